@@ -1,0 +1,1 @@
+//! Intake's benchmarks, instruction counts and budgets.

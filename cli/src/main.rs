@@ -1,0 +1,3 @@
+//! Checks, guards and stress-tests MCP tool lists.
+
+fn main() {}

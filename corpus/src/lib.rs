@@ -1,0 +1,1 @@
+//! Named MCP tool lists, broken and hostile, with their verdicts.

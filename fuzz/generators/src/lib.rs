@@ -1,0 +1,1 @@
+//! Valid and hostile MCP tool lists for arbitrary and proptest.

@@ -1,0 +1,1 @@
+//! Executable guarantees for any MCP tool-list normaliser.

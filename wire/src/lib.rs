@@ -1,0 +1,1 @@
+//! MCP over tokio: a defensive client, a guard and a fault server.

@@ -1,0 +1,3 @@
+//! The workbench's commands.
+
+fn main() {}
