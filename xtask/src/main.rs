@@ -1,3 +1,43 @@
 //! The workbench's commands.
+//!
+//! Each task is one module with an `Args` and a `run`; what tasks share is in [`support`].
 
-fn main() {}
+mod fuzz;
+// Tasks are still arriving; this goes once every helper has a user.
+#[allow(dead_code)]
+mod support;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::support::Outcome;
+
+/// Fuzz, benchmark and look after toolsieve.
+///
+/// Exit status: 0 all well, 1 something was found, 2 the job could not be done.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", after_help = "Example:\n  cargo xtask campaign --time 2m")]
+struct Cli {
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    Fuzz(fuzz::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().task {
+        Task::Fuzz(args) => fuzz::run(args),
+    };
+    match outcome {
+        Ok(Outcome::Clean) => ExitCode::SUCCESS,
+        Ok(Outcome::Found) => ExitCode::from(1),
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
