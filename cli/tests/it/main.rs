@@ -1,0 +1,4 @@
+//! The binary, tried from outside.
+
+mod frame;
+mod support;
