@@ -1,1 +1,5 @@
-//! Valid and hostile MCP tool lists for arbitrary and proptest.
+//! Valid and hostile MCP tool lists, and a shrinker for JSON.
+
+mod shrink;
+
+pub use shrink::shrink;
