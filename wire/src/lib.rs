@@ -1,1 +1,7 @@
 //! MCP over tokio: a defensive client, a guard and a fault server.
+
+mod raw;
+mod revision;
+pub mod rpc;
+
+pub use revision::Revision;

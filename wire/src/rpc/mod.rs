@@ -1,0 +1,70 @@
+//! JSON-RPC as bytes: messages are routed by `id` and `method`, and what they carry is untouched.
+//!
+//! The functions that write a message take JSON text and copy it as it is, sound or not.
+
+mod events;
+mod lines;
+mod message;
+
+pub use events::Events;
+pub use lines::{Line, Lines};
+pub use message::{Kind, Message};
+
+use crate::raw;
+
+/// The error codes of JSON-RPC and MCP.
+pub(crate) mod code {
+    pub(crate) const PARSE_ERROR: i64 = -32700;
+    pub(crate) const INVALID_REQUEST: i64 = -32600;
+    pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
+    pub(crate) const INVALID_PARAMS: i64 = -32602;
+    pub(crate) const INTERNAL_ERROR: i64 = -32603;
+    pub(crate) const HEADER_MISMATCH: i64 = -32020;
+    pub(crate) const MISSING_CAPABILITY: i64 = -32021;
+    pub(crate) const UNSUPPORTED_VERSION: i64 = -32022;
+}
+
+const JSONRPC: (&str, &[u8]) = ("jsonrpc", b"\"2.0\"");
+
+/// A request.
+pub fn request(id: &[u8], method: &str, params: &[u8]) -> Vec<u8> {
+    raw::object(&[JSONRPC, ("id", id), ("method", &raw::quote(method)), ("params", params)])
+}
+
+/// A notification.
+pub fn notification(method: &str, params: &[u8]) -> Vec<u8> {
+    raw::object(&[JSONRPC, ("method", &raw::quote(method)), ("params", params)])
+}
+
+/// A successful response.
+pub fn result(id: &[u8], result: &[u8]) -> Vec<u8> {
+    raw::object(&[JSONRPC, ("id", id), ("result", result)])
+}
+
+/// An error response.
+pub fn error(id: &[u8], code: i64, message: &str) -> Vec<u8> {
+    error_object(id, &failure(code, message))
+}
+
+/// An error response around an `error` member that is already written.
+pub(crate) fn error_object(id: &[u8], error: &[u8]) -> Vec<u8> {
+    raw::object(&[JSONRPC, ("id", id), ("error", error)])
+}
+
+/// The `error` member of a response.
+pub(crate) fn failure(code: i64, message: &str) -> Vec<u8> {
+    raw::object(&[("code", code.to_string().as_bytes()), ("message", &raw::quote(message))])
+}
+
+/// A message as one line of the stdio transport.
+///
+/// JSON has raw line ends only between tokens, where a space means the same.
+pub fn one_line(mut message: Vec<u8>) -> Vec<u8> {
+    let mut at = 0;
+    while let Some(found) = memchr::memchr2(b'\n', b'\r', &message[at..]) {
+        at += found;
+        message[at] = b' ';
+    }
+    message.push(b'\n');
+    message
+}
