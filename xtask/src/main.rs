@@ -3,6 +3,7 @@
 //! Each task is one module with an `Args` and a `run`; what tasks share is in [`support`].
 
 mod fuzz;
+mod peers;
 // Tasks are still arriving; this goes once every helper has a user.
 #[allow(dead_code)]
 mod support;
@@ -26,11 +27,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Task {
     Fuzz(fuzz::Args),
+    Peers(peers::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().task {
         Task::Fuzz(args) => fuzz::run(args),
+        Task::Peers(args) => peers::run(args),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

@@ -1,0 +1,67 @@
+//! Other people's programs at pinned versions, each set in its own folder under `target/peers`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::support::{files, process, step, target_dir};
+
+/// The folder that holds the installs, and whatever a run leaves behind.
+pub(super) fn home() -> PathBuf {
+    target_dir().join("peers")
+}
+
+/// Installs npm packages, each written `NAME@VERSION`. Returns the folder of `node_modules`.
+pub(super) fn npm(folder: &str, packages: &[&str]) -> Result<PathBuf> {
+    once(folder, packages, |dir| {
+        process::run(
+            process::command("npm")
+                .args(["install", "--save-exact", "--ignore-scripts", "--no-audit", "--no-fund"])
+                .args(["--loglevel", "error", "--prefix"])
+                .arg(dir)
+                .args(packages),
+        )
+        .context("this needs Node.js 20 or later, with npm")
+    })
+}
+
+/// Installs Python packages, each written `NAME==VERSION`, in a virtual environment. Returns the
+/// folder of its programs, `python` among them.
+pub(super) fn pip(folder: &str, packages: &[&str]) -> Result<PathBuf> {
+    let programs = if cfg!(windows) { "Scripts" } else { "bin" };
+    let dir = once(folder, packages, |dir| {
+        process::run(process::command("python3").args(["-m", "venv"]).arg(dir))
+            .context("this needs Python 3.10 or later, with venv")?;
+        process::run(
+            process::command(dir.join(programs).join("python"))
+                .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
+                .args(packages),
+        )
+    })?;
+    Ok(dir.join(programs))
+}
+
+/// Builds a program of this workspace, such as `toolsieve`, and returns its path.
+pub(super) fn binary(package: &str, name: &str) -> Result<PathBuf> {
+    step("Building", name);
+    process::run(process::cargo().args(["build", "--quiet", "--package", package, "--bin", name]))?;
+    Ok(target_dir().join("debug").join(name).with_extension(std::env::consts::EXE_EXTENSION))
+}
+
+/// Runs `install` unless it has already finished in this folder for these same packages.
+fn once(
+    folder: &str,
+    packages: &[&str],
+    install: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let dir = home().join(folder);
+    let receipt = dir.join("installed.txt");
+    let wanted = packages.join(" ");
+    if !files::read(&receipt).is_ok_and(|installed| installed == wanted.as_bytes()) {
+        step("Installing", &wanted);
+        files::create_dir(&dir)?;
+        install(&dir).with_context(|| format!("cannot install {wanted}"))?;
+        files::write(&receipt, &wanted)?;
+    }
+    Ok(dir)
+}

@@ -1,0 +1,39 @@
+//! `cargo xtask peers`: toolsieve against other people's clients and servers.
+
+// Parts are still arriving; this goes once every helper has a user.
+#[allow(dead_code)]
+mod install;
+mod scoreboard;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::support::Outcome;
+
+/// Install pinned MCP clients and servers under target/peers, and measure against them
+///
+/// Needs Node.js with npm, and Python with venv.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cargo xtask peers\n  cargo xtask peers scoreboard")]
+pub(crate) struct Args {
+    /// The parts to run [default: all]
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// Put each client on trial, and write docs/scoreboard.md
+    Scoreboard,
+}
+
+pub(crate) fn run(args: Args) -> Result<Outcome> {
+    let parts = if args.parts.is_empty() { Part::value_variants() } else { &args.parts };
+    let mut found = false;
+    for part in parts {
+        let outcome = match part {
+            Part::Scoreboard => scoreboard::run()?,
+        };
+        found |= outcome == Outcome::Found;
+    }
+    Ok(Outcome::found_if(found))
+}
