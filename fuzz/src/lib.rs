@@ -1,1 +1,28 @@
-//! What the fuzz targets share.
+//! What the fuzz targets share: the harness that talks to the campaign.
+
+mod overflow;
+mod run;
+
+pub use run::{Run, execute, start};
+
+#[global_allocator]
+static METER: toolsieve_oracles::Meter = toolsieve_oracles::Meter;
+
+/// Declares a fuzz target, from a function of the input and the [`Run`].
+#[macro_export]
+macro_rules! target {
+    ($judge:expr) => {
+        #[cfg(not(test))]
+        libfuzzer_sys::fuzz_target!(init: $crate::start(), |input: &[u8]| {
+            $crate::execute(input, $judge)
+        });
+
+        // `cargo test --all-targets` runs every binary, and libFuzzer's `main` would never end.
+        #[cfg(test)]
+        #[unsafe(export_name = "main")]
+        extern "C" fn run_nothing() -> std::ffi::c_int {
+            let _: fn(&[u8], &mut $crate::Run) -> Result<(), toolsieve_oracles::Violation> = $judge;
+            0
+        }
+    };
+}

@@ -1,0 +1,169 @@
+//! What each oracle checked and what it skipped.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Violation, panics};
+
+/// One oracle's counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    checked: u64,
+    skipped: BTreeMap<Cow<'static, str>, u64>,
+}
+
+impl Tally {
+    /// Counts a check that went all the way through. Always `Ok`, so that an oracle can end in it.
+    pub fn pass(&mut self) -> Result<(), Violation> {
+        self.checked += 1;
+        Ok(())
+    }
+
+    /// Counts something that could not be checked. Always `Ok`.
+    pub fn skip(&mut self, reason: &'static str) -> Result<(), Violation> {
+        *self.skipped.entry(reason.into()).or_default() += 1;
+        Ok(())
+    }
+
+    /// The number of checks that went all the way through.
+    pub fn checked(&self) -> u64 {
+        self.checked
+    }
+
+    /// Each reason for skipping, with how often it applied.
+    pub fn skipped(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.skipped.iter().map(|(reason, count)| (reason.as_ref(), *count))
+    }
+}
+
+/// Runs oracles, and keeps a [`Tally`] for each.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    format: Format,
+    oracles: BTreeMap<Cow<'static, str>, Tally>,
+    #[serde(skip)]
+    known: Vec<String>,
+}
+
+impl Counts {
+    /// Counts under which violations with one of these [causes](Violation::cause) are skipped, so
+    /// that one open bug masks no other.
+    pub fn knowing(causes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Counts { known: causes.into_iter().map(Into::into).collect(), ..Counts::default() }
+    }
+
+    /// Runs the oracle called `name`.
+    ///
+    /// A panic in it becomes the violation `total/panic@FILE:LINE`. For that, the first call wraps
+    /// the process's panic hook; panics outside an oracle still reach the old hook.
+    pub fn run(
+        &mut self,
+        name: &'static str,
+        oracle: impl FnOnce(&mut Tally) -> Result<(), Violation>,
+    ) -> Result<(), Violation> {
+        let tally = self.oracles.entry(name.into()).or_default();
+        let violation = match panics::catch(|| oracle(tally)) {
+            Ok(Ok(())) => return Ok(()),
+            Ok(Err(mut violation)) => {
+                violation.oracle = name;
+                violation
+            }
+            Err(panic) => panic,
+        };
+        if self.known.contains(&violation.cause()) { tally.skip("known") } else { Err(violation) }
+    }
+
+    /// Each oracle that ran, by name.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Tally)> {
+        self.oracles.iter().map(|(name, tally)| (name.as_ref(), tally))
+    }
+
+    /// Adds the counts of another run.
+    pub fn merge(&mut self, other: &Counts) {
+        for (name, theirs) in &other.oracles {
+            let ours = self.oracles.entry(name.clone()).or_default();
+            ours.checked += theirs.checked;
+            for (reason, count) in &theirs.skipped {
+                *ours.skipped.entry(reason.clone()).or_default() += count;
+            }
+        }
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, tally) in self.iter() {
+            write!(f, "{name}: {} checked", tally.checked)?;
+            for (reason, count) in tally.skipped() {
+                write!(f, ", {count} skipped ({reason})")?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
+
+/// The version of the stored form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u64")]
+struct Format(u64);
+
+impl Default for Format {
+    fn default() -> Self {
+        Format(1)
+    }
+}
+
+impl TryFrom<u64> for Format {
+    type Error = String;
+
+    fn try_from(found: u64) -> Result<Self, String> {
+        let Format(ours) = Format::default();
+        if found > ours {
+            return Err(format!("the counts have format {found}; this version reads {ours}"));
+        }
+        Ok(Format(ours))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &str = include_str!("../tests/formats/counts-1.json");
+
+    fn failing(_: &mut Tally) -> Result<(), Violation> {
+        Err(Violation::new("lost", "a\n\u{1b}[31m"))
+    }
+
+    #[test]
+    fn a_violation_is_one_inert_line_under_its_oracles_name() {
+        let violation = Counts::default().run("kept", failing).unwrap_err();
+        assert_eq!(violation.to_string(), r"kept/lost: a\n\u{1b}[31m");
+    }
+
+    #[test]
+    fn only_a_known_cause_is_skipped() {
+        let mut counts = Counts::knowing(["kept/lost"]);
+        assert!(counts.run("kept", failing).is_ok());
+        assert_eq!(counts.to_string(), "kept: 0 checked, 1 skipped (known)\n");
+        assert!(counts.run("other", failing).is_err());
+    }
+
+    #[test]
+    fn the_frozen_sample_opens_and_merges() {
+        let mut counts: Counts = serde_json::from_str(SAMPLE).unwrap();
+        counts.merge(&counts.clone());
+        assert_eq!(counts.to_string(), "faithful: 24 checked, 6 skipped (marked repair)\n");
+    }
+
+    #[test]
+    fn a_newer_format_is_refused_by_name() {
+        let newer = SAMPLE.replace(r#""format":1"#, r#""format":2"#);
+        let error = serde_json::from_str::<Counts>(&newer).unwrap_err();
+        assert!(error.to_string().contains("format 2"), "{error}");
+    }
+}
