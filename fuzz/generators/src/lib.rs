@@ -2,4 +2,5 @@
 
 mod shrink;
 
+pub use shrink::places::{Place, places};
 pub use shrink::shrink;

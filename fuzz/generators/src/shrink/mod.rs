@@ -1,6 +1,7 @@
 //! Shrinks bytes as JSON.
 
 mod outline;
+pub(crate) mod places;
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
