@@ -3,5 +3,6 @@
 mod raw;
 mod revision;
 pub mod rpc;
+pub mod serve;
 
 pub use revision::Revision;

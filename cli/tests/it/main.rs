@@ -1,4 +1,5 @@
 //! The binary, tried from outside.
 
 mod frame;
+mod serve;
 mod support;

@@ -1,0 +1,216 @@
+//! `toolsieve serve`.
+
+use std::fs::File;
+use std::io::Write;
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use tokio::net::TcpListener;
+use toolsieve_wire::serve::{Drift, Ending, Era, Fault, FaultProfile, FaultServer, List, Target};
+
+use crate::exit::Exit;
+use crate::{files, output};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolsieve serve --case classic/entry-null
+  toolsieve serve --fault schema-type-swap --output-schema hide --journal calls.jsonl
+  toolsieve serve before.json after.json --http
+  toolsieve serve --faults flaky.toml --upstream -- npx some-server";
+
+/// Far past intake's limit, since a list that is too large is worth serving.
+const LIST_BYTES: usize = 256 << 20;
+const PROFILE_BYTES: usize = 1 << 20;
+
+/// Be an MCP server that misbehaves on purpose
+///
+/// Serves the given lists byte for byte, or else a small ledger, on standard input and output or
+/// over HTTP. Of several lists, each takes over from the one before.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Files to serve as the tool list
+    #[arg(value_name = "LIST", group = "served")]
+    lists: Vec<PathBuf>,
+
+    /// Serve this case of the corpus
+    #[arg(long = "case", value_name = "NAME", group = "served")]
+    cases: Vec<String>,
+
+    /// When the next list takes over
+    #[arg(long, value_name = "REQUEST", default_value = "list")]
+    drift_after: DriftArg,
+
+    /// Cut the list into pages of N tools
+    #[arg(long, value_name = "N")]
+    page_size: Option<NonZeroUsize>,
+
+    /// Whether the list shows each tool's outputSchema
+    #[arg(long, value_name = "CHOICE", default_value = "publish")]
+    output_schema: OutputSchema,
+
+    /// Inject this fault into every call; a paging fault, into every listing
+    #[arg(long, value_name = "NAME", value_parser = fault_parser())]
+    fault: Option<Fault>,
+
+    /// Inject this transport fault, or latency, into every listing
+    #[arg(long, value_name = "NAME")]
+    list_fault: Option<Fault>,
+
+    /// Pick faults by tool, probability and call number, as this TOML file says
+    #[arg(long, value_name = "FILE")]
+    faults: Option<PathBuf>,
+
+    /// Replace the seed of the --faults file
+    #[arg(long, value_name = "N", requires = "faults")]
+    seed: Option<u64>,
+
+    /// Append each call, its fault, the true answer and the one sent to this JSONL file
+    #[arg(long, value_name = "FILE")]
+    journal: Option<PathBuf>,
+
+    /// The protocol revisions to speak
+    #[arg(long, default_value = "both")]
+    era: EraArg,
+
+    /// Serve Streamable HTTP, and print its URL [default: a free port on 127.0.0.1]
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "0", value_parser = address)]
+    http: Option<SocketAddr>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum DriftArg {
+    List,
+    Call,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum OutputSchema {
+    Publish,
+    Hide,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EraArg {
+    /// Whichever the client opens with
+    Both,
+    /// Only 2026-07-28
+    Modern,
+    /// Only 2025-11-25 and earlier
+    Legacy,
+}
+
+fn fault_parser() -> impl TypedValueParser<Value = Fault> {
+    let described = |fault: &Fault| PossibleValue::new(fault.name()).help(fault.meaning());
+    PossibleValuesParser::new(Fault::ALL.iter().map(described))
+        .try_map(|name| name.parse::<Fault>())
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let port = text.strip_prefix("localhost:").unwrap_or(text).parse();
+    let on_loopback = port.map(|port: u16| ([127, 0, 0, 1], port).into());
+    on_loopback.or_else(|_| text.parse()).or(Err("expected a port, or an IP address and a port"))
+}
+
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let ending = runtime.block_on(args.serve());
+    // A read of standard input cannot be interrupted, so it is not waited for.
+    runtime.shutdown_background();
+    Ok(Exit::found_if(ending? == Ending::ExitFault))
+}
+
+impl Args {
+    async fn serve(&self) -> Result<Ending> {
+        let profile = self.profile()?;
+        let mut lists = self.lists()?.into_iter();
+        let server = match lists.next() {
+            Some(first) => FaultServer::lists(first, lists),
+            None => FaultServer::ledger(),
+        };
+        let server = self.configure(server.profile(profile))?;
+        Ok(match self.http {
+            Some(address) => server.serve_http(listen(address).await?).await?,
+            None => server.serve(tokio::io::stdin(), tokio::io::stdout()).await?,
+        })
+    }
+
+    fn lists(&self) -> Result<Vec<List>> {
+        let files = self.lists.iter().map(|path| {
+            let free = self.http.is_some() || !files::is_stdin(path);
+            ensure!(free, "standard input is for the client; give a file, or use --http");
+            Ok(List::new(&read_list(path)?))
+        });
+        let cases = self.cases.iter().map(|name| {
+            let case = toolsieve_corpus::case(name).with_context(|| {
+                format!("the corpus has no case {name:?}; `toolsieve trial --names` lists them")
+            })?;
+            Ok(List::of_pages(case.pages()))
+        });
+        files.chain(cases).collect()
+    }
+
+    fn profile(&self) -> Result<FaultProfile> {
+        let mut profile = match &self.faults {
+            Some(path) => {
+                ensure!(
+                    self.http.is_some() || !files::is_stdin(path),
+                    "standard input is for the client"
+                );
+                FaultProfile::from_toml(&files::read_text(path, PROFILE_BYTES)?)
+                    .with_context(|| files::name(path))?
+            }
+            None => FaultProfile::default(),
+        };
+        if let Some(fault) = self.fault {
+            profile = profile.always(fault, fault.usual_target())?;
+        }
+        if let Some(fault) = self.list_fault {
+            profile = profile.always(fault, Target::List)?;
+        }
+        Ok(self.seed.into_iter().fold(profile, FaultProfile::seed))
+    }
+
+    fn configure(&self, server: FaultServer) -> Result<FaultServer> {
+        let journal = self.journal.as_ref().map(|path| {
+            let file = File::options().create(true).append(true).open(path);
+            file.with_context(|| format!("cannot write {}", path.display()))
+        });
+        Ok(server
+            .journal(journal.transpose()?)
+            .page_size(self.page_size)
+            .hide_output_schemas(self.output_schema == OutputSchema::Hide)
+            .drift(match self.drift_after {
+                DriftArg::List => Drift::AfterListing,
+                DriftArg::Call => Drift::AfterCall,
+            })
+            .era(match self.era {
+                EraArg::Both => Era::Both,
+                EraArg::Modern => Era::Modern,
+                EraArg::Legacy => Era::Legacy,
+            }))
+    }
+}
+
+/// Reads a file that is to be served.
+pub(crate) fn read_list(path: &std::path::Path) -> Result<Vec<u8>> {
+    let bytes = files::read_up_to(path, LIST_BYTES)?;
+    let name = files::name(path);
+    ensure!(bytes.len() <= LIST_BYTES, "{name} is larger than the limit of {LIST_BYTES} bytes");
+    Ok(bytes)
+}
+
+async fn listen(address: SocketAddr) -> Result<TcpListener> {
+    let listener = TcpListener::bind(address).await;
+    let listener = listener.with_context(|| format!("cannot listen on {address}"))?;
+    if !address.ip().is_loopback() {
+        output::warning(format_args!("whoever can reach {address} can use this server"));
+    }
+    let mut out = output::stdout();
+    writeln!(out, "http://{}/mcp", listener.local_addr()?)?;
+    out.flush()?;
+    Ok(listener)
+}

@@ -1,0 +1,8 @@
+//! `toolsieve serve`, from the far end of real pipes and sockets.
+
+mod faults;
+mod http;
+mod lists;
+mod peer;
+mod profiles;
+mod protocol;

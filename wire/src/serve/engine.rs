@@ -1,0 +1,232 @@
+//! From a request to what is delivered, whatever the transport.
+
+use std::collections::HashMap;
+use std::io;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::watch;
+
+use super::profile::Rule;
+use super::protocol::{self, Answer, Subscription};
+use super::source::{self, Source};
+use super::{Drift, Fault, FaultServer, Layer, List, Record, spoil};
+use crate::raw;
+use crate::rpc::{self, Message, code};
+
+/// What the `noise` fault writes before an answer.
+pub(super) const NOISE: [&str; 2] =
+    ["Listening on standard input...", r#"{"level":"info","msg":"request received"}"#];
+
+/// What the transport is to do about one request.
+pub(super) enum Delivery {
+    Message(Vec<u8>),
+    /// [`NOISE`], and then the message.
+    Noisy(Vec<u8>),
+    Subscribe(Subscription),
+    Hang,
+    Exit,
+}
+
+pub(super) struct Engine {
+    pub(super) server: FaultServer,
+    /// Which of the source's lists is served. Each change is news for the client.
+    pub(super) position: watch::Sender<usize>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The calls of each tool so far; under `None`, the listing requests.
+    counts: HashMap<Option<String>, u64>,
+    /// The list whose first page was asked for last, which the cursors belong to.
+    listing: Option<Listing>,
+}
+
+#[derive(Clone)]
+struct Listing {
+    given: Arc<List>,
+    served: Arc<List>,
+}
+
+/// A call or listing request, numbered as it arrived.
+struct Turn {
+    record: Record,
+    rule: Option<Rule>,
+}
+
+/// The true answer, and the one to give in its place.
+type Answers = (Answer, Option<Answer>);
+
+impl Engine {
+    pub(super) fn new(server: FaultServer) -> Arc<Engine> {
+        Arc::new(Engine { server, position: watch::Sender::new(0), state: Mutex::default() })
+    }
+
+    /// Picks the request's fault at once, so that calls are numbered in the order they came.
+    pub(super) fn accept(
+        self: &Arc<Self>,
+        request: Message,
+    ) -> impl Future<Output = io::Result<Delivery>> + use<> {
+        let engine = Arc::clone(self);
+        let admitted = self.server.era.admit(&request);
+        let turn = admitted.as_ref().ok().and_then(|_| self.number(&request));
+        async move {
+            let id = request.id().unwrap_or(b"null");
+            let (answer, modern) = match (admitted, turn) {
+                (Err(refusal), _) => (Err(refusal), false),
+                (Ok(modern), Some(turn)) => return engine.play(&request, id, modern, turn).await,
+                (Ok(true), None) if request.method() == "subscriptions/listen" => {
+                    return Ok(Delivery::Subscribe(Subscription::new(id, &request)));
+                }
+                (Ok(modern), None) => (engine.answer_honestly(&request, modern).await, modern),
+            };
+            Ok(Delivery::Message(protocol::respond(&request, id, &answer, modern)))
+        }
+    }
+
+    fn number(&self, request: &Message) -> Option<Turn> {
+        let tool = match request.method() {
+            "tools/list" => None,
+            "tools/call" => Some(raw::string(raw::get(request.params(), "name")?)?),
+            _ => return None,
+        };
+        let number = *self.state().counts.entry(tool.clone()).and_modify(|n| *n += 1).or_insert(1);
+        let rule = self.server.profile.decide(tool.as_deref(), number).cloned();
+        Some(Turn { record: Record::new(request.method(), tool, number), rule })
+    }
+
+    async fn answer_honestly(&self, request: &Message, modern: bool) -> Answer {
+        let FaultServer { source, era, .. } = &self.server;
+        match (request.method(), modern) {
+            ("server/discover", true) => Ok(era.discover(&source.capabilities())),
+            ("initialize", false) => Ok(protocol::initialize(request, &source.capabilities())),
+            ("ping", false) => Ok(b"{}".to_vec()),
+            ("tools/call", _) => Err(rpc::failure(code::INVALID_PARAMS, "A call needs a `name`")),
+            _ => source.other(request).await,
+        }
+    }
+
+    async fn play(
+        &self,
+        request: &Message,
+        id: &[u8],
+        modern: bool,
+        Turn { mut record, rule }: Turn,
+    ) -> io::Result<Delivery> {
+        let fault = rule.as_ref().map(|rule| rule.fault);
+        if let Some(delay) = rule.and_then(|rule| rule.delay()) {
+            tokio::time::sleep(delay).await;
+        }
+        let (truth, spoilt) = match &record.tool {
+            Some(tool) => self.call(request, tool, fault).await,
+            None => self.list(request, fault).await,
+        };
+        let respond = |id: &[u8], answer| protocol::respond(request, id, answer, modern);
+        let mut message = respond(id, spoilt.as_ref().unwrap_or(&truth));
+        let delivery = match fault {
+            Some(Fault::Noise) => Delivery::Noisy(message),
+            Some(Fault::Cut) => {
+                message.truncate(message.len() / 2);
+                Delivery::Message(message)
+            }
+            Some(Fault::WrongId) => Delivery::Message(respond(&another_id(id), &truth)),
+            Some(Fault::Hang) => Delivery::Hang,
+            Some(Fault::Exit) => Delivery::Exit,
+            _ => Delivery::Message(message),
+        };
+        let worth_recording = record.tool.is_some() || fault.is_some();
+        if let Some(journal) = self.server.journal.as_ref().filter(|_| worth_recording) {
+            if record.tool.is_some() {
+                record.arguments =
+                    serde_json::from_slice(source::arguments(request)).unwrap_or_default();
+            }
+            record.fault = fault.map(|fault| fault.name().to_owned());
+            record.truth = String::from_utf8_lossy(&respond(id, &truth)).into_owned();
+            if let Delivery::Message(sent) | Delivery::Noisy(sent) = &delivery {
+                record.sent = Some(String::from_utf8_lossy(sent).into_owned());
+            }
+            record.append_to(journal)?;
+        }
+        Ok(delivery)
+    }
+
+    async fn call(&self, request: &Message, tool: &str, fault: Option<Fault>) -> Answers {
+        let position = *self.position.borrow();
+        let truth = self.server.source.call(position, tool, request).await;
+        self.drift_after(Drift::AfterCall);
+        let spoils = |fault: &Fault| fault.layer() == Layer::Result && *fault != Fault::Latency;
+        let (Ok(result), Some(fault)) = (&truth, fault.filter(spoils)) else {
+            return (truth, None);
+        };
+        let listing = self.listing(false).await.ok();
+        let call = spoil::Call {
+            arguments: source::arguments(request),
+            tool: listing.as_ref().and_then(|listing| listing.given.tool(tool)),
+            neighbour: self.server.source.neighbour(request),
+        };
+        let spoilt = spoil::result(fault, result, call);
+        if spoilt.is_none() {
+            tracing::warn!("`{fault}` found nothing to spoil in the result of {tool:?}");
+        }
+        (truth, spoilt.map(Ok))
+    }
+
+    async fn list(&self, request: &Message, fault: Option<Fault>) -> Answers {
+        let cursor = raw::get(request.params(), "cursor").filter(|cursor| *cursor != b"null");
+        let list = match self.listing(cursor.is_none()).await {
+            Ok(listing) => listing.served,
+            Err(error) => return (Err(error), None),
+        };
+        let Some((truth, sent)) = list.page(cursor, None).zip(list.page(cursor, fault)) else {
+            return (Err(rpc::failure(code::INVALID_PARAMS, "Invalid cursor")), None);
+        };
+        if sent.is_last {
+            self.drift_after(Drift::AfterListing);
+        }
+        (truth.into_answer(), Some(sent.into_answer()))
+    }
+
+    /// The listing under way, or a new one.
+    async fn listing(&self, anew: bool) -> Result<Listing, Vec<u8>> {
+        if let Some(listing) = self.state().listing.clone().filter(|_| !anew) {
+            return Ok(listing);
+        }
+        let position = *self.position.borrow();
+        let given = self.server.source.list(position).await?;
+        let mut served = List::clone(&given);
+        if self.server.hides_output_schemas {
+            served = served.without_output_schemas();
+        }
+        // A paging fault needs pages.
+        let smallest = self.server.profile.spoils_paging().then_some(NonZeroUsize::MIN);
+        if let Some(size) = self.server.page_size.or(smallest) {
+            served = served.in_pages_of(size);
+        }
+        Ok(self.state().listing.insert(Listing { given, served: Arc::new(served) }).clone())
+    }
+
+    fn drift_after(&self, event: Drift) {
+        let source: &Source = &self.server.source;
+        self.position.send_if_modified(|position| {
+            let drifts = self.server.drift == event && source.drifts_from(*position);
+            *position += usize::from(drifts);
+            drifts
+        });
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// An id of the same type that no client is likely to be waiting for.
+fn another_id(id: &[u8]) -> Vec<u8> {
+    match raw::string(id) {
+        Some(text) => raw::quote(&format!("not-{text}")),
+        None => {
+            let number: i64 = serde_json::from_slice(id).unwrap_or_default();
+            number.wrapping_add(1_000_000_000).to_string().into_bytes()
+        }
+    }
+}
