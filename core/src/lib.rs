@@ -1,1 +1,44 @@
-//! Intake for MCP tool lists: keeps every good tool and says what is wrong with the others.
+//! Intake for MCP tool lists from servers that you do not control.
+//!
+//! Each entry of a list is judged alone, so one broken tool costs one tool. What comes out is a
+//! verdict, findings that say what is wrong and where, and a cleaned definition.
+//!
+//! ```
+//! let sent = br#"{"tools": [{"name": "echo", "inputSchema": {}}, {"name": 42}]}"#;
+//! let list = toolsieve_core::intake(sent);
+//! let kept: Vec<_> = list.usable().map(|tool| tool.as_json()).collect();
+//! assert_eq!(kept, [r#"{"name":"echo","inputSchema":{"type":"object"}}"#]);
+//! assert_eq!(list.tools()[1].verdict(), toolsieve_core::Verdict::Unusable);
+//! ```
+//!
+//! [`Intake`] sets the profile and the limits, and reads a `serde_json::Value` or a list that
+//! comes in pages. The crate is synchronous, does no I/O and reads no clock.
+
+#![forbid(unsafe_code)]
+
+mod decode;
+mod finding;
+mod fingerprint;
+pub mod inert;
+mod intake;
+mod json;
+mod limits;
+mod pattern;
+mod schema;
+mod text;
+mod words;
+
+pub use decode::decode;
+pub use finding::{Code, Finding, Stage};
+pub use fingerprint::Fingerprint;
+pub use intake::{Definition, Intake, Pages, Tool, ToolList};
+pub use limits::{Limit, Limits};
+pub use words::{ParseError, Profile, Risk, Severity, Status, Verdict};
+
+/// Reads a tool list with the `standard` profile and the default limits.
+///
+/// `bytes` is a `tools/list` result, a whole JSON-RPC response or a bare array of tools.
+/// This never fails: input that is no list gives a [`ToolList`] whose status is `Failed`.
+pub fn intake(bytes: &[u8]) -> ToolList {
+    Intake::new().read(bytes)
+}

@@ -1,0 +1,71 @@
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
+use crate::json::skim;
+
+/// A cleaned tool definition. Only intake makes one.
+///
+/// Its schemas are JSON Schema 2020-12 without `$schema`, identifiers or anchors. Every reference
+/// is a plain `#/pointer` within its own schema.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Definition {
+    pub(super) name: Arc<str>,
+    pub(super) json: Box<str>,
+}
+
+impl Definition {
+    /// The name, exactly as the server sent it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The whole definition as compact JSON, with the server's key order and digits.
+    pub fn as_json(&self) -> &str {
+        &self.json
+    }
+
+    /// The whole definition. Numbers that `serde_json` cannot hold exactly are rounded.
+    pub fn to_value(&self) -> serde_json::Value {
+        serde_json::from_str(&self.json).expect("intake writes only what serde_json reads")
+    }
+
+    /// `inputSchema` as compact JSON. Its root has `"type": "object"`.
+    pub fn input_schema(&self) -> &str {
+        self.member("inputSchema").expect("every definition has an input schema")
+    }
+
+    /// `outputSchema` as compact JSON.
+    pub fn output_schema(&self) -> Option<&str> {
+        self.member("outputSchema")
+    }
+
+    /// The cleaned description.
+    pub fn description(&self) -> Option<String> {
+        serde_json::from_str(self.member("description")?).ok()
+    }
+
+    /// The cleaned title.
+    pub fn title(&self) -> Option<String> {
+        serde_json::from_str(self.member("title")?).ok()
+    }
+
+    fn member(&self, name: &str) -> Option<&str> {
+        skim::member(self.json.as_bytes(), name).map(|value| &self.json[value])
+    }
+}
+
+impl fmt::Debug for Definition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&crate::inert::terminal(&self.json))
+    }
+}
+
+/// With `serde_json`, writes [`as_json`](Self::as_json) unchanged.
+impl serde::Serialize for Definition {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let raw: &RawValue = serde_json::from_str(&self.json).map_err(serde::ser::Error::custom)?;
+        raw.serialize(serializer)
+    }
+}

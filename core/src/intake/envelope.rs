@@ -1,0 +1,171 @@
+//! The members of a tool around its schemas. Nothing here is repaired by guessing.
+
+use super::risk::Hints;
+use super::{Listening, Work, icons, strict};
+use crate::finding::Note;
+use crate::json::{Flag, Kind, NodeId};
+use crate::schema::{self, Role};
+use crate::{Code, Limit, Profile};
+
+/// What the rest of intake needs to know about the envelope.
+#[derive(Default)]
+pub(super) struct Envelope {
+    /// The name, if it is a string.
+    pub(super) name: Option<NodeId>,
+    pub(super) hints: Hints,
+}
+
+pub(super) fn normalise(work: &mut Work<'_>) -> Envelope {
+    let mut envelope = Envelope::default();
+    if work.draft.kind(0) != Kind::Object {
+        work.note(Code::EntryNotObject, 0);
+        return envelope;
+    }
+    let (mut name, mut input) = (None, None);
+    let mut members = work.draft.children(0);
+    while let Some(value) = members.next(&work.draft) {
+        match work.draft.key_of(value) {
+            "name" => name = Some(value),
+            "inputSchema" => input = Some(value),
+            "outputSchema" => output_schema(work, value),
+            "description" => description(work, value),
+            "title" => work.prose(value),
+            "annotations" => envelope.hints = annotations(work, value),
+            "icons" => icons::normalise(work, value),
+            "execution" => execution(work, value),
+            "_meta" if work.repair_empty_map(value) => {}
+            "_meta" => _ = work.keep_if(value, work.draft.kind(value) == Kind::Object),
+            _ => work.drop_member(Code::MemberUnknown, value),
+        }
+    }
+    envelope.name = check_name(work, name);
+    input_schema(work, input);
+    envelope
+}
+
+fn check_name(work: &mut Work<'_>, name: Option<NodeId>) -> Option<NodeId> {
+    let Some(name) = name else {
+        work.note(Code::NameMissing, 0);
+        return None;
+    };
+    let Some(text) = work.draft.as_text(name) else {
+        work.note(Code::NameNotString, name);
+        return None;
+    };
+    let is_usual = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    let fault = if work.draft.is_longer_than(name, work.limit(Limit::NameChars)) {
+        Code::NameTooLong
+    } else if (1..=128).contains(&text.len()) && text.bytes().all(is_usual) {
+        return Some(name);
+    } else if work.draft.chars(name).all(char::is_whitespace) {
+        Code::NameEmpty
+    } else if work.is_tainted(name)
+        || work.draft.has(name, Flag::Invisible)
+        || work.draft.chars(name).any(|c| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
+    {
+        Code::NameUnprintable
+    } else {
+        Code::NameUnusual
+    };
+    work.note(fault, name);
+    Some(name)
+}
+
+fn description(work: &mut Work<'_>, value: NodeId) {
+    match (work.intake.profile, work.draft.kind(value)) {
+        (Profile::Strict, _) => strict::description(work, value),
+        (_, Kind::String | Kind::Null) => work.prose(value),
+        _ => work.note(Code::DescriptionNotString, value),
+    }
+}
+
+fn input_schema(work: &mut Work<'_>, input: Option<NodeId>) {
+    match input.filter(|&value| work.draft.kind(value) != Kind::Null) {
+        None if work.intake.assume_no_arguments => {
+            work.note(Code::InputSchemaAssumed, input.unwrap_or(0));
+            if let Some(null) = input {
+                work.draft.remove(null);
+            }
+            work.draft.append(0, r#""inputSchema":{"type":"object","additionalProperties":false}"#);
+        }
+        None => work.note(Code::InputSchemaMissing, input.unwrap_or(0)),
+        Some(value) if work.draft.kind(value) != Kind::Object => {
+            work.note(Code::InputSchemaNotObject, value)
+        }
+        Some(root) if work.intake.profile == Profile::Strict => strict::input_schema(work, root),
+        Some(root) => schema::normalise(work, root, Role::Input),
+    }
+}
+
+fn output_schema(work: &mut Work<'_>, value: NodeId) {
+    match work.draft.kind(value) {
+        Kind::Null => work.drop_member(Code::MemberNull, value),
+        // MCP wants an object here.
+        Kind::True => work.draft.replace(value, "{}"),
+        Kind::False => work.draft.replace(value, r#"{"not":{}}"#),
+        _ => {
+            work.listening = Listening::Output(None);
+            schema::normalise(work, value, Role::Output);
+            if let Listening::Output(Some(fault)) =
+                std::mem::replace(&mut work.listening, Listening::All)
+            {
+                work.add(Note {
+                    code: Code::OutputSchemaDropped,
+                    cause: Some(fault.code),
+                    ..fault
+                });
+                work.draft.remove(value);
+            }
+        }
+    }
+}
+
+/// Whether `value` is an object with members to look at. Anything else is repaired or dropped.
+fn is_optional_object(work: &mut Work<'_>, value: NodeId) -> bool {
+    let is_object = work.draft.kind(value) == Kind::Object;
+    if !is_object && !work.repair_empty_map(value) {
+        work.keep_if(value, false);
+    }
+    is_object
+}
+
+fn annotations(work: &mut Work<'_>, object: NodeId) -> Hints {
+    let mut hints = Hints::default();
+    if !is_optional_object(work, object) {
+        return hints;
+    }
+    let mut members = work.draft.children(object);
+    while let Some(value) = members.next(&work.draft) {
+        match work.draft.key_of(value) {
+            "title" => work.prose(value),
+            "readOnlyHint" => hints.read_only = hint(work, value),
+            "destructiveHint" => hints.destructive = hint(work, value),
+            "idempotentHint" | "openWorldHint" => _ = hint(work, value),
+            _ => work.drop_member(Code::MemberUnknown, value),
+        }
+    }
+    hints
+}
+
+fn hint(work: &mut Work<'_>, value: NodeId) -> Option<bool> {
+    let kind = work.draft.kind(value);
+    work.keep_if(value, kind.is_boolean()).then_some(kind == Kind::True)
+}
+
+/// MCP 2025-11-25 says here whether a call may run as a task.
+fn execution(work: &mut Work<'_>, object: NodeId) {
+    if !is_optional_object(work, object) {
+        return;
+    }
+    let mut members = work.draft.children(object);
+    while let Some(value) = members.next(&work.draft) {
+        if work.draft.key_of(value) == "taskSupport" {
+            work.keep_if(
+                value,
+                matches!(work.draft.as_text(value), Some("forbidden" | "optional" | "required")),
+            );
+        } else {
+            work.drop_member(Code::MemberUnknown, value);
+        }
+    }
+}

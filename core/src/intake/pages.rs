@@ -1,0 +1,116 @@
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use super::entry::Buffers;
+use super::list::{Page, Problem};
+use super::{Intake, Tool, ToolList};
+use crate::{Code, Limit, Verdict, inert};
+
+/// Reads a list page by page. The limits and the rule on repeated names hold over all pages.
+///
+/// ```
+/// let mut pages = toolsieve_core::Intake::new().pages();
+/// assert_eq!(pages.push(br#"{"tools": [], "nextCursor": "2"}"#).as_deref(), Some("2"));
+/// assert_eq!(pages.push(br#"{"tools": [{"name": "ping", "inputSchema": {}}]}"#), None);
+/// assert_eq!(pages.finish().usable().count(), 1);
+/// ```
+pub struct Pages {
+    intake: Intake,
+    buffers: Buffers,
+    tools: Vec<Tool>,
+    problem: Option<Problem>,
+    cursors: HashSet<String>,
+    pages_read: usize,
+    bytes_read: usize,
+}
+
+impl Pages {
+    pub(super) fn new(intake: Intake) -> Pages {
+        Pages {
+            intake,
+            buffers: Buffers::default(),
+            tools: Vec::new(),
+            problem: None,
+            cursors: HashSet::new(),
+            pages_read: 0,
+            bytes_read: 0,
+        }
+    }
+
+    /// Reads a page, and returns the cursor to ask for next. There is none after the last page,
+    /// past a limit, or when the server repeats a cursor. An empty cursor is a cursor.
+    pub fn push(&mut self, bytes: &[u8]) -> Option<String> {
+        let room = self.intake.limit(Limit::ListBytes) - self.bytes_read;
+        let within = &bytes[..bytes.len().min(room)];
+        let earlier = self.tools.len();
+        let page =
+            Page::new(within, self.pages_read, &self.intake, &mut self.buffers, &mut self.tools);
+        let (mut cursor, mut problem) = page.read();
+        self.pages_read += 1;
+        self.bytes_read += within.len();
+
+        let stopped_at = problem.as_ref().map(|problem| problem.code);
+        if bytes.len() > room
+            && !matches!(stopped_at, Some(Code::ListTooManyTools | Code::ListAmbiguous))
+        {
+            (cursor, problem) = (None, Some(Problem::new(Code::ListTooLarge, "")));
+        }
+        if cursor.as_ref().is_some_and(|cursor| !self.cursors.insert(cursor.clone())) {
+            (cursor, problem) = (None, Some(Problem::new(Code::ListCursorRepeated, "")));
+        }
+        let is_void =
+            |code: Code| code == Code::ListCursorRepeated || code.verdict() == Verdict::Unusable;
+        if problem.as_ref().is_some_and(|problem| is_void(problem.code)) {
+            self.tools.truncate(earlier);
+        }
+        self.problem = problem.or(self.problem.take());
+        cursor
+    }
+
+    /// The list, when the next page cannot be had. `cause` goes into its problem's message.
+    pub fn interrupt(mut self, cause: &str) -> ToolList {
+        self.problem = Some(Problem::new(Code::ListInterrupted, inert::shortened(cause, 2000)));
+        self.finish()
+    }
+
+    /// The list of the pages read so far.
+    pub fn finish(mut self) -> ToolList {
+        settle_shared_names(&mut self.tools);
+        ToolList {
+            tools: self.tools,
+            problem: self.problem.map(|problem| problem.into_finding(&self.intake.limits)),
+        }
+    }
+}
+
+impl fmt::Debug for Pages {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pages")
+            .field("pages", &self.pages_read)
+            .field("tools", &self.tools.len())
+            .finish_non_exhaustive()
+    }
+}
+
+fn settle_shared_names(tools: &mut [Tool]) {
+    if tools.len() < 2 {
+        return;
+    }
+    let mut owners = HashMap::with_capacity(tools.len());
+    for later in 0..tools.len() {
+        let Some(name) = tools[later].claimed_name() else { continue };
+        let first = match owners.entry(name) {
+            Entry::Occupied(owner) => *owner.get(),
+            Entry::Vacant(free) => {
+                free.insert(later);
+                continue;
+            }
+        };
+        let differ = |a: &Tool, b: &Tool| a.raw != b.raw && a.fingerprint() != b.fingerprint();
+        if !tools[first].has(Code::NameContested) && differ(&tools[first], &tools[later]) {
+            tools[first].note_name(Code::NameContested);
+        }
+        tools[later].note_name(Code::NameDuplicate);
+    }
+}

@@ -1,0 +1,139 @@
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::Definition;
+use crate::finding::{self, Note, Notes};
+use crate::{Code, Finding, Fingerprint, Limit, Limits, Risk, Severity, Verdict};
+
+/// One entry of a list, judged.
+#[derive(Clone)]
+pub struct Tool {
+    pub(super) position: Position,
+    pub(super) raw: Box<[u8]>,
+    pub(super) judgement: Judgement,
+    pub(super) limits: Arc<Limits>,
+    pub(super) fingerprint: OnceLock<Fingerprint>,
+}
+
+/// Where an entry stands.
+#[derive(Clone, Copy)]
+pub(super) struct Position {
+    pub(super) index: usize,
+    pub(super) page: usize,
+    pub(super) offset: usize,
+}
+
+/// What follows from an entry alone, whatever its neighbours are.
+#[derive(Clone)]
+pub(super) struct Judgement {
+    /// Whether the entry is valid JSON within the limits.
+    pub(super) readable: bool,
+    /// The name, and its offset in the entry.
+    pub(super) name: Option<(Arc<str>, u32)>,
+    pub(super) definition: Option<Definition>,
+    pub(super) notes: Notes,
+    /// The risk that the name and the annotations suggest.
+    pub(super) declared_risk: Risk,
+}
+
+impl Tool {
+    /// The entry's position in its list, from 0, over all pages.
+    pub fn index(&self) -> usize {
+        self.position.index
+    }
+
+    /// The name as it was sent, if there is one. An unusable tool's name may be hostile: pass it
+    /// through [`inert`](crate::inert) before showing it.
+    pub fn name(&self) -> Option<&str> {
+        self.judgement.name.as_ref().map(|(name, _)| &**name)
+    }
+
+    /// What may be done with the tool.
+    pub fn verdict(&self) -> Verdict {
+        self.judgement.notes.verdict()
+    }
+
+    /// How much harm a call could do. A dangerous finding or flagged wording makes it high.
+    pub fn risk(&self) -> Risk {
+        let is_hostile = |code: Code| {
+            code.severity() == Severity::Dangerous
+                || matches!(code, Code::WordingOverride | Code::WordingSecrets)
+        };
+        if self.codes().any(is_hostile) { Risk::High } else { self.judgement.declared_risk }
+    }
+
+    /// The cleaned definition, unless the tool is unusable.
+    pub fn definition(&self) -> Option<&Definition> {
+        self.judgement.definition.as_ref()
+    }
+
+    /// The findings, in the order of their places. Each call builds their pointers and messages;
+    /// [`has`](Self::has) and [`codes`](Self::codes) cost nothing.
+    pub fn findings(&self) -> Vec<Finding> {
+        let Judgement { notes, readable, .. } = &self.judgement;
+        finding::render(notes.listed(), &self.raw, *readable, self.position.offset, &self.limits)
+    }
+
+    /// How many findings there were beyond [`Limit::Findings`].
+    pub fn omitted_findings(&self) -> usize {
+        self.judgement.notes.omitted()
+    }
+
+    /// Whether the tool has a finding with this code, listed or omitted.
+    pub fn has(&self, code: Code) -> bool {
+        self.judgement.notes.has(code)
+    }
+
+    /// The distinct codes of the tool's findings, listed or omitted.
+    pub fn codes(&self) -> impl Iterator<Item = Code> + use<> {
+        self.judgement.notes.codes()
+    }
+
+    /// The identity of the tool as it was sent. It is computed on first use.
+    pub fn fingerprint(&self) -> Fingerprint {
+        *self.fingerprint.get_or_init(|| Fingerprint::of(&self.raw))
+    }
+
+    /// The entry as it was sent. It is for diagnostics and storage: never give it to a model.
+    pub fn raw(&self) -> &[u8] {
+        &self.raw
+    }
+
+    /// The page that held the entry, from 0.
+    pub fn page(&self) -> usize {
+        self.position.page
+    }
+
+    /// The entry's bytes in its page.
+    pub fn span(&self) -> Range<usize> {
+        self.position.offset..self.position.offset + self.raw.len()
+    }
+
+    /// The name that this entry takes in its list. One that cannot be read takes none, so that
+    /// broken JSON never costs a second tool.
+    pub(super) fn claimed_name(&self) -> Option<Arc<str>> {
+        let (name, _) = self.judgement.name.as_ref()?;
+        (self.judgement.readable && !self.has(Code::NameEmpty)).then(|| Arc::clone(name))
+    }
+
+    /// Adds a finding about the name, which only the whole list can show.
+    pub(super) fn note_name(&mut self, code: Code) {
+        let at = self.judgement.name.as_ref().map_or(0, |&(_, at)| at);
+        self.judgement.notes.add(Note::new(code, at), self.limits.get(Limit::Findings));
+        if code.verdict() == Verdict::Unusable {
+            self.judgement.definition = None;
+        }
+    }
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tool")
+            .field("index", &self.index())
+            .field("name", &self.name())
+            .field("verdict", &self.verdict())
+            .field("codes", &self.codes().map(Code::as_str).collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

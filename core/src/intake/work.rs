@@ -1,0 +1,186 @@
+//! One entry while it is being cleaned, and the repairs that the envelope and schemas share.
+
+use super::Intake;
+use crate::finding::{Note, Notes};
+use crate::json::{self, Draft, Flag, Kind, NodeId};
+use crate::pattern::Patterns;
+use crate::text::visibility::{self, Visibility};
+use crate::text::wording::Wording;
+use crate::{Code, Limit, Severity, Verdict};
+
+/// Which notes count for the tool.
+#[derive(Clone, Copy)]
+pub(crate) enum Listening {
+    All,
+    /// In an output schema, a fault costs that schema and not the tool. Holds the first fault.
+    Output(Option<Note>),
+    /// The strict profile reads the input schema its own way, but keeps what is dangerous.
+    Strict,
+}
+
+pub(crate) struct Work<'a> {
+    pub(crate) draft: Draft<'a>,
+    pub(crate) patterns: &'a mut Patterns,
+    pub(crate) listening: Listening,
+    pub(super) intake: &'a Intake,
+    pub(super) notes: Notes,
+    has_taint: bool,
+}
+
+impl<'a> Work<'a> {
+    pub(super) fn new(draft: Draft<'a>, intake: &'a Intake, patterns: &'a mut Patterns) -> Self {
+        Work {
+            draft,
+            patterns,
+            listening: Listening::All,
+            intake,
+            notes: Notes::default(),
+            has_taint: false,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn limit(&self, limit: Limit) -> usize {
+        self.intake.limit(limit)
+    }
+
+    pub(crate) fn is_over_http(&self) -> bool {
+        self.intake.over_http
+    }
+
+    pub(crate) fn note(&mut self, code: Code, node: NodeId) {
+        self.note_with(code, node, "");
+    }
+
+    pub(crate) fn note_with(&mut self, code: Code, node: NodeId, detail: &'static str) {
+        let note = Note { detail, ..Note::new(code, self.draft.start(node)) };
+        let counts = match &mut self.listening {
+            Listening::All => true,
+            Listening::Output(_) if code.verdict() == Verdict::Usable => true,
+            Listening::Output(fault) => {
+                fault.get_or_insert(note);
+                code.cuts_out()
+            }
+            Listening::Strict => match code {
+                Code::StrictComposition | Code::DialectUnknown => true,
+                Code::RootNotObject => false,
+                _ => code.severity() == Severity::Dangerous,
+            },
+        };
+        if counts {
+            self.add(note);
+        }
+    }
+
+    pub(super) fn add(&mut self, note: Note) {
+        self.notes.add(note, self.intake.limit(Limit::Findings));
+    }
+
+    /// Drops the member whose value is `value`, with a note on its key.
+    pub(crate) fn drop_member(&mut self, code: Code, value: NodeId) {
+        self.note(code, value - 1);
+        self.draft.remove(value);
+    }
+
+    /// Drops `value`, with a note on it.
+    pub(crate) fn drop_value(&mut self, code: Code, value: NodeId) {
+        self.note(code, value);
+        self.draft.remove(value);
+    }
+
+    /// Drops an optional value that constrains nothing, unless it `fits`. Returns whether it stays.
+    pub(crate) fn keep_if(&mut self, value: NodeId, fits: bool) -> bool {
+        if self.draft.kind(value) == Kind::Null && self.draft.is_key(value - 1) {
+            self.drop_member(Code::MemberNull, value);
+        } else if !fits {
+            self.drop_value(Code::MemberInvalid, value);
+        } else if self.is_tainted(value) {
+            self.draft.remove(value);
+        }
+        !self.draft.is_removed(value)
+    }
+
+    /// Reads `[]` as `{}`. Returns whether `value` was that.
+    pub(crate) fn repair_empty_map(&mut self, value: NodeId) -> bool {
+        let is_empty_array = self.draft.is_empty_array(value);
+        if is_empty_array {
+            self.note(Code::EmptyArrayForObject, value);
+            self.draft.replace(value, "{}");
+        }
+        is_empty_array
+    }
+
+    /// Looks at every string once, dropped parts included: hostile text marks a hostile tool.
+    pub(super) fn inspect_text(&mut self, wording: &mut Wording) {
+        for node in 0..self.draft.node_count() {
+            let Some(text) = self.draft.as_text(node) else { continue };
+            if self.draft.has(node, Flag::Special) && self.mark_unseen(node) {
+                // Zero-width characters must not split a flagged word.
+                wording.add(
+                    node,
+                    &json::quote(&visibility::clean(self.draft.chars(node), usize::MAX).0),
+                );
+                continue;
+            }
+            if text == "__proto__" && self.draft.is_key(node) {
+                self.taint(Code::PropertyProto, node);
+            }
+            wording.add(node, text);
+        }
+        wording.drain(|code, node| self.note(code, node));
+    }
+
+    /// Returns whether the string holds anything that a person does not see.
+    fn mark_unseen(&mut self, node: NodeId) -> bool {
+        let (mut invisible, mut hidden) = (false, false);
+        for (_, class) in visibility::classify(self.draft.chars(node)) {
+            invisible |= class == Visibility::Invisible;
+            hidden |= class == Visibility::Hidden;
+        }
+        if invisible {
+            self.draft.mark(node, Flag::Invisible);
+        }
+        if hidden {
+            self.taint(Code::TextHidden, node);
+        }
+        invisible || hidden
+    }
+
+    fn taint(&mut self, code: Code, node: NodeId) {
+        self.note(code, node);
+        self.draft.mark(node, Flag::Tainted);
+        self.has_taint = true;
+    }
+
+    /// Whether a key or a value holds something that must not be passed on. It has its note.
+    #[inline]
+    pub(crate) fn is_tainted(&self, node: NodeId) -> bool {
+        self.has_taint
+            && (node..self.draft.after(node)).any(|inner| self.draft.has(inner, Flag::Tainted))
+    }
+
+    /// Cleans a description, a title or a comment, and drops one that is not a string.
+    #[inline]
+    pub(crate) fn prose(&mut self, value: NodeId) {
+        if self.draft.kind(value) != Kind::String {
+            self.keep_if(value, false);
+        } else if self.clean_text(value, self.limit(Limit::ProseChars)) {
+            self.note(Code::TextTooLong, value);
+        }
+    }
+
+    /// Removes what a person does not see, and cuts the rest. Returns whether it had to cut.
+    #[inline]
+    pub(super) fn clean_text(&mut self, string: NodeId, max_chars: usize) -> bool {
+        let invisible = self.draft.has(string, Flag::Invisible);
+        if !invisible && !self.is_tainted(string) && !self.draft.is_longer_than(string, max_chars) {
+            return false;
+        }
+        if invisible {
+            self.note(Code::TextInvisible, string);
+        }
+        let (text, was_cut) = visibility::clean(self.draft.chars(string), max_chars);
+        self.draft.replace(string, &json::quote(&text));
+        was_cut
+    }
+}

@@ -1,0 +1,191 @@
+//! A document with edits marked on it, and the writer that applies them.
+
+use std::ops::{Deref, Range};
+
+use super::string::Chars;
+use super::{Document, Flag, Kind, NodeId};
+
+#[derive(Clone, Copy, Default)]
+struct Edit {
+    /// One more than an index into `Edits::spans`; 0 for no text.
+    text: u32,
+    /// Whether the text stands for the node, rather than following its last child.
+    replaces: bool,
+    removed: bool,
+    /// Whether the schema is written as a union of itself and null.
+    or_null: bool,
+}
+
+/// The buffers behind a [`Draft`], kept from one entry to the next.
+#[derive(Default)]
+pub(crate) struct Edits {
+    by_node: Vec<Edit>,
+    spans: Vec<Range<u32>>,
+    texts: String,
+}
+
+/// A tool on its way to being clean. Reading it gives what was sent; only writing shows the edits.
+pub(crate) struct Draft<'a> {
+    document: Document<'a>,
+    edits: &'a mut Edits,
+}
+
+impl<'a> Deref for Draft<'a> {
+    type Target = Document<'a>;
+
+    fn deref(&self) -> &Document<'a> {
+        &self.document
+    }
+}
+
+impl<'a> Draft<'a> {
+    /// The pointer segments that lead from a schema written [`or_null`](Self::or_null) to its body.
+    pub(crate) const OR_NULL_PATH: &'static str = "/anyOf/0";
+
+    pub(crate) fn new(document: Document<'a>, edits: &'a mut Edits) -> Self {
+        edits.by_node.clear();
+        edits.by_node.resize(document.nodes.len(), Edit::default());
+        edits.spans.clear();
+        edits.texts.clear();
+        Draft { document, edits }
+    }
+
+    #[inline]
+    fn edit(&self, id: NodeId) -> Edit {
+        self.edits.by_node[id as usize]
+    }
+
+    fn edit_mut(&mut self, id: NodeId) -> &mut Edit {
+        &mut self.edits.by_node[id as usize]
+    }
+
+    fn text_of(&self, edit: Edit) -> Option<&str> {
+        let span = &self.edits.spans[edit.text.checked_sub(1)? as usize];
+        Some(&self.edits.texts[span.start as usize..span.end as usize])
+    }
+
+    fn store(&mut self, text: &str) -> u32 {
+        // Dense faults all get the same replacement.
+        let last = self.edits.spans.len() as u32;
+        if self.text_of(Edit { text: last, ..Edit::default() }) == Some(text) {
+            return last;
+        }
+        let start = self.edits.texts.len() as u32;
+        self.edits.texts.push_str(text);
+        self.edits.spans.push(start..self.edits.texts.len() as u32);
+        last + 1
+    }
+
+    #[inline]
+    pub(crate) fn mark(&mut self, id: NodeId, flag: Flag) {
+        self.document.nodes[id as usize].flags |= flag as u8;
+    }
+
+    /// Leaves a value out, with its key if it has one.
+    pub(crate) fn remove(&mut self, value: NodeId) {
+        self.edit_mut(value).removed = true;
+    }
+
+    pub(crate) fn is_removed(&self, value: NodeId) -> bool {
+        self.edit(value).removed
+    }
+
+    /// Writes `json` in place of a key or a value.
+    pub(crate) fn replace(&mut self, id: NodeId, json: &str) {
+        let text = self.store(json);
+        *self.edit_mut(id) = Edit { text, replaces: true, ..self.edit(id) };
+    }
+
+    pub(crate) fn replacement(&self, id: NodeId) -> Option<&str> {
+        self.text_of(self.edit(id)).filter(|_| self.edit(id).replaces)
+    }
+
+    /// The characters of a key as it will be written.
+    pub(crate) fn written_chars(&self, key: NodeId) -> Chars<'_> {
+        let token = self.replacement(key).unwrap_or_else(|| self.token(key));
+        Chars::new(&token[1..token.len() - 1])
+    }
+
+    /// Adds items or members to a container that has not been replaced.
+    pub(crate) fn append(&mut self, container: NodeId, json: &str) {
+        let text = match self.text_of(self.edit(container)) {
+            Some(earlier) => self.store(&format!("{earlier},{json}")),
+            None => self.store(json),
+        };
+        self.edit_mut(container).text = text;
+    }
+
+    pub(crate) fn or_null(&mut self, schema: NodeId) {
+        self.edit_mut(schema).or_null = true;
+    }
+
+    pub(crate) fn is_or_null(&self, schema: NodeId) -> bool {
+        self.edit(schema).or_null
+    }
+
+    /// The value under `key`, unless it has been removed.
+    pub(crate) fn kept(&self, object: NodeId, key: &str) -> Option<NodeId> {
+        self.get(object, key).filter(|&value| !self.is_removed(value))
+    }
+
+    /// Forgets the edits on a value and on everything in it.
+    pub(crate) fn restore(&mut self, value: NodeId) {
+        let subtree = value as usize..self.after(value) as usize;
+        self.edits.by_node[subtree].fill(Edit::default());
+    }
+
+    /// Adds an unedited copy of a value to the end of the tape, outside the root.
+    pub(crate) fn copy(&mut self, value: NodeId) -> NodeId {
+        let (copy, subtree) = (self.node_count(), value as usize..self.after(value) as usize);
+        let nodes = &mut *self.document.nodes;
+        if nodes.capacity() - nodes.len() < subtree.len() {
+            // Doubling a full tape would pass the memory bound.
+            let room = subtree.len() + nodes.len() / 8;
+            nodes.reserve_exact(room);
+            self.edits.by_node.reserve_exact(room);
+        }
+        nodes.extend_from_within(subtree);
+        self.edits.by_node.resize(nodes.len(), Edit::default());
+        copy
+    }
+
+    /// Appends the edited value as compact JSON.
+    #[inline]
+    pub(crate) fn write(&self, id: NodeId, out: &mut String) {
+        let edit = self.edit(id);
+        if edit.replaces {
+            out.push_str(self.text_of(edit).unwrap_or_default());
+        } else if !self.kind(id).is_container() {
+            out.push_str(self.token(id));
+        } else if edit.or_null {
+            out.push_str(r#"{"anyOf":["#);
+            self.write_container(id, out);
+            out.push_str(r#",{"type":"null"}]}"#);
+        } else {
+            self.write_container(id, out);
+        }
+    }
+
+    fn write_container(&self, id: NodeId, out: &mut String) {
+        let is_object = self.kind(id) == Kind::Object;
+        out.push(if is_object { '{' } else { '[' });
+        let empty = out.len();
+        for value in self.iter(id).filter(|&value| !self.is_removed(value)) {
+            if out.len() > empty {
+                out.push(',');
+            }
+            if is_object {
+                self.write(value - 1, out);
+                out.push(':');
+            }
+            self.write(value, out);
+        }
+        if let Some(appended) = self.text_of(self.edit(id)) {
+            if out.len() > empty {
+                out.push(',');
+            }
+            out.push_str(appended);
+        }
+        out.push(if is_object { '}' } else { ']' });
+    }
+}

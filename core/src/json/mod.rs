@@ -1,0 +1,24 @@
+//! JSON as intake needs it, which no parser offers: a fault costs one entry rather than the
+//! document, numbers keep their digits, every value knows its place, and nothing is copied.
+//!
+//! [`scan`] lays an entry out as a flat tape. Normalisation only marks edits on that tape, in a
+//! [`Draft`], and one writer applies them.
+
+mod ancestry;
+mod canonical;
+mod draft;
+mod from_value;
+mod name_set;
+mod scan;
+pub(crate) mod skim;
+mod string;
+mod tape;
+
+pub(crate) use ancestry::{Ancestry, Step, push_segment};
+pub(crate) use canonical::canonical;
+pub(crate) use draft::{Draft, Edits};
+pub(crate) use from_value::write_value;
+pub(crate) use name_set::NameSet;
+pub(crate) use scan::{Bounds, scan};
+pub(crate) use string::{hex, quote};
+pub(crate) use tape::{Document, Flag, Kind, NodeId, Tape};

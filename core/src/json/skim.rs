@@ -1,0 +1,88 @@
+//! Finds where values end by brackets and quotes alone, so it also works on broken JSON.
+
+use std::ops::Range;
+
+/// The first offset from `at` on that is not white space.
+pub(crate) fn skip_space(bytes: &[u8], at: usize) -> usize {
+    let is_space = |byte: &&u8| matches!(byte, b' ' | b'\n' | b'\r' | b'\t');
+    at + bytes[at..].iter().take_while(is_space).count()
+}
+
+/// The end of the value that starts at `start`, unless the input ends first.
+pub(crate) fn value_end(bytes: &[u8], start: usize) -> Option<usize> {
+    match bytes.get(start)? {
+        b'"' => string_end(bytes, start),
+        b'[' | b'{' => container(bytes, start).map(|(end, _)| end),
+        _ => {
+            let ends_word = |byte| {
+                matches!(
+                    byte,
+                    b',' | b']' | b'}' | b'[' | b'{' | b'"' | b' ' | b'\n' | b'\r' | b'\t'
+                )
+            };
+            bytes[start + 1..].iter().copied().position(ends_word).map(|len| start + 1 + len)
+        }
+    }
+}
+
+/// How deep the array or object that `bytes` holds nests.
+pub(crate) fn depth(bytes: &[u8]) -> usize {
+    container(bytes, 0).map_or(usize::MAX, |(_, deepest)| deepest)
+}
+
+fn container(bytes: &[u8], start: usize) -> Option<(usize, usize)> {
+    let (mut at, mut depth, mut deepest) = (start, 0, 0);
+    loop {
+        match bytes.get(at)? {
+            b'"' => at = string_end(bytes, at)? - 1,
+            b'[' | b'{' => {
+                depth += 1;
+                deepest = deepest.max(depth);
+            }
+            b']' | b'}' if depth <= 1 => return Some((at + 1, deepest)),
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut at = start + 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+/// The value of the first member called `name` in the object that `bytes` holds.
+pub(crate) fn member(bytes: &[u8], name: &str) -> Option<Range<usize>> {
+    let mut at = 0;
+    let mut separator = b'{';
+    while *bytes.get(at)? == separator {
+        let key = skip_space(bytes, at + 1);
+        let key_end = value_end(bytes, key)?;
+        let colon = skip_space(bytes, key_end);
+        let value = skip_space(bytes, (*bytes.get(colon)? == b':').then_some(colon + 1)?);
+        let end = value_end(bytes, value)?;
+        if is_key(&bytes[key..key_end], name) {
+            return Some(value..end);
+        }
+        (at, separator) = (skip_space(bytes, end), b',');
+    }
+    None
+}
+
+/// Whether `token` is the string `name`, however it is escaped.
+pub(crate) fn is_key(token: &[u8], name: &str) -> bool {
+    match token {
+        [b'"', text @ .., b'"'] if text.len() > name.len() && text.contains(&b'\\') => {
+            serde_json::from_slice::<String>(token).is_ok_and(|key| key == name)
+        }
+        [b'"', text @ .., b'"'] => text == name.as_bytes(),
+        _ => false,
+    }
+}

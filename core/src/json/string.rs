@@ -1,0 +1,187 @@
+//! JSON strings, and their canonical form: the one that serde_json and `JSON.stringify` write.
+
+use super::scan::syntax;
+use super::tape::Flag;
+use crate::Code;
+use crate::finding::Note;
+
+const fn splat(byte: u8) -> u64 {
+    u64::from_ne_bytes([byte; 8])
+}
+
+/// Scans the string whose opening quote is at `start`. Returns its end and its flags.
+#[inline(always)]
+pub(super) fn scan(bytes: &[u8], start: usize) -> Result<(usize, u8), Note> {
+    let mut at = start + 1;
+    let mut flags = 0;
+    loop {
+        let special;
+        (at, special) = skip_plain(bytes, at);
+        if special {
+            flags |= Flag::Special as u8;
+        }
+        match bytes.get(at) {
+            Some(b'"') => return Ok((at + 1, flags)),
+            Some(b'\\') => {
+                let (c, len) = escape(bytes, at)?;
+                flags |= escape_flags(c, len);
+                at += len;
+            }
+            Some(_) => return Err(syntax(at, "a control character in a string is not escaped")),
+            None => return Err(syntax(start, "a string is not closed")),
+        }
+    }
+}
+
+/// Skips to the next quote, backslash or control character, eight bytes at a time. Also returns
+/// whether a byte above `~` was passed.
+#[inline(always)]
+fn skip_plain(bytes: &[u8], mut at: usize) -> (usize, bool) {
+    let mut high = 0;
+    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let word = u64::from_le_bytes(*chunk);
+        let below = |word: u64, bound: u8| word.wrapping_sub(splat(bound)) & !word;
+        let stops =
+            (below(word, b' ') | below(word ^ splat(b'"'), 1) | below(word ^ splat(b'\\'), 1))
+                & splat(0x80);
+        let above = (word | word.wrapping_add(splat(1))) & splat(0x80);
+        if stops != 0 {
+            high |= above & (stops - 1) & !stops;
+            return (at + stops.trailing_zeros() as usize / 8, high != 0);
+        }
+        high |= above;
+        at += 8;
+    }
+    while let Some(&byte) = bytes.get(at)
+        && !matches!(byte, 0..0x20 | b'"' | b'\\')
+    {
+        high |= u64::from(byte > b'~');
+        at += 1;
+    }
+    (at, high != 0)
+}
+
+fn escape_flags(c: char, len: usize) -> u8 {
+    let (escaped, respelled, special) =
+        (Flag::Escaped as u8, Flag::Respelled as u8, Flag::Special as u8);
+    match c {
+        '"' | '\\' | '\n' | '\r' | '\t' if len == 2 => escaped,
+        '"' | '\\' | '\n' | '\r' | '\t' => escaped | respelled,
+        '\0'..' ' => escaped | respelled | special,
+        ' '..='~' => respelled,
+        _ => respelled | special,
+    }
+}
+
+/// The character that the escape at `at` stands for, and the escape's length.
+#[inline]
+fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), Note> {
+    let c = match bytes.get(at + 1) {
+        Some(b'u') => return unicode_escape(bytes, at),
+        Some(&byte @ (b'"' | b'\\' | b'/')) => char::from(byte),
+        Some(b'n') => '\n',
+        Some(b'r') => '\r',
+        Some(b't') => '\t',
+        Some(b'b') => '\u{8}',
+        Some(b'f') => '\u{c}',
+        _ => return Err(syntax(at, "unknown escape in a string")),
+    };
+    Ok((c, 2))
+}
+
+fn unicode_escape(bytes: &[u8], at: usize) -> Result<(char, usize), Note> {
+    let unit = |at: usize| hex(bytes.get(at..at + 6)?.strip_prefix(b"\\u")?);
+    let first =
+        unit(at).ok_or_else(|| syntax(at, "`\\u` is not followed by four hexadecimal digits"))?;
+    if let Some(c) = char::from_u32(first) {
+        return Ok((c, 6));
+    }
+    match char::decode_utf16([first as u16, unit(at + 6).unwrap_or(0) as u16]).next() {
+        Some(Ok(c)) => Ok((c, 12)),
+        _ => Err(Note::new(Code::JsonLoneSurrogate, at as u32)),
+    }
+}
+
+/// The value of hexadecimal digits, if it fits.
+pub(crate) fn hex(digits: &[u8]) -> Option<u32> {
+    digits.iter().try_fold(0, |value: u32, &digit| {
+        Some(value.checked_mul(16)? | char::from(digit).to_digit(16)?)
+    })
+}
+
+/// Appends the canonical form of a string that has been scanned.
+pub(super) fn respell(token: &[u8], out: &mut Vec<u8>) {
+    let mut at = 0;
+    while let Some(&byte) = token.get(at) {
+        if byte == b'\\'
+            && let Ok((c, len)) = escape(token, at)
+        {
+            out.extend_from_slice(spell(c, &mut [0; 6]).as_bytes());
+            at += len;
+        } else {
+            out.push(byte);
+            at += 1;
+        }
+    }
+}
+
+/// How `c` is written inside a canonical string.
+#[inline]
+fn spell(c: char, buffer: &mut [u8; 6]) -> &str {
+    match c {
+        '"' => "\\\"",
+        '\\' => "\\\\",
+        '\n' => "\\n",
+        '\r' => "\\r",
+        '\t' => "\\t",
+        '\u{8}' => "\\b",
+        '\u{c}' => "\\f",
+        '\0'..' ' => {
+            let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+            *buffer = [b'\\', b'u', b'0', b'0', digit(c as u8 >> 4), digit(c as u8 & 15)];
+            str::from_utf8(buffer).unwrap_or_default()
+        }
+        _ => c.encode_utf8(buffer),
+    }
+}
+
+/// `text` as a canonical JSON string.
+pub(crate) fn quote(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' | '\0'..' ' => quoted.push_str(spell(c, &mut [0; 6])),
+            _ => quoted.push(c),
+        }
+    }
+    quoted.push('"');
+    quoted
+}
+
+/// The characters of a string's canonical text.
+#[derive(Clone)]
+pub(crate) struct Chars<'a>(std::str::Chars<'a>);
+
+impl<'a> Chars<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Chars(text.chars())
+    }
+}
+
+impl Iterator for Chars<'_> {
+    type Item = char;
+
+    #[inline]
+    fn next(&mut self) -> Option<char> {
+        let text = self.0.as_str();
+        match self.0.next()? {
+            '\\' => {
+                let (c, len) = escape(text.as_bytes(), 0).ok()?;
+                self.0 = text[len..].chars();
+                Some(c)
+            }
+            c => Some(c),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Decides whether a repeated group can match the same text in two ways.
+//!
+//! Two paths through the group's automaton that part and meet again on the same text can be
+//! chosen anew in each repetition, so a near miss costs a backtracking engine exponential time.
+//! The search follows pairs of paths. Where characters decide each choice, it finds no pair.
+
+use std::collections::HashSet;
+
+use super::Refusal;
+use super::automaton::{Budget, Builder, State, StateId};
+use super::syntax::{ExprId, Shape, Syntax};
+
+/// The search may take this many steps for each atom, group and class member of the pattern.
+const STEPS_PER_PART: usize = 24;
+
+/// Two ways to match, taken this often, are still few: the dotted parts of an IPv4 address.
+const FEW_REPETITIONS: u32 = 8;
+/// The same for a group that can stop at many places, where each repetition multiplies by them.
+const FEW_ELASTIC_REPETITIONS: u32 = 3;
+
+/// A character that can come next, and the state after it.
+#[derive(Clone, Copy)]
+struct Move {
+    set: u32,
+    next: StateId,
+}
+
+#[derive(Default)]
+pub(super) struct Search {
+    budget: Budget,
+    states: Vec<State>,
+    moves: Vec<Move>,
+    /// For each state that follows a character: its part of `moves`.
+    moves_from: Vec<Option<(u32, u32)>>,
+    /// For each state that consumes a character: the last state from which it was reached.
+    reached_from: Vec<StateId>,
+    stack: Vec<(StateId, bool)>,
+    seen: HashSet<(StateId, StateId)>,
+    pending: Vec<(StateId, StateId)>,
+}
+
+impl Search {
+    pub(super) fn check(&mut self, syntax: &Syntax) -> Result<(), Refusal> {
+        if !syntax.has_repeated_group {
+            return Ok(());
+        }
+        self.budget = Budget(STEPS_PER_PART * syntax.size);
+        syntax.roots.iter().try_for_each(|&root| self.visit(syntax, root, 1))
+    }
+
+    /// Finds the outermost groups that repeat often, given the repetitions of those around `expr`.
+    fn visit(
+        &mut self,
+        syntax: &Syntax,
+        expr: ExprId,
+        outer_repetitions: u32,
+    ) -> Result<(), Refusal> {
+        match syntax.expr(expr).shape {
+            Shape::Sequence(last) | Shape::Choice(last) => syntax
+                .backwards(last)
+                .try_for_each(|part| self.visit(syntax, part, outer_repetitions)),
+            Shape::Repeat { body, min, max } => {
+                let repetitions = outer_repetitions.saturating_mul(max);
+                let group = syntax.expr(body);
+                let few = if group.is_elastic { FEW_ELASTIC_REPETITIONS } else { FEW_REPETITIONS };
+                if max < 2
+                    || repetitions <= few
+                    || matches!(group.shape, Shape::Char(_) | Shape::Empty)
+                {
+                    self.visit(syntax, body, repetitions)
+                } else if group.can_be_empty && min > FEW_REPETITIONS {
+                    // Required repetitions may match nothing, in any combination.
+                    Err(Refusal::BACKTRACKING)
+                } else {
+                    self.search(syntax, body)
+                }
+            }
+            Shape::Empty | Shape::Anchor | Shape::Char(_) => Ok(()),
+        }
+    }
+
+    fn search(&mut self, syntax: &Syntax, body: ExprId) -> Result<(), Refusal> {
+        Builder { syntax, states: &mut self.states, budget: &mut self.budget }.build(body)?;
+        self.moves.clear();
+        self.moves_from.clear();
+        self.moves_from.resize(self.states.len(), None);
+        self.reached_from.clear();
+        self.reached_from.resize(self.states.len(), StateId::MAX);
+        self.pending.clear();
+        if !self.seen.is_empty() {
+            // Clearing costs the capacity, which an earlier and larger pattern may have left.
+            self.seen = HashSet::new();
+        }
+        for index in 0..self.states.len() {
+            if let State::Char { next, .. } = self.states[index]
+                && self.moves_from[next as usize].is_none()
+            {
+                let moves = self.collect_moves(next)?;
+                self.moves_from[next as usize] = Some(moves);
+                self.part(syntax, moves)?;
+            }
+        }
+        while let Some((one, other)) = self.pending.pop() {
+            let [ones, others] =
+                [one, other].map(|state| self.moves_from[state as usize].unwrap_or_default());
+            (ones.0..ones.1).try_for_each(|one| self.pair(syntax, one, others))?;
+        }
+        Ok(())
+    }
+
+    /// Lists the characters that can come next at `from`. Reaching one in two ways is ambiguous.
+    fn collect_moves(&mut self, from: StateId) -> Result<(u32, u32), Refusal> {
+        let first = self.moves.len() as u32;
+        self.stack.clear();
+        self.stack.push((from, false));
+        while let Some((state, is_empty_iteration)) = self.stack.pop() {
+            self.budget.spend(1)?;
+            match self.states[state as usize] {
+                State::Char { .. } if self.reached_from[state as usize] == from => {
+                    return Err(Refusal::BACKTRACKING);
+                }
+                State::Char { set, next } => {
+                    self.reached_from[state as usize] = from;
+                    self.moves.push(Move { set, next });
+                }
+                State::Split(one, other) => {
+                    self.stack.extend([(one, is_empty_iteration), (other, is_empty_iteration)])
+                }
+                State::Enter(start) => self.stack.push((start, true)),
+                State::Leave { again, next } if !is_empty_iteration => {
+                    self.stack.extend([(again, false), (next, false)])
+                }
+                State::Leave { .. } | State::Dead => {}
+            }
+        }
+        Ok((first, self.moves.len() as u32))
+    }
+
+    /// Starts a pair of paths wherever one character allows two moves.
+    fn part(&mut self, syntax: &Syntax, (first, end): (u32, u32)) -> Result<(), Refusal> {
+        let (mut earlier_ascii, mut earlier_wide) = (0, false);
+        for index in first..end {
+            let (ascii, wide) = syntax.sets[self.moves[index as usize].set as usize].summary();
+            if ascii & earlier_ascii != 0 || (wide && earlier_wide) {
+                self.pair(syntax, index, (first, index))?;
+            }
+            earlier_ascii |= ascii;
+            earlier_wide |= wide;
+        }
+        Ok(())
+    }
+
+    /// Pairs one move with each of `others` that can take the same character.
+    fn pair(&mut self, syntax: &Syntax, one: u32, (first, end): (u32, u32)) -> Result<(), Refusal> {
+        /// Remembering a pair costs as much as this many plain steps.
+        const STEPS_PER_PAIR: usize = 8;
+        let one = self.moves[one as usize];
+        let set = &syntax.sets[one.set as usize];
+        self.budget.spend(1)?;
+        for other in &self.moves[first as usize..end as usize] {
+            let (overlaps, steps) = set.overlaps(&syntax.sets[other.set as usize], &syntax.ranges);
+            if overlaps && one.next == other.next {
+                return Err(Refusal::BACKTRACKING);
+            }
+            self.budget.spend(if overlaps { steps + STEPS_PER_PAIR } else { steps })?;
+            let pair = (one.next.min(other.next), one.next.max(other.next));
+            if overlaps && self.seen.insert(pair) {
+                self.pending.push(pair);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! A pattern's tree, reduced to what decides how it can match.
+
+use super::char_set::{CharSet, Ranges};
+
+pub(super) type ExprId = u32;
+
+pub(super) const UNBOUNDED: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    /// Matches without consuming: a word boundary, a look-around, nothing at all.
+    Empty,
+    /// `^` or `$`: no repetition goes on across it.
+    Anchor,
+    /// One character of the set with this index.
+    Char(u32),
+    /// The last of the parts, which are linked backwards.
+    Sequence(ExprId),
+    /// The last of the alternatives, which are linked backwards.
+    Choice(ExprId),
+    Repeat {
+        body: ExprId,
+        min: u32,
+        max: u32,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Expr {
+    pub(super) shape: Shape,
+    pub(super) previous: Option<ExprId>,
+    pub(super) can_be_empty: bool,
+    /// Whether it holds a repeat that can stop at many places.
+    pub(super) is_elastic: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Syntax {
+    pub(super) exprs: Vec<Expr>,
+    pub(super) sets: Vec<CharSet>,
+    pub(super) ranges: Ranges,
+    /// The whole pattern and the body of each look-around, which an engine runs on their own.
+    pub(super) roots: Vec<ExprId>,
+    /// The pattern's size, which pays for the search. Respelling does not change it.
+    pub(super) size: usize,
+    pub(super) has_repeated_group: bool,
+}
+
+/// A repeat that can stop at more places than this is treated as if it had no upper bound.
+pub(super) const FEW_STOPS: u32 = 3;
+
+impl Syntax {
+    pub(super) fn clear(&mut self) {
+        self.exprs.clear();
+        self.sets.clear();
+        self.ranges.clear();
+        self.roots.clear();
+        self.size = 0;
+        self.has_repeated_group = false;
+    }
+
+    pub(super) fn expr(&self, id: ExprId) -> Expr {
+        self.exprs[id as usize]
+    }
+
+    /// `last` and the siblings before it.
+    pub(super) fn backwards(&self, last: ExprId) -> impl Iterator<Item = ExprId> {
+        std::iter::successors(Some(last), |&id| self.expr(id).previous)
+    }
+
+    pub(super) fn add(&mut self, shape: Shape) -> ExprId {
+        let parts = |last| self.backwards(last).map(|id| self.expr(id));
+        let (can_be_empty, is_elastic) = match shape {
+            Shape::Empty => (true, false),
+            Shape::Anchor | Shape::Char(_) => (false, false),
+            Shape::Sequence(last) => {
+                (parts(last).all(|part| part.can_be_empty), parts(last).any(|part| part.is_elastic))
+            }
+            Shape::Choice(last) => {
+                (parts(last).any(|part| part.can_be_empty), parts(last).any(|part| part.is_elastic))
+            }
+            Shape::Repeat { body, min, max } => {
+                let body = self.expr(body);
+                (min == 0 || body.can_be_empty, body.is_elastic || max - min > FEW_STOPS)
+            }
+        };
+        if let Shape::Repeat { body, max: 2.., .. } = shape {
+            self.has_repeated_group |= !matches!(self.expr(body).shape, Shape::Char(_));
+        }
+        self.size += 1;
+        self.exprs.push(Expr { shape, previous: None, can_be_empty, is_elastic });
+        self.exprs.len() as ExprId - 1
+    }
+
+    pub(super) fn add_char(&mut self, set: CharSet) -> ExprId {
+        self.sets.push(set);
+        self.add(Shape::Char(self.sets.len() as u32 - 1))
+    }
+}

@@ -1,0 +1,53 @@
+//! Normalises one schema, of any dialect that we read, to plain 2020-12.
+//!
+//! `walk` visits each subschema once and marks repairs on the draft. What depends on other parts
+//! of the schema follows in passes over the [`Place`](place::Place)s that it leaves: `reference`
+//! resolves, `loosening` drops what a fault has made unsafe, and `root` checks the input's root.
+
+mod annotations;
+mod applicators;
+mod assertions;
+mod dependencies;
+mod dialect;
+mod header;
+mod identifiers;
+mod keyword;
+mod loosening;
+mod patterns;
+mod place;
+mod properties;
+mod reference;
+mod root;
+mod types;
+mod walk;
+
+pub(crate) use assertions::{clean_enum, is_count};
+pub(crate) use keyword::is_composition;
+pub(crate) use properties::is_usual_property_name;
+
+use crate::intake::Work;
+use crate::json::NodeId;
+
+/// What a schema is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Input,
+    /// An input schema that the strict profile will then reduce.
+    StrictInput,
+    Output,
+}
+
+pub(crate) fn normalise(work: &mut Work<'_>, root: NodeId, role: Role) {
+    let mut walker = walk::Walker::new(work, root, role);
+    walker.schema(root, place::Site::root(role));
+    let links = reference::resolve(&mut walker);
+    walker.drop_what_faults_made_unsafe();
+    walker.settle_headers();
+    let is_bounded = links.is_none() || reference::check_cost(&mut walker);
+    if is_bounded && role != Role::Output {
+        walker.check_root();
+    }
+    if let Some(links) = links.filter(|_| is_bounded) {
+        reference::rewrite(&mut walker, &links);
+    }
+}

@@ -1,0 +1,89 @@
+//! `pattern` and `patternProperties`.
+
+use std::collections::HashSet;
+
+use super::keyword::Keyword;
+use super::walk::{Current, Walker};
+use crate::json::{self, Kind, NodeId};
+use crate::pattern::{Refusal, Spelling};
+use crate::{Code, Limit};
+
+impl Walker<'_, '_> {
+    pub(super) fn pattern(&mut self, current: &Current, value: NodeId) {
+        if self.work.draft.kind(value) != Kind::String {
+            self.drop_constraint(current, Code::KeywordInvalid, value);
+        } else if self.work.is_tainted(value) {
+            self.cut_out(current, value);
+        } else if !self.keep_pattern(value) {
+            self.work.draft.remove(value);
+            self.loosen(current.place);
+        }
+    }
+
+    pub(super) fn pattern_properties(&mut self, current: &mut Current, map: NodeId) {
+        let mut lost_any = false;
+        if self.is_map(current, map, Code::KeywordInvalid) {
+            let mut taken = None;
+            let mut entries = self.work.draft.children(map);
+            while let Some(value) = entries.next(&self.work.draft) {
+                if !self.work.is_tainted(value - 1)
+                    && self.keep_pattern(value - 1)
+                    && self.is_free(map, value - 1, &mut taken)
+                {
+                    self.schema(value, current.inside(Keyword::PatternProperties, map));
+                } else {
+                    self.cut_out(current, value);
+                    lost_any = true;
+                }
+            }
+        }
+        if lost_any || self.work.draft.is_removed(map) {
+            self.drop_remainder(current, Keyword::AdditionalProperties);
+        }
+    }
+
+    /// Judges the pattern in a key or a value, and respells it if need be.
+    fn keep_pattern(&mut self, string: NodeId) -> bool {
+        let max_chars = self.work.limit(Limit::ValueChars);
+        let outcome = if self.work.draft.is_longer_than(string, max_chars) {
+            Err(Refusal::new(Code::PatternTooLong))
+        } else {
+            self.work.patterns.judge(&self.work.draft.string(string))
+        };
+        let refusal = match outcome {
+            Ok(Spelling::AsSent) => return true,
+            Ok(Spelling::Changed(pattern)) if pattern.chars().count() <= max_chars => {
+                self.work.note(Code::PatternRespelled, string);
+                self.work.draft.replace(string, &json::quote(&pattern));
+                return true;
+            }
+            Ok(Spelling::Changed(_)) => Refusal::new(Code::PatternTooLong),
+            Err(refusal) => refusal,
+        };
+        self.work.note_with(refusal.code, string, refusal.detail);
+        false
+    }
+
+    /// Whether respelling has left `key` apart from the other keys of `map`.
+    fn is_free(&mut self, map: NodeId, key: NodeId, taken: &mut Option<HashSet<String>>) -> bool {
+        let draft = &self.work.draft;
+        let Some(respelled) = draft.replacement(key) else { return true };
+        let sent = || {
+            draft
+                .iter(map)
+                .map(|value| draft.token(value - 1))
+                .chain([r#""__proto__""#])
+                .map(String::from)
+                .collect()
+        };
+        let is_free = taken.get_or_insert_with(sent).insert(respelled.to_owned());
+        if !is_free {
+            self.work.note_with(
+                Code::PatternInvalid,
+                key,
+                "it is another key's pattern with needless escapes",
+            );
+        }
+        is_free
+    }
+}

@@ -1,0 +1,129 @@
+//! `properties` and `required`.
+
+use super::keyword::{Class, Keyword};
+use super::walk::{Current, Walker};
+use crate::json::{Kind, NameSet, NodeId};
+use crate::{Code, Limit};
+
+/// Whether every consumer takes `name` as a property's name.
+pub(crate) fn is_usual_property_name(name: &str) -> bool {
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    name.len() <= 128
+        && name.bytes().next().is_some_and(is_word)
+        && name.bytes().all(|byte| is_word(byte) || matches!(byte, b'.' | b'-'))
+        && !matches!(name, "__proto__" | "constructor" | "prototype")
+}
+
+impl<'a> Walker<'_, 'a> {
+    pub(super) fn properties(&mut self, current: &mut Current, map: NodeId) {
+        if !self.is_map(current, map, Code::PropertiesNotObject) {
+            if self.work.draft.is_removed(map) {
+                self.drop_remainder(current, Keyword::AdditionalProperties);
+            }
+            return;
+        }
+        if self.work.draft.iter(map).nth(self.work.limit(Limit::Properties)).is_some() {
+            self.work.note(Code::PropertiesTooMany, map - 1);
+            return current.members.forget(Keyword::Properties);
+        }
+        let site = current.inside(Keyword::Properties, map);
+        let mut entries = self.work.draft.children(map);
+        while let Some(value) = entries.next(&self.work.draft) {
+            if self.work.is_tainted(value - 1) {
+                self.cut_out(current, value);
+                continue;
+            }
+            if !is_usual_property_name(self.work.draft.key_of(value)) {
+                self.work.note(Code::PropertyNameUnusual, value - 1);
+            }
+            self.schema(value, site);
+        }
+        if !current.members.has(Keyword::Required) {
+            self.require_flagged(current, None, &NameSet::default());
+        }
+    }
+
+    pub(super) fn required(&mut self, current: &Current, value: NodeId) {
+        let mut names = NameSet::default();
+        let kind = self.work.draft.kind(value);
+        if kind == Kind::Array {
+            self.name_list(current, value, &mut names);
+            self.note_undescribed(current, value);
+        } else if kind.is_boolean() {
+            self.work.drop_value(Code::RequiredBoolean, value);
+        } else {
+            self.drop_constraint(current, Code::RequiredNotArray, value);
+        }
+        self.require_flagged(current, (kind == Kind::Array).then_some(value), &names);
+        let is_property = current
+            .site
+            .attachment
+            .is_some_and(|attachment| attachment.keyword == Keyword::Properties);
+        if kind == Kind::True && is_property {
+            self.flagged_required.push(current.node - 1);
+        }
+    }
+
+    /// Cleans an array of property names, and collects those that stay.
+    pub(super) fn name_list(&mut self, current: &Current, list: NodeId, names: &mut NameSet<'a>) {
+        let mut items = self.work.draft.children(list);
+        while let Some(item) = items.next(&self.work.draft) {
+            match self.work.draft.as_text(item) {
+                None => self.drop_constraint(current, Code::RequiredNotString, item),
+                Some("__proto__") => self.drop_constraint(current, Code::PropertyProto, item),
+                Some(_) if self.work.is_tainted(item) => self.cut_out(current, item),
+                Some(name) if !names.insert(name.as_bytes()) => {
+                    self.work.drop_value(Code::ItemRepeated, item)
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Notes required names that nothing describes, unless another schema may describe them.
+    fn note_undescribed(&mut self, current: &Current, list: NodeId) {
+        let properties = current.members.get(Keyword::Properties);
+        let draft = &self.work.draft;
+        if (properties.is_none() && !self.is_input_root(current.node))
+            || properties.is_some_and(|map| draft.kind(map) != Kind::Object)
+            || current
+                .site
+                .attachment
+                .is_some_and(|attachment| attachment.keyword.class() == Class::InPlace)
+            || current.members.has(Keyword::PatternProperties)
+            || current.members.has_in_place()
+        {
+            return;
+        }
+        let mut described = NameSet::default();
+        for value in properties.into_iter().flat_map(|map| draft.iter(map)) {
+            described.insert(draft.key_of(value).as_bytes());
+        }
+        let mut items = draft.children(list);
+        while let Some(item) = items.next(&self.work.draft) {
+            if !self.work.draft.is_removed(item)
+                && !described.contains(self.work.draft.text(item).as_bytes())
+            {
+                self.work.note(Code::RequiredUnknownName, item);
+            }
+        }
+    }
+
+    /// Moves draft-03's flags on this schema's properties into its `required`.
+    fn require_flagged(&mut self, current: &Current, list: Option<NodeId>, listed: &NameSet<'_>) {
+        if self.flagged_required.len() == current.outer_flags {
+            return;
+        }
+        let draft = &mut self.work.draft;
+        let flagged = self.flagged_required.drain(current.outer_flags..);
+        let new: Vec<_> = flagged
+            .filter(|&key| !listed.contains(draft.text(key).as_bytes()))
+            .map(|key| draft.token(key))
+            .collect();
+        match list {
+            _ if new.is_empty() => {}
+            Some(list) => draft.append(list, &new.join(",")),
+            None => draft.append(current.node, &format!(r#""required":[{}]"#, new.join(","))),
+        }
+    }
+}

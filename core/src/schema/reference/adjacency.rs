@@ -1,0 +1,37 @@
+use crate::schema::place::PlaceId;
+
+/// The edges that leave each place, in two flat arrays.
+pub(in crate::schema) struct Adjacency<T> {
+    starts: Vec<u32>,
+    edges: Vec<T>,
+}
+
+impl<T: Copy + Default> Adjacency<T> {
+    pub(in crate::schema) fn new(
+        places: usize,
+        edges: impl Iterator<Item = (PlaceId, T)> + Clone,
+    ) -> Self {
+        let mut starts = vec![0; places + 1];
+        for (from, _) in edges.clone() {
+            starts[from as usize] += 1;
+        }
+        // Each entry is first the end of its place's edges, and moves down as they are filled in.
+        for place in 0..places {
+            starts[place + 1] += starts[place];
+        }
+        let mut sorted = vec![T::default(); starts[places] as usize];
+        for (from, edge) in edges {
+            starts[from as usize] -= 1;
+            sorted[starts[from as usize] as usize] = edge;
+        }
+        Adjacency { starts, edges: sorted }
+    }
+
+    pub(super) fn places(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub(in crate::schema) fn of(&self, place: PlaceId) -> &[T] {
+        &self.edges[self.starts[place as usize] as usize..self.starts[place as usize + 1] as usize]
+    }
+}

@@ -1,0 +1,164 @@
+//! The resources and anchors that a schema declares, and the addresses that lead to them.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use fluent_uri::{Iri, IriRef};
+
+use crate::Code;
+use crate::json::NodeId;
+use crate::schema::place::{Identifier, PlaceId};
+use crate::schema::walk::Walker;
+
+/// An index into the resources. The schema's root is 0.
+pub(super) type ResourceId = u32;
+
+/// The address of a root without `$id`. It can name no real host.
+const DEFAULT_BASE: &str = "x:/schema";
+
+struct Resource {
+    place: PlaceId,
+    address: Option<Iri<String>>,
+}
+
+pub(super) struct Resources<'a> {
+    resources: Vec<Resource>,
+    /// None where two resources claim one address; likewise for anchors.
+    by_address: HashMap<String, Option<ResourceId>>,
+    /// By the offset of the resource's root, which a copy shares with its original.
+    by_offset: HashMap<u32, ResourceId>,
+    anchors: HashMap<(ResourceId, &'a str), Option<Anchor>>,
+    /// The resource that each place is in.
+    pub(super) of_place: Vec<ResourceId>,
+    /// One long base under many short references must not cost their product.
+    address_bytes_left: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Anchor {
+    pub(super) node: NodeId,
+    pub(super) is_dynamic: bool,
+}
+
+fn claim<K: Hash + Eq, V>(map: &mut HashMap<K, Option<V>>, key: K, value: V) {
+    map.entry(key).and_modify(|shared| *shared = None).or_insert(Some(value));
+}
+
+impl<'a> Resources<'a> {
+    pub(super) fn declared_in(walker: &Walker<'_, 'a>, schema_bytes: usize) -> Result<Self, Code> {
+        let mut all = Resources {
+            resources: vec![Resource {
+                place: 0,
+                address: Iri::parse(DEFAULT_BASE.to_owned()).ok(),
+            }],
+            by_address: HashMap::new(),
+            by_offset: HashMap::new(),
+            anchors: HashMap::new(),
+            of_place: Vec::with_capacity(walker.places.len()),
+            address_bytes_left: 8 * schema_bytes,
+        };
+        // The walk has recorded them in the order of their places.
+        let mut identifiers = walker.identifiers.iter().peekable();
+        for (id, place) in (0..).zip(&walker.places) {
+            let mut resource =
+                place.attachment.map_or(0, |attachment| all.of_place[attachment.parent as usize]);
+            while let Some(&(_, identifier)) = identifiers.next_if(|&&(owner, _)| owner == id) {
+                match identifier {
+                    Identifier::Resource(address) => {
+                        resource = all.open(id, resource, address)?;
+                        all.by_offset.insert(walker.work.draft.start(place.node), resource);
+                    }
+                    Identifier::Anchor(name) => all.anchor_at(
+                        resource,
+                        name,
+                        Anchor { node: place.node, is_dynamic: false },
+                    ),
+                    Identifier::DynamicAnchor("") if all.place(resource) != id => {}
+                    Identifier::DynamicAnchor(name) => {
+                        all.anchor_at(resource, name, Anchor { node: place.node, is_dynamic: true })
+                    }
+                }
+            }
+            all.of_place.push(resource);
+        }
+        Ok(all)
+    }
+
+    fn open(
+        &mut self,
+        place: PlaceId,
+        outer: ResourceId,
+        address: &str,
+    ) -> Result<ResourceId, Code> {
+        let address = self.absolute(outer, address)?;
+        if place == 0 {
+            self.resources.clear();
+        }
+        let id = self.resources.len() as ResourceId;
+        if let Some(address) = &address {
+            claim(&mut self.by_address, address.as_str().to_owned(), id);
+        }
+        self.resources.push(Resource { place, address });
+        Ok(id)
+    }
+
+    fn anchor_at(&mut self, resource: ResourceId, name: &'a str, anchor: Anchor) {
+        // One schema may carry a name as both kinds of anchor; the dynamic one comes second.
+        let same_schema = |known: &mut Option<Anchor>| {
+            *known = known.filter(|known| known.node == anchor.node).map(|_| anchor)
+        };
+        self.anchors.entry((resource, name)).and_modify(same_schema).or_insert(Some(anchor));
+    }
+
+    fn absolute(&mut self, base: ResourceId, address: &str) -> Result<Option<Iri<String>>, Code> {
+        let Ok(address) = IriRef::parse(address) else { return Ok(None) };
+        let base = self.resources[base as usize].address.as_ref();
+        let bytes = address.as_str().len()
+            + base.filter(|_| !address.has_scheme()).map_or(0, |base| base.as_str().len());
+        self.address_bytes_left =
+            self.address_bytes_left.checked_sub(bytes).ok_or(Code::RefTooCostly)?;
+        Ok(match base {
+            Some(base) => address.resolve_against(base).ok(),
+            None => Iri::parse(address.as_str().to_owned()).ok(),
+        })
+    }
+
+    /// The resource that `address`, without a fragment, names from within `base`.
+    pub(super) fn find(&mut self, base: ResourceId, address: &str) -> Result<ResourceId, Code> {
+        if address.is_empty() {
+            return Ok(base);
+        }
+        if self.by_address.is_empty() {
+            return Err(Code::RefRemote);
+        }
+        let address = self.absolute(base, address)?.ok_or(Code::RefDangling)?;
+        // A recursive type that is embedded twice still means itself.
+        if self.resources[base as usize].address.as_ref() == Some(&address) {
+            return Ok(base);
+        }
+        self.by_address.get(address.as_str()).ok_or(Code::RefRemote)?.ok_or(Code::RefDangling)
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.resources.len()
+    }
+
+    pub(super) fn place(&self, resource: ResourceId) -> PlaceId {
+        self.resources[resource as usize].place
+    }
+
+    pub(super) fn rooted_at(&self, offset: u32) -> Option<ResourceId> {
+        self.by_offset.get(&offset).copied()
+    }
+
+    pub(super) fn anchor(&self, resource: ResourceId, name: &str) -> Option<Anchor> {
+        *self.anchors.get(&(resource, name))?
+    }
+
+    pub(super) fn dynamic_anchors(&self) -> impl Iterator<Item = (ResourceId, &'a str)> {
+        self.anchors
+            .iter()
+            .filter(|(_, anchor)| anchor.is_some_and(|anchor| anchor.is_dynamic))
+            .map(|(&key, _)| key)
+    }
+}

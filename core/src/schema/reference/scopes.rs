@@ -1,0 +1,66 @@
+//! Dynamic scopes: for each name, the outermost resource on the way here that anchors it.
+
+use std::collections::HashMap;
+
+use super::resources::{ResourceId, Resources};
+use crate::Code;
+
+/// An index into the scopes. 0 is the scope in which no name is anchored.
+pub(super) type ScopeId = u32;
+
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    outer: ScopeId,
+    resource: ResourceId,
+    /// A bit for each name that this scope or an outer one anchors.
+    names: u64,
+}
+
+pub(super) struct Scopes<'a> {
+    bits: HashMap<&'a str, u64>,
+    /// The names that each resource anchors.
+    anchored: Vec<u64>,
+    scopes: Vec<Scope>,
+    known: HashMap<(ScopeId, ResourceId), ScopeId>,
+}
+
+impl<'a> Scopes<'a> {
+    pub(super) fn new(resources: &Resources<'a>) -> Result<Self, Code> {
+        let mut owners: HashMap<&str, Vec<ResourceId>> = HashMap::new();
+        for (resource, name) in resources.dynamic_anchors() {
+            owners.entry(name).or_default().push(resource);
+        }
+        // A name that only one resource anchors leads there from anywhere.
+        owners.retain(|_, owners| owners.len() > 1);
+        let (mut bits, mut anchored) = (HashMap::new(), vec![0; resources.count()]);
+        for (index, (name, owners)) in (0..).zip(owners) {
+            let bit = 1_u64.checked_shl(index).ok_or(Code::RefTooCostly)?;
+            bits.insert(name, bit);
+            for owner in owners {
+                anchored[owner as usize] |= bit;
+            }
+        }
+        Ok(Scopes { bits, anchored, scopes: vec![Scope::default()], known: HashMap::new() })
+    }
+
+    /// The scope inside `resource`, when it is entered from `outer`.
+    pub(super) fn enter(&mut self, outer: ScopeId, resource: ResourceId) -> ScopeId {
+        let before = self.scopes[outer as usize].names;
+        let names = before | self.anchored[resource as usize];
+        if names == before {
+            return outer;
+        }
+        *self.known.entry((outer, resource)).or_insert_with(|| {
+            self.scopes.push(Scope { outer, resource, names });
+            self.scopes.len() as ScopeId - 1
+        })
+    }
+
+    pub(super) fn outermost(&self, scope: ScopeId, name: &str) -> Option<ResourceId> {
+        let bit = *self.bits.get(name)?;
+        let outwards = std::iter::successors(Some(self.scopes[scope as usize]), |scope| {
+            Some(self.scopes[scope.outer as usize])
+        });
+        outwards.take_while(|scope| scope.names & bit != 0).last().map(|scope| scope.resource)
+    }
+}

@@ -1,0 +1,106 @@
+//! The root of an input schema must describe an object.
+
+use std::collections::HashMap;
+
+use super::keyword::Keyword;
+use super::types::Types;
+use super::walk::{Current, Walker};
+use crate::Code;
+use crate::json::{Draft, Kind, NodeId};
+
+/// Past this many unions and references in a row, a schema is taken to allow objects.
+const MAX_DEPTH: usize = 32;
+
+impl Walker<'_, '_> {
+    pub(super) fn settle_root_type(&mut self, current: &Current) {
+        const OBJECT: &str = r#""object""#;
+        match (current.members.get(Keyword::Type), current.types) {
+            (Some(value), Some(types)) if !types.meets(Types::OBJECT) => {
+                self.work.note(Code::RootNotObject, value)
+            }
+            (Some(value), Some(_)) if self.work.draft.kind(value) == Kind::String => {}
+            (Some(value), Some(_)) => {
+                self.work.note(Code::RootTypeRepaired, value);
+                self.work.draft.replace(value, OBJECT);
+            }
+            _ => {
+                self.work.note(Code::RootTypeRepaired, current.node);
+                self.work.draft.append(current.node, &format!(r#""type":{OBJECT}"#));
+            }
+        }
+    }
+
+    /// Looks past the root's own `type`, through its constants, unions and references.
+    pub(super) fn check_root(&mut self) {
+        let draft = &self.work.draft;
+        let mut search = Search { draft, targets: HashMap::new(), known: HashMap::new() };
+        let is_plain = |value| {
+            matches!(
+                draft.key_of(value),
+                "type" | "properties" | "required" | "additionalProperties" | "$schema"
+            )
+        };
+        if draft.iter(self.root).all(is_plain) {
+            return;
+        }
+        search.targets.extend(
+            self.references
+                .iter()
+                .filter_map(|reference| Some((reference.value, reference.target?.0))),
+        );
+        let refusal = draft.iter(self.root).find(|&value| {
+            draft.key_of(value) != "type" && search.member_refuses_objects(value, 0)
+        });
+        if let Some(value) = refusal {
+            self.work.note(Code::RootNotObject, value);
+        }
+    }
+}
+
+struct Search<'s, 'a> {
+    draft: &'s Draft<'a>,
+    targets: HashMap<NodeId, NodeId>,
+    /// The answer for each schema that a reference has led to.
+    known: HashMap<NodeId, bool>,
+}
+
+impl Search<'_, '_> {
+    fn refuses_objects(&mut self, schema: NodeId, depth: usize) -> bool {
+        let draft = self.draft;
+        match draft.kind(schema) {
+            Kind::Object => {
+                depth < MAX_DEPTH
+                    && draft.iter(schema).any(|value| self.member_refuses_objects(value, depth + 1))
+            }
+            kind => kind == Kind::False,
+        }
+    }
+
+    fn member_refuses_objects(&mut self, value: NodeId, depth: usize) -> bool {
+        let draft = self.draft;
+        match Keyword::from_name(draft.key_of(value)).filter(|_| !draft.is_removed(value)) {
+            Some(Keyword::Type) => !Types::of(draft, value).meets(Types::OBJECT),
+            Some(Keyword::Const) => draft.kind(value) != Kind::Object,
+            Some(Keyword::Enum) => draft
+                .iter(value)
+                .all(|member| draft.kind(member) != Kind::Object || draft.is_removed(member)),
+            Some(Keyword::AllOf) => {
+                draft.iter(value).any(|branch| self.refuses_objects(branch, depth))
+            }
+            Some(Keyword::AnyOf | Keyword::OneOf) => {
+                draft.iter(value).all(|branch| self.refuses_objects(branch, depth))
+            }
+            Some(Keyword::Ref | Keyword::DynamicRef | Keyword::RecursiveRef) => {
+                let Some(&target) = self.targets.get(&value) else { return false };
+                let refuses = self
+                    .known
+                    .get(&target)
+                    .copied()
+                    .unwrap_or_else(|| self.refuses_objects(target, depth));
+                self.known.insert(target, refuses);
+                refuses
+            }
+            _ => false,
+        }
+    }
+}

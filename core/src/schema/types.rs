@@ -1,0 +1,148 @@
+//! `type`, and OpenAPI's `nullable`.
+
+use super::keyword::Keyword;
+use super::walk::{Current, Walker};
+use crate::json::{Document, Kind, NodeId};
+use crate::{Code, Limit};
+
+/// A set of JSON Schema's types.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Types(u8);
+
+/// Each type's name as JSON, and what programming languages call it.
+const NAMES: [(&str, &[&str]); 7] = [
+    (r#""string""#, &["string", "str"]),
+    (r#""integer""#, &["integer", "int", "int32", "int64", "long"]),
+    (r#""boolean""#, &["boolean", "bool"]),
+    (r#""number""#, &["number", "float", "double", "float32", "float64", "decimal"]),
+    (r#""object""#, &["object", "dict", "map"]),
+    (r#""array""#, &["array", "list"]),
+    (r#""null""#, &["null", "none", "nonetype"]),
+];
+
+impl Types {
+    const NONE: Types = Types(0);
+    /// The types that may be mirrored into an HTTP header.
+    pub(super) const HEADER: Types = Types(0b111);
+    pub(super) const OBJECT: Types = Types(1 << 4);
+    pub(super) const NULL: Types = Types(1 << 6);
+    const ANY: Types = Types(0x7F);
+
+    pub(super) fn meets(self, other: Types) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub(super) fn without(self, other: Types) -> Types {
+        Types(self.0 & !other.0)
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self == Types::NONE
+    }
+
+    /// The types that one name stands for, and whether it is spelled as JSON Schema has it.
+    #[inline]
+    fn named(document: &Document<'_>, name: NodeId) -> Option<(Types, bool)> {
+        let exact = match document.as_text(name) {
+            Some("string") => 0,
+            Some("integer") => 1,
+            Some("boolean") => 2,
+            Some("number") => 3,
+            Some("object") => 4,
+            Some("array") => 5,
+            Some("null") => 6,
+            Some(alias) => return Types::aliased(alias).map(|types| (types, false)),
+            None => return (document.kind(name) == Kind::Null).then_some((Types::NULL, false)),
+        };
+        Some((Types(1 << exact), true))
+    }
+
+    fn aliased(alias: &str) -> Option<Types> {
+        let is_alias = |known: &&str| known.eq_ignore_ascii_case(alias);
+        let index = NAMES.iter().position(|(_, aliases)| aliases.iter().any(is_alias));
+        index.map(|index| Types(1 << index)).or(is_alias(&"any").then_some(Types::ANY))
+    }
+
+    /// What a `type` that normalisation has kept allows.
+    pub(super) fn of(document: &Document<'_>, value: NodeId) -> Types {
+        let names = document.iter(value).chain([value]);
+        Types(
+            names
+                .filter_map(|name| Types::named(document, name))
+                .fold(0, |all, (types, _)| all | types.0),
+        )
+    }
+
+    fn to_json(self) -> String {
+        let names = NAMES.iter().enumerate().filter(|(index, _)| self.meets(Types(1 << index)));
+        match names.map(|(_, (name, _))| *name).collect::<Vec<_>>().as_slice() {
+            [name] => (*name).to_owned(),
+            names => format!("[{}]", names.join(",")),
+        }
+    }
+}
+
+impl Walker<'_, '_> {
+    #[inline]
+    pub(super) fn types(&mut self, current: &mut Current, value: NodeId) {
+        match Types::named(&self.work.draft, value) {
+            Some((types, true)) => current.types = Some(types),
+            _ => self.unusual_types(current, value),
+        }
+    }
+
+    fn unusual_types(&mut self, current: &mut Current, value: NodeId) {
+        let is_list = self.work.draft.kind(value) == Kind::Array && !self.work.draft.is_leaf(value);
+        let (mut name, end) = (value + NodeId::from(is_list), self.work.draft.after(value));
+        let (mut all, mut is_changed) = (Types::NONE, false);
+        while name < end {
+            let Some((types, is_exact)) = Types::named(&self.work.draft, name) else {
+                self.work.note(Code::TypeUnknown, name);
+                self.work.draft.remove(value);
+                return self.loosen(current.place);
+            };
+            if !is_exact || all.meets(types) {
+                self.work.note(if is_exact { Code::ItemRepeated } else { Code::TypeAlias }, name);
+                is_changed = true;
+            }
+            all.0 |= types.0;
+            name += 1;
+        }
+        if is_changed && all == Types::ANY {
+            return self.work.draft.remove(value);
+        }
+        if is_changed {
+            self.work.draft.replace(value, &all.to_json());
+        }
+        current.types = Some(all);
+    }
+
+    pub(super) fn nullable(&mut self, current: &mut Current, value: NodeId) {
+        let kind = self.work.draft.kind(value);
+        self.work.drop_member(
+            if kind.is_boolean() { Code::Nullable } else { Code::KeywordUnknown },
+            value,
+        );
+        if kind != Kind::True || self.is_input_root(current.node) {
+            return;
+        }
+        let max_members = self.work.limit(Limit::EnumMembers);
+        let draft = &mut self.work.draft;
+        let lacks_null = |&list: &NodeId| {
+            !draft.is_removed(list)
+                && draft.iter(list).all(|member| draft.kind(member) != Kind::Null)
+        };
+        let list = current.members.get(Keyword::Enum).filter(lacks_null);
+        let is_full = list.is_some_and(|list| draft.iter(list).count() >= max_members);
+        if is_full || current.members.has_in_place() || current.members.has(Keyword::Const) {
+            current.site.is_static = false;
+            return draft.or_null(current.node);
+        }
+        if let Some(list) = list {
+            draft.append(list, "null");
+        }
+        if let (Some(value), Some(types)) = (current.members.get(Keyword::Type), current.types) {
+            draft.replace(value, &Types(types.0 | Types::NULL.0).to_json());
+        }
+    }
+}

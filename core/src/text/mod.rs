@@ -1,0 +1,4 @@
+//! What a tool's text can do to a reader.
+
+pub(crate) mod visibility;
+pub(crate) mod wording;
