@@ -1,6 +1,59 @@
-//! Valid and hostile MCP tool lists, and a shrinker for JSON.
+//! Valid and hostile MCP tool lists for `arbitrary` and proptest, and a shrinker for JSON.
+//!
+//! A [`List`] starts as valid tools. Named [`Defect`]s are then planted in it, so it knows what a
+//! reader must make of each entry. The crate depends on no reader, and serves to test any.
+//!
+//! ```
+//! use proptest::test_runner::{TestError, TestRunner};
+//! use toolsieve_generators::{Family, Generator};
+//!
+//! /// The reader under test, which parses a list in one piece.
+//! fn tool_names(bytes: &[u8]) -> Vec<String> {
+//!     let list: serde_json::Value = serde_json::from_slice(bytes).unwrap_or_default();
+//!     let tools = list["tools"].as_array().into_iter().flatten();
+//!     tools.filter_map(|tool| Some(tool["name"].as_str()?.to_owned())).collect()
+//! }
+//!
+//! let lists = Generator::new().families(&[Family::Json]).strategy();
+//! let outcome = TestRunner::deterministic().run(&lists, |list| {
+//!     let kept = tool_names(list.bytes());
+//!     for entry in list.entries().iter().filter(|entry| entry.is_healthy()) {
+//!         proptest::prop_assert!(kept.iter().any(|name| Some(&**name) == entry.name()));
+//!     }
+//!     Ok(())
+//! });
+//!
+//! // One broken tool costs this reader the healthy one beside it.
+//! let Err(TestError::Fail(_, smallest)) = outcome else { panic!("no list was lost") };
+//! assert_eq!(smallest.entries().len(), 2);
+//! ```
+//!
+//! | To get | Use |
+//! |---|---|
+//! | a list from a fuzzer's input or in a property test | [`List`], which is `Arbitrary` for both |
+//! | chosen defects, families or sizes | [`Generator`] |
+//! | a schema with values that fit and that just miss | [`Sample`] |
+//! | a small input from any failing bytes | [`shrink`] |
 
+mod choices;
+mod defects;
+mod draft;
+mod generator;
+mod list;
+mod outline;
+mod places;
+mod plan;
+mod sample;
 mod shrink;
+mod strategy;
+mod template;
+mod valid;
+mod words;
 
-pub use shrink::places::{Place, places};
+pub use defects::Defect;
+pub use generator::Generator;
+pub use list::{Entry, List, Planted};
+pub use places::{Place, places};
+pub use sample::Sample;
 pub use shrink::shrink;
+pub use words::{Family, Status, Verdict};

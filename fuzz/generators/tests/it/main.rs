@@ -1,5 +1,7 @@
 //! The generators and the shrinker, from outside.
 
+mod lists;
+mod samples;
 mod shrinker;
 
 use proptest::test_runner::{Config, RngSeed};

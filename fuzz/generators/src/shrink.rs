@@ -1,13 +1,10 @@
 //! Shrinks bytes as JSON.
 
-mod outline;
-pub(crate) mod places;
-
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
-use outline::{Kind, Outline, boundary, without_spacing};
+use crate::outline::{Kind, Node, Outline, boundary, without_spacing};
 
 /// More items or levels than this are taken to be alike, and are tried in bulk, not one by one.
 const MANY: usize = 32;
@@ -156,6 +153,7 @@ impl Shrinker<'_> {
         let mut step = self.outline.nodes[index].height.next_power_of_two();
         while step > 0 && self.kind(index).is_some() {
             let lower = self.outline.spine(index).get(step).copied();
+            let lower = lower.filter(|&lower| self.opens_alike(index, lower));
             if !lower.is_some_and(|lower| self.put_in_place_of(index, lower)) {
                 step /= 2;
             }
@@ -165,7 +163,7 @@ impl Shrinker<'_> {
         }
         let mut beside = Vec::new();
         for &level in &self.outline.spine(index)[1..] {
-            let outline::Node { parent, position, .. } = self.outline.nodes[level];
+            let Node { parent, position, .. } = self.outline.nodes[level];
             let runs = [0..position, position + 1..self.width(parent)];
             let runs = runs.into_iter().filter(|run| !run.is_empty());
             beside.extend(runs.map(|run| self.outline.run(parent, run)));

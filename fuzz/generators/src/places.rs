@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::Outline;
+use crate::outline::Outline;
 
 /// Where one value lies in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,45 +3,45 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Container,
     Quoted,
     /// A number, a literal, or any other run of bytes.
     Bare,
 }
 
-pub(super) struct Node {
-    pub(super) kind: Kind,
+pub(crate) struct Node {
+    pub(crate) kind: Kind,
     /// A member's key, with its quotes.
-    pub(super) key: Option<Range<usize>>,
-    pub(super) value: Range<usize>,
-    pub(super) parent: usize,
+    pub(crate) key: Option<Range<usize>>,
+    pub(crate) value: Range<usize>,
+    pub(crate) parent: usize,
     /// How many siblings come before it.
-    pub(super) position: usize,
-    pub(super) children: usize,
-    pub(super) depth: usize,
+    pub(crate) position: usize,
+    pub(crate) children: usize,
+    pub(crate) depth: usize,
     /// The levels below it.
-    pub(super) height: usize,
+    pub(crate) height: usize,
     /// The first node that is not inside it.
-    pub(super) after: usize,
+    pub(crate) after: usize,
 }
 
 impl Node {
     /// Where it starts, key included.
-    pub(super) fn start(&self) -> usize {
+    pub(crate) fn start(&self) -> usize {
         self.key.as_ref().unwrap_or(&self.value).start
     }
 }
 
 /// The nodes in source order. Node 0 is the whole text. Flat, so that no depth costs stack.
-pub(super) struct Outline {
-    pub(super) nodes: Vec<Node>,
+pub(crate) struct Outline {
+    pub(crate) nodes: Vec<Node>,
     /// Whether a closing bracket matches no opening one, so that the nodes may mislead.
-    pub(super) tangled: bool,
+    pub(crate) tangled: bool,
 }
 
 impl Outline {
-    pub(super) fn of(text: &[u8]) -> Self {
+    pub(crate) fn of(text: &[u8]) -> Self {
         let mut outline = Outline { nodes: Vec::new(), tangled: false };
         let mut open = outline.add(0, Kind::Container, None, 0..text.len());
         let mut key = None;
@@ -73,19 +73,19 @@ impl Outline {
         outline
     }
 
-    pub(super) fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn children(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(index + 1), |&child| Some(self.nodes.get(child)?.after))
             .take(self.nodes[index].children)
     }
 
     /// The way from a node to its deepest descendant, both included.
-    pub(super) fn spine(&self, index: usize) -> Vec<usize> {
+    pub(crate) fn spine(&self, index: usize) -> Vec<usize> {
         let tallest = |&node: &usize| self.children(node).max_by_key(|&c| self.nodes[c].height);
         std::iter::successors(Some(index), tallest).collect()
     }
 
     /// The bytes that go when a run of a node's children goes, with their commas.
-    pub(super) fn run(&self, index: usize, run: Range<usize>) -> Range<usize> {
+    pub(crate) fn run(&self, index: usize, run: Range<usize>) -> Range<usize> {
         let child = |position| self.children(index).nth(position).map(|c| &self.nodes[c]);
         let (Some(first), Some(last)) = (child(run.start), child(run.end - 1)) else { return 0..0 };
         match (run.start.checked_sub(1).and_then(child), child(run.end)) {
@@ -134,7 +134,7 @@ impl Outline {
 }
 
 /// The text with no white space between its tokens.
-pub(super) fn without_spacing(text: &[u8]) -> Vec<u8> {
+pub(crate) fn without_spacing(text: &[u8]) -> Vec<u8> {
     let mut compact = Vec::with_capacity(text.len());
     let mut at = 0;
     while at < text.len() {
@@ -148,7 +148,7 @@ pub(super) fn without_spacing(text: &[u8]) -> Vec<u8> {
 }
 
 /// The first place from `offset` on that is inside no escape and no character.
-pub(super) fn boundary(content: &[u8], offset: usize) -> usize {
+pub(crate) fn boundary(content: &[u8], offset: usize) -> usize {
     let mut at = 0;
     while at < offset.min(content.len()) {
         at += match content[at..] {
@@ -165,7 +165,7 @@ fn is_filler(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == b',' || byte == b':'
 }
 
-fn token_end(text: &[u8], start: usize) -> usize {
+pub(crate) fn token_end(text: &[u8], start: usize) -> usize {
     let stands_alone = |byte: u8| is_filler(byte) || b"{}[]".contains(&byte);
     if stands_alone(text[start]) {
         return start + 1;

@@ -1,0 +1,154 @@
+//! The shape of a schema.
+
+defects! { Schema:
+    // The root.
+    "root-not-object" Unusable ["root-not-object"] "A root that accepts no object."
+        => Member("inputSchema", OneOf(&[
+            r#"{"type":»"string"}"#, r#"{"type":»"array","items":{"type":"object"}}"#, r#"{"type":»["string","null"]}"#,
+        ]));
+    "root-not-object-within" Unusable ["root-not-object"] "A root whose union, reference or enum leaves no object."
+        => Member("inputSchema", OneOf(&[
+            r#"≈{"anyOf":[{"type":"string"},{"type":"number"}]}"#, r#"≈{"allOf":[{"type":"array"}]}"#,
+            r##"≈{"$ref":"#/$defs/Text","$defs":{"Text":{"type":"string"}}}"##, r#"≈{"enum":["a","b"]}"#,
+        ]));
+    "root-type-absent" Usable ["root-type-repaired"] "A root with no `type`."
+        => Member("inputSchema", OneOf(&[
+            "»{}", r#"»{"properties":{"query":{"type":"string"}}}"#,
+            r#"»{"anyOf":[{"type":"object","required":["a"]},{"type":"object","required":["b"]}]}"#,
+            r##"»{"$ref":"#/$defs/Arguments","$defs":{"Arguments":{"type":"object"}}}"##,
+            r##"»{"$schema":"http://json-schema.org/draft-07/schema#","$ref":"#/definitions/A","definitions":{"A":{"type":"object"}}}"##,
+        ]));
+    "root-type-list" Usable ["root-type-repaired"] "A root whose `type` is a list that holds `object`."
+        => Member("inputSchema", OneOf(&[r#"{"type":»["object","null"]}"#, r#"{"type":»["object"]}"#]));
+    "root-bare" Usable [] "A root with no properties."
+        => Member("inputSchema", OneOf(&[r#"{"type":"object"}"#, r#"{"type":"object","properties":{},"required":[]}"#]));
+    "root-combinator" Usable [] "A union or a conditional at the root."
+        => Member("inputSchema", OneOf(&[
+            r#"{"type":"object","properties":{"a":{},"b":{}},"oneOf":[{"required":["a"]},{"required":["b"]}]}"#,
+            r#"{"type":"object","properties":{"a":{},"b":{}},"allOf":[{"if":{"required":["a"]},"then":{"required":["b"]}}]}"#,
+            r#"{"type":"object","anyOf":[{"properties":{"a":{"type":"string"}}},{"properties":{"a":{"type":"number"}}}],"not":{"required":["b"]}}"#,
+        ]));
+    "dialect-unknown" Degraded ["dialect-unknown"] "A `$schema` that names no known dialect."
+        => Member("inputSchema", OneOf(&[
+            r#"{"$schema":»"https://schemas.invalid/dialect","type":"object"}"#, r#"{"type":"object","$schema":»"draft-07"}"#,
+        ]));
+    "dialect-respelled" Usable [] "A known dialect with another scheme, or with or without its `#`."
+        => Member("inputSchema", OneOf(&[
+            r#"{"$schema":"https://json-schema.org/draft-07/schema","type":"object"}"#,
+            r#"{"$schema":"http://json-schema.org/draft/2020-12/schema#","type":"object"}"#,
+        ]));
+
+    // Types.
+    "type-alias" Usable ["type-alias"] "A type name from a programming language."
+        => Field(OneOf(&[
+            r#"{"type":»"int"}"#, r#"{"type":»"str"}"#, r#"{"type":»"bool"}"#, r#"{"type":»"float"}"#, r#"{"type":»"dict"}"#,
+            r#"{"type":»"list"}"#, r#"{"type":»"STRING"}"#, r#"{"type":["null",»"int"]}"#,
+        ]));
+    "type-unknown" Degraded ["type-unknown"] "A type that JSON Schema does not have."
+        => Field(OneOf(&[r#"{"type":»"money"}"#, r#"{"type":»""}"#, r#"{"type":»"string|number"}"#, r#"{"type":≈["string","file"]}"#]));
+    "item-repeated" Usable ["item-repeated"] "A type or a required name that is listed twice."
+        => Field(OneOf(&[r#"{"type":["string",»"string"]}"#, r#"{"properties":{"a":{}},"required":["a",»"a"]}"#]));
+    "nullable" Usable ["nullable"] .undeclared() "OpenAPI's `nullable`."
+        => Field(OneOf(&[
+            r#"{"type":"string","nullable":»true}"#, r#"{"nullable":»true,"type":"string","enum":["a"]}"#,
+            r#"{"allOf":[{"type":"object"}],"nullable":»true}"#, r#"{"type":["string","null"],"nullable":»true}"#,
+        ]));
+
+    // Objects.
+    "schema-not-a-schema" Degraded ["schema-invalid"] "A type name, a number or a list where a schema belongs."
+        => Field(OneOf(&[
+            r#"{"properties":{"a":»"string"}}"#, r#"{"properties":{"a":»7}}"#, r#"{"anyOf":[{},»"null"]}"#,
+            r#"{"items":»"string"}"#, r#"{"additionalProperties":»"false"}"#,
+        ]));
+    "required-inside-properties" Degraded ["schema-invalid"] "`required` has slipped into `properties`."
+        => Field(OneOf(&[r#"{"type":"object","properties":{"a":{"type":"string"},"required":»["a"]}}"#]));
+    "properties-not-object" Degraded ["properties-not-object"] "`properties` is a string or a list."
+        => Field(OneOf(&[r#"{"type":"object","properties":»"query"}"#, r#"{"properties":»[{"name":"query"}]}"#, r#"{"properties":»true}"#]));
+    "required-not-array" Degraded ["required-not-array"] "`required` is a string or a map."
+        => Field(OneOf(&[r#"{"properties":{"query":{}},"required":»"query"}"#, r#"{"required":»{"query":true}}"#]));
+    "required-not-string" Degraded ["required-not-string"] "A required name that is no string."
+        => Field(OneOf(&[r#"{"required":[»1]}"#, r#"{"properties":{"a":{}},"required":["a",»null]}"#, r#"{"required":[»["a"]]}"#]));
+    "required-flag" Usable ["required-boolean"] .undeclared() "`required` is a flag on a property."
+        => Field(OneOf(&[
+            r#"{"properties":{"a":{"type":"string","required":»true}}}"#, r#"{"properties":{"a":{"required":»false}}}"#,
+            r#"{"required":["a"],"properties":{"a":{"required":»true},"b":{"required":true}}}"#,
+        ]));
+    "required-unknown-name" Usable ["required-unknown-name"] "A required name with no entry in `properties`."
+        => Field(OneOf(&[r#"{"type":"object","properties":{"a":{}},"required":["a",»"b"]}"#]));
+    "empty-array-for-map" Usable ["empty-array-for-object"] "`[]` for an empty map or schema, as PHP writes it."
+        => Field(OneOf(&[r#"{"type":"object","properties":»[]}"#, r#"{"properties":{"a":»[]}}"#, r#"{"patternProperties":»[]}"#]));
+    "root-properties-invalid" Degraded [] "`properties` or `required` of the wrong type at the root, where clients look."
+        => Member("inputSchema", OneOf(&[
+            r#"{"type":"object","properties":"query"}"#, r#"{"type":"object","properties":{"query":{}},"required":"query"}"#,
+            r#"{"type":"object","required":[1]}"#, r#"{"type":"object","properties":{"query":"string"}}"#,
+        ]));
+    "root-properties-unset" Usable [] "Null or `[]` for `properties` or `required` at the root, where clients look."
+        => Member("inputSchema", OneOf(&[
+            r#"{"type":"object","properties":[]}"#, r#"{"type":"object","properties":null}"#, r#"{"type":"object","required":null}"#,
+            r#"{"type":"object","$schema":null}"#,
+        ]));
+
+    // Keywords.
+    "keyword-null" Usable ["member-null"] "Null for a keyword that is not set."
+        => Field(OneOf(&[r#"{"description":»null}"#, r#"{"enum":»null}"#, r#"{"items":»null}"#, r#"{"required":»null}"#, r#"{"maximum":»null}"#]));
+    "keyword-unknown" Usable ["keyword-unknown"] "A keyword that no dialect has."
+        => Field(OneOf(&[r#"{"minlength":»1}"#, r#"{"x-order":»{"type":"money"}}"#, r#"{"optional":»true}"#, r#"{"":»0}"#]));
+    "keyword-invalid" Degraded ["keyword-invalid"] "An assertion with a value that it cannot have."
+        => Field(OneOf(&[
+            r#"{"minimum":»"low"}"#, r#"{"minLength":»-1}"#, r#"{"maxItems":»1.5}"#, r#"{"multipleOf":»0}"#, r#"{"uniqueItems":»"yes"}"#,
+            r#"{"enum":»"a,b"}"#, r#"{"anyOf":»[]}"#, r#"{"allOf":»{"type":"string"}}"#, r#"{"pattern":»7}"#, r#"{"patternProperties":»"^a"}"#,
+        ]));
+    "keyword-lost-with-its-part" Degraded ["keyword-dropped"] .undeclared() "A fault where a looser part would forbid more."
+        => Field(OneOf(&[
+            r#"{"not":»{"type":"money"}}"#, r#"{"oneOf":»[{"type":"string"},{"minimum":"low"}]}"#,
+            r#"{"if":»{"required":"a"},"then":{"required":["b"]}}"#, r#"{"properties":"a","additionalProperties":»false}"#,
+            r#"{"allOf":[{"properties":"a"}],"unevaluatedProperties":»false}"#, r#"{"contains":{"type":"money"},"maxContains":»1}"#,
+        ]));
+    "keyword-of-older-draft" Usable ["keyword-legacy"] .undeclared() "An older draft's spelling, with no `$schema` to say so."
+        => Field(OneOf(&[
+            r#"{"minimum":0,"exclusiveMinimum":»true}"#, r#"{"exclusiveMaximum":»false,"maximum":9}"#,
+            r#"{"items":»[{"type":"number"}],"additionalItems":false}"#, r#"{"dependencies":»{"a":["b"],"c":{"required":["d"]}}}"#,
+        ]));
+    "annotation-invalid" Usable ["member-invalid"] .undeclared() "An annotation of the wrong type."
+        => Field(OneOf(&[r#"{"description":»7}"#, r#"{"title":»["a"]}"#, r#"{"examples":»"a"}"#, r#"{"deprecated":»"soon"}"#, r#"{"format":»1}"#]));
+    "format-unknown" Usable ["format-unknown"] "A format that JSON Schema does not define."
+        => Field(OneOf(&[r#"{"type":"integer","format":»"uint32"}"#, r#"{"type":"string","format":»"url"}"#, r#"{"format":»""}"#]));
+    "enum-empty" Degraded ["enum-empty"] "An enum with no members." => Field(OneOf(&[r#"{"type":"string","enum":»[]}"#]));
+    "header-invalid" Usable ["header-invalid"] "An `x-mcp-header` that is no token, is taken, or stands in the wrong place."
+        => Member("inputSchema", OneOf(&[
+            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":»"Two Words"}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":»""}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":»7}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"number","x-mcp-header":»"A"}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"array","items":{"type":"string","x-mcp-header":»"A"}}}}"#,
+            r#"{"type":"object","properties":≈{"a":{"type":"string","x-mcp-header":"Id"},"b":{"type":"string","x-mcp-header":"ID"}}}"#,
+        ]));
+
+    // Legal, and refused by some.
+    "header" Usable [] "A valid `x-mcp-header`."
+        => Member("inputSchema", OneOf(&[
+            r#"{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"}}}"#,
+            r#"{"type":"object","properties":{"to":{"type":"object","properties":{"zone":{"type":"integer","x-mcp-header":"Zone"}}}}}"#,
+        ]));
+    "boolean-schema" Usable [] .undeclared() "`true` or `false` as a schema." => Field(OneOf(&["true", "false"]));
+    "type-absent" Usable [] "A schema with no `type`." => Field(OneOf(&["{}", r#"{"enum":["slow","fast"]}"#, r#"{"description":"Anything."}"#]));
+    "container-bare" Usable [] "An array with no `items`, or an object with no `properties`."
+        => Field(OneOf(&[r#"{"type":"array"}"#, r#"{"type":"object"}"#]));
+    "enum-awkward" Usable [] "An enum of numbers, of mixed types, or with an empty or repeated member."
+        => Field(OneOf(&[
+            r#"{"type":"integer","enum":[1,2,3]}"#, r#"{"type":"string","enum":["","slow"]}"#,
+            r#"{"enum":[null,true,{}]}"#, r#"{"enum":["a","a"]}"#,
+        ]));
+    "keywords-at-odds" Usable [] "Keywords that belong to another type, or that no value meets."
+        => Field(OneOf(&[
+            r#"{"type":"string","properties":{"city":{}},"required":["city"]}"#, r#"{"type":"integer","minimum":2,"maximum":1}"#,
+            r#"{"type":"integer","default":"ten"}"#, r#"{"type":"string","enum":[1]}"#,
+        ]));
+    "count-awkward" Usable [] .undeclared() "A count that is written as a float, or is past 64 bits."
+        => Field(OneOf(&[r#"{"maxLength":10.0}"#, r#"{"minItems":1e1}"#, r#"{"maxItems":18446744073709551615}"#, r#"{"maxLength":1e30}"#]));
+    "constraint-some-refuse" Usable [] .undeclared() "A common constraint that some providers refuse."
+        => Field(OneOf(&[
+            r#"{"type":"string","format":"uri"}"#, r#"{"type":"string","const":"parcel"}"#, r#"{"type":["string","null"]}"#,
+            r#"{"allOf":[{"properties":{"city":{}}},{"properties":{"street":{}}}]}"#,
+        ]));
+}

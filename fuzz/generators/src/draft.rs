@@ -1,0 +1,154 @@
+//! Plants defects in a valid tool, and writes it out.
+
+use crate::choices::Choices;
+use crate::defects::Plant;
+use crate::list::Reported;
+use crate::plan::{EntryPlan, Planting};
+use crate::template::{fill, fragment, pointer_to, step, string_member, to_bytes};
+use crate::valid::style;
+use crate::valid::tool::Tool;
+use crate::valid::wrappers::{WRAPPERS, Wrapper};
+use crate::{Defect, Entry, Planted, Verdict};
+
+/// An entry that does not yet know its place in a list.
+pub(crate) struct Written {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) entry: Entry,
+}
+
+/// The entry that `plan` stands for, and its twin if it has one.
+pub(crate) fn write(number: usize, plan: &EntryPlan) -> Vec<Written> {
+    let defects = || plan.plantings.iter().map(|planting| planting.defect);
+    let any_dialect = defects().all(|defect| defect.any_dialect);
+    let tool = Tool::new(number, any_dialect, &mut Choices::from_bytes(&plan.tape));
+    let mut draft = Draft { tool, plan, planted: Vec::new(), whole: None, twin: None };
+    plan.plantings.iter().for_each(|planting| draft.plant(planting));
+    if defects().any(|defect| defect.verdict() == Verdict::Unusable) {
+        for planted in &mut draft.planted {
+            planted.masked = planted.defect.verdict() != Verdict::Unusable;
+        }
+    }
+
+    let mut text = draft.whole.unwrap_or_else(|| draft.tool.to_json());
+    for defect in defects() {
+        if let Plant::Spelling(respell) = defect.plant {
+            text = respell(&text);
+        }
+    }
+    let mut first = written(&text, draft.planted);
+    let Some(twin) = draft.twin else { return vec![first] };
+    let repeated = Defect::named("name-repeated").expect("it is in the table");
+    let mut second = written(&twin.to_json(), vec![at(repeated, "/name", Reported::There)]);
+    (first.entry.has_twin, second.entry.has_twin) = (true, true);
+    vec![first, second]
+}
+
+/// The smallest healthy entry.
+pub(crate) fn filler(number: usize) -> Written {
+    let name = format!("t{number}");
+    let bytes = fill(r#"{"name":"@","inputSchema":{"type":"object"}}"#, &name).into_bytes();
+    Written {
+        bytes,
+        entry: Entry { span: 0..0, name: Some(name), planted: Vec::new(), has_twin: false },
+    }
+}
+
+fn written(text: &str, planted: Vec<Planted>) -> Written {
+    let bytes = to_bytes(text);
+    let name = string_member(&bytes, "name");
+    Written { bytes, entry: Entry { span: 0..0, name, planted, has_twin: false } }
+}
+
+fn at(defect: &'static Defect, pointer: &str, reported: Reported) -> Planted {
+    Planted { defect, pointer: pointer.to_owned(), reported, masked: false }
+}
+
+struct Draft<'a> {
+    tool: Tool,
+    plan: &'a EntryPlan,
+    planted: Vec<Planted>,
+    /// Text that stands in place of the tool.
+    whole: Option<String>,
+    twin: Option<Tool>,
+}
+
+impl Draft<'_> {
+    fn plant(&mut self, planting: &Planting) {
+        let defect = planting.defect;
+        let choices = &mut Choices::from_bytes(&planting.tape);
+        match &defect.plant {
+            Plant::Field(text) => self.bury(planting, &text.choose(choices), choices),
+            Plant::Prose(text) => self.put_prose(planting, &text.choose(choices), choices),
+            Plant::Member(key, text) => self.put_member(defect, key, &text.choose(choices)),
+            Plant::Entry(text) => self.whole = Some(self.record(defect, "", &text.choose(choices))),
+            Plant::Spelling(_) => self.planted.push(at(defect, "", Reported::AtTheEntry)),
+            Plant::Twin => self.twin = Some(self.tool.clone()),
+            Plant::Rival => {
+                let members = self.tool.members.with("description", r#""Does something else.""#);
+                self.twin = Some(Tool { members, ..self.tool.clone() });
+                self.planted.push(at(defect, "/name", Reported::There));
+            }
+            Plant::Frame(_) | Plant::Crowd(_) | Plant::Padding(_) => {
+                unreachable!("{defect:?} is a defect of a list")
+            }
+        }
+    }
+
+    fn put_member(&mut self, defect: &'static Defect, key: &str, text: &str) {
+        let value = self.record(defect, &step(key), text);
+        self.tool.members.set(key, value);
+    }
+
+    fn put_prose(&mut self, planting: &Planting, prose: &str, choices: &mut Choices<'_>) {
+        let (key, place) = choices.pick(&[
+            ("description", r#"»"@""#),
+            ("title", r#"»"@""#),
+            ("annotations", r#"{"title":»"@"}"#),
+        ]);
+        if planting.depth == 0 && !self.is_taken(key) {
+            self.put_member(planting.defect, key, &fill(place, prose));
+        } else {
+            let place = choices.pick(&[r#"{"description":»"@"}"#, r#"{"title":»"@"}"#]);
+            self.bury(planting, &fill(place, prose), choices);
+        }
+    }
+
+    /// Whether another defect has this member of the tool, or is going to.
+    fn is_taken(&self, key: &str) -> bool {
+        let mut plants = self.plan.plantings.iter().map(|planting| &planting.defect.plant);
+        plants.any(|plant| matches!(plant, Plant::Member(taken, _) if *taken == key))
+            || self.planted.iter().any(|planted| planted.pointer.starts_with(&step(key)))
+    }
+
+    /// Puts `schema` under a new property of the root, inside as many wrappers as are planned.
+    fn bury(&mut self, planting: &Planting, schema: &str, choices: &mut Choices<'_>) {
+        let Planting { defect, depth, .. } = *planting;
+        // A repair under `not` or `oneOf` costs the whole keyword, and so changes the verdict.
+        let may_turn = defect.verdict() != Verdict::Usable;
+        let style = self.tool.style;
+        let suits = |wrapper: &Wrapper| {
+            let in_style = style.is(wrapper.styles)
+                || style.declared.is_none() && wrapper.styles & style::DRAFT_2020 != 0;
+            in_style && (may_turn || wrapper.is_monotonic())
+        };
+        let mut around = String::from("@");
+        for wrapper in (0..depth).filter_map(|_| choices.pick_where(WRAPPERS, suits)) {
+            around = fill(&around, wrapper.schema);
+        }
+        let key = format!("field{}", self.planted.len());
+        let place = format!("/properties/{key}{}", pointer_to(&around, '@').unwrap_or_default());
+        let schema = schema.replace("#HERE", &fragment(&place));
+        let schema = self.record(defect, &format!("/inputSchema{place}"), &schema);
+        self.tool.input.properties.set(&key, fill(&around, &schema));
+    }
+
+    /// Notes that `text` goes to `place`, and returns it without its mark.
+    fn record(&mut self, defect: &'static Defect, place: &str, text: &str) -> String {
+        let marked = |mark, reported| Some((pointer_to(text, mark)?, reported));
+        let (within, reported) = marked('»', Reported::There)
+            .or_else(|| marked('≈', Reported::Nearby))
+            .unwrap_or((String::new(), Reported::AtTheEntry));
+        self.planted.push(at(defect, &format!("{place}{within}"), reported));
+        text.replace(['»', '≈'], "")
+    }
+}

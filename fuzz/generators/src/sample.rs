@@ -1,0 +1,86 @@
+//! A valid schema with values whose fate is known.
+
+use std::fmt;
+
+use arbitrary::Unstructured;
+use proptest::prelude::{BoxedStrategy, Strategy, any};
+
+use crate::choices::Choices;
+use crate::template::fill;
+use crate::valid::style::STYLES;
+use crate::valid::{Values, root};
+
+/// A valid `inputSchema` of any dialect or style, with arguments that fit and that just miss.
+///
+/// Which is which is known by construction, not by asking a validator. No answer turns on `format`
+/// or on OpenAPI's `nullable`. An argument that fits is always named in `properties`.
+///
+/// ```
+/// let sample = toolsieve_generators::Sample::from_seed(3);
+/// assert!(sample.schema().contains(r#""type":"object""#));
+/// assert!(!sample.fitting().is_empty() && !sample.missing().is_empty());
+/// ```
+#[derive(Clone)]
+pub struct Sample {
+    list: String,
+    schema: String,
+    values: Values,
+}
+
+impl Sample {
+    /// The sample for `seed`.
+    pub fn from_seed(seed: u64) -> Sample {
+        Sample::choose(&mut Choices::from_seed(seed))
+    }
+
+    /// A list of one usable tool, named `sample`, that has the schema.
+    pub fn list(&self) -> &[u8] {
+        self.list.as_bytes()
+    }
+
+    /// The schema as JSON. With no `$schema`, its dialect is 2020-12.
+    pub fn schema(&self) -> &str {
+        &self.schema
+    }
+
+    /// Objects, as JSON, that the schema accepts. There is at least one.
+    pub fn fitting(&self) -> &[String] {
+        &self.values.fits
+    }
+
+    /// Objects, as JSON, that it refuses for one small reason. There is at least one.
+    pub fn missing(&self) -> &[String] {
+        &self.values.misses
+    }
+
+    fn choose(choices: &mut Choices<'_>) -> Sample {
+        let (object, values) = root(choices.pick(STYLES), choices);
+        let schema = object.to_json();
+        let list = fill(r#"{"tools":[{"name":"sample","inputSchema":@}]}"#, &schema);
+        Sample { list, schema, values }
+    }
+}
+
+impl<'a> arbitrary::Arbitrary<'a> for Sample {
+    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        Ok(Choices::from_input(input, Sample::choose))
+    }
+}
+
+impl proptest::arbitrary::Arbitrary for Sample {
+    type Parameters = ();
+    type Strategy = BoxedStrategy<Sample>;
+
+    fn arbitrary_with((): ()) -> Self::Strategy {
+        let tapes = proptest::collection::vec(any::<u8>(), 0..128);
+        tapes.prop_map(|tape| Sample::choose(&mut Choices::from_bytes(&tape))).boxed()
+    }
+}
+
+impl fmt::Debug for Sample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the schema {}", self.schema)?;
+        self.fitting().iter().try_for_each(|value| write!(f, "\n  accepts {value}"))?;
+        self.missing().iter().try_for_each(|value| write!(f, "\n  refuses {value}"))
+    }
+}

@@ -1,0 +1,129 @@
+//! Lists are written as text, since no JSON tree can hold `NaN`, a repeated key or a stray byte.
+//!
+//! | In a template | Stands for |
+//! |---|---|
+//! | `@` | a hole that [`fill`] fills |
+//! | `¤FF` | the byte with that hexadecimal value |
+
+use std::fmt::Display;
+
+use crate::outline::Outline;
+
+pub(crate) fn fill(template: &str, part: &str) -> String {
+    template.replace('@', part)
+}
+
+/// `template` inside itself `times` times, around `core`.
+pub(crate) fn nest(template: &str, times: usize, core: &str) -> String {
+    let (open, close) = template.split_once('@').unwrap_or((template, ""));
+    [&open.repeat(times), core, &close.repeat(times)].concat()
+}
+
+/// `count` items with commas between them.
+pub(crate) fn series<T: Display>(count: usize, item: impl Fn(usize) -> T) -> String {
+    (0..count).map(|index| item(index).to_string()).collect::<Vec<_>>().join(",")
+}
+
+pub(crate) fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// The members of an object in the order written: plain keys, and values as JSON text.
+#[derive(Clone, Default)]
+pub(crate) struct Members(Vec<(String, String)>);
+
+impl Members {
+    pub(crate) fn set(&mut self, key: &str, value: impl Into<String>) {
+        match self.0.iter_mut().find(|(known, _)| known == key) {
+            Some((_, old)) => *old = value.into(),
+            None => self.0.push((key.to_owned(), value.into())),
+        }
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str())
+    }
+
+    pub(crate) fn with(&self, key: &str, value: &str) -> Members {
+        let mut changed = self.clone();
+        changed.set(key, value);
+        changed
+    }
+
+    pub(crate) fn without(&self, key: &str) -> Members {
+        Members(self.0.iter().filter(|(known, _)| known != key).cloned().collect())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Lets the member at `turn`, counted round and round, come first.
+    pub(crate) fn rotate(&mut self, turn: usize) {
+        let first = turn.checked_rem(self.0.len()).unwrap_or(0);
+        self.0.rotate_left(first);
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        let mut json = String::from("{");
+        for (index, (key, value)) in self.0.iter().enumerate() {
+            json.extend([if index == 0 { "" } else { "," }, &quote(key), ":", value]);
+        }
+        json + "}"
+    }
+}
+
+/// A key as one step of a JSON pointer.
+pub(crate) fn step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// A JSON pointer as the fragment of a reference.
+pub(crate) fn fragment(pointer: &str) -> String {
+    let mut fragment = String::from("#");
+    for byte in pointer.bytes() {
+        if byte.is_ascii_alphanumeric() || b"/~$_-.".contains(&byte) {
+            fragment.push(char::from(byte));
+        } else {
+            fragment += &format!("%{byte:02X}");
+        }
+    }
+    fragment
+}
+
+/// The JSON pointer of the value that starts with `mark`, if there is one.
+pub(crate) fn pointer_to(text: &str, mark: char) -> Option<String> {
+    let offset = text.find(mark)?;
+    let nodes = Outline::of(&text.as_bytes()[..offset + mark.len_utf8()]).nodes;
+    let way_up = std::iter::successors(nodes.last(), |node| nodes.get(node.parent));
+    let steps = way_up.take_while(|node| node.depth > 1).map(|node| match node.key.clone() {
+        Some(key) => step(&unquote(&text[key]).unwrap_or_default()),
+        None => format!("/{}", node.position),
+    });
+    Some(steps.collect::<Vec<_>>().into_iter().rev().collect())
+}
+
+/// The string that an object has under `key`.
+pub(crate) fn string_member(object: &[u8], key: &str) -> Option<String> {
+    let string = |range: std::ops::Range<usize>| unquote(str::from_utf8(&object[range]).ok()?);
+    let nodes = Outline::of(object).nodes;
+    let mut members = nodes.iter().filter(|node| node.depth == 2);
+    let member = members.find(|node| node.key.clone().and_then(string).as_deref() == Some(key))?;
+    string(member.value.clone())
+}
+
+fn unquote(json: &str) -> Option<String> {
+    serde_json::from_str(json).ok()
+}
+
+/// The bytes that a finished template stands for.
+pub(crate) fn to_bytes(text: &str) -> Vec<u8> {
+    let mut pieces = text.split('¤');
+    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let (hex, rest) = piece.split_at(2);
+        bytes.push(u8::from_str_radix(hex, 16).expect("two hexadecimal digits follow ¤"));
+        bytes.extend_from_slice(rest.as_bytes());
+    }
+    bytes
+}
