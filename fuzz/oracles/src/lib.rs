@@ -1,10 +1,38 @@
 //! Executable guarantees for any MCP tool-list normaliser.
+//!
+//! An oracle takes bytes and says whether a guarantee held. It knows no fuzz engine, so the same
+//! one serves libFuzzer, proptest and a replay of saved cases.
+//!
+//! To try your own code, make it a [`Normaliser`] and choose its [`Guarantee`]s:
+//!
+//! ```
+//! use serde_json::Value;
+//! use toolsieve_oracles::{Guarantee, hunt};
+//!
+//! fn keep_everything(list: &[u8]) -> Vec<Value> {
+//!     let list: Value = serde_json::from_slice(list).unwrap_or_default();
+//!     list["tools"].as_array().cloned().unwrap_or_default()
+//! }
+//!
+//! let find = hunt(&keep_everything, &[Guarantee::Valid], 0..1_000).unwrap();
+//! assert_eq!(find.violation.cause(), "valid/invalid");
+//! ```
+//!
+//! [`Counts::hold`] does the same for one input, in a fuzz target of your own. [`judge`] and
+//! [`Counts::judge`] hold toolsieve's intake to the stricter [`Oracle`]s.
 
 mod counts;
+mod intake;
 mod meter;
+mod normaliser;
 mod panics;
+mod reference;
 mod violation;
 
 pub use counts::{Counts, Tally};
+pub use intake::faithful::VALUES_KEY;
+pub use intake::{Oracle, judge};
 pub use meter::Meter;
+pub use normaliser::{Find, Guarantee, Normaliser, hunt};
+pub use reference::validator::is_valid_tool;
 pub use violation::Violation;

@@ -27,6 +27,11 @@ impl Violation {
         Violation { oracle: "", kind: kind.into(), detail: line }
     }
 
+    /// Says in which of intake's settings it happened.
+    pub(crate) fn within(self, setting: &str) -> Self {
+        Violation { detail: format!("({setting}) {}", self.detail), ..self }
+    }
+
     /// `ORACLE/KIND`: the same for every input that meets the same bug.
     pub fn cause(&self) -> String {
         format!("{}/{}", self.oracle, self.kind)

@@ -1,0 +1,190 @@
+//! Guarantee 3, on any list: every entry gets one verdict, its findings explain that verdict, and
+//! nothing changes without a finding.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Status, Verdict};
+
+use super::scanning::JSON_FAULTS;
+use super::subject::{Entry, Judged, Subject};
+use crate::reference::json::{Json, Spelling};
+use crate::reference::{schema, text};
+use crate::{Tally, Violation, ensure};
+
+/// Keywords that intake resolves or moves without a finding.
+const REWRITTEN: &[&str] = &[
+    "$schema",
+    "$id",
+    "$anchor",
+    "$ref",
+    "$dynamicRef",
+    "$dynamicAnchor",
+    "$vocabulary",
+    "definitions",
+];
+
+pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
+    of_the_list(judged)?;
+    names_are_claimed_once(&judged.reading.entries)?;
+    for entry in judged.reading.ends() {
+        verdict_follows(entry)?;
+        findings_are_listed(entry, judged.subject.limits.get(Limit::Findings))?;
+        entry.findings().iter().try_for_each(|finding| is_founded(finding, entry))?;
+        nothing_is_silent(judged.subject, entry)?;
+        tally.pass()?;
+    }
+    Ok(())
+}
+
+fn of_the_list(Judged { list, reading, .. }: &Judged<'_>) -> Result<(), Violation> {
+    let wanted = match (&reading.problem, reading.entries.is_empty()) {
+        (None, _) => Status::Ok,
+        (Some(_), false) => Status::Partial,
+        (Some(_), true) => Status::Failed,
+    };
+    ensure!(reading.status == wanted, "status", "{} with {:?}", reading.status, reading.problem);
+    let mut end = 0;
+    for (index, entry) in reading.entries.iter().enumerate() {
+        let placed = entry.span.start >= end && list.get(entry.span.clone()) == Some(entry.raw());
+        ensure!(
+            placed && entry.tool.index() == index,
+            "place",
+            "{entry} is said to be at {:?}",
+            entry.span
+        );
+        end = entry.span.end;
+    }
+    let usable = reading.entries.iter().filter(|entry| entry.verdict == Verdict::Usable);
+    let agree =
+        usable.map(|entry| entry.tool.name()).eq(reading.usable.iter().map(|it| Some(it.as_str())));
+    ensure!(agree, "usable", "the verdicts do not give {:?}", reading.usable);
+    Ok(())
+}
+
+fn names_are_claimed_once(entries: &[Entry]) -> Result<(), Violation> {
+    let mut claims: HashMap<&str, Vec<&Entry>> = HashMap::new();
+    for entry in entries {
+        let claims_a_name =
+            !entry.has(Code::NameEmpty) && !entry.codes.iter().any(|it| JSON_FAULTS.contains(it));
+        match entry.tool.name().filter(|_| claims_a_name) {
+            Some(name) => claims.entry(name).or_default().push(entry),
+            None => ensure!(!entry.shares_its_name(), "nameless-duplicate", "{entry}"),
+        }
+    }
+    for (first, later) in claims.values().filter_map(|claimants| claimants.split_first()) {
+        ensure!(!first.has(Code::NameDuplicate), "first-is-duplicate", "{first}");
+        let hidden = later.iter().all(|entry| entry.verdict == Verdict::Unusable);
+        ensure!(hidden, "duplicate-kept", "a later entry has the name of {first}");
+        let contested = later.iter().any(|entry| entry.fingerprint() != first.fingerprint());
+        let agrees =
+            first.verdict == Verdict::Unusable || contested == first.has(Code::NameContested);
+        ensure!(agrees, "contested", "{first} has {:?}", first.codes);
+    }
+    Ok(())
+}
+
+fn verdict_follows(entry: &Entry) -> Result<(), Violation> {
+    let wanted = entry.codes.iter().map(|code| code.verdict()).max().unwrap_or(Verdict::Usable);
+    ensure!(entry.verdict == wanted, "verdict", "{} for {:?}: {entry}", entry.verdict, entry.codes);
+    let shown = entry.verdict != Verdict::Unusable;
+    ensure!(entry.definition.is_some() == shown, "definition", "{entry} is {}", entry.verdict);
+    let suspect = entry.has(Code::WordingOverride) || entry.has(Code::WordingSecrets);
+    ensure!(!suspect || entry.risk == Risk::High, "risk", "{} for {entry}", entry.risk);
+    let agree = Code::ALL.iter().all(|&code| entry.tool.has(code) == entry.has(code));
+    ensure!(agree, "has", "`has` differs from {:?}", entry.codes);
+    Ok(())
+}
+
+fn findings_are_listed(entry: &Entry, most: usize) -> Result<(), Violation> {
+    let (findings, omitted) = (entry.findings(), entry.tool.omitted_findings());
+    let listed = |code: &Code| findings.iter().any(|finding| finding.code() == *code);
+    let unlisted = entry.codes.iter().filter(|code| !listed(code)).count();
+    let counted =
+        findings.len() <= most && unlisted <= omitted && (omitted == 0 || findings.len() == most);
+    ensure!(
+        counted,
+        "omitted",
+        "{} listed and {omitted} omitted of {:?}",
+        findings.len(),
+        entry.codes
+    );
+    let ordered = findings.iter().filter_map(Finding::span).map(|span| span.start).is_sorted();
+    ensure!(ordered, "order", "{findings:?}");
+    Ok(())
+}
+
+/// A finding points at something that was sent, and its span shows the same thing.
+fn is_founded(finding: &Finding, entry: &Entry) -> Result<(), Violation> {
+    ensure!(entry.has(finding.code()), "stray-finding", "{finding:?} in {entry}");
+    let inside = finding
+        .span()
+        .is_none_or(|span| entry.span.start <= span.start && span.end <= entry.span.end);
+    ensure!(inside, "span", "{finding:?} is outside {entry}");
+    let Ok(sent) = entry.sent() else { return Ok(()) };
+    let Some(place) = sent.at(finding.pointer()) else {
+        return Err(Violation::new(
+            "pointer",
+            format_args!("{finding:?} leads nowhere in {entry}"),
+        ));
+    };
+    if let (Code::PatternInvalid, Json::Text(pattern)) = (finding.code(), place) {
+        let is_the_pattern = finding.pointer().ends_with("/pattern");
+        ensure!(
+            !is_the_pattern || !schema::is_ecmascript(pattern),
+            "valid-pattern-refused",
+            "{finding:?} in {entry}"
+        );
+    }
+    Ok(())
+}
+
+fn nothing_is_silent(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+    let (Ok(sent), Some((kept, _))) = (entry.sent(), entry.kept()) else { return Ok(()) };
+    let value = sent.to_value();
+    let hides = text::strings(&value).into_iter().any(text::hides);
+    ensure!(!hides || entry.has(Code::TextHidden), "silent-hidden-text", "in {entry}");
+    ensure!(sent.get("name") == kept.get("name"), "renamed", "{entry}");
+    let rewritten = |it: &&Value| REWRITTEN.iter().any(|keyword| it.get(keyword).is_some());
+    let plain =
+        subject.profile == Profile::Standard && !text::descendants(&value).iter().any(rewritten);
+    let changed = plain && entry.codes.is_empty() && sent != kept;
+    ensure!(!changed, "silent-change", "{entry} becomes {}", kept.spell(Spelling::Compact));
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use toolsieve_core::Verdict;
+
+    use crate::Oracle;
+    use crate::intake::wrong::*;
+
+    #[test]
+    fn a_verdict_that_ignores_a_finding_trips_it() {
+        let cause = trip(Oracle::Accounted, "[null]", |subject, pages| {
+            let mut reading = read_honestly(subject, pages);
+            reading.entries[0].verdict = Verdict::Degraded;
+            reading
+        });
+        assert_eq!(cause, "accounted/verdict");
+    }
+
+    #[test]
+    fn an_entry_that_goes_missing_trips_it() {
+        let cause = trip(Oracle::Accounted, "[1,2]", |subject, pages| {
+            let mut reading = read_honestly(subject, pages);
+            reading.entries.remove(0);
+            reading
+        });
+        assert_eq!(cause, "accounted/place");
+    }
+
+    #[test]
+    fn a_number_that_loses_its_digits_trips_it() {
+        let cause = trip(Oracle::Accounted, &tool_with(r#""default":1.50"#), |subject, pages| {
+            miswriting(subject, pages, "1.50", "1.5")
+        });
+        assert_eq!(cause, "accounted/silent-change");
+    }
+}

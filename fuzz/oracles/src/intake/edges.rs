@@ -1,0 +1,105 @@
+//! Guarantees 3 and 6, at the limits: each admits exactly its value, and no more.
+//!
+//! Inputs seldom sit on a limit, so the limit is moved to the input: first to what the input
+//! uses, then to one less.
+
+use toolsieve_core::{Code, Limit, Status};
+
+use super::subject::{Entry, Judged, Subject};
+use crate::reference::json::Spelling;
+use crate::reference::measure;
+use crate::{Tally, Violation, ensure};
+
+pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
+    if judged.subject.setting != Subject::standard().setting {
+        return Ok(());
+    }
+    of_the_list(judged)?;
+    for entry in judged.reading.ends() {
+        if entry.definition.is_none() || entry.shares_its_name() {
+            tally.skip("unusable, or a shared name")?;
+            continue;
+        }
+        before_repair(judged.subject, entry)?;
+        after_repair(judged.subject, entry)?;
+        tally.pass()?;
+    }
+    Ok(())
+}
+
+fn of_the_list(judged: &Judged<'_>) -> Result<(), Violation> {
+    let Judged { subject, list, reading } = judged;
+    if reading.status != Status::Ok {
+        return Ok(());
+    }
+    for (limit, used) in [(Limit::ListBytes, list.len()), (Limit::Tools, reading.entries.len())] {
+        let problem = |value| subject.with(limit, value).read(list).problem_code();
+        ensure!(problem(used).is_none(), format!("under-{limit}"), "{used} is refused at {used}");
+        let refused = used == 0 || problem(used - 1).and_then(Code::limit) == Some(limit);
+        ensure!(refused, format!("over-{limit}"), "{used} is admitted at one less");
+    }
+    Ok(())
+}
+
+/// The limits on a whole tool hold for the larger of what was sent and what is kept.
+fn before_repair(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+    let (Ok(sent), Some((kept, _))) = (entry.sent(), entry.kept()) else { return Ok(()) };
+    let [sent_bytes, kept_bytes] = [sent, kept].map(|json| json.spell(Spelling::Compact).len());
+    let usage = [
+        (Limit::ToolBytes, sent_bytes.max(kept_bytes)),
+        (Limit::Depth, sent.depth().max(kept.depth())),
+    ];
+    is_on_the_edge(subject, entry.raw(), entry, &usage)
+}
+
+/// The definition has no dropped parts, so what it uses of every limit can be measured.
+fn after_repair(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+    let (Some(definition), Some((json, tool))) = (&entry.definition, entry.kept()) else {
+        return Ok(());
+    };
+    is_on_the_edge(subject, definition.as_bytes(), entry, &measure::usage(json, tool))
+}
+
+fn is_on_the_edge(
+    subject: &Subject,
+    bytes: &[u8],
+    entry: &Entry,
+    usage: &[(Limit, usize)],
+) -> Result<(), Violation> {
+    let text = String::from_utf8_lossy(bytes);
+    let snug = usage.iter().fold(subject.clone(), |snug, &(limit, used)| snug.with(limit, used));
+    let at_the_edge = snug.read_alone(bytes).map(|it| (it.definition, it.codes));
+    let same = at_the_edge.as_ref().is_some_and(|(kept, _)| *kept == entry.definition);
+    ensure!(same, "under", "with the limits {usage:?}, {text} becomes {at_the_edge:?}");
+    for &(limit, used) in usage.iter().filter(|(_, used)| *used > 0) {
+        let names_it =
+            |code: &Code| code.limit() == Some(limit) || *code == Code::OutputSchemaDropped;
+        let past_it = subject.with(limit, used - 1).read_alone(bytes);
+        let refused = past_it
+            .is_some_and(|it| it.definition != entry.definition && it.codes.iter().any(names_it));
+        ensure!(refused, format!("over-{limit}"), "{text} uses {used}, and passes at one less");
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use toolsieve_core::Limit;
+
+    use crate::Oracle;
+    use crate::intake::wrong::*;
+
+    #[test]
+    fn a_limit_that_is_off_by_one_either_way_trips_it() {
+        fn off_by(step: isize, subject: &Subject, pages: &[&[u8]]) -> Reading {
+            let members = subject.limits.get(Limit::EnumMembers).saturating_add_signed(step);
+            read_honestly(&subject.with(Limit::EnumMembers, members), pages)
+        }
+        let list = tool_with(r#""properties":{"a":{"enum":[1,2]}}"#);
+        assert_eq!(
+            trip(Oracle::Edges, &list, |it, pages| off_by(1, it, pages)),
+            "edges/over-enum_members"
+        );
+        assert_eq!(trip(Oracle::Edges, &list, |it, pages| off_by(-1, it, pages)), "edges/under");
+    }
+}

@@ -1,0 +1,54 @@
+//! Guarantee 2: a tool's verdict and definition are the same whatever its neighbours are.
+
+use toolsieve_core::Finding;
+
+use super::subject::{Entry, Judged};
+use crate::{Tally, Violation, ensure};
+
+pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
+    for entry in judged.reading.ends() {
+        if entry.shares_its_name() {
+            tally.skip("shared name")?;
+            continue;
+        }
+        let Some(alone) = judged.subject.read_alone(entry.raw()) else {
+            return Err(Violation::new("split", format_args!("alone, {entry} is not one entry")));
+        };
+        compare(entry, &alone)?;
+        tally.pass()?;
+    }
+    Ok(())
+}
+
+fn compare(entry: &Entry, alone: &Entry) -> Result<(), Violation> {
+    let (here, there) = (entry.outcome(), alone.outcome());
+    ensure!(here == there, "outcome", "{entry} is {here:?}, but alone {there:?}");
+    let (here, there) = (words(entry), words(alone));
+    ensure!(here == there, "findings", "{entry} has {here:?}, but alone {there:?}");
+    ensure!(entry.fingerprint() == alone.fingerprint(), "fingerprint", "of {entry} differs alone");
+    Ok(())
+}
+
+/// The findings, without their spans, which move with the entry.
+fn words(entry: &Entry) -> Vec<(&str, &str)> {
+    entry.findings().iter().map(|found: &Finding| (found.pointer(), found.message())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Oracle;
+    use crate::intake::wrong::*;
+
+    #[test]
+    fn a_verdict_that_leaks_to_the_next_tool_trips_it() {
+        let list = r#"[null,{"name":"a","inputSchema":{"type":"object"}}]"#;
+        let cause = trip(Oracle::Isolated, list, |subject, pages| {
+            let mut reading = read_honestly(subject, pages);
+            if let [first, second] = &mut reading.entries[..] {
+                second.verdict = first.verdict;
+            }
+            reading
+        });
+        assert_eq!(cause, "isolated/outcome");
+    }
+}

@@ -1,0 +1,161 @@
+//! The oracles for toolsieve's own intake, one to a file.
+
+mod accounted;
+mod clean;
+mod edges;
+pub(crate) mod faithful;
+mod inert;
+mod isolated;
+mod memory;
+mod paged;
+mod planted;
+mod scanning;
+mod settled;
+pub(crate) mod subject;
+mod total;
+
+use toolsieve_generators::List;
+
+use crate::reference::with_ample_stack;
+use crate::{Counts, Tally, Violation};
+use subject::{Judged, Subject};
+
+type Check = fn(&Judged<'_>, &mut Tally) -> Result<(), Violation>;
+
+macro_rules! oracles {
+    ($($variant:ident $module:ident $meaning:literal;)*) => {
+        /// An oracle that needs nothing but a list's bytes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Oracle {
+            $(#[doc = $meaning] $variant,)*
+        }
+
+        impl Oracle {
+            /// Every oracle, in the order in which they run.
+            pub const ALL: &[Oracle] = &[$(Oracle::$variant,)*];
+
+            /// Its name in counts and causes.
+            pub const fn name(self) -> &'static str {
+                match self { $(Oracle::$variant => stringify!($module),)* }
+            }
+
+            /// What it checks.
+            pub const fn meaning(self) -> &'static str {
+                match self { $(Oracle::$variant => $meaning,)* }
+            }
+
+            fn check(self) -> Check {
+                match self { $(Oracle::$variant => $module::check,)* }
+            }
+        }
+    };
+}
+
+oracles! {
+    Scanning scanning "Entries, their validity as JSON and their fingerprints agree with serde_json.";
+    Isolated isolated "Guarantee 2: an entry is judged as it would be alone.";
+    Paged paged "Guarantee 2: entries are judged the same on one page as on several.";
+    Clean clean "Guarantee 6: a definition is a valid tool, within the limits and free of hidden text.";
+    Inert inert "Guarantee 6: text for display cannot act on a terminal, a page or Markdown.";
+    Faithful faithful "Guarantee 4: a cleaned schema accepts the values that the sent one did.";
+    Accounted accounted "Guarantee 3: each entry has one verdict, and its findings explain it.";
+    Settled settled "Guarantee 5: a definition passes again unchanged, and spelling changes nothing.";
+    Edges edges "Guarantees 3 and 6: each limit admits exactly its value, and no more.";
+    Memory memory "Guarantee 7: the heap holds at most a constant plus a multiple of the input.";
+}
+
+/// Runs every oracle on any bytes.
+///
+/// ```
+/// assert_eq!(toolsieve_oracles::judge(br#"{"tools": [null, {"name": NaN}"#), Ok(()));
+/// ```
+pub fn judge(list: &[u8]) -> Result<(), Violation> {
+    Counts::default().judge(Oracle::ALL, list)
+}
+
+impl Counts {
+    /// Runs these oracles on any bytes, in both profiles, with default limits and with tight ones.
+    ///
+    /// The first reading of each setting is the oracle `total`, which therefore always runs.
+    pub fn judge(&mut self, oracles: &[Oracle], list: &[u8]) -> Result<(), Violation> {
+        with_ample_stack(|| {
+            Subject::all().iter().try_for_each(|it| self.judge_by(it, oracles, list))
+        })
+    }
+
+    /// Runs the oracle `planted`: intake must give the answer that the generator knows.
+    pub fn judge_planted(&mut self, list: &List) -> Result<(), Violation> {
+        self.run("planted", |tally| planted::check(&Subject::standard(), list, tally))
+    }
+
+    fn judge_by(
+        &mut self,
+        subject: &Subject,
+        oracles: &[Oracle],
+        list: &[u8],
+    ) -> Result<(), Violation> {
+        let mut reading = None;
+        let mut outcome = self.run("total", |tally| {
+            reading = Some(total::read(subject, list));
+            tally.pass()
+        });
+        if let Some(reading) = reading {
+            let judged = Judged { subject, list, reading };
+            outcome = oracles.iter().try_for_each(|oracle| {
+                self.run(oracle.name(), |tally| oracle.check()(&judged, tally))
+            });
+        }
+        outcome.map_err(|violation| violation.within(subject.setting))
+    }
+}
+
+#[cfg(test)]
+mod wrong {
+    //! Deliberately wrong intakes, which each oracle's tests are made of.
+
+    pub(super) use super::subject::{Reading, Subject, read_honestly};
+    use super::{Counts, Oracle};
+
+    /// The cause with which `reader` trips `oracle`, on a list that the real intake passes.
+    #[track_caller]
+    pub(super) fn trip(
+        oracle: Oracle,
+        list: &str,
+        reader: fn(&Subject, &[&[u8]]) -> Reading,
+    ) -> String {
+        let run = |reader| {
+            let judge = |subject| {
+                Counts::default().judge_by(
+                    &Subject { reader, ..subject },
+                    &[oracle],
+                    list.as_bytes(),
+                )
+            };
+            Subject::all().into_iter().try_for_each(judge)
+        };
+        assert_eq!(run(read_honestly), Ok(()));
+        run(reader).expect_err("the wrong intake went unnoticed").cause()
+    }
+
+    /// An intake that replaces `from` with `to` in what it reads.
+    pub(super) fn misreading(subject: &Subject, pages: &[&[u8]], from: &str, to: &str) -> Reading {
+        let edit = |page: &&[u8]| String::from_utf8_lossy(page).replace(from, to);
+        let pages: Vec<String> = pages.iter().map(edit).collect();
+        read_honestly(subject, &pages.iter().map(String::as_bytes).collect::<Vec<_>>())
+    }
+
+    /// An intake that replaces `from` with `to` in the definitions that it passes on.
+    pub(super) fn miswriting(subject: &Subject, pages: &[&[u8]], from: &str, to: &str) -> Reading {
+        let mut reading = read_honestly(subject, pages);
+        for definition in reading.entries.iter_mut().filter_map(|entry| entry.definition.as_mut()) {
+            *definition = definition.replace(from, to);
+        }
+        reading
+    }
+
+    /// A list of one tool with these members in its schema.
+    pub(super) fn tool_with(keywords: &str) -> String {
+        format!(r#"[{{"name":"a","inputSchema":{{"type":"object",{keywords}}}}}]"#)
+    }
+}

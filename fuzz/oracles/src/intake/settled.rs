@@ -1,0 +1,72 @@
+//! Guarantee 5: a cleaned definition passes intake again unchanged, and key order, spacing and
+//! escapes change no verdict or fingerprint.
+
+use toolsieve_core::Verdict;
+
+use super::subject::{Entry, Judged, Reading, Subject};
+use crate::reference::json::Spelling;
+use crate::{Tally, Violation, ensure};
+
+pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
+    for entry in judged.reading.ends() {
+        passes_again(judged.subject, entry)?;
+        if entry.shares_its_name() {
+            tally.skip("shared name")?;
+        } else {
+            ignores_spelling(judged.subject, entry, tally)?;
+        }
+    }
+    Ok(())
+}
+
+fn passes_again(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+    let Some(definition) = &entry.definition else { return Ok(()) };
+    let again = subject.read_alone(definition.as_bytes());
+    let again = again.as_ref().map(|again| (again.verdict, &again.codes, &again.definition));
+    let same = matches!(again, Some((_, _, Some(again))) if again == definition);
+    ensure!(same, "changed-again", "{definition} becomes {again:?}");
+    let usable = matches!(again, Some((Verdict::Usable, ..)));
+    ensure!(usable, "faulted-again", "{definition} becomes {again:?}");
+    Ok(())
+}
+
+fn ignores_spelling(subject: &Subject, entry: &Entry, tally: &mut Tally) -> Result<(), Violation> {
+    let Some(sent) = entry.sent().ok().filter(|sent| !sent.repeats_a_key()) else {
+        return tally.skip("not JSON");
+    };
+    let judgement = |entry: &Entry| (entry.verdict, entry.risk, entry.fingerprint());
+    let respelled = subject.read_alone(sent.spell(Spelling::Contrary).as_bytes());
+    let (here, there) = (judgement(entry), respelled.as_ref().map(judgement));
+    ensure!(Some(here) == there, "spelling", "{entry} is {here:?}, but respelled {there:?}");
+
+    // A `Value` respells numbers, which can move a tool across a limit on its size.
+    let value = sent.to_value();
+    if serde_json::to_string(&value).is_ok_and(|text| text == sent.spell(Spelling::Canonical)) {
+        let parsed = Reading::of(&subject.roomy().intake().read_value(&vec![value].into()));
+        let there = parsed.entries.first().map(judgement);
+        ensure!(Some(here) == there, "value", "{entry} is {here:?}, but as a `Value` {there:?}");
+    }
+    tally.pass()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Oracle;
+    use crate::intake::wrong::*;
+
+    #[test]
+    fn a_repair_that_is_made_again_each_time_trips_it() {
+        let cause = trip(Oracle::Settled, &tool_with(r#""title":"&""#), |subject, pages| {
+            miswriting(subject, pages, "&", "&amp;")
+        });
+        assert_eq!(cause, "settled/changed-again");
+    }
+
+    #[test]
+    fn an_escape_that_is_not_decoded_trips_it() {
+        let cause = trip(Oracle::Settled, &tool_with(r#""title":"T""#), |subject, pages| {
+            misreading(subject, pages, r"\u0054", r"\\u0054")
+        });
+        assert_eq!(cause, "settled/spelling");
+    }
+}

@@ -1,0 +1,13 @@
+//! Second opinions that share no code with core.
+
+pub(crate) mod json;
+pub(crate) mod measure;
+pub(crate) mod probes;
+pub(crate) mod schema;
+pub(crate) mod text;
+pub(crate) mod validator;
+
+/// The references recurse, some with large frames. An overflow here would look like one in intake.
+pub(crate) fn with_ample_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(6 << 20, 32 << 20, work)
+}

@@ -1,0 +1,129 @@
+//! The structure of a 2020-12 schema whose references are plain pointers.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::with_ample_stack;
+
+/// Which value a keyword's subschemas are applied to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Same,
+    Inner,
+    /// None: the keyword only holds them.
+    Nothing,
+}
+
+enum Holds {
+    One,
+    Several,
+}
+
+fn applicator(keyword: &str) -> Option<(Holds, Reach)> {
+    Some(match keyword {
+        "not" | "if" | "then" | "else" => (Holds::One, Reach::Same),
+        "allOf" | "anyOf" | "oneOf" | "dependentSchemas" => (Holds::Several, Reach::Same),
+        "items" | "contains" | "unevaluatedItems" => (Holds::One, Reach::Inner),
+        "additionalProperties" | "propertyNames" => (Holds::One, Reach::Inner),
+        "unevaluatedProperties" => (Holds::One, Reach::Inner),
+        "prefixItems" | "properties" | "patternProperties" => (Holds::Several, Reach::Inner),
+        "contentSchema" => (Holds::One, Reach::Nothing),
+        "$defs" | "definitions" => (Holds::Several, Reach::Nothing),
+        _ => return None,
+    })
+}
+
+#[rustfmt::skip]
+const OTHER_KEYWORDS: &[&str] = &[
+    "$ref", "$comment", "type", "enum", "const", "multipleOf", "maximum", "exclusiveMaximum",
+    "minimum", "exclusiveMinimum", "maxLength", "minLength", "pattern", "maxItems", "minItems",
+    "uniqueItems", "maxContains", "minContains", "maxProperties", "minProperties", "required",
+    "dependentRequired", "format", "contentEncoding", "contentMediaType", "title", "description",
+    "default", "deprecated", "readOnly", "writeOnly", "examples", "x-mcp-header",
+];
+
+/// Whether a cleaned schema may hold this keyword.
+pub(crate) fn is_keyword(name: &str) -> bool {
+    applicator(name).is_some() || OTHER_KEYWORDS.contains(&name)
+}
+
+/// The subschemas in one keyword's value.
+pub(crate) fn held_by<'a>(
+    keyword: &str,
+    value: &'a Value,
+) -> impl Iterator<Item = (Reach, &'a Value)> + use<'a> {
+    applicator(keyword).into_iter().flat_map(move |(holds, reach)| {
+        let (one, several) = match holds {
+            Holds::One => (Some(value), &Value::Null),
+            Holds::Several => (None, value),
+        };
+        one.into_iter().chain(inside(several)).map(move |schema| (reach, schema))
+    })
+}
+
+/// The subschemas directly under `schema`.
+pub(crate) fn children(schema: &Value) -> impl Iterator<Item = (Reach, &Value)> {
+    schema.as_object().into_iter().flatten().flat_map(|(keyword, value)| held_by(keyword, value))
+}
+
+/// `root` and every subschema in it.
+pub(crate) fn all(root: &Value) -> Vec<&Value> {
+    let mut found = vec![root];
+    let mut next = 0;
+    while let Some(&schema) = found.get(next) {
+        found.extend(children(schema).map(|(_, child)| child));
+        next += 1;
+    }
+    found
+}
+
+/// An array's items or an object's values.
+pub(crate) fn inside(value: &Value) -> impl Iterator<Item = &Value> {
+    let items = value.as_array().into_iter().flatten();
+    items.chain(value.as_object().into_iter().flat_map(|members| members.values()))
+}
+
+/// What the `$ref` of `schema` points at.
+pub(crate) fn target<'a>(root: &'a Value, schema: &Value) -> Option<&'a Value> {
+    let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
+    root.pointer(&percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?)
+}
+
+/// The patterns that stand directly in `schema`.
+pub(crate) fn patterns(schema: &Value) -> impl Iterator<Item = &str> {
+    let keys = schema["patternProperties"].as_object().into_iter().flat_map(|map| map.keys());
+    keys.map(String::as_str).chain(schema["pattern"].as_str())
+}
+
+/// The most references that apply in a row to one value, or `None` if they loop.
+pub(crate) fn longest_chain(root: &Value) -> Option<usize> {
+    let mut known = HashMap::new();
+    let longer = |most: usize, schema| Some(chain_from(schema, root, &mut known)?.max(most));
+    all(root).into_iter().try_fold(0, longer)
+}
+
+fn chain_from(
+    schema: &Value,
+    root: &Value,
+    known: &mut HashMap<*const Value, Option<usize>>,
+) -> Option<usize> {
+    if let Some(&chain) = known.get(&std::ptr::from_ref(schema)) {
+        return chain;
+    }
+    // Until its chain is known, coming back to a schema means a loop.
+    known.insert(schema, None);
+    let same = children(schema).filter(|(reach, _)| *reach == Reach::Same);
+    let mut longest = 0;
+    for (next, links) in same.map(|(_, it)| (it, 0)).chain(target(root, schema).map(|it| (it, 1))) {
+        longest = longest.max(links + with_ample_stack(|| chain_from(next, root, known))?);
+    }
+    known.insert(schema, Some(longest));
+    Some(longest)
+}
+
+/// Whether regress, an ECMAScript engine, compiles the pattern in Unicode mode.
+pub(crate) fn is_ecmascript(pattern: &str) -> bool {
+    let flags = regress::Flags { unicode: true, no_opt: true, ..Default::default() };
+    with_ample_stack(|| regress::Regex::with_flags(pattern, flags).is_ok())
+}

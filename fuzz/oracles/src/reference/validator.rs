@@ -1,0 +1,66 @@
+//! boon, a validator that core does not use, kept from the file system and from asserting formats.
+
+use std::sync::LazyLock;
+
+use boon::{Compiler, Format, SchemaIndex, Schemas, SchemeUrlLoader};
+use serde_json::Value;
+
+use super::with_ample_stack;
+use crate::panics;
+
+const BASE: &str = "https://tool.invalid/schema";
+
+/// The formats of 2020-12.
+#[rustfmt::skip]
+pub(crate) const FORMATS: &[&str] = &[
+    "date", "date-time", "duration", "email", "hostname", "idn-email", "idn-hostname", "ipv4",
+    "ipv6", "iri", "iri-reference", "json-pointer", "regex", "relative-json-pointer", "time",
+    "uri", "uri-reference", "uri-template", "uuid",
+];
+
+/// Whether this is a valid tool of MCP 2026-07-28, whose schemas are valid in their own dialects.
+///
+/// References are not followed and patterns are not compiled.
+pub fn is_valid_tool(tool: &Value) -> bool {
+    static TOOL: LazyLock<Validator> = LazyLock::new(|| {
+        let schema = serde_json::from_str(include_str!("tool.schema.json")).expect("valid JSON");
+        Validator::of(&schema).expect("a valid schema")
+    });
+    TOOL.accepts(tool)
+}
+
+pub(crate) struct Validator {
+    schemas: Schemas,
+    root: SchemaIndex,
+}
+
+impl Validator {
+    /// `None` for a schema that is invalid, or that boon cannot read, such as one with look-ahead.
+    pub(crate) fn of(schema: &Value) -> Option<Validator> {
+        let compile = || {
+            let mut compiler = compiler();
+            compiler.add_resource(BASE, schema.clone()).ok()?;
+            let mut schemas = Schemas::new();
+            let root = compiler.compile(BASE, &mut schemas).ok()?;
+            Some(Validator { schemas, root })
+        };
+        // boon meets some odd schemas with a debug assertion.
+        with_ample_stack(|| panics::catch(compile)).ok()?
+    }
+
+    pub(crate) fn accepts(&self, value: &Value) -> bool {
+        with_ample_stack(|| self.schemas.validate(value, self.root).is_ok())
+    }
+}
+
+fn compiler() -> Compiler {
+    let mut compiler = Compiler::new();
+    compiler.set_default_draft(boon::Draft::V2020_12);
+    // The default loader would read any file that a `$ref` names.
+    compiler.use_loader(Box::new(SchemeUrlLoader::new()));
+    // Up to draft-07 boon asserts formats, its own `period` among them.
+    for &name in FORMATS.iter().chain(&["period"]) {
+        compiler.register_format(Format { name, func: |_| Ok(()) });
+    }
+    compiler
+}
