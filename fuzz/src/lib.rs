@@ -1,8 +1,11 @@
-//! What the fuzz targets share: the harness that talks to the campaign.
+//! What the fuzz targets share: the harness that talks to the campaign, and the JSON mutator.
 
+pub mod intake;
+mod mutate;
 mod overflow;
 mod run;
 
+pub use mutate::{crossover, mutate};
 pub use run::{Run, execute, start};
 
 #[global_allocator]

@@ -1,0 +1,5 @@
+//! Raw bytes, with a dictionary.
+
+#![no_main]
+
+toolsieve_fuzz::target!(toolsieve_fuzz::intake::list);

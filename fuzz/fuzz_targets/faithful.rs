@@ -1,0 +1,5 @@
+//! Valid schemas, with values that fit and that just miss.
+
+#![no_main]
+
+toolsieve_fuzz::target!(toolsieve_fuzz::intake::faithful);

@@ -1,0 +1,58 @@
+//! What each of intake's targets does with an input. The tests replay inputs through the same code.
+
+use arbitrary::{Arbitrary, Unstructured};
+use toolsieve_generators::{Generator, List, Sample};
+use toolsieve_oracles::{Oracle, VALUES_KEY, Violation};
+
+use crate::Run;
+
+/// `bytes` and `json`: the input is the list.
+pub fn list(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    let list = run.list(|| input.to_vec());
+    run.counts.judge(Oracle::ALL, &list)
+}
+
+/// `generated`: the input steers the generator.
+pub fn generated(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    let mut generated = None;
+    let list = run.list(|| generated.insert(generate(input)).bytes().to_vec());
+    // First those that need no answer, since what they find can be shrunk as JSON.
+    run.counts.judge(Oracle::ALL, &list)?;
+    generated.map_or(Ok(()), |generated| run.counts.judge_planted(&generated))
+}
+
+/// `isolation`: the entries of two generated lists, dealt together, around an entry of raw bytes.
+pub fn isolation(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    let list = run.list(|| {
+        let (noise, choices) = input.split_at(input.len() / 8);
+        let (left, right) = choices.split_at(choices.len() / 2);
+        let small = |choices| Generator::new().small().arbitrary(&mut Unstructured::new(choices));
+        let lists = [small(left), small(right)];
+        let noise = noise.iter().filter(|byte| !br#""[]{}"#.contains(byte));
+        let noise: Vec<u8> = [b'{'].iter().chain(noise).chain(b"}").copied().collect();
+        let mut entries: Vec<_> = lists.iter().flat_map(entries).chain([(0, &noise[..])]).collect();
+        entries.sort_by_key(|(position, _)| *position);
+        let entries: Vec<_> = entries.into_iter().map(|(_, entry)| entry).collect();
+        [b"[", &entries.join(&b',')[..], b"]"].concat()
+    });
+    run.counts.judge(&[Oracle::Scanning, Oracle::Isolated, Oracle::Paged], &list)
+}
+
+/// `faithful`: one valid schema, in a tool that also carries the values to try.
+pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    let list = run.list(|| {
+        let sample = Sample::arbitrary(&mut Unstructured::new(input)).expect("any bytes will do");
+        let (schema, values) = (sample.schema(), [sample.fitting(), sample.missing()].concat());
+        let meta = format!(r#"{{"{VALUES_KEY}":[{}]}}"#, values.join(","));
+        format!(r#"[{{"name":"a","inputSchema":{schema},"_meta":{meta}}}]"#).into_bytes()
+    });
+    run.counts.judge(&[Oracle::Faithful], &list)
+}
+
+fn generate(input: &[u8]) -> List {
+    Generator::new().arbitrary(&mut Unstructured::new(input))
+}
+
+fn entries(list: &List) -> impl Iterator<Item = (usize, &[u8])> {
+    list.entries().iter().map(|entry| &list.bytes()[entry.span()]).enumerate()
+}
