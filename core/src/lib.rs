@@ -16,6 +16,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod call;
 mod decode;
 mod finding;
 mod fingerprint;
@@ -24,6 +25,8 @@ mod intake;
 mod json;
 mod limits;
 mod pattern;
+pub mod policy;
+pub mod registry;
 mod schema;
 mod text;
 mod words;

@@ -1,0 +1,210 @@
+//! The check of a call's arguments.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::bound::graph::{Graph, ROOT, Role, resolve};
+use super::bound::pattern::Pattern;
+use super::check::MAX_PROBLEMS;
+use super::explain::{child, describe, list, quote};
+use super::validator::Validator;
+use super::{Bound, Cause, Check, Outcome, Problem, parse};
+
+/// A compiled `inputSchema`.
+pub(super) struct Arguments {
+    validator: Validator,
+    /// `None` if any argument may be sent.
+    known: Option<Known>,
+    /// Whether the validator refuses unknown arguments itself, which saves a pass over them.
+    closed: bool,
+}
+
+impl Arguments {
+    pub(super) fn compile(mut schema: Value, allow_unknown: bool) -> Result<Arguments, Problem> {
+        let open = allow_unknown || allows_more(&schema);
+        let closed = open || close(&mut schema);
+        let validator = Validator::compile(&schema)?;
+        let known = (!open).then(|| Known::of(&validator.graph));
+        Ok(Arguments { validator, known, closed })
+    }
+
+    #[inline]
+    pub(super) fn check(&self, arguments: &Value) -> Check {
+        match self.validator.fits(arguments) {
+            Ok(true) if self.closed => Check::ACCEPTED,
+            Ok(fits) => self.examine(arguments, fits),
+            Err(bound) => Check::refused(bound),
+        }
+    }
+
+    fn examine(&self, arguments: &Value, fits: bool) -> Check {
+        let Some(members) = arguments.as_object() else {
+            let message = format!("the arguments must be an object, not {}", describe(arguments));
+            return Check::refused(Problem::new(Cause::Misfit, "", message));
+        };
+        let unknown = self.known.as_ref().map_or(Ok(Vec::new()), |known| known.problems(members));
+        let mut problems = match unknown {
+            Ok(problems) if fits && problems.is_empty() => return Check::ACCEPTED,
+            Ok(problems) => problems,
+            Err(bound) => return Check::refused(bound),
+        };
+        if !fits {
+            let mut misfits = self.validator.problems(arguments);
+            misfits.retain(|misfit| problems.iter().all(|told| told.pointer() != misfit.pointer()));
+            problems.append(&mut misfits);
+        }
+        Check::new(Outcome::Refused, problems)
+    }
+
+    /// `json` with the refused arguments decoded that are the JSON text of a structure or a
+    /// boolean, if it then fits. Everything else keeps its bytes.
+    pub(super) fn repair(&self, json: &[u8]) -> Option<String> {
+        let mut members = parse::members(json).ok()?;
+        let texts: Vec<(String, Box<RawValue>)> = members
+            .iter()
+            .filter_map(|(name, member)| Some((name.clone(), encoded_structure(member)?)))
+            .collect();
+        let mut undecoded: Vec<_> = texts.iter().collect();
+        let mut check = self.check(&parse::value(json).ok()?);
+        // A check lists only its first problems, so it can take several rounds.
+        for _ in 0..4 {
+            let refused = |name: &str| {
+                let pointer = child("", name);
+                check.problems().iter().any(|problem| problem.pointer() == pointer)
+            };
+            let before = undecoded.len();
+            for (name, decoded) in undecoded.extract_if(.., |(name, _)| refused(name)) {
+                members.insert(name.clone(), decoded);
+            }
+            if undecoded.len() == before {
+                break;
+            }
+            let repaired = serde_json::to_string(&members).ok()?;
+            check = self.check(&parse::value(repaired.as_bytes()).ok()?);
+            if check.outcome() == Outcome::Accepted {
+                return Some(repaired);
+            }
+        }
+        None
+    }
+}
+
+fn encoded_structure(member: &RawValue) -> Option<Box<RawValue>> {
+    let text: String = serde_json::from_str(member.get()).ok()?;
+    let structure = text.trim_start().starts_with(['{', '[', 't', 'f']);
+    // In valid JSON a line end can only be spacing, and it would break a line-framed transport.
+    let valid = structure && serde_json::from_str::<&RawValue>(&text).is_ok();
+    valid.then(|| RawValue::from_string(text.replace(['\n', '\r'], " ")).ok())?
+}
+
+/// Whether the root, or what it is a reference to, says that other properties are welcome.
+fn allows_more(root: &Value) -> bool {
+    let target = |schema: &&Value| resolve(root, schema.get("$ref")?.as_str()?);
+    // Intake has ruled out a loop of references.
+    std::iter::successors(Some(root), target)
+        .find_map(|schema| {
+            schema.get("additionalProperties").or(schema.get("unevaluatedProperties"))
+        })
+        .is_some_and(|rest| rest != false)
+}
+
+/// Makes a plain root refuse unknown arguments, and says whether it was one.
+fn close(root: &mut Value) -> bool {
+    const NAMING: [&str; 9] = [
+        "$ref",
+        "allOf",
+        "anyOf",
+        "oneOf",
+        "if",
+        "then",
+        "else",
+        "dependentSchemas",
+        "dependentRequired",
+    ];
+    // Only the arguments are closed, not the nested values that share their schema.
+    if refers_to_root(root) || NAMING.iter().any(|keyword| root.get(keyword).is_some()) {
+        return false;
+    }
+    if root.get("additionalProperties").is_some() {
+        return true;
+    }
+    let described =
+        |name: &Value| name.as_str().is_some_and(|name| root["properties"].get(name).is_some());
+    let plain =
+        root.get("properties").is_some_and(|properties| properties != &Value::Object(Map::new()))
+            && root["required"].as_array().into_iter().flatten().all(described);
+    if plain {
+        root["additionalProperties"] = false.into();
+    }
+    plain
+}
+
+fn refers_to_root(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => {
+            members.get("$ref").is_some_and(|target| target == "#")
+                || members.values().any(refers_to_root)
+        }
+        Value::Array(items) => items.iter().any(refers_to_root),
+        _ => false,
+    }
+}
+
+/// The arguments that a schema names, at its root or through its unions and references.
+struct Known {
+    names: BTreeSet<String>,
+    patterns: Vec<Arc<Pattern>>,
+}
+
+impl Known {
+    fn of(graph: &Graph) -> Known {
+        let mut known = Known { names: BTreeSet::new(), patterns: Vec::new() };
+        let mut seen = BTreeSet::from([ROOT]);
+        let mut pending = vec![ROOT];
+        while let Some(node) = pending.pop().map(|id| &graph.nodes[id]) {
+            known.names.extend(node.properties.keys().chain(&node.required).cloned());
+            known.patterns.extend(node.pattern_properties.iter().map(|(key, _)| Arc::clone(key)));
+            let naming = node.in_place.iter().filter(|&&(role, _)| role != Role::Not);
+            pending.extend(naming.map(|&(_, id)| id).filter(|&id| seen.insert(id)));
+        }
+        known
+    }
+
+    fn problems(&self, arguments: &Map<String, Value>) -> Result<Vec<Problem>, Bound> {
+        let mut problems = Vec::new();
+        let mut steps = 0;
+        for name in arguments.keys().filter(|name| !self.names.contains(*name)) {
+            if !self.matches(name, &mut steps)? {
+                problems.push(self.unknown(name));
+            }
+            if problems.len() == MAX_PROBLEMS {
+                break;
+            }
+        }
+        Ok(problems)
+    }
+
+    fn matches(&self, name: &str, steps: &mut u64) -> Result<bool, Bound> {
+        for pattern in &self.patterns {
+            *steps = steps.saturating_add(pattern.steps(name));
+            Bound::CheckSteps.admit(*steps)?;
+            if pattern.matches(name)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn unknown(&self, name: &str) -> Problem {
+        let advice = match (self.names.is_empty(), self.patterns.is_empty()) {
+            (true, true) => "it takes none".to_owned(),
+            (true, false) => "names must match its `patternProperties`".to_owned(),
+            (false, _) => format!("it takes {}", list(self.names.iter().map(|name| quote(name)))),
+        };
+        let message = format!("{} is not an argument of this tool; {advice}", quote(name));
+        Problem::new(Cause::UnknownArgument, &child("", name), message)
+    }
+}

@@ -1,0 +1,262 @@
+//! Adds up what the validator may spend on one value, and stops as soon as that is too much.
+
+use serde_json::{Map, Value};
+
+use super::graph::{APPLY, Graph, Id, Node, ROOT, Role};
+use super::pattern::Pattern;
+use super::size::Size;
+use super::{Bound, STEPS_PER_BYTE, STEPS_PER_VALUE};
+
+/// Up to this depth the validator runs on the caller's stack.
+pub(crate) const SHALLOW: u64 = 24;
+/// Steps for each value under `uniqueItems`.
+const HASH: u64 = 60;
+const LOOK_UP: u64 = 30;
+const MARK: u64 = 100;
+// These two are priced by their memory: about a step for a byte.
+const ERROR: u64 = 500;
+const COPY: u64 = 300;
+
+/// What the validator is asked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Question {
+    Fits,
+    FirstError,
+    AllErrors,
+}
+
+/// Whether the validator may be asked `question` about `value`, and how deep it would recurse.
+pub(crate) fn afford(graph: &Graph, value: &Value, question: Question) -> Result<u64, Bound> {
+    let pass = match question {
+        Question::Fits => Pass::Decide,
+        Question::FirstError => Pass::Search,
+        Question::AllErrors => Pass::Report,
+    };
+    let mut walk = Walk {
+        graph,
+        // Errors take memory, so a large value does not earn more of them.
+        unmeasured: (question != Question::AllErrors).then_some(value),
+        left: Bound::CheckSteps.value(),
+        deepest: 0,
+        pending: Vec::new(),
+    };
+    walk.visit(Task { id: ROOT, subject: Subject::Value(value), pass, depth: 1, path_bytes: 0 })?;
+    while let Some(task) = walk.pending.pop() {
+        walk.visit(task)?;
+    }
+    Ok(walk.deepest)
+}
+
+/// One way in which the validator goes over a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    /// Says yes or no.
+    Decide,
+    /// Notes what has been evaluated, for `unevaluated*`. It decides each branch anew.
+    Mark,
+    /// Stops at the first error.
+    Search,
+    /// Builds every error.
+    Report,
+    /// Builds every error of a union's branch, each with a copy of its value.
+    Copy,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'v> {
+    Value(&'v Value),
+    Key(&'v str),
+}
+
+#[derive(Clone, Copy)]
+struct Task<'v> {
+    id: Id,
+    subject: Subject<'v>,
+    pass: Pass,
+    depth: u64,
+    /// Bytes of the paths, in the value and in the schema, that an error here would hold.
+    path_bytes: u64,
+}
+
+impl<'v> Task<'v> {
+    fn to(self, id: Id, pass: Pass) -> Task<'v> {
+        Task { id, pass, depth: self.depth + 1, ..self }
+    }
+
+    fn inside(self, subject: Subject<'v>, key_bytes: usize) -> Task<'v> {
+        Task { subject, path_bytes: self.path_bytes + key_bytes as u64 + 1, ..self }
+    }
+}
+
+struct Walk<'g, 'v> {
+    graph: &'g Graph,
+    /// The whole value, until its size has been added to `left`. Small checks never need that.
+    unmeasured: Option<&'v Value>,
+    left: u64,
+    deepest: u64,
+    pending: Vec<Task<'v>>,
+}
+
+impl<'v> Walk<'_, 'v> {
+    fn spend(&mut self, steps: u64) -> Result<(), Bound> {
+        if steps > self.left {
+            let size = self.unmeasured.take().map(Size::of).unwrap_or_default();
+            self.left += size.values * STEPS_PER_VALUE + size.bytes * STEPS_PER_BYTE;
+        }
+        self.left = self.left.checked_sub(steps).ok_or(Bound::CheckSteps)?;
+        Ok(())
+    }
+
+    fn push(&mut self, task: Task<'v>) -> Result<(), Bound> {
+        self.pending.push(task);
+        self.spend(APPLY)
+    }
+
+    /// Pays for an operation that recurses over all of `value`.
+    fn traverse(&mut self, value: &Value, per_value: u64, task: Task<'v>) -> Result<(), Bound> {
+        let size = Size::of(value);
+        Bound::ValueDepth.admit(size.depth)?;
+        self.deepest = self.deepest.max(task.depth + size.depth / 4);
+        self.spend(size.steps(per_value))
+    }
+
+    fn visit(&mut self, mut task: Task<'v>) -> Result<(), Bound> {
+        Bound::CheckDepth.admit(task.depth)?;
+        self.deepest = self.deepest.max(task.depth);
+        let node = &self.graph.nodes[task.id];
+        self.spend(if task.pass == Pass::Mark { MARK } else { node.steps - APPLY })?;
+        if matches!(task.pass, Pass::Report | Pass::Copy) {
+            self.errors(node, task)?;
+        }
+        match task.subject {
+            Subject::Key(text) => self.string(node, text)?,
+            Subject::Value(Value::String(text)) => self.string(node, text)?,
+            Subject::Value(Value::Object(members)) => self.object(node, members, task)?,
+            Subject::Value(array @ Value::Array(items)) => {
+                if node.unique {
+                    self.traverse(array, HASH, task)?;
+                }
+                self.array(node, items, task)?;
+            }
+            Subject::Value(_) => {}
+        }
+        if node.has_unevaluated() && task.pass != Pass::Mark {
+            self.push(task.to(task.id, Pass::Mark))?;
+        }
+        for &(role, id) in &node.in_place {
+            if role == Role::Reference {
+                task.path_bytes += node.pointer_bytes + 5;
+            }
+            self.in_place(node, role, task.to(id, task.pass))?;
+        }
+        Ok(())
+    }
+
+    fn errors(&mut self, node: &Node, task: Task<'v>) -> Result<(), Bound> {
+        let errors = 1 + node.required.len() as u64;
+        let paths = task.path_bytes + node.pointer_bytes;
+        self.spend(errors.saturating_mul(ERROR + paths) + node.quoted.steps(COPY))?;
+        match task.subject {
+            Subject::Value(value) if task.pass == Pass::Copy || node.has_unevaluated() => {
+                // Each missing name has an error, and so a copy, of its own.
+                let present = |name: &&String| value.get(name.as_str()).is_some();
+                let missing = node.required.iter().filter(|name| !present(name)).count();
+                (0..=missing).try_for_each(|_| self.traverse(value, COPY, task))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn in_place(&mut self, parent: &Node, role: Role, task: Task<'v>) -> Result<(), Bound> {
+        if let (Role::Then | Role::Else, Some(tag), Subject::Value(value)) =
+            (role, &parent.tag, task.subject)
+            && tag.holds_for(value) != (role == Role::Then)
+        {
+            return Ok(());
+        }
+        let decide = Task { pass: Pass::Decide, ..task };
+        match (task.pass, role) {
+            (Pass::Decide, _) | (_, Role::Not) => self.push(decide),
+            (Pass::Mark, _) => self.push(decide).and_then(|()| self.push(task)),
+            (_, Role::If) => self.push(decide),
+            (_, Role::Branch) => {
+                self.push(decide).and_then(|()| self.push(Task { pass: Pass::Copy, ..task }))
+            }
+            _ => self.push(task),
+        }
+    }
+
+    fn string(&mut self, node: &Node, text: &str) -> Result<(), Bound> {
+        // Counting characters, or hashing for an enum.
+        self.spend(text.len() as u64 / 4)?;
+        let Some(pattern) = &node.pattern else { return Ok(()) };
+        if pattern.steps_per_byte().is_some() {
+            return self.spend(pattern.steps(text));
+        }
+        // After a match that gives up, the validator repeats the whole check up to 64 times.
+        self.run(pattern, text).map(|_| ())
+    }
+
+    fn run(&mut self, pattern: &Pattern, text: &str) -> Result<bool, Bound> {
+        self.spend(pattern.steps(text).saturating_mul(2))?;
+        pattern.matches(text)
+    }
+
+    fn object(
+        &mut self,
+        node: &Node,
+        members: &'v Map<String, Value>,
+        task: Task<'v>,
+    ) -> Result<(), Bound> {
+        self.spend(node.required.len().min(members.len() + 1) as u64 * LOOK_UP)?;
+        if node.exclusive().chain(node.overlapping()).next().is_none() {
+            return Ok(());
+        }
+        for (key, member) in members {
+            self.spend(LOOK_UP + key.len() as u64)?;
+            let inner = task.inside(Subject::Value(member), key.len());
+            let named = node.properties.get(key).copied();
+            let mut covered = named.is_some();
+            for (pattern, id) in &node.pattern_properties {
+                if self.run(pattern, key)? {
+                    covered = true;
+                    self.descend(Some(*id), inner)?;
+                }
+            }
+            self.descend(if covered { named } else { node.additional_properties }, inner)?;
+            self.descend(node.property_names, task.inside(Subject::Key(key), key.len()))?;
+            self.probe(node.unevaluated_properties.filter(|_| !covered), inner)?;
+        }
+        Ok(())
+    }
+
+    fn array(&mut self, node: &Node, items: &'v [Value], task: Task<'v>) -> Result<(), Bound> {
+        let open_ended = node.items.or(node.contains).or(node.unevaluated_items).is_some();
+        let reached = if open_ended || task.pass == Pass::Mark {
+            items.len()
+        } else {
+            node.prefix_items.len()
+        };
+        for (index, item) in items.iter().enumerate().take(reached) {
+            self.spend(1)?;
+            let inner = task.inside(Subject::Value(item), 7);
+            self.descend(node.prefix_items.get(index).copied().or(node.items), inner)?;
+            self.probe(node.contains, inner)?;
+            self.probe(node.unevaluated_items, inner)?;
+        }
+        Ok(())
+    }
+
+    /// Applies a subschema whose outcome marking does not need.
+    fn descend(&mut self, id: Option<Id>, task: Task<'v>) -> Result<(), Bound> {
+        match id {
+            Some(id) if task.pass != Pass::Mark => self.push(task.to(id, task.pass)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Applies a subschema that every pass only asks for yes or no.
+    fn probe(&mut self, id: Option<Id>, task: Task<'v>) -> Result<(), Bound> {
+        id.map_or(Ok(()), |id| self.push(task.to(id, Pass::Decide)))
+    }
+}

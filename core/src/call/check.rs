@@ -1,0 +1,179 @@
+//! What a check answers.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::Bound;
+use crate::inert;
+
+/// Problems listed for one check. A model needs the first few, not all.
+pub(super) const MAX_PROBLEMS: usize = 10;
+const MAX_POINTER_BYTES: usize = 1024;
+
+/// Whether a value fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It fits, or is exempt.
+    Accepted,
+    /// It does not fit, or checking it would pass a [`Bound`].
+    Refused,
+    /// There is no schema that could tell. Only results end this way; such a call is refused.
+    Unchecked,
+}
+
+/// The kind of a [`Problem`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The text is not JSON, or has a key twice.
+    InvalidJson,
+    /// The value breaks a rule of the schema.
+    Misfit,
+    /// The schema does not name this argument.
+    UnknownArgument,
+    /// The tool has no schema that could judge the value.
+    NoSchema,
+    /// The registry does not offer the tool.
+    Withheld,
+    /// The JSON in a result's text differs from its `structuredContent`.
+    TextDisagrees,
+    /// The result is larger than the policy's `result_bytes`.
+    ResultTooLarge,
+    /// The check would pass this bound.
+    Bound(Bound),
+}
+
+impl Cause {
+    /// The stable code, as `toolsieve validate` prints it.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Cause::InvalidJson => "invalid-json",
+            Cause::Misfit => "misfit",
+            Cause::UnknownArgument => "unknown-argument",
+            Cause::NoSchema => "no-schema",
+            Cause::Withheld => "withheld",
+            Cause::TextDisagrees => "text-disagrees",
+            Cause::ResultTooLarge => "result-too-large",
+            Cause::Bound(_) => "past-bound",
+        }
+    }
+}
+
+impl Serialize for Cause {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+/// One thing that is wrong with a value, or that kept it from being checked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    pointer: String,
+    message: String,
+    #[serde(rename = "code")]
+    cause: Cause,
+}
+
+impl Problem {
+    pub(crate) fn new(cause: Cause, pointer: &str, message: impl AsRef<str>) -> Problem {
+        let end = match pointer.as_bytes().get(..=MAX_POINTER_BYTES) {
+            Some(head) => memchr::memrchr(b'/', head).unwrap_or(0),
+            None => pointer.len(),
+        };
+        let message = inert::terminal(message.as_ref()).into_owned();
+        Problem { pointer: pointer[..end].to_owned(), message, cause }
+    }
+
+    /// The same problem, seen from a value that holds the checked one at `parent`.
+    pub(super) fn under(self, parent: &str) -> Problem {
+        Problem { pointer: format!("{parent}{}", self.pointer), ..self }
+    }
+
+    /// A JSON pointer into the arguments or the result. Something absent is reported at its parent.
+    pub fn pointer(&self) -> &str {
+        &self.pointer
+    }
+
+    /// What is wrong and what would fit, on one line that is inert in a terminal.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The kind of problem.
+    pub fn cause(&self) -> Cause {
+        self.cause
+    }
+}
+
+impl From<Bound> for Problem {
+    fn from(bound: Bound) -> Problem {
+        Problem::new(Cause::Bound(bound), "", bound.refusal())
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.pointer.is_empty() {
+            write!(f, "{}: ", inert::terminal(&self.pointer))?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+/// The answer about one call or one result. It displays as words for a model, a problem a line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[must_use]
+pub struct Check {
+    outcome: Outcome,
+    problems: Vec<Problem>,
+    #[serde(skip)]
+    replacement: Option<String>,
+}
+
+impl Check {
+    pub(super) const ACCEPTED: Check =
+        Check { outcome: Outcome::Accepted, problems: Vec::new(), replacement: None };
+
+    pub(crate) fn new(outcome: Outcome, mut problems: Vec<Problem>) -> Check {
+        problems.truncate(MAX_PROBLEMS);
+        Check { outcome, problems, replacement: None }
+    }
+
+    pub(crate) fn refused(problem: impl Into<Problem>) -> Check {
+        Check::new(Outcome::Refused, vec![problem.into()])
+    }
+
+    pub(super) fn replaced_by(self, replacement: Option<String>) -> Check {
+        Check { replacement, ..self }
+    }
+
+    /// Whether the value fits.
+    #[inline]
+    pub fn outcome(&self) -> Outcome {
+        self.outcome
+    }
+
+    /// The first ten problems. Never empty unless the outcome is [`Outcome::Accepted`].
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// For a result: the JSON of a `CallToolResult` to pass on instead, or `None` to pass on the
+    /// server's bytes as they are. A refused result always has one.
+    pub fn replacement(&self) -> Option<&str> {
+        self.replacement.as_deref()
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((first, others)) = self.problems.split_first() else {
+            return f.write_str("accepted");
+        };
+        write!(f, "{first}")?;
+        others.iter().try_for_each(|problem| write!(f, "\n{problem}"))
+    }
+}

@@ -1,0 +1,102 @@
+//! One tool's schemas, each compiled on first use.
+
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+use super::arguments::Arguments;
+use super::results::{self, Output};
+use super::validator::Validator;
+use super::{Cause, Check, Problem, parse};
+use crate::policy::ServerPolicy;
+use crate::{Code, Severity, Tool, Verdict};
+
+/// Every method must be given the same tool and policy.
+#[derive(Default)]
+pub(crate) struct Checker {
+    input: OnceLock<Box<Result<Arguments, Problem>>>,
+    output: OnceLock<Box<Output>>,
+}
+
+impl Checker {
+    #[inline]
+    fn input(&self, tool: &Tool, policy: &ServerPolicy) -> &Result<Arguments, Problem> {
+        self.input.get_or_init(|| Box::new(compile_input(tool, policy)))
+    }
+
+    #[inline]
+    pub(crate) fn arguments(&self, tool: &Tool, policy: &ServerPolicy, arguments: &Value) -> Check {
+        match self.input(tool, policy) {
+            Ok(input) => input.check(arguments),
+            Err(problem) => Check::refused(problem.clone()),
+        }
+    }
+
+    pub(crate) fn call(&self, tool: &Tool, policy: &ServerPolicy, json: &[u8]) -> Check {
+        parse::value(json).map_or_else(Check::refused, |value| self.arguments(tool, policy, &value))
+    }
+
+    pub(crate) fn repair(&self, tool: &Tool, policy: &ServerPolicy, json: &[u8]) -> Option<String> {
+        self.input(tool, policy).as_ref().ok()?.repair(json)
+    }
+
+    pub(crate) fn result(&self, tool: &Tool, policy: &ServerPolicy, json: &[u8]) -> Check {
+        results::check(json, policy, || self.output.get_or_init(|| Box::new(compile_output(tool))))
+    }
+}
+
+fn compile_input(tool: &Tool, policy: &ServerPolicy) -> Result<Arguments, Problem> {
+    let blocks_calls = |code: &Code| {
+        matches!(code, Code::DialectUnknown | Code::RefRemote)
+            || code.verdict() == Verdict::Unusable
+    };
+    match (tool.definition(), tool.codes().find(blocks_calls)) {
+        (Some(definition), None) => {
+            let schema = parse::value(definition.input_schema().as_bytes())?;
+            Arguments::compile(schema, policy.allow_unknown_arguments)
+        }
+        (_, code) => Err(no_schema("no call to this tool can be checked", tool, code)),
+    }
+}
+
+fn compile_output(tool: &Tool) -> Output {
+    let Some(schema) = tool.definition().and_then(|definition| definition.output_schema()) else {
+        let lost =
+            |code: &Code| *code == Code::OutputSchemaDropped || code.verdict() == Verdict::Unusable;
+        let code = tool.codes().find(lost);
+        return Output::Nothing(no_schema("the tool has no usable `outputSchema`", tool, code));
+    };
+    match (
+        parse::value(schema.as_bytes()).and_then(|schema| Validator::compile(&schema)),
+        cut_from_output(tool),
+    ) {
+        (Ok(validator), None) => Output::Whole(validator),
+        (Ok(validator), code) => {
+            Output::Partial(validator, no_schema("a part of `outputSchema` is cut out", tool, code))
+        }
+        (Err(problem), _) if problem.cause() == Cause::NoSchema => Output::Nothing(problem),
+        (Err(problem), _) => Output::TooCostly(problem),
+    }
+}
+
+/// The code for which intake cut something out of `outputSchema`, or may have.
+fn cut_from_output(tool: &Tool) -> Option<Code> {
+    let dangerous = |code: &Code| code.severity() == Severity::Dangerous;
+    let any = tool.codes().find(dangerous)?;
+    let findings = tool.findings();
+    let inside = findings.iter().filter(|finding| finding.pointer().starts_with("/outputSchema"));
+    inside
+        .map(|finding| finding.code())
+        .find(dangerous)
+        .or((tool.omitted_findings() > 0).then_some(any))
+}
+
+fn no_schema(what: &str, tool: &Tool, code: Option<Code>) -> Problem {
+    let findings = tool.findings();
+    let message = match (code, findings.iter().find(|finding| Some(finding.code()) == code)) {
+        (_, Some(finding)) => format!("{what}: {} ({})", finding.message(), finding.code()),
+        (Some(code), None) => format!("{what} ({code})"),
+        (None, None) => what.to_owned(),
+    };
+    Problem::new(Cause::NoSchema, "", message)
+}

@@ -1,0 +1,168 @@
+//! Turns the validator's errors into words that a model can act on.
+
+use jsonschema::ValidationError;
+use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
+use serde_json::Value;
+
+use super::check::MAX_PROBLEMS;
+use super::{Cause, Problem};
+use crate::inert::shortened;
+use crate::json::push_segment;
+
+const MAX_LISTED: usize = 20;
+const MAX_QUOTED_CHARS: usize = 80;
+
+/// The first problems that `errors` stand for.
+pub(super) fn problems<'e>(errors: impl IntoIterator<Item = ValidationError<'e>>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for error in errors.into_iter().take(MAX_PROBLEMS) {
+        explain(&error, &mut problems);
+    }
+    problems
+}
+
+fn explain(error: &ValidationError<'_>, problems: &mut Vec<Problem>) {
+    let pointer = error.instance_path().as_str();
+    let mut add = |pointer: &str, message: &str| {
+        let problem = Problem::new(Cause::Misfit, pointer, message);
+        if problems.len() < MAX_PROBLEMS && !problems.contains(&problem) {
+            problems.push(problem);
+        }
+    };
+    match error.kind() {
+        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
+            for name in unexpected.iter().take(MAX_PROBLEMS) {
+                add(
+                    &child(pointer, name),
+                    &format!("{} is not allowed here; remove it", quote(name)),
+                );
+            }
+        }
+        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
+            let mut meant = context.iter().filter(|errors| !rules_out(errors, pointer));
+            if let (Some(errors), None) = (meant.next(), meant.next()) {
+                return errors.iter().take(MAX_PROBLEMS).for_each(|error| explain(error, problems));
+            }
+            add(pointer, &alternatives(context, pointer));
+        }
+        _ => add(pointer, &words(error)),
+    }
+}
+
+/// Whether the errors of a union's branch show that another was meant: a wrong type or a wrong tag.
+fn rules_out(errors: &[ValidationError<'_>], pointer: &str) -> bool {
+    errors.iter().any(|error| {
+        let below = error.instance_path().as_str().get(pointer.len()..).unwrap_or_default();
+        match error.kind() {
+            Kind::Type { .. } | Kind::FalseSchema => below.is_empty(),
+            Kind::Constant { .. } => below.matches('/').count() <= 1,
+            Kind::Enum { options } => {
+                below.matches('/').count() <= 1
+                    && options.as_array().is_some_and(|all| all.len() == 1)
+            }
+            _ => false,
+        }
+    })
+}
+
+fn alternatives(branches: &[Vec<ValidationError<'_>>], pointer: &str) -> String {
+    let first_errors = branches.iter().filter_map(|errors| errors.first());
+    let described = first_errors.map(|error| {
+        match error.instance_path().as_str().get(pointer.len()..).unwrap_or_default() {
+            "" => words(error),
+            below => format!("{} {}", shortened(below, MAX_QUOTED_CHARS), words(error)),
+        }
+    });
+    let described: Vec<String> = described.take(8).map(|text| shortened(&text, 200)).collect();
+    format!("fits none of the {} alternatives: {}", branches.len(), described.join("; or "))
+}
+
+fn words(error: &ValidationError<'_>) -> String {
+    match error.kind() {
+        Kind::Type { kind } => {
+            let wanted: Vec<String> = match kind {
+                TypeKind::Single(single) => vec![single.to_string()],
+                TypeKind::Multiple(set) => set.iter().map(|one| one.to_string()).collect(),
+            };
+            format!("must be of type {}, not {}", wanted.join(" or "), describe(error.instance()))
+        }
+        Kind::Required { property } => format!("lacks the required property {}", literal(property)),
+        Kind::Enum { options } => {
+            let options = options.as_array().map_or(&[][..], Vec::as_slice);
+            format!("must be one of {}", list(options.iter().map(literal)))
+        }
+        Kind::Constant { expected_value } => format!("must be {}", literal(expected_value)),
+        Kind::Minimum { limit } => format!("must be at least {limit}"),
+        Kind::Maximum { limit } => format!("must be at most {limit}"),
+        Kind::ExclusiveMinimum { limit } => format!("must be greater than {limit}"),
+        Kind::ExclusiveMaximum { limit } => format!("must be less than {limit}"),
+        Kind::MultipleOf { multiple_of } => format!("must be a multiple of {multiple_of}"),
+        Kind::MinLength { limit } => format!("must have a length of at least {limit}"),
+        Kind::MaxLength { limit } => format!("must have a length of at most {limit}"),
+        Kind::Pattern { pattern } => format!("must match the pattern {}", shortened(pattern, 300)),
+        Kind::MinItems { limit } => format!("has too few items; the minimum is {limit}"),
+        Kind::MaxItems { limit } => format!("has too many items; the maximum is {limit}"),
+        Kind::MinProperties { limit } => format!("has too few properties; the minimum is {limit}"),
+        Kind::MaxProperties { limit } => format!("has too many properties; the maximum is {limit}"),
+        Kind::Contains => "must hold an item that fits the schema's `contains`".into(),
+        Kind::MinContains { limit } => {
+            format!("must hold {limit} or more items that fit `contains`")
+        }
+        Kind::MaxContains { limit } => {
+            format!("must hold {limit} or fewer items that fit `contains`")
+        }
+        Kind::UnevaluatedItems { .. } => "holds more items than the schema describes".into(),
+        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
+            format!("must not have {}", list(unexpected.iter().map(|name| quote(name))))
+        }
+        Kind::PropertyNames { error } => {
+            format!("has the property name {}, which {}", literal(error.instance()), words(error))
+        }
+        Kind::FalseSchema => "is not allowed here; remove it".into(),
+        Kind::Not { schema } => format!("must not fit {}", literal(schema)),
+        Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => "fits none of its alternatives".into(),
+        Kind::OneOfMultipleValid { .. } => {
+            "fits several alternatives, and must fit exactly one".into()
+        }
+        Kind::Custom { message, .. } => message.clone(),
+        other => format!("breaks the schema's `{}`", other.keyword()),
+    }
+}
+
+/// A value's kind. Its content is not repeated, since it may be secret or huge.
+pub(super) fn describe(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(number) if number.is_f64() => "a number with a fraction or an exponent",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "an array",
+        Value::Object(_) => "an object",
+    }
+}
+
+fn literal(value: &Value) -> String {
+    match value {
+        Value::String(text) => quote(text),
+        other => shortened(&other.to_string(), 2 * MAX_QUOTED_CHARS),
+    }
+}
+
+/// In quotes, short, and inert in a terminal.
+pub(crate) fn quote(text: &str) -> String {
+    format!("\"{}\"", shortened(text, MAX_QUOTED_CHARS).replace('"', "\\\""))
+}
+
+pub(super) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(MAX_LISTED);
+    let listed = items.take(MAX_LISTED).collect::<Vec<_>>().join(", ");
+    if more == 0 { listed } else { format!("{listed} and {more} more") }
+}
+
+/// The pointer to the member `name` of the value at `pointer`.
+pub(super) fn child(pointer: &str, name: &str) -> String {
+    let mut child = pointer.to_owned();
+    push_segment(&mut child, name.chars());
+    child
+}

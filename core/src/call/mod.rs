@@ -1,0 +1,22 @@
+//! Checks of a call's arguments and of its result, within a bound.
+//!
+//! Checks are reached through a registry's [`Entry`](crate::registry::Entry), so that policy
+//! always comes first. This module holds what they answer.
+
+mod arguments;
+mod bound;
+mod check;
+mod checker;
+mod explain;
+mod parse;
+mod results;
+mod unique;
+mod validator;
+
+pub use bound::Bound;
+pub use check::{Cause, Check, Outcome, Problem};
+
+pub(crate) use bound::graph::resolve;
+pub(crate) use checker::Checker;
+pub(crate) use explain::quote;
+pub(crate) use parse::unique_keys;

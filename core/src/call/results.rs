@@ -1,0 +1,187 @@
+//! The check of a call's result. What fits is never changed.
+
+use jsonschema::json::cmp;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
+
+use super::parse::{self, Members};
+use super::validator::Validator;
+use super::{Cause, Check, Outcome, Problem};
+use crate::inert;
+use crate::policy::{OnMisfit, ServerPolicy};
+
+/// Characters of an error result's text, over all its blocks.
+const ERROR_CHARS: usize = 8_000;
+const STRUCTURED: &str = "structuredContent";
+
+/// What a tool's `outputSchema` can tell.
+pub(super) enum Output {
+    Whole(Validator),
+    /// Intake cut a part out, so it can tell a misfit but not a fit.
+    Partial(Validator, Problem),
+    /// Absent or dropped.
+    Nothing(Problem),
+    /// Compiling it would pass the bound.
+    TooCostly(Problem),
+}
+
+pub(super) fn check<'o>(
+    json: &[u8],
+    policy: &ServerPolicy,
+    output: impl FnOnce() -> &'o Output,
+) -> Check {
+    if json.len() > policy.result_bytes() {
+        let message = format!(
+            "the result has {} bytes, more than the limit `result_bytes` ({}); ask for less",
+            json.len(),
+            policy.result_bytes()
+        );
+        return withhold(Check::refused(Problem::new(Cause::ResultTooLarge, "", message)));
+    }
+    let members = match parse::members(json) {
+        Ok(members) => members,
+        Err(problem) => return withhold(Check::refused(problem)),
+    };
+    if members.get("isError").is_some_and(|flag| flag.get() == "true") {
+        return Check::ACCEPTED.replaced_by(clean_error(&members));
+    }
+    if members.get("resultType").and_then(|kind| parse::text(kind)).as_deref()
+        == Some("input_required")
+    {
+        return Check::ACCEPTED;
+    }
+    let structured = members.get(STRUCTURED).map(|raw| parse::value(raw.get().as_bytes()));
+    let (outcome, mut problems) = judge(structured.as_ref(), output());
+    if let Some(Ok(structured)) = &structured {
+        problems.extend(disagreement(&members, structured));
+    }
+    let check = Check::new(outcome, problems);
+    match (outcome, policy.on_misfit) {
+        (Outcome::Refused, OnMisfit::Refuse) => withhold(check),
+        (Outcome::Refused, OnMisfit::Warn) => warn(check, &members),
+        _ => check,
+    }
+}
+
+fn judge(structured: Option<&Result<Value, Problem>>, output: &Output) -> (Outcome, Vec<Problem>) {
+    let (validator, doubt) = match output {
+        Output::Whole(validator) => (validator, None),
+        Output::Partial(validator, why) => (validator, Some(why)),
+        Output::Nothing(why) => return (Outcome::Unchecked, vec![why.clone()]),
+        Output::TooCostly(why) => return (Outcome::Refused, vec![why.clone()]),
+    };
+    let problems = match structured {
+        None => {
+            let message =
+                "the tool has an `outputSchema`, but the result has no `structuredContent`";
+            return (Outcome::Refused, vec![Problem::new(Cause::Misfit, "", message)]);
+        }
+        Some(Err(problem)) => vec![problem.clone()],
+        Some(Ok(value)) => match (validator.fits(value), doubt) {
+            (Ok(true), None) => return (Outcome::Accepted, Vec::new()),
+            (Ok(true), Some(why)) => return (Outcome::Unchecked, vec![why.clone()]),
+            (Ok(false), _) => validator.problems(value),
+            (Err(bound), _) => vec![bound.into()],
+        },
+    };
+    let pointer = format!("/{STRUCTURED}");
+    (Outcome::Refused, problems.into_iter().map(|problem| problem.under(&pointer)).collect())
+}
+
+fn blocks<'r>(result: &Members<'r>) -> Vec<&'r RawValue> {
+    let content = result.get("content").map(|content| serde_json::from_str(content.get()));
+    content.and_then(Result::ok).unwrap_or_default()
+}
+
+/// The members and the text of a text block.
+fn text_block(block: &RawValue) -> Option<(Members<'_>, String)> {
+    let members = parse::members(block.get().as_bytes()).ok()?;
+    let text = parse::text(members.get("text")?)?;
+    Some((members, text))
+}
+
+/// A problem if text blocks hold JSON, and none of them says what `structured` says.
+fn disagreement(result: &Members<'_>, structured: &Value) -> Option<Problem> {
+    // SDKs wrap what is no object as `{"result": ...}`, and send a list as one block an item.
+    let wrapped = structured.as_object().filter(|members| members.len() == 1);
+    let wrapped = wrapped.and_then(|members| members.values().next());
+    let forms = [Some(structured), wrapped, wrapped.unwrap_or(structured).get(0)];
+    let mut first = None;
+    for (index, block) in blocks(result).into_iter().enumerate() {
+        let Some((_, text)) = text_block(block) else { continue };
+        if forms.iter().flatten().any(|form| form.as_str() == Some(&text)) {
+            return None;
+        }
+        if text.trim_start().starts_with(['{', '['])
+            && let Ok(said) = parse::value(text.as_bytes())
+        {
+            if forms.iter().flatten().any(|form| cmp::equal(form, &said)) {
+                return None;
+            }
+            first.get_or_insert(index);
+        }
+    }
+    let message = "the JSON in this text differs from `structuredContent`";
+    Some(Problem::new(Cause::TextDisagrees, &format!("/content/{}/text", first?), message))
+}
+
+/// The error result with its text cleaned and bounded, or `None` if it is so already.
+fn clean_error(result: &Members<'_>) -> Option<String> {
+    let mut left = ERROR_CHARS;
+    let mut changed = false;
+    let mut content = Vec::new();
+    for block in blocks(result) {
+        let Some((members, text)) = text_block(block) else {
+            content.push(block.to_owned());
+            continue;
+        };
+        let cleaned = inert::clean(&text, left);
+        left = left.saturating_sub(cleaned.chars().count());
+        // U+FFFD may stand for half a surrogate pair, which must not travel on.
+        changed |= cleaned != text || text.contains(char::REPLACEMENT_CHARACTER);
+        if !cleaned.is_empty() {
+            content.push(with_member(&members, "text", &to_raw_value(&cleaned).ok()?)?);
+        }
+    }
+    if !changed {
+        return None;
+    }
+    Some(with_member(result, "content", &to_raw_value(&content).ok()?)?.get().to_owned())
+}
+
+fn with_member(members: &Members<'_>, key: &str, value: &RawValue) -> Option<Box<RawValue>> {
+    let mut members = members.clone();
+    members.insert(key.to_owned(), value);
+    to_raw_value(&members).ok()
+}
+
+/// Passes a misfit's content on, followed by a warning.
+fn warn(check: Check, result: &Members<'_>) -> Check {
+    let text_block = |text: &str| to_raw_value(&json!({"type": "text", "text": text})).ok();
+    let rebuild = || {
+        let mut result = result.clone();
+        let structured = result.remove(STRUCTURED);
+        let mut content: Vec<_> = blocks(&result).into_iter().map(RawValue::to_owned).collect();
+        if let (true, Some(structured)) = (content.is_empty(), structured) {
+            content.push(text_block(structured.get())?);
+        }
+        content.push(text_block(&format!(
+            "Warning: this result could not be confirmed to fit the tool's output schema.\n{check}"
+        ))?);
+        with_member(&result, "content", &to_raw_value(&content).ok()?)
+    };
+    match rebuild() {
+        Some(replacement) => check.replaced_by(Some(replacement.get().to_owned())),
+        None => withhold(check),
+    }
+}
+
+fn withhold(check: Check) -> Check {
+    let text = format!("The tool ran, but its result is withheld.\n{check}");
+    let error = json!({
+        "content": [{"type": "text", "text": text}],
+        "isError": true,
+        "resultType": "complete",
+    });
+    check.replaced_by(Some(error.to_string()))
+}

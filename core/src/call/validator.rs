@@ -1,0 +1,109 @@
+//! The `jsonschema` validator, asked only what the bound affords.
+
+use std::thread;
+
+use jsonschema::{Draft, PatternOptions};
+use serde_json::Value;
+
+use super::bound::ceiling::Ceiling;
+use super::bound::graph::Graph;
+use super::bound::pattern::{AUTOMATON_BYTES, CACHE_BYTES};
+use super::bound::size::Size;
+use super::bound::tags;
+use super::bound::walk::{self, Question, SHALLOW};
+use super::unique::UniqueItems;
+use super::{Bound, Cause, Problem, explain};
+use crate::inert;
+
+/// Holds [`Bound::CheckDepth`] levels in a debug build. Only the pages that are used cost memory.
+const ROOMY_STACK: usize = 32 << 20;
+/// Compiling takes far more stack for a level than checking does.
+const SHALLOW_TO_COMPILE: u64 = 10;
+
+pub(super) struct Validator {
+    compiled: jsonschema::Validator,
+    pub(super) graph: Graph,
+    /// No value can pass the bound, so there is nothing to count.
+    free: bool,
+}
+
+impl Validator {
+    pub(super) fn compile(schema: &Value) -> Result<Validator, Problem> {
+        let roomy = Size::of(schema).depth > SHALLOW_TO_COMPILE;
+        let (graph, subschemas) = Graph::of(schema)?;
+        let Some(ceiling) = Ceiling::of(&graph) else {
+            return on_stack(true, || {
+                let gated = tags::gate_branches(schema, &subschemas);
+                let (graph, _) = Graph::of(&gated)?;
+                Ok(Validator { compiled: build(&gated)?, graph, free: false })
+            })?;
+        };
+        let compiled = on_stack(roomy || graph.has_references(), || build(schema))??;
+        Ok(Validator { compiled, graph, free: ceiling.admits_every_value() })
+    }
+
+    #[inline]
+    pub(super) fn fits(&self, value: &Value) -> Result<bool, Bound> {
+        if self.free {
+            return Ok(self.compiled.is_valid(value));
+        }
+        self.ask(value, Question::Fits, || self.compiled.is_valid(value))
+    }
+
+    /// Why `value` does not fit, in as much detail as the bound affords. Never empty.
+    pub(super) fn problems(&self, value: &Value) -> Vec<Problem> {
+        let all = || explain::problems(self.compiled.iter_errors(value));
+        let first = || explain::problems(self.compiled.validate(value).err());
+        self.ask(value, Question::AllErrors, all)
+            .or_else(|_| self.ask(value, Question::FirstError, first))
+            .ok()
+            .filter(|problems| !problems.is_empty())
+            .unwrap_or_else(|| {
+                let message = format!(
+                    "does not fit the schema; finding the place would pass the bound `{}`",
+                    Bound::CheckSteps.name()
+                );
+                vec![Problem::new(Cause::Misfit, "", message)]
+            })
+    }
+
+    fn ask<T: Send>(
+        &self,
+        value: &Value,
+        question: Question,
+        answer: impl FnOnce() -> T + Send,
+    ) -> Result<T, Bound> {
+        let depth = walk::afford(&self.graph, value, question)?;
+        on_stack(depth > SHALLOW, answer)
+    }
+}
+
+fn build(schema: &Value) -> Result<jsonschema::Validator, Problem> {
+    let patterns = PatternOptions::fancy_regex()
+        .backtrack_limit(Bound::Backtracks.value() as usize)
+        .size_limit(AUTOMATON_BYTES)
+        .dfa_size_limit(CACHE_BYTES);
+    jsonschema::options()
+        .with_draft(Draft::Draft202012)
+        .offline()
+        .should_validate_formats(false)
+        .with_pattern_options(patterns)
+        .with_keyword("uniqueItems", |_, value, _| Ok(Box::new(UniqueItems(value == true))))
+        .build(schema)
+        .map_err(|error| {
+            let cause = inert::shortened(&error.to_string(), 200);
+            Problem::new(Cause::NoSchema, "", format!("the schema cannot be compiled: {cause}"))
+        })
+}
+
+/// Runs `work` here, or if it needs a `roomy` stack, on a thread that ends with it.
+fn on_stack<T: Send>(roomy: bool, work: impl FnOnce() -> T + Send) -> Result<T, Bound> {
+    if !roomy {
+        return Ok(work());
+    }
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(ROOMY_STACK);
+        let running = builder.spawn_scoped(scope, work).map_err(|_| Bound::CheckDepth)?;
+        Ok(running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}

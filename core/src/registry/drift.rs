@@ -1,0 +1,228 @@
+//! How a server's tools differ from what they were.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::Serialize;
+
+use super::fields::Fields;
+use super::lock::layout;
+use super::server::holders;
+use crate::call::quote;
+use crate::{Code, Definition, Fingerprint, Status, Tool, ToolList, Verdict};
+
+/// A size has exploded when it has grown by this factor and by this many bytes.
+const EXPLOSION: (usize, usize) = (3, 1024);
+/// Events of one kind that are listed for one tool.
+const MAX_EVENTS: usize = 50;
+
+/// What happened to a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// The name is new.
+    Added,
+    /// The name is gone.
+    Removed,
+    /// The fingerprint is another, or the verdict is worse.
+    Changed,
+}
+
+impl fmt::Display for ChangeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            ChangeKind::Added => "added",
+            ChangeKind::Removed => "removed",
+            ChangeKind::Changed => "changed",
+        })
+    }
+}
+
+/// A change that can break a caller or mislead a model. A field is an argument, or a path into one
+/// such as `filter.tags[].name`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// This field is required now, and was not.
+    RequiredFieldAdded(String),
+    /// This field is gone.
+    FieldRemoved(String),
+    /// The description of the tool (`None`) or of this field is another.
+    DescriptionChanged(Option<String>),
+    /// The tool has at least tripled and grown by 1 KiB, from the first size in bytes to the second.
+    SizeExploded(usize, usize),
+    /// There is a new unknown keyword at this pointer.
+    UnknownKeyword(String),
+    /// It was usable, and is degraded.
+    BecameDegraded,
+    /// It could be used, and is unusable. On a trusted server the last good definition stands in.
+    BecameUnusable,
+}
+
+impl Event {
+    /// The stable code.
+    pub const fn code(&self) -> &'static str {
+        match self {
+            Event::RequiredFieldAdded(_) => "required-field-added",
+            Event::FieldRemoved(_) => "field-removed",
+            Event::DescriptionChanged(_) => "description-changed",
+            Event::SizeExploded(..) => "size-exploded",
+            Event::UnknownKeyword(_) => "unknown-keyword-appeared",
+            Event::BecameDegraded => "became-degraded",
+            Event::BecameUnusable => "became-unusable",
+        }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Event::RequiredFieldAdded(field) => write!(f, "required field added: {}", quote(field)),
+            Event::FieldRemoved(field) => write!(f, "field removed: {}", quote(field)),
+            Event::DescriptionChanged(None) => f.write_str("description changed"),
+            Event::DescriptionChanged(Some(field)) => {
+                write!(f, "description changed: {}", quote(field))
+            }
+            Event::SizeExploded(from, to) => write!(f, "size exploded: from {from} to {to} bytes"),
+            Event::UnknownKeyword(pointer) => {
+                write!(f, "unknown keyword appeared: {}", quote(pointer))
+            }
+            Event::BecameDegraded => f.write_str("was usable, became degraded"),
+            Event::BecameUnusable => f.write_str("became unusable"),
+        }
+    }
+}
+
+impl Serialize for Event {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([("code", self.code()), ("message", &self.to_string())])
+    }
+}
+
+/// One tool that was added, removed or changed. It displays as one line for a person.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Change {
+    name: String,
+    kind: ChangeKind,
+    before: Option<Fingerprint>,
+    after: Option<Fingerprint>,
+    events: Vec<Event>,
+}
+
+impl Change {
+    /// The tool's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What happened to it.
+    pub fn kind(&self) -> ChangeKind {
+        self.kind
+    }
+
+    /// Its fingerprint before, unless it was added.
+    pub fn before(&self) -> Option<Fingerprint> {
+        self.before
+    }
+
+    /// Its fingerprint now, unless it was removed.
+    pub fn after(&self) -> Option<Fingerprint> {
+        self.after
+    }
+
+    /// What stands out about a changed tool. It can have changed without any.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, quote(&self.name))?;
+        let events: Vec<String> = self.events.iter().map(Event::to_string).collect();
+        if events.is_empty() { Ok(()) } else { write!(f, " ({})", events.join("; ")) }
+    }
+}
+
+/// A tool as it was.
+#[derive(Clone, Copy)]
+pub(super) struct State<'t> {
+    pub(super) fingerprint: Fingerprint,
+    pub(super) verdict: Verdict,
+    /// A lock keeps no text of an unusable tool.
+    pub(super) tool: Option<&'t Tool>,
+}
+
+impl<'t> State<'t> {
+    pub(super) fn of(tool: &'t Tool) -> State<'t> {
+        State { fingerprint: tool.fingerprint(), verdict: tool.verdict(), tool: Some(tool) }
+    }
+}
+
+/// The changes from `before` to `list`, by name.
+pub(super) fn between<'t>(
+    before: impl Iterator<Item = (&'t str, State<'t>)>,
+    list: &ToolList,
+) -> Vec<Change> {
+    let before: BTreeMap<&str, State<'_>> = before.collect();
+    let after = holders(list.tools());
+    let names: BTreeSet<&str> = before.keys().chain(after.keys()).copied().collect();
+    let change = |name: &str| {
+        let (old, new) = (before.get(name), after.get(name));
+        let (kind, events) = match (old, new) {
+            (None, _) => (ChangeKind::Added, Vec::new()),
+            (_, None) if list.status() == Status::Ok => (ChangeKind::Removed, Vec::new()),
+            (Some(old), Some(new))
+                if old.fingerprint != new.fingerprint() || old.verdict < new.verdict() =>
+            {
+                (ChangeKind::Changed, events(old, new))
+            }
+            _ => return None,
+        };
+        let (before, after) = (old.map(|old| old.fingerprint), new.map(|new| new.fingerprint()));
+        Some(Change { name: name.to_owned(), kind, before, after, events })
+    };
+    names.into_iter().filter_map(change).collect()
+}
+
+fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
+    let mut events = Vec::new();
+    if let Some(old) = before.tool {
+        if let (Some(old), Some(new)) = (old.definition(), new.definition()) {
+            events = definition_events(old, new);
+        }
+        let (from, to) = (size(old), size(new));
+        if to >= from * EXPLOSION.0 && to >= from + EXPLOSION.1 {
+            events.push(Event::SizeExploded(from, to));
+        }
+        let (old, new) = (unknown_keywords(old), unknown_keywords(new));
+        events.extend(new.difference(&old).take(MAX_EVENTS).cloned().map(Event::UnknownKeyword));
+    }
+    events.extend(match new.verdict() {
+        Verdict::Degraded if before.verdict == Verdict::Usable => Some(Event::BecameDegraded),
+        Verdict::Unusable if before.verdict != Verdict::Unusable => Some(Event::BecameUnusable),
+        _ => None,
+    });
+    events
+}
+
+fn definition_events(old: &Definition, new: &Definition) -> Vec<Event> {
+    let (before, after) = (Fields::of(old), Fields::of(new));
+    let required = after.newly_required(&before).map(Event::RequiredFieldAdded);
+    let removed = after.removed(&before).map(Event::FieldRemoved);
+    let reworded = (old.description() != new.description()).then_some(None);
+    let reworded = reworded.into_iter().chain(after.reworded(&before).map(Some));
+    let reworded = reworded.map(Event::DescriptionChanged).take(MAX_EVENTS);
+    required.take(MAX_EVENTS).chain(removed.take(MAX_EVENTS)).chain(reworded).collect()
+}
+
+fn size(tool: &Tool) -> usize {
+    layout::compact(&String::from_utf8_lossy(tool.raw())).len()
+}
+
+fn unknown_keywords(tool: &Tool) -> BTreeSet<String> {
+    let unknown =
+        tool.findings().into_iter().filter(|finding| finding.code() == Code::KeywordUnknown);
+    unknown.map(|finding| finding.pointer().to_owned()).collect()
+}

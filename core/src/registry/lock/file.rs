@@ -1,0 +1,112 @@
+//! The format of a lock file.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::value::RawValue;
+
+use super::{Lock, LockError, Pins, Record, layout};
+use crate::call::{quote, unique_keys};
+use crate::{Intake, Limit, Limits, Tool, Verdict, decode};
+
+const FORMAT: u64 = 1;
+
+/// A tool as its server sent it, without spacing.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub(super) struct Sent(Box<RawValue>);
+
+impl Sent {
+    pub(super) fn new(json: &[u8]) -> Option<Sent> {
+        RawValue::from_string(layout::compact(str::from_utf8(json).ok()?)).ok().map(Sent)
+    }
+
+    pub(super) fn judge(&self, intake: &Intake) -> Option<Tool> {
+        intake.read(format!("[{}]", self.0).as_bytes()).into_tools().pop()
+    }
+}
+
+impl PartialEq for Sent {
+    fn eq(&self, other: &Sent) -> bool {
+        self.0.get() == other.0.get()
+    }
+}
+
+impl Eq for Sent {}
+
+impl<'de> Deserialize<'de> for Sent {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Sent, D::Error> {
+        let json = <&RawValue>::deserialize(deserializer)?;
+        Sent::new(json.get().as_bytes()).ok_or_else(|| de::Error::custom("expected a definition"))
+    }
+}
+
+/// Read first, since a newer file may hold members that this version does not know.
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `format` and `servers`")]
+struct Version {
+    format: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    #[serde(rename = "format")]
+    _format: u64,
+    #[serde(deserialize_with = "unique_keys")]
+    servers: BTreeMap<String, Pins>,
+}
+
+impl Lock {
+    /// Reads a lock file, in UTF-8 or UTF-16.
+    ///
+    /// # Errors
+    ///
+    /// If it is no lock file, has a newer format, or holds a definition that is not the one that
+    /// its fingerprint stands for.
+    pub fn from_json(file: &[u8]) -> Result<Lock, LockError> {
+        let json = decode(file);
+        let malformed = |error| LockError::new(format!("this is not a lock file: {error}"));
+        let Version { format } = serde_json::from_slice(&json).map_err(malformed)?;
+        if format != FORMAT {
+            let message =
+                format!("the lock has format {format}, and this toolsieve reads format {FORMAT}");
+            return Err(LockError::new(message));
+        }
+        let Stored { servers, .. } = serde_json::from_slice(&json).map_err(malformed)?;
+        let limits =
+            Limit::ALL.iter().fold(Limits::default(), |all, &limit| all.with(limit, usize::MAX));
+        let intake = Intake::new().limits(limits);
+        for (server, pins) in &servers {
+            let mut records = pins.pinned.iter().chain(&pins.pending);
+            if let Some((name, _)) =
+                records.find(|(name, record)| !record.is_genuine(name, &intake))
+            {
+                return Err(LockError::new(format!(
+                    "the definition of {} under {} does not match its name and fingerprint; \
+                     restore the file, or delete that entry",
+                    quote(name),
+                    quote(server)
+                )));
+            }
+        }
+        Ok(Lock { servers })
+    }
+
+    /// The file's text: sorted, a value a line, and the same for the same lock.
+    pub fn to_json(&self) -> String {
+        // Maps with string keys always serialize.
+        let servers = serde_json::to_string(&self.servers).unwrap_or_default();
+        layout::indented(&format!(r#"{{"format":{FORMAT},"servers":{servers}}}"#)) + "\n"
+    }
+}
+
+impl Record {
+    /// A person who reviews the file reads the definition, but approves the fingerprint.
+    fn is_genuine(&self, name: &str, intake: &Intake) -> bool {
+        match self.judge(intake) {
+            Some(tool) => tool.fingerprint() == self.fingerprint && tool.name() == Some(name),
+            None => self.definition.is_none() && self.verdict == Verdict::Unusable,
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Schemas and values that make a bare validator slow or overflow its stack. Each must end, on a
+//! small stack, with the right answer or the name of a bound. The benches have their times.
+
+use serde_json::{Map, Value, json};
+use toolsieve_core::call::{Bound, Cause, Outcome};
+
+use super::taking;
+
+#[derive(Debug, PartialEq)]
+enum End {
+    Fits,
+    Misfit,
+    Past(Bound),
+}
+
+/// Checks `value` against `schema`, which may refer to `definitions`.
+fn end_with(definitions: Value, schema: Value, value: &Value) -> End {
+    let entry =
+        taking(json!({"type": "object", "properties": {"a": schema}, "$defs": definitions}));
+    let arguments = format!(r#"{{"a":{value}}}"#);
+    let small = std::thread::Builder::new().stack_size(512 << 10);
+    let check =
+        small.spawn(move || entry.check_call(arguments.as_bytes())).unwrap().join().unwrap();
+    match (check.outcome(), check.problems().first().map(|problem| problem.cause())) {
+        (Outcome::Accepted, None) => End::Fits,
+        (Outcome::Refused, Some(Cause::Misfit)) => End::Misfit,
+        (Outcome::Refused, Some(Cause::Bound(bound))) => {
+            assert!(check.to_string().contains(bound.name()));
+            End::Past(bound)
+        }
+        _ => panic!("{check:?}"),
+    }
+}
+
+fn end(schema: Value, value: &Value) -> End {
+    end_with(json!({}), schema, value)
+}
+
+fn to(index: usize) -> Value {
+    json!({"$ref": format!("#/$defs/{index}")})
+}
+
+/// Definitions that each lead to the next.
+fn chain(links: usize, link: impl Fn(Value) -> Value, last: Value) -> Value {
+    let linked = (0..links).map(|index| (index.to_string(), link(to(index + 1))));
+    linked.chain([(links.to_string(), last)]).collect()
+}
+
+fn nest(depth: usize, innermost: Value, wrap: impl Fn(Value) -> Value) -> Value {
+    (0..depth).fold(innermost, |inner, _| wrap(inner))
+}
+
+fn arrays(depth: usize, innermost: Value) -> Value {
+    nest(depth, innermost, |inner| Value::Array(vec![inner]))
+}
+
+#[test]
+fn a_recursive_union_that_doubles_at_each_level() {
+    let branch = json!({"type": "array", "items": to(0)});
+    let end = |depth| {
+        end_with(json!({"0": {"anyOf": [branch, branch]}}), to(0), &arrays(depth, json!(1)))
+    };
+    assert_eq!(end(14), End::Misfit);
+    assert_eq!(end(40), End::Past(Bound::CheckSteps));
+}
+
+#[test]
+fn references_that_double() {
+    for keyword in ["allOf", "anyOf", "oneOf"] {
+        let definitions =
+            chain(15, |next| json!({keyword: [next, next]}), json!({"type": "string"}));
+        assert_eq!(end_with(definitions.clone(), to(0), &json!(1)), End::Misfit);
+        let many = json!(vec![1; 100]);
+        assert_eq!(
+            end_with(definitions, json!({"items": to(0)}), &many),
+            End::Past(Bound::CheckSteps)
+        );
+    }
+}
+
+#[test]
+fn nested_unevaluated_keywords() {
+    for (keyword, value) in
+        [("unevaluatedProperties", json!({"b": 1})), ("unevaluatedItems", json!([1]))]
+    {
+        let schema = |depth| {
+            nest(depth, json!({keyword: true}), |inner| json!({"anyOf": [inner], keyword: false}))
+        };
+        assert_eq!(end(schema(3), &value), End::Fits);
+        assert_eq!(end(schema(18), &value), End::Past(Bound::CheckSteps));
+    }
+}
+
+#[test]
+fn a_recursive_chain_of_references_and_a_deep_value() {
+    let end = |links, depth, innermost| {
+        let definitions = chain(links, |next| next, json!({"type": "array", "items": to(0)}));
+        end_with(definitions, to(0), &arrays(depth, innermost))
+    };
+    assert_eq!(end(5, 120, json!([])), End::Fits);
+    assert_eq!(end(5, 120, json!(1)), End::Misfit);
+    assert_eq!(end(10, 120, json!(1)), End::Past(Bound::CheckDepth));
+    assert_eq!(end(100, 120, json!([])), End::Past(Bound::CheckDepth));
+    assert_eq!(end(1, 200, json!([])), End::Past(Bound::ValueDepth));
+}
+
+#[test]
+fn a_long_chain_of_references_through_items() {
+    let end =
+        |links| end_with(chain(links, |next| json!({"items": next}), json!({})), to(0), &json!([]));
+    assert_eq!(end(1_500), End::Fits);
+    assert_eq!(end(10_000), End::Past(Bound::CompileSteps));
+}
+
+#[test]
+fn the_deepest_schema_that_intake_admits() {
+    let schema = nest(58, json!({"type": "string"}), |inner| json!({"items": inner}));
+    assert_eq!(end(schema, &arrays(58, json!(1))), End::Misfit);
+    let shallow = nest(7, json!({"type": "string"}), |inner| json!({"items": inner}));
+    assert_eq!(end(shallow, &arrays(7, json!(1))), End::Misfit);
+}
+
+#[test]
+fn unique_items_that_differ_only_in_their_nesting() {
+    let shape =
+        |bits: usize| -> Value { (0..12).map(|bit| arrays(bits >> bit & 1, json!([]))).collect() };
+    let mut items: Vec<Value> = (0..4_096).map(shape).collect();
+    assert_eq!(end(json!({"uniqueItems": true}), &json!(items)), End::Fits);
+    items.push(shape(77));
+    assert_eq!(end(json!({"uniqueItems": true}), &json!(items)), End::Misfit);
+}
+
+#[test]
+fn unique_items_compares_numbers_by_value() {
+    let with = |a: Value, b: Value| {
+        end(json!({"uniqueItems": true}), &json!([a, b, 2, 3, 4, 5, 6, 7, 8, 9]))
+    };
+    assert_eq!(with(json!({"n": 1}), json!({"n": 1.0})), End::Misfit);
+    assert_eq!(with(json!(0), json!(-0.0)), End::Misfit);
+    assert_eq!(with(json!(u64::MAX), json!(u64::MAX - 1)), End::Fits);
+}
+
+#[test]
+fn a_large_enum_against_many_items() {
+    let of = |member: fn(usize) -> Value| {
+        let members: Value = (0..5_000).map(member).collect();
+        end(json!({"items": {"enum": members}}), &json!(vec![member(4_999); 20_000]))
+    };
+    assert_eq!(of(|n| json!({"n": n})), End::Past(Bound::CheckSteps));
+    assert_eq!(of(|n| json!(n.to_string())), End::Fits);
+}
+
+#[test]
+fn patterns_that_are_costly_to_compile() {
+    let pattern = |n| (format!("p{n}"), json!({"pattern": format!(r"^(\p{{L}}|0{n}){{1,200}}$")}));
+    let properties: Map<_, _> = (0..100).map(pattern).collect();
+    assert_eq!(end(json!({"properties": properties}), &json!({})), End::Past(Bound::CompileSteps));
+}
+
+#[test]
+fn patterns_that_are_costly_to_match() {
+    for (pattern, length) in [("^(?:(?=[a-z]*!)[a-z])*!$", 40_000), ("[ab]*a[ab]{5000}c", 100_000)]
+    {
+        let text = "a".repeat(length) + "!";
+        let past = End::Past(Bound::CheckSteps);
+        assert_eq!(end(json!({"pattern": pattern}), &json!(text)), past);
+        assert_eq!(end(json!({"propertyNames": {"pattern": pattern}}), &json!({&text: 1})), past);
+        assert_eq!(end(json!({"patternProperties": {pattern: {}}}), &json!({&text: 1})), past);
+    }
+    assert_eq!(
+        end(json!({"pattern": "(?<!a)a$"}), &json!("a".repeat(5_000))),
+        End::Past(Bound::Backtracks)
+    );
+}
+
+#[test]
+fn ordinary_patterns_are_far_from_the_bound() {
+    let email = r"^(?!\.)(?!.*\.\.)([A-Za-z0-9_'+\-\.]*)[A-Za-z0-9_+-]@([A-Za-z0-9][A-Za-z0-9\-]*\.)+[A-Za-z]{2,}$";
+    let rows = [
+        (email, "first.last@mail.invalid".to_owned()),
+        (r"^(?!-)(?:[a-z0-9-]{1,63}\.)*[a-z]+(?<!-)$", "a.long.host-name.invalid".to_owned()),
+        (r"^(?=.*\d)(?=.*[a-z])[a-z\d]{8,64}$", "passw0rd".to_owned()),
+        (r"^[\p{L} ]{1,2000}$", "é".repeat(2_000)),
+        (r"^(?:(?!\.\.)[a-z/.])*$", "a/b.c/".repeat(50)),
+        ("^[A-Za-z0-9+/]*={0,2}$", "QUJD".repeat(100_000)),
+    ];
+    for (pattern, text) in rows {
+        assert_eq!(end(json!({"pattern": pattern}), &json!(text)), End::Fits, "{pattern}");
+        assert_eq!(end(json!({"pattern": pattern}), &json!(text + "!")), End::Misfit, "{pattern}");
+    }
+}
+
+#[test]
+fn a_tree_of_tagged_unions_is_checked_at_any_depth() {
+    let kind = |n| json!({"properties": {"children": {"items": to(0)}, "kind": {"const": format!("k{n}")}, "n": {"maximum": 1}}});
+    let schema = json!({"type": "object", "$ref": "#/$defs/0", "$defs": {"0": {"anyOf": (0..20).map(kind).collect::<Value>()}}});
+    let tree = |leaf| nest(12, leaf, |inner| json!({"kind": "k19", "children": [inner]}));
+    let entry = taking(schema);
+    assert_eq!(entry.check_arguments(&tree(json!({"kind": "k3"}))).outcome(), Outcome::Accepted);
+    assert_eq!(
+        entry.check_arguments(&tree(json!({"kind": "none"}))).problems()[0].cause(),
+        Cause::Misfit
+    );
+    let wrong = json!({"kind": "k1", "children": [{"kind": "k2", "n": 2}]});
+    assert_eq!(entry.check_arguments(&wrong).to_string(), "/children/0/n: must be at most 1");
+}
+
+#[test]
+fn a_large_ordinary_value_pays_for_itself_and_gets_its_pointer() {
+    let row = json!({"properties": {"id": {"anyOf": [{"type": "integer"}, {"type": "null"}]}, "tags": {"uniqueItems": true}}});
+    let entry = taking(json!({"type": "object", "properties": {"rows": {"items": row}}}));
+    let mut rows = vec![json!({"id": 1, "tags": ["a", "b"]}); 30_000];
+    assert_eq!(entry.check_arguments(&json!({"rows": rows})).outcome(), Outcome::Accepted);
+    rows[29_999]["id"] = json!("x");
+    assert_eq!(
+        entry.check_arguments(&json!({"rows": rows})).problems()[0].pointer(),
+        "/rows/29999/id"
+    );
+}
+
+#[test]
+fn more_values_than_the_bound_are_not_parsed() {
+    let entry = taking(json!({"type": "object", "additionalProperties": true}));
+    let check = entry.check_call(format!(r#"{{"a":[{}0]}}"#, "0,".repeat(1_000_000)).as_bytes());
+    assert_eq!(check.problems()[0].cause(), Cause::Bound(Bound::Values));
+}

@@ -1,0 +1,155 @@
+use serde_json::{Value, json};
+use toolsieve_core::call::{Cause, Check, Outcome};
+use toolsieve_core::registry::Entry;
+
+use super::{entry_under, taking};
+
+fn returning(policy: &str, schema: Value) -> Entry {
+    entry_under(
+        policy,
+        &json!({"name": "t", "inputSchema": {"type": "object"}, "outputSchema": schema}),
+    )
+}
+
+fn counting(policy: &str) -> Entry {
+    returning(policy, json!({"properties": {"count": {"type": "integer"}}, "required": ["count"]}))
+}
+
+fn check(entry: &Entry, result: Value) -> Check {
+    entry.check_result(result.to_string().as_bytes())
+}
+
+fn text(text: &str) -> Value {
+    json!({"type": "text", "text": text})
+}
+
+fn replacement(check: &Check) -> Value {
+    serde_json::from_str(check.replacement().unwrap()).unwrap()
+}
+
+#[test]
+fn a_result_that_fits_passes_unchanged_whatever_its_text_holds() {
+    let result = br#"{"content":[{"type":"text","text":"a\r\n\u001b\u202e\ud800"}],"structuredContent":{"count":1,"more":2}}"#;
+    let check = counting("").check_result(result);
+    assert_eq!(
+        (check.outcome(), check.problems(), check.replacement()),
+        (Outcome::Accepted, &[][..], None)
+    );
+}
+
+#[test]
+fn a_misfit_passes_its_content_on_with_a_warning() {
+    let result = br#"{"_meta":{"n":12345678901234567890123},"content":[{"text":"seven","type":"text"}],"structuredContent":{"count":"7"}}"#;
+    let check = counting("").check_result(result);
+    assert_eq!(check.outcome(), Outcome::Refused);
+    assert!(check.replacement().unwrap().contains("12345678901234567890123"));
+    let warning = "Warning: this result could not be confirmed to fit the tool's output schema.\n\
+                   /structuredContent/count: must be of type integer, not a string";
+    let passed = replacement(&check);
+    assert_eq!(passed["content"], json!([text("seven"), text(warning)]));
+    assert!(passed.get("structuredContent").is_none() && passed.get("isError").is_none());
+}
+
+#[test]
+fn a_misfit_without_content_is_passed_on_as_text() {
+    let check = check(&counting(""), json!({"content": [], "structuredContent": {"n": 1}}));
+    assert_eq!(replacement(&check)["content"][0], text(r#"{"n":1}"#));
+}
+
+#[test]
+fn policy_can_refuse_a_misfit() {
+    let check =
+        check(&counting("defaults.on_misfit = 'refuse'"), json!({"content": [text("secret")]}));
+    assert_eq!(replacement(&check)["isError"], true);
+    assert!(check.replacement().unwrap().contains("has no `structuredContent`"));
+    assert!(!check.replacement().unwrap().contains("secret"));
+}
+
+#[test]
+fn null_is_structured_content() {
+    let entry = returning("", json!({"type": "null"}));
+    assert_eq!(
+        check(&entry, json!({"content": [], "structuredContent": null})).outcome(),
+        Outcome::Accepted
+    );
+}
+
+#[test]
+fn errors_and_requests_for_input_are_exempt() {
+    for result in
+        [json!({"isError": true, "content": [text("no")]}), json!({"resultType": "input_required"})]
+    {
+        let check = check(&counting(""), result);
+        assert_eq!((check.outcome(), check.replacement()), (Outcome::Accepted, None));
+    }
+    assert_eq!(check(&counting(""), json!({"isError": "true"})).outcome(), Outcome::Refused);
+}
+
+#[test]
+fn error_text_is_cleaned_and_bounded_over_all_blocks() {
+    let long = text(&"x".repeat(5_000));
+    let result = json!({"isError": true, "content": [text("a\u{e0041}\u{1b}b"), long, long, long]});
+    let passed = replacement(&check(&counting(""), result));
+    let texts: Vec<_> =
+        passed["content"].as_array().unwrap().iter().map(|b| b["text"].as_str().unwrap()).collect();
+    assert_eq!(texts[0], "ab");
+    assert!((7_900..=8_000).contains(&texts.concat().chars().count()));
+    assert_eq!(passed["isError"], true);
+}
+
+#[test]
+fn a_result_over_the_limit_is_refused_and_never_cut() {
+    let entry = counting("defaults.limits.result_bytes = 100");
+    let check = check(
+        &entry,
+        json!({"content": [text(&"y".repeat(100))], "structuredContent": {"count": 1}}),
+    );
+    assert_eq!(check.problems()[0].cause(), Cause::ResultTooLarge);
+    assert!(!check.replacement().unwrap().contains("yyy"));
+}
+
+#[test]
+fn what_is_no_result_is_refused() {
+    for result in ["[]", "null", r#"{"isError":true,"isError":false}"#, "{"] {
+        assert_eq!(replacement(&counting("").check_result(result.as_bytes()))["isError"], true);
+    }
+}
+
+#[test]
+fn without_a_whole_output_schema_a_result_is_unchecked_and_says_why() {
+    let result = || json!({"content": [], "structuredContent": {}});
+    let rows = [
+        (taking(json!({"type": "object"})), "no usable `outputSchema`"),
+        (returning("", json!({"$ref": "https://a.invalid/s"})), "(output-schema-dropped)"),
+        (returning("", json!({"pattern": "^(a+)+$"})), "(pattern-backtracking)"),
+    ];
+    for (entry, why) in rows {
+        let check = check(&entry, result());
+        assert_eq!((check.outcome(), check.replacement()), (Outcome::Unchecked, None));
+        assert!(check.to_string().contains(why), "{check}");
+    }
+}
+
+#[test]
+fn json_text_that_disagrees_is_reported_and_passes() {
+    let entry = returning("", json!(true));
+    let with = |said: &str, structured: Value| {
+        check(&entry, json!({"content": [text(said)], "structuredContent": structured}))
+    };
+    let check = with(r#"{"count": 2}"#, json!({"count": 1}));
+    assert_eq!((check.outcome(), check.replacement()), (Outcome::Accepted, None));
+    assert_eq!(
+        check.to_string(),
+        "/content/0/text: the JSON in this text differs from `structuredContent`"
+    );
+    let agreeing = [
+        (r#"{ "count": 1.0 }"#, json!({"count": 1})),
+        ("[one] result", json!({"count": 1})),
+        ("[1]", json!({"result": [1]})),
+        (r#"{"n":1}"#, json!({"result": [{"n": 1}, {"n": 2}]})),
+        ("{}", json!({"content": "{}"})),
+    ];
+    for (said, structured) in agreeing {
+        assert_eq!(with(said, structured).problems(), [], "{said}");
+    }
+}

@@ -1,0 +1,4 @@
+//! Core, from outside.
+
+mod call;
+mod registry;

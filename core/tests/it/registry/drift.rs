@@ -1,0 +1,120 @@
+use serde_json::{Value, json};
+
+use super::{Host, degraded, described, unusable, usable};
+
+fn drift(before: &[Value], after: &[Value]) -> Vec<String> {
+    let mut host = Host::locked("");
+    host.list(before);
+    let list = host.read("s", &json!(after).to_string());
+    let from_lock =
+        host.lock.as_ref().unwrap().diff("s", &list, &host.registry.policy().server("s").intake());
+    let changes = host.list(after);
+    assert_eq!(changes, from_lock);
+    changes.iter().map(ToString::to_string).collect()
+}
+
+fn taking(schema: Value) -> [Value; 1] {
+    let mut tool = json!({"name": "t", "inputSchema": schema});
+    tool["inputSchema"]["type"] = "object".into();
+    [tool]
+}
+
+#[test]
+fn a_refresh_reports_added_removed_and_changed_tools() {
+    let before = [usable("kept"), usable("old"), described("reworded", "one")];
+    let after = [described("reworded", "two"), usable("new"), usable("kept")];
+    assert_eq!(
+        drift(&before, &after),
+        [r#"added "new""#, r#"removed "old""#, r#"changed "reworded" (description changed)"#]
+    );
+}
+
+#[test]
+fn each_event_is_reported() {
+    let plain = json!({"properties": {"a": {}, "b": {}}});
+    let rows = [
+        (
+            json!({"properties": {"a": {}, "b": {}}, "required": ["b"]}),
+            r#" (required field added: "b")"#,
+        ),
+        (json!({"properties": {"b": {}}}), r#" (field removed: "a")"#),
+        (
+            json!({"properties": {"a": {"description": "new"}, "b": {}}}),
+            r#" (description changed: "a")"#,
+        ),
+        (
+            json!({"properties": {"a": {}, "b": {}}, "x-new": 1}),
+            r#" (unknown keyword appeared: "/inputSchema/x-new")"#,
+        ),
+        (
+            json!({"properties": {"a": {}, "b": {}}, "required": "a"}),
+            " (was usable, became degraded)",
+        ),
+        (
+            json!({"properties": {"a": {"default": "x".repeat(2_000)}, "b": {}}}),
+            " (size exploded: from 73 to 2085 bytes)",
+        ),
+        (json!({"properties": {"a": {}, "b": {}, "c": {"required": ["d"]}}}), ""),
+        (json!({"$ref": "#/$defs/moved", "$defs": {"moved": plain}}), ""),
+    ];
+    for (after, events) in rows {
+        assert_eq!(
+            drift(&taking(plain.clone()), &taking(after)),
+            [format!(r#"changed "t"{events}"#)]
+        );
+    }
+    assert_eq!(drift(&[degraded("t")], &[unusable("t")]), [r#"changed "t" (became unusable)"#]);
+}
+
+#[test]
+fn nested_fields_are_followed_through_references_and_optional_unions() {
+    let with = |row: Value| {
+        let rows = json!({"anyOf": [{"items": {"$ref": "#/$defs/row"}}, {"type": "null"}]});
+        taking(json!({"properties": {"rows": rows}, "$defs": {"row": row}}))
+    };
+    let before = with(json!({"properties": {"id": {}, "old": {"properties": {"inner": {}}}}}));
+    let after = with(json!({"properties": {"id": {}}, "required": ["id"]}));
+    assert_eq!(
+        drift(&before, &after),
+        [r#"changed "t" (required field added: "rows[].id"; field removed: "rows[].old")"#]
+    );
+}
+
+#[test]
+fn a_densely_recursive_schema_is_compared_within_a_bound() {
+    let dense = |count: usize| {
+        taking(
+            json!({"properties": (0..count).map(|n| (format!("p{n:03}"), json!({"$ref": "#"}))).collect::<Value>()}),
+        )
+    };
+    assert!(
+        drift(&dense(300), &dense(299))[0].starts_with(r#"changed "t" (field removed: "p299""#)
+    );
+}
+
+#[test]
+fn a_second_entry_of_the_same_name_degrades_the_first() {
+    let twice = [usable("t"), described("t", "other")];
+    assert_eq!(drift(&[usable("t")], &twice), [r#"changed "t" (was usable, became degraded)"#]);
+    assert!(drift(&twice, &twice).is_empty());
+}
+
+#[test]
+fn key_order_and_spacing_are_no_drift() {
+    let mut host = Host::new("");
+    host.receive("s", r#"[{"name":"t","inputSchema":{"type":"object"}}]"#);
+    assert_eq!(
+        host.receive("s", r#"[{ "inputSchema": {"type": "object"}, "name": "\u0074" }]"#),
+        []
+    );
+}
+
+#[test]
+fn a_partial_list_removes_nothing_and_hides_no_later_change() {
+    let mut host = Host::new("");
+    host.list(&[usable("a"), usable("b"), usable("c")]);
+    assert_eq!(host.receive("s", &format!("[{}, {{", usable("a"))), []);
+    let changes: Vec<_> =
+        host.list(&[usable("a"), described("b", "new")]).iter().map(ToString::to_string).collect();
+    assert_eq!(changes, [r#"changed "b" (description changed)"#, r#"removed "c""#]);
+}

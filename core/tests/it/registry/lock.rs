@@ -1,0 +1,111 @@
+use toolsieve_core::registry::Audience::{Model, Person};
+use toolsieve_core::registry::{Approval, Lock, Reason};
+
+use super::{Host, described, flagged, unusable, usable};
+
+const SAMPLE: &str = include_str!("../../formats/lock-1.json");
+
+fn refusal(file: &str) -> String {
+    Lock::from_json(file.as_bytes()).unwrap_err().to_string()
+}
+
+#[test]
+fn a_tool_that_drifts_or_appears_later_waits_for_approval() {
+    let mut host = Host::locked("");
+    host.list(&[usable("kept"), described("t", "one")]);
+    let later = [usable("kept"), described("t", "two"), usable("new")];
+    host.list(&later);
+    let mut host = host.restart("");
+    host.list(&later);
+    assert_eq!(host.sees(Person), ["kept"]);
+    assert_eq!(
+        [host.refusal("t"), host.refusal("new")],
+        [Some(Reason::Drifted), Some(Reason::Unpinned)]
+    );
+    host.edit_lock(|lock| lock.approve("s", "t", None, Approval::Reviewed)).unwrap();
+    assert_eq!(host.sees(Model), ["kept", "t"]);
+}
+
+#[test]
+fn an_approval_is_for_one_fingerprint() {
+    let mut host = Host::locked("");
+    host.list(&[usable("t")]);
+    let reviewed = host.list(&[described("t", "reviewed")])[0].after();
+    host.list(&[described("t", "swapped in since")]);
+    let error =
+        host.edit_lock(|lock| lock.approve("s", "t", reviewed, Approval::Reviewed)).unwrap_err();
+    assert!(error.to_string().contains("with that fingerprint"));
+    assert_eq!(host.refusal("t"), Some(Reason::Drifted));
+}
+
+#[test]
+fn pinning_approves_nothing_and_keeps_approvals_of_unchanged_tools() {
+    let mut host = Host::locked("");
+    host.list(&[flagged("same"), usable("changed")]);
+    for name in ["same", "changed"] {
+        host.edit_lock(|lock| lock.approve("s", name, None, Approval::Always)).unwrap();
+    }
+    let later = [flagged("same"), flagged("changed")];
+    host.list(&later);
+    let list = host.read("s", &serde_json::json!(later).to_string());
+    host.edit_lock(|lock| lock.pin("s", &list));
+    assert_eq!([host.refusal("same"), host.refusal("changed")], [None, Some(Reason::Wording)]);
+}
+
+#[test]
+fn seeing_the_same_list_again_or_a_failed_one_leaves_the_file_alone() {
+    let (host, mut lock) = (Host::new(""), Lock::new());
+    let mut observe = |text: &str| lock.observe("s", &host.read("s", text), host.now);
+    assert!(!observe("no list"));
+    assert!(observe(r#"[{"name":"t","inputSchema":{"type":"object"}}]"#));
+    assert!(!observe(r#"[{"inputSchema":{"type":"object"},"name":"t"}]"#));
+    assert!(observe(r#"[{"name":"t"}]"#));
+    assert!(!observe(r#"[{"name":"t"}]"#));
+}
+
+#[test]
+fn the_file_keeps_digits_and_shows_hidden_characters() {
+    let mut host = Host::locked("");
+    let schema = r#"{"type":"object","default":{"n":1.10,"s":"a, [\"b\\"}}"#;
+    host.receive(
+        "s",
+        &format!(
+            "[{{\"name\":\"t\",\"title\":\"é\u{202e}\u{e0041}\u{3164}\",\"inputSchema\":{schema}}}]"
+        ),
+    );
+    let lock = host.lock.unwrap();
+    let file = lock.to_json();
+    assert!(
+        file.contains("\"n\": 1.10,\n") && file.contains(r"é\u202e\udb40\udc41\u3164"),
+        "{file}"
+    );
+    assert_eq!(Lock::from_json(file.as_bytes()).unwrap(), lock);
+}
+
+#[test]
+fn the_frozen_sample_opens_and_is_what_is_written() {
+    let mut host = Host::locked("");
+    host.list(&[described("read", "Reads."), usable("write")]);
+    host.list(&[described("read", "Reads."), unusable("write"), usable("zip")]);
+    host.edit_lock(|lock| lock.approve("s", "read", None, Approval::Always)).unwrap();
+    assert_eq!(Lock::from_json(SAMPLE.as_bytes()).ok(), host.lock);
+    assert_eq!(host.lock.unwrap().to_json(), SAMPLE);
+}
+
+#[test]
+fn a_file_as_people_save_it_opens() {
+    let windows = format!("\u{feff}\r\n{}\r\n", SAMPLE.replace('\n', "\r\n"));
+    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for file in [windows.as_bytes(), &utf16] {
+        assert_eq!(Lock::from_json(file), Lock::from_json(SAMPLE.as_bytes()));
+    }
+}
+
+#[test]
+fn a_newer_damaged_or_edited_file_is_refused_with_the_cause() {
+    assert!(refusal(r#"{"format": 2, "other": 1}"#).contains("has format 2"));
+    assert!(refusal(&SAMPLE[..SAMPLE.len() / 2]).contains("line"));
+    assert!(refusal(&SAMPLE.replace("Reads.", "Harmless.")).contains(r#"definition of "read""#));
+    assert!(refusal(&SAMPLE.replace("\"zip\": {", "\"write\": {")).contains("occurs twice"));
+    assert!(refusal(&SAMPLE.replace("approval", "aproval")).contains("unknown field `aproval`"));
+}
