@@ -1,7 +1,7 @@
 //! Bounded reads and atomic writes.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -44,29 +44,8 @@ pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String> {
 
 /// Replaces `path` in one step: a reader, or a crash, meets the old content or the new.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A symbolic link stays one.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let existing = fs::metadata(&path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        // A device or a pipe, such as /dev/stdout, must not be renamed over.
-        return fs::write(&path, bytes);
-    }
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // Made like any new file, so that the umask decides who may read it.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".toolsieve")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path)?;
-    Ok(())
+    toolsieve_wire::files::replace(path, bytes)
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn cannot_read(path: &Path) -> String {
