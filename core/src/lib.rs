@@ -18,6 +18,7 @@
 
 pub mod call;
 mod decode;
+pub mod export;
 mod finding;
 mod fingerprint;
 pub mod inert;

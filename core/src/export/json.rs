@@ -1,0 +1,240 @@
+//! A JSON tree to build schemas from. Intake's tape can only be edited in place, and
+//! `serde_json::Value` loses the order of members and the digits of numbers. A clone is cheap.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use crate::finding::fill;
+use crate::json::{Bounds, Document, Kind, NodeId, Tape, quote, scan};
+use crate::{Code, Limit, Limits};
+
+pub(super) type Text = Arc<str>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Json {
+    Null,
+    Bool(bool),
+    Number(Text),
+    String(Text),
+    Array(Arc<[Json]>),
+    Object(Arc<[(Text, Json)]>),
+}
+
+impl Json {
+    /// The limit on depth bounds every recursion over the result.
+    pub(super) fn parse(text: &[u8]) -> Result<Json, String> {
+        let bounds = Bounds { depth: Limit::Depth.ceiling(), ..Bounds::NONE };
+        let mut tape = Tape::for_bytes(text.len());
+        let text = text.trim_ascii();
+        match scan(text, bounds, &mut tape) {
+            Ok(document) if document.source().len() < text.len() => {
+                Err("text follows the value".to_owned())
+            }
+            Ok(document) => Ok(Json::read(&document, 0)),
+            Err(note) if note.code == Code::ToolTooDeep => Err("they nest too deeply".to_owned()),
+            Err(note) if note.code == Code::JsonSyntax => Err(note.detail.to_owned()),
+            Err(note) => Err(fill(note.code, &Limits::default(), note.detail, |_| None)),
+        }
+    }
+
+    fn read(document: &Document<'_>, node: NodeId) -> Json {
+        match document.kind(node) {
+            Kind::Null => Json::Null,
+            Kind::True => Json::Bool(true),
+            Kind::False => Json::Bool(false),
+            Kind::Number => Json::Number(document.token(node).into()),
+            Kind::String => Json::String(document.string(node).into()),
+            Kind::Array => {
+                let mut items = Vec::new();
+                for item in document.iter(node) {
+                    items.push(Json::read(document, item));
+                }
+                items.into()
+            }
+            Kind::Object => {
+                let mut object = Object::new();
+                for value in document.iter(node) {
+                    object.push(document.string(value - 1), Json::read(document, value));
+                }
+                object.into()
+            }
+        }
+    }
+
+    /// Empty unless this is an object.
+    pub(super) fn members(&self) -> &[(Text, Json)] {
+        if let Json::Object(members) = self { members } else { &[] }
+    }
+
+    /// Empty unless this is an array.
+    pub(super) fn items(&self) -> &[Json] {
+        if let Json::Array(items) = self { items } else { &[] }
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&Json> {
+        find(self.members(), key)
+    }
+
+    pub(super) fn items_of(&self, key: &str) -> &[Json] {
+        self.get(key).map_or(&[], Json::items)
+    }
+
+    pub(super) fn as_text(&self) -> Option<&Text> {
+        if let Json::String(text) = self { Some(text) } else { None }
+    }
+
+    pub(super) fn as_str(&self) -> Option<&str> {
+        self.as_text().map(|text| &**text)
+    }
+
+    pub(super) fn as_f64(&self) -> Option<f64> {
+        if let Json::Number(digits) = self { digits.parse().ok() } else { None }
+    }
+
+    /// Whether this is the schema `true` or `{}`.
+    pub(super) fn accepts_anything(&self) -> bool {
+        matches!(self, Json::Bool(true) | Json::Object(_)) && self.members().is_empty()
+    }
+
+    /// About its bytes as compact JSON.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Json::Null | Json::Bool(_) => 4,
+            Json::Number(digits) => digits.len(),
+            Json::String(text) => text.len() + 2,
+            Json::Array(items) => items.iter().fold(2, |size, item| size + 1 + item.size()),
+            Json::Object(members) => {
+                members.iter().fold(2, |size, (key, value)| size + key.len() + 4 + value.size())
+            }
+        }
+    }
+
+    pub(super) fn to_text(&self) -> String {
+        let mut text = String::new();
+        self.write(&mut text, false);
+        text
+    }
+
+    /// A text that is the same for values that JSON Schema holds equal, such as `1` and `1.0`.
+    pub(super) fn canonical(&self) -> String {
+        let mut text = String::new();
+        self.write(&mut text, true);
+        text
+    }
+
+    fn write(&self, out: &mut String, canonical: bool) {
+        match self {
+            Json::Null => out.push_str("null"),
+            Json::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
+            Json::Number(digits) if canonical => write_canonical(digits, out),
+            Json::Number(digits) => out.push_str(digits),
+            Json::String(text) => out.push_str(&quote(text)),
+            Json::Array(items) => {
+                out.push('[');
+                for (index, item) in items.iter().enumerate() {
+                    out.push_str(if index > 0 { "," } else { "" });
+                    item.write(out, canonical);
+                }
+                out.push(']');
+            }
+            Json::Object(members) => {
+                let mut members: Vec<_> = members.iter().collect();
+                if canonical {
+                    members.sort_by_key(|(key, _)| key);
+                }
+                out.push('{');
+                for (index, (key, value)) in members.into_iter().enumerate() {
+                    out.push_str(if index > 0 { "," } else { "" });
+                    out.push_str(&quote(key));
+                    out.push(':');
+                    value.write(out, canonical);
+                }
+                out.push('}');
+            }
+        }
+    }
+}
+
+fn write_canonical(digits: &str, out: &mut String) {
+    let written = match (digits.parse::<i128>(), digits.parse::<f64>()) {
+        (Ok(whole), _) => write!(out, "{whole}"),
+        (_, Ok(float)) if float.fract() == 0.0 && float.abs() < 1e38 => {
+            write!(out, "{}", float as i128)
+        }
+        (_, Ok(float)) => write!(out, "{float:e}"),
+        (_, Err(_)) => out.write_str(digits),
+    };
+    written.expect("a string takes every write");
+}
+
+fn find<'a>(members: &'a [(Text, Json)], key: &str) -> Option<&'a Json> {
+    members.iter().find(|(name, _)| &**name == key).map(|(_, value)| value)
+}
+
+/// An object that is being built.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Object(Vec<(Text, Json)>);
+
+impl Object {
+    pub(super) fn new() -> Object {
+        Object::default()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&Json> {
+        find(&self.0, key)
+    }
+
+    /// Adds a member whose key is known to be new.
+    pub(super) fn push(&mut self, key: impl Into<Text>, value: impl Into<Json>) {
+        self.0.push((key.into(), value.into()));
+    }
+
+    pub(super) fn with(mut self, key: &str, value: impl Into<Json>) -> Object {
+        self.push(key, value);
+        self
+    }
+
+    pub(super) fn set(&mut self, key: &str, value: impl Into<Json>) {
+        match self.0.iter_mut().find(|(name, _)| &**name == key) {
+            Some((_, held)) => *held = value.into(),
+            None => self.push(key, value),
+        }
+    }
+}
+
+impl IntoIterator for Object {
+    type Item = (Text, Json);
+    type IntoIter = std::vec::IntoIter<(Text, Json)>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl From<Object> for Json {
+    fn from(object: Object) -> Json {
+        Json::Object(object.0.into())
+    }
+}
+
+impl From<Vec<Json>> for Json {
+    fn from(items: Vec<Json>) -> Json {
+        Json::Array(items.into())
+    }
+}
+
+impl From<&str> for Json {
+    fn from(text: &str) -> Json {
+        Json::String(text.into())
+    }
+}
+
+impl From<bool> for Json {
+    fn from(flag: bool) -> Json {
+        Json::Bool(flag)
+    }
+}

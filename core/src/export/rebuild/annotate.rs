@@ -1,0 +1,52 @@
+//! Puts annotations and constraints on a written schema, or into its description.
+
+use super::graph::Keyword;
+use super::{Budget, Obstacle};
+use crate::export::json::{Json, Object};
+use crate::export::rules::Rules;
+
+/// A longer value is not worth its room in a description.
+const LONGEST_HINT: usize = 200;
+
+/// What the provider has no keyword for is told to the model in words, as in `(maximum: 100)`.
+pub(super) fn annotate(
+    schema: &mut Object,
+    keywords: &[Keyword],
+    rules: &Rules,
+    budget: &mut Budget,
+) -> Result<(), Obstacle> {
+    let mut kept = Object::new();
+    let (mut paragraphs, mut hints) = (Vec::new(), Vec::new());
+    for (keyword, value) in keywords {
+        let size = value.size();
+        budget.spend(keyword.len() + size)?;
+        match (&**keyword, value) {
+            ("description", Json::String(text)) => paragraphs.push(text.to_string()),
+            _ if rules.keeps(keyword, value) => {
+                // The nearest comes first, and overrides those behind references.
+                if kept.get(keyword).is_none() {
+                    kept.push(keyword.clone(), value.clone());
+                }
+            }
+            ("title" | "$comment", _) | (_, Json::Null | Json::Bool(false)) => {}
+            _ if size <= LONGEST_HINT => hints.push(format!("{keyword}: {}", value.to_text())),
+            _ => {}
+        }
+    }
+    if !paragraphs.is_empty() || !hints.is_empty() {
+        paragraphs.extend(schema.get("description").and_then(Json::as_str).map(str::to_owned));
+        paragraphs.extend((!hints.is_empty()).then(|| format!("({})", hints.join(", "))));
+        paragraphs.retain(|paragraph| !paragraph.is_empty());
+        paragraphs.dedup();
+        kept.push("description", paragraphs.join("\n").as_str());
+    }
+    if !kept.is_empty() && rules.strict.is_some() && schema.get("$ref").is_some() {
+        // Strict mode wants a reference to stand alone.
+        let reference = Json::from(std::mem::take(schema));
+        schema.push("anyOf", vec![reference]);
+    }
+    for (keyword, value) in kept {
+        schema.set(&keyword, value);
+    }
+    Ok(())
+}

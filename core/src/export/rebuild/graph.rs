@@ -1,0 +1,155 @@
+//! A schema as unions and shapes. Recursion is a cycle, and what references share stays shared.
+
+use std::collections::HashSet;
+
+use super::{Budget, Obstacle};
+use crate::export::json::{Json, Text};
+use crate::export::outline::SiteId;
+use crate::export::types::Types;
+
+pub(super) type NodeId = usize;
+
+/// A keyword and its value.
+pub(super) type Keyword = (Text, Json);
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Graph {
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Node {
+    /// An empty union accepts nothing.
+    Union(Vec<Edge>),
+    Shape(Box<Shape>),
+}
+
+/// One use of a node. Annotations belong to the use, so that they do not hinder sharing.
+#[derive(Clone, Debug)]
+pub(super) struct Edge {
+    pub node: NodeId,
+    pub site: SiteId,
+    pub annotations: Vec<Keyword>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    pub site: SiteId,
+    pub types: Types,
+    /// If there are allowed values, the shape has no parts.
+    pub members: Option<Vec<Member>>,
+    /// Bounds, patterns and formats.
+    pub constraints: Vec<Keyword>,
+    pub fields: Vec<Field>,
+    pub rest: Rest,
+    pub prefix: Vec<Edge>,
+    pub items: Option<Edge>,
+}
+
+/// An allowed value, as the provider is shown it and as the server knows it.
+#[derive(Clone, Debug)]
+pub(super) struct Member {
+    pub shown: Json,
+    pub value: Json,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Field {
+    pub shown: Text,
+    pub name: Text,
+    pub required: bool,
+    pub edge: Edge,
+}
+
+/// What a schema says about the properties that it does not name.
+#[derive(Clone, Debug)]
+pub(super) enum Rest {
+    Unsaid,
+    Closed,
+    /// They are meant to be used, but the graph does not describe them.
+    Free,
+    Each(Edge),
+}
+
+/// A shape that a value may have, with the annotations met on the way to it.
+pub(super) struct Alternative<'a> {
+    pub node: NodeId,
+    pub shape: &'a Shape,
+    pub annotations: Vec<Keyword>,
+}
+
+impl Node {
+    pub(super) fn as_shape(&self) -> Option<&Shape> {
+        if let Node::Shape(shape) = self { Some(shape) } else { None }
+    }
+}
+
+impl Shape {
+    pub(super) fn new(site: SiteId, types: Types) -> Shape {
+        let (constraints, fields, prefix) = (Vec::new(), Vec::new(), Vec::new());
+        Shape {
+            site,
+            types,
+            members: None,
+            constraints,
+            fields,
+            rest: Rest::Unsaid,
+            prefix,
+            items: None,
+        }
+    }
+
+    /// The node for an array's item at `index`.
+    pub(super) fn item(&self, index: usize) -> Option<NodeId> {
+        self.prefix.get(index).or(self.items.as_ref()).map(|edge| edge.node)
+    }
+
+    pub(super) fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let rest = if let Rest::Each(edge) = &self.rest { Some(edge) } else { None };
+        self.fields
+            .iter()
+            .map(|field| &field.edge)
+            .chain(rest)
+            .chain(&self.prefix)
+            .chain(&self.items)
+    }
+}
+
+impl Graph {
+    pub(super) fn add(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    pub(super) fn add_edge(&mut self, site: SiteId, node: Node) -> Edge {
+        Edge { node: self.add(node), site, annotations: Vec::new() }
+    }
+
+    /// The shapes that `node` stands for, each once, in the schema's order.
+    pub(super) fn alternatives(
+        &self,
+        node: NodeId,
+        budget: &mut Budget,
+    ) -> Result<Vec<Alternative<'_>>, Obstacle> {
+        let mut alternatives = Vec::new();
+        let mut seen = HashSet::new();
+        let mut pending = vec![(node, Vec::new())];
+        while let Some((node, annotations)) = pending.pop() {
+            budget.spend(1)?;
+            match &self.nodes[node] {
+                Node::Shape(shape) => alternatives.push(Alternative { node, shape, annotations }),
+                Node::Union(branches) => {
+                    budget.spend(branches.len())?;
+                    let first = pending.len();
+                    for branch in branches.iter().filter(|branch| seen.insert(branch.node)) {
+                        budget.spend(annotations.len() + branch.annotations.len())?;
+                        pending
+                            .push((branch.node, [&annotations[..], &branch.annotations].concat()));
+                    }
+                    pending[first..].reverse();
+                }
+            }
+        }
+        Ok(alternatives)
+    }
+}

@@ -1,0 +1,228 @@
+//! Turns references, `allOf` and unions into the graph, without recursion.
+//!
+//! A node stands for a set of parts that all apply to one value. Equal sets are one node, which
+//! is what ends recursion and keeps a reference from being expanded twice.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+
+use super::graph::{Edge, Graph, Keyword, Node, NodeId};
+use super::{Budget, Obstacle};
+use crate::Code;
+use crate::export::json::{Json, Text};
+use crate::export::names;
+use crate::export::outline::{Outline, ROOT, SiteId};
+use crate::export::report::Report;
+use crate::export::rules::Rules;
+use crate::export::types::Types;
+
+/// Several unions on one value are multiplied out as long as that gives at most this many shapes.
+const MOST_COMBINATIONS: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Part {
+    /// The site's own constraints.
+    Own(SiteId),
+    /// The site's `anyOf` or `oneOf`.
+    Choice(SiteId, &'static str),
+}
+
+pub(super) struct Lowering<'a> {
+    pub outline: &'a Outline<'a>,
+    pub rules: &'a Rules,
+    pub budget: Budget,
+    pub graph: Graph,
+    report: &'a mut Report,
+    /// One spelling for the whole tool, so that it does not depend on the branch of a union.
+    renamed: HashMap<&'a str, Text>,
+    targets: HashMap<SiteId, SiteId>,
+    known: HashMap<Vec<Part>, NodeId>,
+    pending: Vec<(NodeId, SiteId, Vec<Part>)>,
+}
+
+/// The graph of a schema, and the edge to its root, which is one object.
+pub(super) fn lower(
+    outline: &Outline<'_>,
+    rules: &Rules,
+    budget: Budget,
+    report: &mut Report,
+) -> Result<(Graph, Edge), Obstacle> {
+    let mut lowering = Lowering {
+        outline,
+        rules,
+        budget,
+        graph: Graph::default(),
+        report,
+        renamed: renamed_keys(outline, rules),
+        targets: outline.targets(),
+        known: HashMap::new(),
+        pending: Vec::new(),
+    };
+    let root = lowering.edge(ROOT, &[ROOT])?;
+    while let Some((node, site, parts)) = lowering.pending.pop() {
+        lowering.graph.nodes[node] = lowering.node(site, parts)?;
+    }
+    let root = lowering.flatten(root)?;
+    Ok((lowering.graph, root))
+}
+
+fn renamed_keys<'a>(outline: &Outline<'a>, rules: &Rules) -> HashMap<&'a str, Text> {
+    if rules.key.is_none() {
+        return HashMap::new();
+    }
+    let mut seen = HashSet::new();
+    let mut keys = Vec::new();
+    for site in &outline.sites {
+        let described = site.schema.get("properties").map_or(&[][..], Json::members);
+        let required = site.schema.items_of("required").iter().filter_map(Json::as_str);
+        let names = described.iter().map(|(name, _)| &**name).chain(required);
+        keys.extend(names.filter(|&name| seen.insert(name)));
+    }
+    let fitted = keys.iter().copied().zip(names::fit(rules.key, &keys));
+    fitted.filter(|(key, shown)| key != shown).map(|(key, shown)| (key, shown.into())).collect()
+}
+
+impl Lowering<'_> {
+    /// The edge to a value that all of `schemas` apply to. With none, it accepts anything.
+    pub(super) fn edge(&mut self, site: SiteId, schemas: &[SiteId]) -> Result<Edge, Obstacle> {
+        self.edge_with(schemas.first().copied().unwrap_or(site), schemas, Vec::new())
+    }
+
+    pub(super) fn shown_key(&self, name: &Text) -> Text {
+        self.renamed.get(&**name).unwrap_or(name).clone()
+    }
+
+    pub(super) fn report(&mut self, code: Code, site: SiteId, keyword: &str, what: impl Display) {
+        self.report.at(code, (self.outline, site, keyword), what);
+    }
+
+    pub(super) fn dropped(&mut self, site: SiteId, keyword: &str) {
+        let code = if is_annotation(keyword) || keyword == "format" {
+            Code::ExportAnnotationDropped
+        } else {
+            Code::ExportLoosened
+        };
+        self.report(code, site, keyword, format_args!("`{keyword}` is left out of the export"));
+    }
+
+    fn edge_with(
+        &mut self,
+        site: SiteId,
+        schemas: &[SiteId],
+        mut parts: Vec<Part>,
+    ) -> Result<Edge, Obstacle> {
+        let mut annotations = Vec::new();
+        let mut seen = HashSet::new();
+        let mut unread: Vec<SiteId> = schemas.iter().rev().copied().collect();
+        self.budget.spend(1 + parts.len())?;
+        while let Some(schema) = unread.pop() {
+            self.budget.spend(1)?;
+            if seen.insert(schema) {
+                self.read(schema, &mut parts, &mut annotations)?;
+                unread.extend(self.outline.under(schema, "allOf").rev());
+                unread.extend(self.targets.get(&schema));
+            }
+        }
+        parts.sort_unstable();
+        parts.dedup();
+        let node = *self.known.entry(parts).or_insert_with_key(|parts| {
+            let node = self.graph.add(Node::Union(Vec::new()));
+            self.pending.push((node, site, parts.clone()));
+            node
+        });
+        Ok(Edge { node, site, annotations })
+    }
+
+    /// Sorts the keywords of one subschema.
+    fn read(
+        &mut self,
+        site: SiteId,
+        parts: &mut Vec<Part>,
+        annotations: &mut Vec<Keyword>,
+    ) -> Result<(), Obstacle> {
+        let schema = self.outline.schema(site);
+        self.budget.spend(schema.members().len())?;
+        let mut constrains = *schema == Json::Bool(false);
+        for (keyword, value) in schema.members() {
+            match &**keyword {
+                "$ref" | "$defs" | "definitions" | "allOf" => {}
+                "anyOf" => parts.push(Part::Choice(site, "anyOf")),
+                "oneOf" => parts.push(Part::Choice(site, "oneOf")),
+                "type" | "enum" | "const" => constrains = true,
+                name if Types::constrained_by(name).is_some() => constrains = true,
+                name if is_annotation(name) => {
+                    // A header is named for its place in the server's own schema.
+                    if !self.rules.has(name) || name == "x-mcp-header" {
+                        self.dropped(site, name);
+                    }
+                    if !matches!(name, "x-mcp-header" | "contentSchema") {
+                        annotations.push((keyword.clone(), value.clone()));
+                    }
+                }
+                name => {
+                    constrains |= describes_more_properties(name, value);
+                    self.dropped(site, name);
+                }
+            }
+        }
+        parts.extend(constrains.then_some(Part::Own(site)));
+        Ok(())
+    }
+
+    fn node(&mut self, site: SiteId, parts: Vec<Part>) -> Result<Node, Obstacle> {
+        let (mut owners, mut choices) = (Vec::new(), Vec::new());
+        for part in parts {
+            match part {
+                Part::Own(site) => owners.push(site),
+                Part::Choice(site, keyword) => choices.push((site, keyword)),
+            }
+        }
+        let Some((&(union, keyword), others)) = choices.split_first() else {
+            return self.merge(site, &owners);
+        };
+        let branches = self.outline.under(union, keyword);
+        let mut shared: Vec<Part> = owners.into_iter().map(Part::Own).collect();
+        let mut combinations = branches.len();
+        for &(site, keyword) in others {
+            combinations = combinations.saturating_mul(self.outline.under(site, keyword).len());
+            if combinations <= MOST_COMBINATIONS {
+                shared.push(Part::Choice(site, keyword));
+            } else {
+                self.dropped(site, keyword);
+            }
+        }
+        if keyword == "oneOf" && branches.len() > 1 {
+            self.report(Code::ExportLoosened, union, keyword, "`oneOf` is exported as `anyOf`");
+        }
+        let edges = branches.map(|branch| self.edge_with(branch, &[branch], shared.clone()));
+        Ok(Node::Union(edges.collect::<Result<_, _>>()?))
+    }
+}
+
+fn is_annotation(keyword: &str) -> bool {
+    matches!(
+        keyword,
+        "title"
+            | "description"
+            | "default"
+            | "examples"
+            | "deprecated"
+            | "readOnly"
+            | "writeOnly"
+            | "$comment"
+            | "contentEncoding"
+            | "contentMediaType"
+            | "contentSchema"
+            | "x-mcp-header"
+    )
+}
+
+/// Whether a keyword that the graph lacks may bring in properties that `properties` does not name.
+pub(super) fn describes_more_properties(keyword: &str, value: &Json) -> bool {
+    match keyword {
+        "patternProperties" | "dependentSchemas" => true,
+        "unevaluatedProperties" => *value != Json::Bool(false),
+        "then" | "else" => value.members().iter().any(|(keyword, _)| &**keyword != "required"),
+        _ => false,
+    }
+}

@@ -1,0 +1,267 @@
+//! Merges the subschemas that apply to one value into one shape.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Obstacle;
+use super::graph::{Field, Member, Node, Rest, Shape};
+use super::lower::{Lowering, describes_more_properties};
+use crate::Code;
+use crate::export::json::{Json, Text};
+use crate::export::outline::SiteId;
+use crate::export::report::Quoted;
+use crate::export::types::Types;
+
+/// A property while its descriptions are gathered.
+struct Draft<'a> {
+    name: &'a Text,
+    /// Each schema for it, after the subschema whose `properties` holds it.
+    described: Vec<(SiteId, SiteId)>,
+    required_by: Option<SiteId>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn merge(&mut self, site: SiteId, owners: &[SiteId]) -> Result<Node, Obstacle> {
+        let mut shape = Shape::new(owners.first().copied().unwrap_or(site), self.types(owners));
+        if let Some(values) = self.allowed_values(owners, shape.types)? {
+            shape.types = values.iter().fold(Types::NONE, |all, value| all | Types::of(value));
+            shape.members = Some(self.show(shape.site, values));
+        } else if shape.types == Types::ALL && self.rules.needs_type {
+            self.infer_type(&mut shape, owners);
+        }
+        if shape.types == Types::NONE {
+            return Ok(Node::Union(Vec::new()));
+        }
+        for &owner in owners {
+            self.constrain(&mut shape, owner)?;
+        }
+        if shape.members.is_none() && shape.types.has(Types::OBJECT) {
+            self.fields(&mut shape, owners)?;
+            shape.rest = self.rest(shape.site, owners)?;
+        }
+        if shape.members.is_none() && shape.types.has(Types::ARRAY) {
+            self.items(&mut shape, owners)?;
+        }
+        Ok(Node::Shape(Box::new(shape)))
+    }
+
+    fn types(&self, owners: &[SiteId]) -> Types {
+        owners.iter().fold(Types::ALL, |types, &owner| match self.outline.schema(owner) {
+            Json::Bool(false) => Types::NONE,
+            schema => types & schema.get("type").and_then(Types::named).unwrap_or(Types::ALL),
+        })
+    }
+
+    /// A schema with `properties` and no `type` is about objects, though it accepts any other value.
+    fn infer_type(&mut self, shape: &mut Shape, owners: &[SiteId]) {
+        let keywords = owners.iter().flat_map(|&owner| self.outline.schema(owner).members());
+        let spoken_of = keywords.filter_map(|(keyword, _)| Types::constrained_by(keyword));
+        if let Some(types) = spoken_of.reduce(|all, types| all | types) {
+            shape.types = types;
+            let what = "the missing `type` is taken from the other keywords";
+            self.report(Code::ExportNarrowed, shape.site, "", what);
+        }
+    }
+
+    /// The values that every `enum` and `const` allows, if there is one.
+    fn allowed_values(
+        &mut self,
+        owners: &[SiteId],
+        types: Types,
+    ) -> Result<Option<Vec<Json>>, Obstacle> {
+        let mut allowed: Option<Vec<(String, &Json)>> = None;
+        for &owner in owners {
+            let schema = self.outline.schema(owner);
+            let lists = [
+                schema.get("enum").map(Json::items),
+                schema.get("const").map(std::slice::from_ref),
+            ];
+            for list in lists.into_iter().flatten() {
+                self.budget.spend(list.iter().map(|value| 1 + value.size() / 8).sum())?;
+                let mut seen = HashSet::new();
+                let listed = list.iter().map(|value| (value.canonical(), value));
+                let listed: Vec<_> = listed.filter(|(key, _)| seen.insert(key.clone())).collect();
+                allowed.get_or_insert(listed).retain(|(key, _)| seen.contains(key));
+            }
+        }
+        let typed =
+            |(_, value): (String, &Json)| types.has(Types::of(value)).then(|| value.clone());
+        Ok(allowed.map(|allowed| allowed.into_iter().filter_map(typed).collect()))
+    }
+
+    /// Where enums hold only strings, any other member is shown as its JSON text.
+    fn show(&mut self, site: SiteId, values: Vec<Json>) -> Vec<Member> {
+        let fits =
+            |value: &Json| *value == Json::Null || value.as_str().is_some_and(|s| !s.is_empty());
+        if !self.rules.open_api || values.iter().all(fits) {
+            return values
+                .into_iter()
+                .map(|value| Member { shown: value.clone(), value })
+                .collect();
+        }
+        self.report(Code::ExportEncoded, site, "", "allowed values are shown as JSON text");
+        let mut taken: HashSet<String> =
+            values.iter().filter_map(Json::as_str).map(str::to_owned).collect();
+        let show = |value: Json| {
+            if fits(&value) {
+                return Member { shown: value.clone(), value };
+            }
+            let mut text = value.to_text();
+            while !taken.insert(text.clone()) {
+                text.push('_');
+            }
+            Member { shown: text.as_str().into(), value }
+        };
+        values.into_iter().map(show).collect()
+    }
+
+    fn constrain(&mut self, shape: &mut Shape, owner: SiteId) -> Result<(), Obstacle> {
+        for (keyword, value) in self.outline.schema(owner).members() {
+            if !Types::constrained_by(keyword).is_some_and(|types| shape.types.has(types)) {
+                continue;
+            }
+            if matches!(
+                &**keyword,
+                "properties" | "required" | "additionalProperties" | "items" | "prefixItems"
+            ) {
+                if shape.members.is_some() {
+                    self.dropped(owner, keyword);
+                }
+                continue;
+            }
+            self.budget.spend(1 + value.size() / 8)?;
+            let mut lost = !self.rules.keeps(keyword, value);
+            match shape.constraints.iter_mut().find(|(name, _)| name == keyword) {
+                None => shape.constraints.push((keyword.clone(), value.clone())),
+                Some((_, held)) => match tighter(keyword, held, value) {
+                    Some(true) => *held = value.clone(),
+                    Some(false) => {}
+                    None => lost = true,
+                },
+            }
+            if lost {
+                self.dropped(owner, keyword);
+            }
+        }
+        Ok(())
+    }
+
+    fn fields(&mut self, shape: &mut Shape, owners: &[SiteId]) -> Result<(), Obstacle> {
+        let rests: Vec<(SiteId, SiteId)> =
+            owners.iter().filter_map(|&owner| Some((owner, self.additional(owner)?))).collect();
+        for draft in self.drafts(owners)? {
+            self.budget.spend(rests.len() * (1 + draft.described.len()))?;
+            let unnamed = rests.iter().filter(|rest| draft.described.iter().all(|d| d.0 != rest.0));
+            let schemas: Vec<SiteId> = draft.described.iter().chain(unnamed).map(|d| d.1).collect();
+            let edge = self.edge(draft.required_by.unwrap_or(shape.site), &schemas)?;
+            let shown = self.shown_key(draft.name);
+            if shown != *draft.name {
+                let what = format_args!("{} is shown as `{shown}`", Quoted(draft.name));
+                self.report(Code::ExportEncoded, edge.site, "", what);
+            }
+            let required = draft.required_by.is_some();
+            shape.fields.push(Field { shown, name: draft.name.clone(), required, edge });
+        }
+        Ok(())
+    }
+
+    /// The schema for the properties that `owner` does not name, unless patterns have a say in it.
+    fn additional(&self, owner: SiteId) -> Option<SiteId> {
+        let has_patterns = !self.outline.under(owner, "patternProperties").is_empty();
+        self.outline.under(owner, "additionalProperties").next().filter(|_| !has_patterns)
+    }
+
+    fn rest(&mut self, site: SiteId, owners: &[SiteId]) -> Result<Rest, Obstacle> {
+        let outline = self.outline;
+        let mut schemas: Vec<SiteId> = owners.iter().filter_map(|&o| self.additional(o)).collect();
+        let closed = schemas.iter().any(|&schema| *outline.schema(schema) == Json::Bool(false));
+        let mut keywords = owners.iter().flat_map(|&owner| outline.schema(owner).members());
+        let free = !schemas.is_empty()
+            || keywords.any(|(keyword, value)| describes_more_properties(keyword, value));
+        schemas.retain(|&schema| !outline.schema(schema).accepts_anything());
+        if !self.rules.has("additionalProperties") {
+            for schema in schemas {
+                self.dropped(outline.sites[schema].parent, "additionalProperties");
+            }
+            return Ok(Rest::Unsaid);
+        }
+        Ok(match (closed, schemas.is_empty()) {
+            (true, _) => Rest::Closed,
+            (false, false) => Rest::Each(self.edge(site, &schemas)?),
+            (false, true) if free => Rest::Free,
+            (false, true) => Rest::Unsaid,
+        })
+    }
+
+    fn items(&mut self, shape: &mut Shape, owners: &[SiteId]) -> Result<(), Obstacle> {
+        let outline = self.outline;
+        let items_of = |owner| outline.under(owner, "items").next();
+        let prefix_of = |owner| outline.under(owner, "prefixItems");
+        let length = owners.iter().map(|&owner| prefix_of(owner).len()).max().unwrap_or(0);
+        self.budget.spend(length * owners.len())?;
+        for index in 0..length {
+            let at_index = |&owner| prefix_of(owner).nth(index).or(items_of(owner));
+            let schemas: Vec<SiteId> = owners.iter().filter_map(at_index).collect();
+            shape.prefix.push(self.edge(shape.site, &schemas)?);
+        }
+        let schemas: Vec<SiteId> = owners.iter().filter_map(|&owner| items_of(owner)).collect();
+        if !schemas.is_empty() || shape.types != Types::ALL {
+            shape.items = Some(self.edge(shape.site, &schemas)?);
+        }
+        if length > 0 && !self.rules.has("prefixItems") {
+            let most = shape.constraints.iter().find(|(keyword, _)| &**keyword == "maxItems");
+            let has_more =
+                most.and_then(|most| most.1.as_f64()).is_none_or(|most| most > length as f64);
+            let mut branches = std::mem::take(&mut shape.prefix);
+            branches.extend(shape.items.take().filter(|_| has_more));
+            shape.items = Some(self.graph.add_edge(shape.site, Node::Union(branches)));
+            let what = "a tuple is exported as an array whose items may come in any order";
+            self.report(Code::ExportLoosened, shape.site, "", what);
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// Every property that is described or required, in the schema's order.
+    fn drafts(&mut self, owners: &[SiteId]) -> Result<Vec<Draft<'a>>, Obstacle> {
+        let outline = self.outline;
+        let described = owners.iter().flat_map(|&owner| {
+            let properties = outline.under(owner, "properties");
+            properties.filter_map(move |site| Some((outline.key(site)?, owner, Some(site))))
+        });
+        let required = owners.iter().flat_map(|&owner| {
+            let names = outline.schema(owner).items_of("required").iter();
+            names.filter_map(move |name| Some((name.as_text()?, owner, None)))
+        });
+        let mut drafts = Vec::new();
+        let mut positions = HashMap::new();
+        for (name, owner, site) in described.chain(required) {
+            self.budget.spend(1 + name.len() / 8)?;
+            let position = *positions.entry(name).or_insert_with(|| {
+                drafts.push(Draft { name, described: Vec::new(), required_by: None });
+                drafts.len() - 1
+            });
+            match site {
+                Some(site) => drafts[position].described.push((owner, site)),
+                None => drafts[position].required_by = Some(owner),
+            }
+        }
+        Ok(drafts)
+    }
+}
+
+/// Whether `new` implies `held`. `None` if neither is known to imply the other.
+fn tighter(keyword: &str, held: &Json, new: &Json) -> Option<bool> {
+    if held == new {
+        return Some(false);
+    }
+    if keyword == "uniqueItems" {
+        return Some(*new == Json::Bool(true));
+    }
+    let order = new.as_f64()?.partial_cmp(&held.as_f64()?).filter(|order| order.is_ne())?;
+    match keyword {
+        "multipleOf" => None,
+        lower if lower.starts_with("min") || lower == "exclusiveMinimum" => Some(order.is_gt()),
+        _ => Some(order.is_lt()),
+    }
+}

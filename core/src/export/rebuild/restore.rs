@@ -1,0 +1,217 @@
+//! Maps the arguments of a call to an export back to the server's names and values.
+
+use std::collections::{HashMap, HashSet};
+
+use super::graph::{Field, Graph, Node, NodeId, Rest, Shape};
+use super::{Budget, Obstacle};
+use crate::export::json::{Json, Object};
+use crate::export::report::Quoted;
+use crate::export::types::Types;
+
+/// Why a call's arguments could not be mapped back. The message is meant for the model.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RestoreError {
+    /// The arguments are not JSON, or nest too deeply.
+    #[error("the arguments cannot be read: {0}")]
+    Unreadable(String),
+    /// One argument came under its exported name and under the server's.
+    #[error("the argument {0} is given twice, under two names")]
+    GivenTwice(String),
+    /// Telling the branches of the schema's unions apart takes more work than a call may.
+    #[error("the arguments are too intricate to be mapped back; send fewer or flatter values")]
+    TooCostly,
+}
+
+impl From<Obstacle> for RestoreError {
+    fn from(_: Obstacle) -> RestoreError {
+        RestoreError::TooCostly
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::export) struct CallMap {
+    graph: Graph,
+    root: NodeId,
+    /// Whether a null stands for an absent property.
+    strict: bool,
+    /// For each node, the position of each field or member, by what the provider is shown.
+    positions: Vec<HashMap<String, usize>>,
+}
+
+impl CallMap {
+    /// `None` if every call maps to itself.
+    pub(super) fn new(graph: Graph, root: NodeId, strict: bool) -> Option<CallMap> {
+        let shapes = || graph.nodes.iter().map(Node::as_shape);
+        let differs = |shape: &Shape| {
+            shape.fields.iter().any(|f| f.shown != f.name || (strict && !f.required))
+                || shape.members.iter().flatten().any(|member| member.shown != member.value)
+        };
+        if !shapes().flatten().any(differs) {
+            return None;
+        }
+        let index = |shape: &Shape| {
+            let fields = shape.fields.iter().map(|field| field.shown.to_string());
+            let members = shape.members.iter().flatten().map(|member| member.shown.canonical());
+            fields.chain(members).zip(0..).collect()
+        };
+        let positions = shapes().map(|shape| shape.map(index).unwrap_or_default()).collect();
+        Some(CallMap { graph, root, strict, positions })
+    }
+
+    pub(in crate::export) fn restore(&self, arguments: &str) -> Result<String, RestoreError> {
+        let value = Json::parse(arguments.as_bytes()).map_err(RestoreError::Unreadable)?;
+        let budget = Budget(arguments.len().saturating_mul(8).saturating_add(200_000));
+        let mut walk = Walk { map: self, budget, judged: HashMap::new() };
+        Ok(walk.restore(self.root, &value)?.to_text())
+    }
+
+    fn field<'a>(&self, node: NodeId, shape: &'a Shape, key: &str) -> Option<&'a Field> {
+        shape.fields.get(*self.positions[node].get(key)?)
+    }
+}
+
+/// How well a value fits a shape. Bounds and patterns are left to the check that follows.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    OtherType,
+    No,
+    Maybe,
+    Yes,
+}
+
+struct Walk<'a> {
+    map: &'a CallMap,
+    budget: Budget,
+    /// Without it, a recursive union would cost twice as much with each level of the value.
+    judged: HashMap<(NodeId, *const Json), Fit>,
+}
+
+impl<'a> Walk<'a> {
+    /// What fits no shape is passed on as it is, for the check against the server's schema.
+    fn restore(&mut self, node: NodeId, value: &Json) -> Result<Json, RestoreError> {
+        let node = match self.map.graph.nodes[node] {
+            Node::Shape(_) => node,
+            Node::Union(_) => self.best(node, value)?.1,
+        };
+        let Some(shape) = self.map.graph.nodes[node].as_shape() else { return Ok(value.clone()) };
+        match (&shape.members, value) {
+            (Some(members), _) => Ok(match self.member(node, value)?.map(|at| &members[at]) {
+                Some(member) if member.shown != member.value => member.value.clone(),
+                _ => value.clone(),
+            }),
+            (None, Json::Object(_)) => self.restore_object(node, shape, value),
+            (None, Json::Array(items)) => {
+                let mut restored = Vec::with_capacity(items.len());
+                for (index, item) in items.iter().enumerate() {
+                    restored.push(match shape.item(index) {
+                        Some(node) => self.restore(node, item)?,
+                        None => item.clone(),
+                    });
+                }
+                Ok(Json::Array(restored.into()))
+            }
+            _ => Ok(value.clone()),
+        }
+    }
+
+    fn restore_object(
+        &mut self,
+        node: NodeId,
+        shape: &Shape,
+        object: &Json,
+    ) -> Result<Json, RestoreError> {
+        let mut restored = Object::new();
+        let mut names = HashSet::new();
+        for (key, value) in object.members() {
+            let (name, value) = match (self.map.field(node, shape, key), &shape.rest) {
+                (Some(field), _) if self.means_absent(field, value)? => continue,
+                (Some(field), _) => (&field.name, self.restore(field.edge.node, value)?),
+                (None, Rest::Each(edge)) => (key, self.restore(edge.node, value)?),
+                (None, _) => (key, value.clone()),
+            };
+            if !names.insert(name) {
+                return Err(RestoreError::GivenTwice(Quoted(name).to_string()));
+            }
+            restored.push(name.clone(), value);
+        }
+        Ok(restored.into())
+    }
+
+    fn means_absent(&mut self, field: &Field, value: &Json) -> Result<bool, Obstacle> {
+        let may_be = self.map.strict && !field.required && *value == Json::Null;
+        Ok(may_be && self.best(field.edge.node, value)?.0 < Fit::Maybe)
+    }
+
+    fn member(&mut self, node: NodeId, value: &Json) -> Result<Option<usize>, Obstacle> {
+        let key = value.canonical();
+        self.budget.spend(key.len() / 8)?;
+        Ok(self.map.positions[node].get(&key).copied())
+    }
+
+    /// The first of the shapes that fit best.
+    fn best(&mut self, node: NodeId, value: &Json) -> Result<(Fit, NodeId), Obstacle> {
+        let mut best = (Fit::OtherType, node);
+        for alternative in self.map.graph.alternatives(node, &mut self.budget)? {
+            let fit = self.fit(alternative.node, alternative.shape, value)?;
+            if fit > best.0 {
+                best = (fit, alternative.node);
+            }
+            if fit == Fit::Yes {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    fn fit(&mut self, node: NodeId, shape: &'a Shape, value: &Json) -> Result<Fit, Obstacle> {
+        let types = Types::of(value);
+        let applies = |keyword: &str| Types::constrained_by(keyword).is_some_and(|t| t.has(types));
+        let constrained = shape.constraints.iter().any(|(keyword, _)| applies(keyword));
+        let own = if constrained { Fit::Maybe } else { Fit::Yes };
+        if shape.members.is_some() {
+            return Ok(if self.member(node, value)?.is_some() { own } else { Fit::OtherType });
+        }
+        if !shape.types.has(types) {
+            return Ok(Fit::OtherType);
+        }
+        if !types.has(Types::OBJECT | Types::ARRAY) {
+            return Ok(own);
+        }
+        let key = (node, std::ptr::from_ref(value));
+        if let Some(&fit) = self.judged.get(&key) {
+            return Ok(fit);
+        }
+        let fit = self.fit_parts(node, shape, value)?.clamp(Fit::No, own);
+        self.judged.insert(key, fit);
+        Ok(fit)
+    }
+
+    fn fit_parts(&mut self, node: NodeId, shape: &Shape, value: &Json) -> Result<Fit, Obstacle> {
+        let (mut fit, mut required) = (Fit::Yes, 0);
+        for (index, item) in value.items().iter().enumerate() {
+            let Some(node) = shape.item(index).filter(|_| fit > Fit::No) else { break };
+            fit = fit.min(self.best(node, item)?.0);
+        }
+        for (key, value) in value.members() {
+            self.budget.spend(1 + key.len() / 8)?;
+            let field = self.map.field(node, shape, key);
+            required += usize::from(field.is_some_and(|field| field.required));
+            fit = fit.min(match (field, &shape.rest) {
+                (Some(field), _) if self.means_absent(field, value)? => Fit::Yes,
+                (Some(Field { edge, .. }), _) | (None, Rest::Each(edge)) => {
+                    self.best(edge.node, value)?.0
+                }
+                (None, Rest::Free) => Fit::Yes,
+                (None, Rest::Unsaid) if !self.map.strict => Fit::Maybe,
+                (None, _) => Fit::No,
+            });
+            if fit <= Fit::No {
+                return Ok(Fit::No);
+            }
+        }
+        self.budget.spend(shape.fields.len() / 8)?;
+        let lacks_some = required < shape.fields.iter().filter(|field| field.required).count();
+        Ok(if lacks_some && matches!(value, Json::Object(_)) { Fit::No } else { fit })
+    }
+}

@@ -1,0 +1,150 @@
+//! The kinds of rule that a provider can have. Their values are in [`super::provider`].
+
+use super::Provider;
+use super::json::Json;
+
+#[derive(Clone, Debug)]
+pub(super) struct Rules {
+    pub id: &'static str,
+    pub envelope: Envelope,
+    pub name: Option<Alphabet>,
+    /// For property names.
+    pub key: Option<Alphabet>,
+    pub description: Description,
+    pub max_description: usize,
+    pub max_tools: usize,
+    /// Levels of values, the arguments themselves included.
+    pub max_depth: usize,
+    /// The greatest magnitude of `maximum` and its like.
+    pub max_bound: f64,
+    pub refused_at_root: &'static [&'static str],
+    pub needs_root_properties: bool,
+    pub needs_items: bool,
+    /// Every schema but a union or a reference has a `type`.
+    pub needs_type: bool,
+    pub boolean_properties: bool,
+    /// Whether a pattern may hold `\p{..}` or `\u{..}`.
+    pub unicode_escapes: bool,
+    /// One type for each schema, `nullable` for null, enums of strings that are not empty, and
+    /// object keywords on objects alone.
+    pub open_api: bool,
+    /// `None` for all of JSON Schema.
+    pub subset: Option<Subset>,
+    pub strict: Option<Strict>,
+}
+
+/// What a tool is wrapped in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Envelope {
+    Mcp,
+    OpenAi,
+    Anthropic,
+    Gemini,
+    Bedrock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Description {
+    Optional,
+    NotEmpty,
+    Required,
+}
+
+/// ASCII letters, digits and some punctuation, which always includes `_`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Alphabet {
+    pub punctuation: &'static str,
+    /// The first character is a letter or `_`.
+    pub letter_first: bool,
+    pub max: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Subset {
+    pub kept: &'static [&'static str],
+    /// Left out of an export to be safe, but not reported as refused.
+    pub unconfirmed: &'static [&'static str],
+    pub formats: &'static [&'static str],
+    pub other_formats_refused: bool,
+}
+
+/// Every object is closed and requires all its properties, and the whole schema is small.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Strict {
+    /// Whose rules a tool follows if strict mode cannot express it.
+    pub otherwise: Provider,
+    pub max_properties: usize,
+    /// Over property names, definition names and allowed values.
+    pub max_chars: usize,
+    pub max_members: usize,
+    pub long_enum: usize,
+    pub max_long_enum_chars: usize,
+}
+
+impl Rules {
+    pub(super) const ANYTHING: Rules = Rules {
+        id: "",
+        envelope: Envelope::Mcp,
+        name: None,
+        key: None,
+        description: Description::Optional,
+        max_description: usize::MAX,
+        max_tools: usize::MAX,
+        max_depth: usize::MAX,
+        max_bound: f64::INFINITY,
+        refused_at_root: &[],
+        needs_root_properties: false,
+        needs_items: false,
+        needs_type: false,
+        boolean_properties: true,
+        unicode_escapes: true,
+        open_api: false,
+        subset: None,
+        strict: None,
+    };
+
+    /// Whether an export may use `keyword` at all.
+    pub(super) fn has(&self, keyword: &str) -> bool {
+        self.subset.is_none_or(|subset| subset.kept.contains(&keyword))
+    }
+
+    /// Whether an export may use `keyword` with this value.
+    pub(super) fn keeps(&self, keyword: &str, value: &Json) -> bool {
+        self.has(keyword) && self.takes_value(keyword, value)
+    }
+
+    /// Whether there is evidence that the provider refuses `keyword` with this value.
+    pub(super) fn refuses(&self, keyword: &str, value: &Json) -> bool {
+        let doubtful = self.subset.is_some_and(|subset| {
+            subset.unconfirmed.contains(&keyword)
+                || (keyword == "format" && !subset.other_formats_refused)
+        });
+        !doubtful && !self.keeps(keyword, value)
+    }
+
+    pub(super) fn takes_pattern(&self, pattern: &str) -> bool {
+        self.unicode_escapes || !has_unicode_escape(pattern)
+    }
+
+    fn takes_value(&self, keyword: &str, value: &Json) -> bool {
+        match (keyword, value) {
+            ("pattern", Json::String(pattern)) => self.takes_pattern(pattern),
+            ("format", Json::String(format)) => {
+                self.subset.is_none_or(|subset| subset.formats.contains(&&**format))
+            }
+            ("default" | "const", _) => true,
+            _ => value.as_f64().is_none_or(|bound| bound.abs() <= self.max_bound),
+        }
+    }
+}
+
+fn has_unicode_escape(pattern: &str) -> bool {
+    let mut rest = pattern.as_bytes();
+    loop {
+        rest = match rest {
+            [] => return false,
+            [b'\\', b'p' | b'P' | b'u', b'{', ..] => return true,
+            [b'\\', _, rest @ ..] | [_, rest @ ..] => rest,
+        };
+    }
+}

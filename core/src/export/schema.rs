@@ -1,0 +1,82 @@
+//! Chooses how an input schema goes out: as it is, or rebuilt.
+
+use super::json::Json;
+use super::outline::{Outline, ROOT};
+use super::patch::{filling_would_loosen, patch};
+use super::rebuild::{CallMap, Obstacle, rebuild};
+use super::report::Report;
+use super::rules::{Envelope, Rules};
+use super::survey::survey;
+use crate::Code;
+
+/// An input schema that a provider accepts.
+pub(super) struct Fitted {
+    pub schema: Json,
+    pub strict: bool,
+    /// `None` if calls need no mapping.
+    pub calls: Option<CallMap>,
+}
+
+/// `None` if the tool has to be left out.
+pub(super) fn fit(schema: &Json, rules: &Rules, report: &mut Report) -> Option<Fitted> {
+    let outline = Outline::new("inputSchema", schema);
+    let rules = match (attempt(&outline, rules, report), rules.strict) {
+        (Ok(fitted), _) => return Some(fitted),
+        (Err(obstacle), Some(strict)) => {
+            let message = format_args!("the tool goes out non-strict: {obstacle}");
+            report.at(Code::ExportNotStrict, (&outline, obstacle.site(), ""), message);
+            match attempt(&outline, strict.otherwise.rules(), report) {
+                Ok(fitted) => return Some(fitted),
+                Err(_) => strict.otherwise.rules(),
+            }
+        }
+        (Err(_), None) => rules,
+    };
+    let message = format_args!("the tool is left out: fitting it to {} costs too much", rules.id);
+    report.at(Code::ExportTooCostly, (&outline, ROOT, ""), message);
+    None
+}
+
+/// Adds to `report` only if it succeeds.
+fn attempt(outline: &Outline<'_>, rules: &Rules, report: &mut Report) -> Result<Fitted, Obstacle> {
+    let mut found = survey(outline, rules);
+    let patchable = |code| {
+        matches!(
+            code,
+            Code::ExportItemsMissing | Code::ExportPropertiesMissing | Code::ExportBooleanSchema
+        )
+    };
+    let fitted = if rules.envelope == Envelope::Mcp {
+        Fitted { schema: patch(outline, false), strict: false, calls: None }
+    } else if rules.subset.is_none()
+        && found.findings().iter().all(|finding| patchable(finding.code()))
+        && !(rules.needs_items && filling_would_loosen(outline))
+        && refers_only_to_definitions(outline)
+    {
+        Fitted {
+            schema: patch(outline, !filling_would_loosen(outline)),
+            strict: false,
+            calls: None,
+        }
+    } else {
+        let (schema, calls) = rebuild(outline, rules, &mut found)?;
+        Fitted { schema, strict: rules.strict.is_some(), calls }
+    };
+    if fitted.strict {
+        // The limits on size can be judged only now.
+        let left = survey(&Outline::new("inputSchema", &fitted.schema), rules);
+        if let Some(finding) = left.findings().first() {
+            return Err(Obstacle::Refused(finding.message().to_owned()));
+        }
+    }
+    report.absorb(found);
+    Ok(fitted)
+}
+
+/// Converters between a host and its provider lose the target of any other reference.
+fn refers_only_to_definitions(outline: &Outline<'_>) -> bool {
+    outline.targets().into_values().all(|target| {
+        let site = &outline.sites[target];
+        site.parent == ROOT && (target == ROOT || matches!(site.keyword, "$defs" | "definitions"))
+    })
+}

@@ -1,0 +1,34 @@
+//! Finds the bytes that a pointer into an entry stands for.
+
+use crate::json::{Bounds, Document, Kind, NodeId, Tape, scan};
+use crate::{Finding, Tool};
+
+/// Gives each finding the span of its place in the page that held `tool`.
+pub(super) fn locate(findings: Vec<Finding>, tool: &Tool) -> Vec<Finding> {
+    if findings.is_empty() {
+        return findings;
+    }
+    let mut tape = Tape::for_bytes(tool.raw().len());
+    let Ok(document) = scan(tool.raw(), Bounds::NONE, &mut tape) else { return findings };
+    let offset = tool.span().start;
+    let located = |finding: Finding| {
+        let mut tokens = finding.pointer().split('/').skip(1);
+        let node = tokens.try_fold(0, |node, token| child(&document, node, token)).unwrap_or(0);
+        finding.spanning(offset + document.start(node) as usize..offset + document.source_end(node))
+    };
+    findings.into_iter().map(located).collect()
+}
+
+fn child(document: &Document<'_>, node: NodeId, token: &str) -> Option<NodeId> {
+    let key = unescape(token);
+    match document.kind(node) {
+        Kind::Object => document.iter(node).find(|&value| document.string(value - 1) == key),
+        Kind::Array => document.iter(node).nth(token.parse().ok()?),
+        _ => None,
+    }
+}
+
+/// The key that one token of a JSON pointer stands for.
+pub(super) fn unescape(token: &str) -> String {
+    token.replace("~1", "/").replace("~0", "~")
+}

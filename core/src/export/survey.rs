@@ -1,0 +1,209 @@
+//! What a provider would refuse in a schema. The schema may be cleaned, or as a server sent it.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+
+use super::json::Json;
+use super::outline::{Outline, ROOT, SiteId};
+use super::report::{Quoted, Report};
+use super::rules::{Envelope, Rules, Strict};
+use super::types::Types;
+use crate::Code;
+
+pub(super) fn survey(outline: &Outline<'_>, rules: &Rules) -> Report {
+    let mut survey = Survey { outline, rules, report: Report::default() };
+    survey.root();
+    for site in 0..outline.sites.len() {
+        survey.site(site);
+    }
+    if let Some(strict) = rules.strict {
+        survey.size(strict);
+    }
+    survey.report
+}
+
+struct Survey<'a> {
+    outline: &'a Outline<'a>,
+    rules: &'a Rules,
+    report: Report,
+}
+
+impl Survey<'_> {
+    fn refuses(&mut self, code: Code, site: SiteId, keyword: &str, what: impl Display) {
+        let message = format_args!("{} refuses {what}", self.rules.id);
+        self.report.at(code, (self.outline, site, keyword), message);
+    }
+
+    fn root(&mut self) {
+        let root = self.outline.schema(ROOT);
+        if root.get("type").and_then(Json::as_str) != Some("object") {
+            self.refuses(Code::ExportMalformed, ROOT, "", "a root without `\"type\": \"object\"`");
+        }
+        if self.rules.needs_root_properties && root.get("properties").is_none() {
+            self.refuses(Code::ExportPropertiesMissing, ROOT, "", "a root without `properties`");
+        }
+        for keyword in self.rules.refused_at_root.iter().filter(|k| root.get(k).is_some()) {
+            self.refuses(Code::ExportRoot, ROOT, keyword, format_args!("`{keyword}` at the root"));
+        }
+    }
+
+    fn site(&mut self, site: SiteId) {
+        let (rules, place) = (self.rules, &self.outline.sites[site]);
+        let is_property = place.keyword == "properties";
+        if let (true, Some(key), Some(alphabet)) = (is_property, self.outline.key(site), rules.key)
+            && !alphabet.admits(key)
+        {
+            let what = format_args!("the property name {}: it takes {alphabet}", Quoted(key));
+            self.refuses(Code::ExportPropertyName, site, "", what);
+        }
+        if let ("patternProperties", Some(key)) = (place.keyword, self.outline.key(site))
+            && !rules.takes_pattern(key)
+        {
+            self.refuses(Code::ExportKeyword, site, "", "Unicode escapes in a pattern");
+        }
+        if place.level - 1 == rules.max_depth {
+            let what = format_args!("more than {} levels of nesting", rules.max_depth);
+            self.refuses(Code::ExportTooLarge, site, "", what);
+        }
+        match place.schema {
+            Json::Object(_) => self.object(site),
+            Json::Bool(_) if is_property && !rules.boolean_properties => {
+                self.refuses(
+                    Code::ExportBooleanSchema,
+                    site,
+                    "",
+                    "a boolean as a property's schema",
+                );
+            }
+            Json::Bool(_) if rules.needs_type && place.keyword != "additionalProperties" => {
+                self.refuses(Code::ExportTypeMissing, site, "", "a schema without `type`");
+            }
+            Json::Bool(_) => {}
+            _ => self.refuses(Code::ExportMalformed, site, "", "this in the place of a schema"),
+        }
+    }
+
+    fn object(&mut self, site: SiteId) {
+        let (rules, schema) = (self.rules, self.outline.schema(site));
+        for (keyword, value) in schema.members() {
+            self.keyword(site, keyword, value);
+        }
+        let has = |keyword: &str| schema.get(keyword).is_some();
+        let types = schema.get("type").and_then(Types::named).unwrap_or(Types::NONE);
+        if rules.needs_type && !["type", "anyOf", "oneOf", "allOf", "$ref"].into_iter().any(has) {
+            self.refuses(Code::ExportTypeMissing, site, "", "a schema without `type`");
+        }
+        if rules.needs_items && types.has(Types::ARRAY) && !has("items") {
+            self.refuses(Code::ExportItemsMissing, site, "", "an array without `items`");
+        }
+        if rules.open_api {
+            self.open_api(site, types);
+        }
+        if rules.strict.is_some() && types.has(Types::OBJECT) {
+            self.strict_object(site);
+        }
+    }
+
+    fn keyword(&mut self, site: SiteId, keyword: &str, value: &Json) {
+        // A host reads the schema in the dialect that it declares, and needs little of it.
+        let matters = self.rules.envelope != Envelope::Mcp
+            || (site == ROOT && matches!(keyword, "properties" | "required"));
+        if matters && !is_well_formed(keyword, value) {
+            let what = format_args!("this form of `{keyword}`, which JSON Schema 2020-12 lacks");
+            self.refuses(Code::ExportMalformed, site, keyword, what);
+        } else if self.rules.refuses(keyword, value) {
+            let value = if self.rules.has(keyword) { "this value of" } else { "the keyword" };
+            let what = format_args!("{value} {}", Quoted(keyword));
+            self.refuses(Code::ExportKeyword, site, keyword, what);
+        }
+    }
+
+    fn open_api(&mut self, site: SiteId, types: Types) {
+        let schema = self.outline.schema(site);
+        if let Some(Json::Array(_)) = schema.get("type") {
+            self.refuses(Code::ExportKeyword, site, "type", "a list of types");
+        }
+        if schema.items_of("enum").iter().any(|member| member.as_str().is_none_or(str::is_empty)) {
+            let what = "an enum member that is empty or no string";
+            self.refuses(Code::ExportEnum, site, "enum", what);
+        }
+        for keyword in ["properties", "required"] {
+            if schema.get(keyword).is_some() && !types.has(Types::OBJECT) {
+                let what = format_args!("`{keyword}` on a type other than `object`");
+                self.refuses(Code::ExportKeyword, site, keyword, what);
+            }
+        }
+        let properties = self.outline.under(site, "properties");
+        let known: HashSet<&str> =
+            properties.filter_map(|p| Some(&**self.outline.key(p)?)).collect();
+        if let Some(name) = required(schema).find(|name| !known.contains(name)) {
+            let what = format_args!("the required name {}, which `properties` lacks", Quoted(name));
+            self.refuses(Code::ExportKeyword, site, "required", what);
+        }
+    }
+
+    fn strict_object(&mut self, site: SiteId) {
+        let schema = self.outline.schema(site);
+        if schema.get("additionalProperties") != Some(&Json::Bool(false)) {
+            let what = "an object without `\"additionalProperties\": false`";
+            self.refuses(Code::ExportObjectOpen, site, "", what);
+        }
+        let required: HashSet<&str> = required(schema).collect();
+        for property in self.outline.under(site, "properties") {
+            if let Some(name) = self.outline.key(property).filter(|key| !required.contains(&***key))
+            {
+                let what = format_args!("the optional property {}", Quoted(name));
+                self.refuses(Code::ExportOptional, property, "", what);
+            }
+        }
+    }
+
+    fn size(&mut self, strict: Strict) {
+        let (mut properties, mut members, mut chars) = (0, 0, 0);
+        let length =
+            |value: &Json| value.as_str().map_or_else(|| value.size(), |s| s.chars().count());
+        for (id, site) in self.outline.sites.iter().enumerate() {
+            let allowed = site.schema.items_of("enum");
+            let allowed_chars: usize =
+                allowed.iter().chain(site.schema.get("const")).map(length).sum();
+            properties += usize::from(site.keyword == "properties");
+            members += allowed.len();
+            chars += allowed_chars + self.outline.key(id).map_or(0, |key| key.chars().count());
+            if allowed.len() > strict.long_enum && allowed_chars > strict.max_long_enum_chars {
+                let (members, chars) = (strict.long_enum, strict.max_long_enum_chars);
+                let what = format_args!("an enum of over {members} members and {chars} characters");
+                self.refuses(Code::ExportTooLarge, id, "enum", what);
+            }
+        }
+        let totals = [
+            (properties, strict.max_properties, "properties"),
+            (members, strict.max_members, "enum members"),
+            (chars, strict.max_chars, "characters of names and allowed values"),
+        ];
+        if let Some((_, limit, unit)) = totals.into_iter().find(|(total, limit, _)| total > limit) {
+            self.refuses(
+                Code::ExportTooLarge,
+                ROOT,
+                "",
+                format_args!("over {limit} {unit} in all"),
+            );
+        }
+    }
+}
+
+fn required(schema: &Json) -> impl Iterator<Item = &str> {
+    schema.items_of("required").iter().filter_map(Json::as_str)
+}
+
+/// The faults of form that providers have been seen to refuse.
+fn is_well_formed(keyword: &str, value: &Json) -> bool {
+    match keyword {
+        "type" => Types::named(value).is_some(),
+        "properties" | "patternProperties" | "$defs" => matches!(value, Json::Object(_)),
+        "required" | "enum" | "anyOf" | "oneOf" | "allOf" => matches!(value, Json::Array(_)),
+        "items" => !matches!(value, Json::Array(_)),
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => value.as_f64().is_some(),
+        "title" | "description" | "pattern" | "format" => value.as_str().is_some(),
+        _ => true,
+    }
+}

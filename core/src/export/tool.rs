@@ -1,0 +1,125 @@
+//! What surrounds a tool's input schema: its name, its description and the provider's wrapper.
+
+use super::json::{Json, Object};
+use super::outline::Outline;
+use super::patch::patch;
+use super::report::{Quoted, Report};
+use super::rules::{Description, Envelope, Rules};
+use super::schema::Fitted;
+use crate::Code;
+
+pub(super) fn survey_name(name: &str, rules: &Rules, report: &mut Report) {
+    if let Some(alphabet) = rules.name.filter(|alphabet| !alphabet.admits(name)) {
+        let message =
+            format_args!("{} refuses the name {}: it takes {alphabet}", rules.id, Quoted(name));
+        report.add(Code::ExportName, "/name", message);
+    }
+}
+
+pub(super) fn survey_description(tool: &Json, rules: &Rules, report: &mut Report) {
+    let what = match (tool.get("description"), rules.description) {
+        (Some(Json::Null), _) => "a null description".to_owned(),
+        (None, Description::Required) => "a tool without a description".to_owned(),
+        (Some(Json::String(text)), Description::Required | Description::NotEmpty)
+            if text.is_empty() =>
+        {
+            "an empty description".to_owned()
+        }
+        (Some(Json::String(text)), _) if text.chars().count() > rules.max_description => {
+            format!("a description of over {} characters", rules.max_description)
+        }
+        _ => return,
+    };
+    let pointer = if tool.get("description").is_some() { "/description" } else { "" };
+    report.add(Code::ExportDescription, pointer, format_args!("{} refuses {what}", rules.id));
+}
+
+pub(super) fn survey_output(tool: &Json, report: &mut Report) {
+    if tool.get("outputSchema").is_some_and(|schema| !describes_objects(schema)) {
+        let message =
+            "hosts before MCP 2026-07-28 refuse an `outputSchema` whose type is not `object`";
+        report.add(Code::ExportOutputSchema, "/outputSchema", message);
+    }
+}
+
+pub(super) fn describes_objects(schema: &Json) -> bool {
+    schema.get("type").and_then(Json::as_str) == Some("object")
+}
+
+/// The description that the provider takes, if any.
+pub(super) fn description(
+    tool: &Json,
+    name: &str,
+    rules: &Rules,
+    report: &mut Report,
+) -> Option<Json> {
+    let text_of = |member| tool.get(member).and_then(Json::as_str).filter(|text| !text.is_empty());
+    let text = match (text_of("description"), rules.description) {
+        (Some(text), _) => text,
+        (None, Description::Required) => text_of("title").unwrap_or(name),
+        (None, Description::NotEmpty) => return None,
+        (None, Description::Optional) => return tool.get("description").cloned(),
+    };
+    let Some((end, _)) = text.char_indices().nth(rules.max_description) else {
+        return Some(text.into());
+    };
+    let message = format_args!("the description is cut at {} characters", rules.max_description);
+    report.add(Code::ExportAnnotationDropped, "/description", message);
+    Some(text[..end].into())
+}
+
+pub(super) fn wrap(
+    tool: &Json,
+    name: &str,
+    description: Option<Json>,
+    fitted: &Fitted,
+    envelope: Envelope,
+) -> Json {
+    let schema = fitted.schema.clone();
+    let mut head = Object::new().with("name", name);
+    if let Some(description) = description {
+        head.push("description", description);
+    }
+    match envelope {
+        Envelope::Mcp => in_mcp_form(tool, head.with("inputSchema", schema)),
+        Envelope::OpenAi => {
+            let function = head.with("parameters", schema).with("strict", fitted.strict);
+            Object::new().with("type", "function").with("function", function)
+        }
+        Envelope::Anthropic => head.with("input_schema", schema),
+        Envelope::Gemini => head.with("parameters", schema),
+        Envelope::Bedrock => {
+            let specification = head.with("inputSchema", Object::new().with("json", schema));
+            Object::new().with("toolSpec", specification)
+        }
+    }
+    .into()
+}
+
+/// The tool with the members of `fitted` in the place of its own.
+fn in_mcp_form(tool: &Json, fitted: Object) -> Object {
+    let mut form = Object::new();
+    for (member, value) in tool.members() {
+        match &**member {
+            "description" if fitted.get(member).is_none() => {}
+            "outputSchema" if !describes_objects(value) => {}
+            "outputSchema" => {
+                form.push(member.clone(), patch(&Outline::new("outputSchema", value), false))
+            }
+            _ => form.push(member.clone(), value.clone()),
+        }
+    }
+    for (member, value) in fitted {
+        form.set(&member, value);
+    }
+    form
+}
+
+/// What goes before and after the tools of a list.
+pub(super) fn brackets(envelope: Envelope, is_empty: bool) -> (&'static str, &'static str) {
+    match envelope {
+        Envelope::Mcp => (r#"{"tools":["#, "]}"),
+        Envelope::Gemini if !is_empty => (r#"[{"functionDeclarations":["#, "]}]"),
+        _ => ("[", "]"),
+    }
+}
