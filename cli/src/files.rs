@@ -1,5 +1,6 @@
 //! Bounded reads and atomic writes.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -32,6 +33,11 @@ pub(crate) fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let most = (limit as u64).saturating_mul(2).saturating_add(8);
     let mut bytes = Vec::new();
     open(path)?.take(most).read_to_end(&mut bytes).with_context(|| cannot_read(path))?;
+    let mark = match toolsieve_core::decode(&bytes) {
+        Cow::Owned(converted) => return Ok(converted),
+        Cow::Borrowed(text) => bytes.len() - text.len(),
+    };
+    bytes.drain(..mark);
     Ok(bytes)
 }
 

@@ -1,9 +1,12 @@
 //! Checks, guards and stress-tests MCP tool lists.
 
+mod args;
 mod commands;
 mod exit;
 mod files;
 mod output;
+mod report;
+mod source;
 
 use std::process::ExitCode;
 

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
+use toolsieve_core::inert;
 
 pub(crate) const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
 pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -39,9 +40,9 @@ impl Stdout {
         self.closed
     }
 
-    /// Writes `value` as indented JSON and a line end, and flushes.
+    /// Writes `value` as indented JSON and a line end, and flushes. The text is inert in a terminal.
     pub(crate) fn json(&mut self, value: &impl serde::Serialize) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut *self, value)?;
+        serde_json::to_writer_pretty(InertJson(&mut *self), value)?;
         writeln!(self)?;
         self.flush()
     }
@@ -78,6 +79,35 @@ impl Write for Stdout {
     }
 }
 
+/// Escapes the control and hidden characters that JSON lets stand in a string.
+struct InertJson<W>(W);
+
+impl<W: Write> Write for InertJson<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // serde_json never splits a character over two writes.
+        let mut rest = str::from_utf8(bytes).map_err(io::Error::other)?;
+        while let Some((at, active)) = rest.char_indices().find(|&(_, c)| is_active(c)) {
+            self.0.write_all(&rest.as_bytes()[..at])?;
+            for unit in active.encode_utf16(&mut [0; 2]) {
+                write!(self.0, "\\u{unit:04x}")?;
+            }
+            rest = &rest[at + active.len_utf8()..];
+        }
+        self.0.write_all(rest.as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+fn is_active(character: char) -> bool {
+    let mut buffer = [0; 4];
+    let text = &*character.encode_utf8(&mut buffer);
+    character > '~' && inert::terminal(text) != text
+}
+
 /// Prints `error: MESSAGE` on standard error.
 pub(crate) fn error(message: impl Display) {
     tell(ERROR, "error", &message);
@@ -93,7 +123,10 @@ pub(crate) fn note(message: impl Display) {
     tell(NOTE, "note", &message);
 }
 
+/// The message may quote a server or a file name, so it is made one inert line.
 fn tell(style: Style, label: &str, message: &dyn Display) {
+    let message = message.to_string();
+    let message = inert::terminal(&message);
     // There is nowhere left to report a failure of standard error.
     let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {message}");
 }

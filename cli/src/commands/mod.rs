@@ -1,6 +1,9 @@
 //! One module for each command, with its `Args` and its `run`.
 
+mod check;
 mod completions;
+mod explain;
+mod export;
 mod serve;
 
 use crate::exit::Exit;
@@ -8,6 +11,9 @@ use crate::exit::Exit;
 /// The help of each command is the documentation of its `Args`.
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Check(check::Args),
+    Explain(explain::Args),
+    Export(export::Args),
     Serve(serve::Args),
     Completions(completions::Args),
 }
@@ -15,6 +21,9 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
         match self {
+            Command::Check(args) => check::run(args),
+            Command::Explain(args) => explain::run(args),
+            Command::Export(args) => export::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Completions(args) => completions::run(args),
         }

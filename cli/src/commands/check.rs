@@ -1,0 +1,68 @@
+//! `toolsieve check`.
+
+use toolsieve_core::export::{Exporter, Provider};
+
+use crate::exit::Exit;
+use crate::report::{self, Checked};
+use crate::source::SourceArgs;
+use crate::{args, output};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolsieve check tools.json
+  toolsieve check lists/*.json --format sarif > toolsieve.sarif
+  toolsieve check tools.json --for gemini
+
+Exit status: 0 every tool is usable, 1 some tool is not or would be refused, or a list is
+partial, 2 some source holds no list.";
+
+/// Judge every tool of one or more lists, and say how to fix what is wrong
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+
+    /// Also report what this provider would refuse
+    #[arg(long = "for", value_name = "PROVIDER", value_parser = args::provider())]
+    provider: Option<Provider>,
+
+    /// Show every finding in the human report, and not only the most serious few
+    #[arg(long)]
+    all: bool,
+
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Diagnostics with the source line, then a tally
+    Human,
+    /// Every tool with its verdict, cleaned definition and findings
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    let exporter = args.provider.map(Exporter::new);
+    let mut exit = Exit::Clean;
+    let servers = args.source.load()?.map(|server| {
+        if args.format != Format::Human {
+            server.tell_error();
+        }
+        let checked = Checked::new(server, exporter.as_ref());
+        exit = exit.max(checked.exit());
+        checked
+    });
+    match args.format {
+        Format::Human => {
+            report::human(&mut output::styled_stdout(), servers, args.provider, args.all)?
+        }
+        Format::Json => report::json(&mut output::stdout(), servers)?,
+        Format::Sarif => report::sarif(&mut output::stdout(), servers)?,
+    }
+    Ok(exit)
+}

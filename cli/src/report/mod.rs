@@ -1,0 +1,86 @@
+//! The reports of `check`. Each takes the servers one at a time, so memory does not grow with them.
+
+mod diagnostic;
+mod human;
+mod json;
+mod location;
+mod sarif;
+
+use std::cell::Cell;
+
+use serde::{Serialize, Serializer};
+use toolsieve_core::export::Exporter;
+use toolsieve_core::{Finding, Tool, Verdict};
+
+pub(crate) use self::human::human;
+pub(crate) use self::json::json;
+pub(crate) use self::sarif::sarif;
+use crate::exit::Exit;
+use crate::source::Server;
+
+/// A server, and what a provider would refuse in its list.
+pub(crate) struct Checked {
+    server: Server,
+    /// For each tool, if a provider was named.
+    refusals: Option<Vec<Vec<Finding>>>,
+}
+
+impl Checked {
+    pub(crate) fn new(server: Server, exporter: Option<&Exporter>) -> Checked {
+        let refusals = exporter.map(|exporter| exporter.refusals(server.tools()));
+        Checked { server, refusals }
+    }
+
+    pub(crate) fn exit(&self) -> Exit {
+        let fails =
+            |tool: &Tool| tool.verdict() != Verdict::Usable || self.is_refused(tool) == Some(true);
+        self.server.exit().max(Exit::found_if(self.server.tools().iter().any(fails)))
+    }
+
+    fn is_refused(&self, tool: &Tool) -> Option<bool> {
+        Some(!self.refusals.as_ref()?[tool.index()].is_empty())
+    }
+
+    /// Intake's findings, then the provider's refusals.
+    fn findings(&self, tool: &Tool) -> Vec<Finding> {
+        let mut findings = tool.findings();
+        findings.extend(
+            self.refusals.iter().flat_map(|refusals| refusals[tool.index()].iter().cloned()),
+        );
+        findings
+    }
+}
+
+/// "tool `search`", or "entry 3" where there is no name to go by.
+pub(crate) fn tool_label(tool: &Tool) -> String {
+    match tool.name().filter(|name| !name.trim().is_empty()) {
+        Some(name) => format!("tool `{}`", shorten(name, 64)),
+        None => format!("entry {}", tool.index()),
+    }
+}
+
+/// "1 tool", "2 tools".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn shorten(text: &str, chars: usize) -> String {
+    text.char_indices()
+        .nth(chars)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+/// Serialises an iterator as an array without collecting it.
+struct Streamed<I>(Cell<Option<I>>);
+
+impl<I> Streamed<I> {
+    fn new(items: I) -> Streamed<I> {
+        Streamed(Cell::new(Some(items)))
+    }
+}
+
+impl<I: Iterator<Item: Serialize>> Serialize for Streamed<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.take().into_iter().flatten())
+    }
+}

@@ -1,0 +1,103 @@
+//! SOURCE: the arguments that say where lists come from, and the one loader behind every command.
+
+mod ids;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use toolsieve_core::{Intake, Limit, Profile, Status, Tool, ToolList};
+
+use crate::exit::Exit;
+use crate::{args, files};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Source")]
+#[command(group = clap::ArgGroup::new("source").required(true))]
+pub(crate) struct SourceArgs {
+    /// Files that each hold one server's list; `-` is standard input
+    ///
+    /// A list is a `tools/list` result, a whole JSON-RPC response, or a bare array of tools. The
+    /// server is named by the file's stem.
+    #[arg(group = "source")]
+    files: Vec<PathBuf>,
+
+    /// How much of JSON Schema to admit [default: standard]
+    #[arg(long, value_parser = args::profile())]
+    profile: Option<Profile>,
+}
+
+/// One server's list, or why there is none.
+pub(crate) struct Server {
+    /// No other server of this run has it.
+    pub(crate) id: String,
+    /// The path, URL or command, as reports show it.
+    pub(crate) origin: String,
+    /// The bytes that intake was given. Spans point into them.
+    pub(crate) pages: Vec<Vec<u8>>,
+    /// An error if the file could not be read, or the server not reached.
+    pub(crate) list: Result<ToolList, String>,
+}
+
+impl SourceArgs {
+    /// Each server in turn. One that fails is among them, and does not hinder the others.
+    pub(crate) fn load(&self) -> Result<impl Iterator<Item = Server> + '_> {
+        let from_stdin = self.files.iter().filter(|path| files::is_stdin(path)).count();
+        ensure!(from_stdin <= 1, "standard input (`-`) can be read only once");
+        let named = ids::for_files(&self.files).into_iter().zip(&self.files);
+        Ok(named.map(|(id, path)| self.read_file(id, path)))
+    }
+
+    /// The intake that the flags ask for, for the server `id`.
+    pub(crate) fn intake_for(&self, _id: &str) -> Intake {
+        Intake::new().profile(self.profile.unwrap_or(Profile::Standard))
+    }
+
+    fn read_file(&self, id: String, path: &Path) -> Server {
+        let intake = self.intake_for(&id);
+        let (list, pages) = match files::read_up_to(path, intake.limit(Limit::ListBytes)) {
+            Ok(bytes) => (Ok(intake.read(&bytes)), vec![bytes]),
+            Err(error) => (Err(format!("{error:#}")), Vec::new()),
+        };
+        let server = Server { id, origin: files::name(path), pages, list };
+        tracing::debug!(server = ?server.id, status = %server.status(), tools = server.tools().len(), "read");
+        server
+    }
+}
+
+impl Server {
+    pub(crate) fn status(&self) -> Status {
+        self.list.as_ref().map_or(Status::Failed, ToolList::status)
+    }
+
+    /// Why the status is not `ok`.
+    pub(crate) fn error(&self) -> Option<&str> {
+        match &self.list {
+            Ok(list) => list.problem().map(|problem| problem.message()),
+            Err(error) => Some(error),
+        }
+    }
+
+    pub(crate) fn tools(&self) -> &[Tool] {
+        self.list.as_ref().map_or(&[], ToolList::tools)
+    }
+
+    /// What the list's status means for the command's, whatever the verdicts on its tools.
+    pub(crate) fn exit(&self) -> Exit {
+        match self.status() {
+            Status::Ok => Exit::Clean,
+            Status::Partial => Exit::Found,
+            _ => Exit::Failed,
+        }
+    }
+
+    /// Says on standard error why the status is not `ok`, if it is not.
+    pub(crate) fn tell_error(&self) {
+        match (self.error(), self.exit()) {
+            (None, _) => {}
+            (Some(error), Exit::Failed) => {
+                crate::output::error(format_args!("{}: {error}", self.id))
+            }
+            (Some(error), _) => crate::output::warning(format_args!("{}: {error}", self.id)),
+        }
+    }
+}
