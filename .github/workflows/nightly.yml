@@ -1,0 +1,109 @@
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 1 * * *"
+  workflow_dispatch:
+    inputs:
+      time:
+        description: How long each shard fuzzes
+        default: 1h
+
+permissions:
+  contents: read
+
+# Each night starts from the folder that the last one saved.
+concurrency: nightly
+
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    timeout-minutes: 355
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: campaign
+          cache-on-failure: true
+          save-if: ${{ matrix.shard == 1 }}
+      - uses: actions/cache/restore@v5
+        with:
+          path: .campaign
+          key: campaign-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: campaign-
+      - name: Drop last night's report
+        run: rm -f .campaign/report.*
+      - run: cargo xtask campaign --sanitizer address --time "$TIME" --shard "$SHARD"
+        # The merge gives the night's verdict, for this shard too.
+        continue-on-error: true
+        timeout-minutes: 340
+        env:
+          TIME: ${{ inputs.time || '1h' }}
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+      - uses: actions/upload-artifact@v6
+        if: hashFiles('.campaign/report.json') != ''
+        with:
+          name: shard-${{ matrix.shard }}
+          path: |
+            .campaign
+            !.campaign/scratch
+          include-hidden-files: true
+          overwrite: true
+          retention-days: 3
+
+  merge:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: campaign
+          save-if: false
+      - uses: actions/cache/restore@v5
+        with:
+          path: .campaign
+          key: campaign-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: campaign-
+      - name: Drop last night's report
+        run: rm -f .campaign/report.*
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: shard-*
+          path: target/shards
+      - run: cargo xtask campaign --sanitizer address --merge target/shards/*
+      - name: Show the summary
+        if: ${{ !cancelled() && hashFiles('.campaign/report.md') != '' }}
+        run: cat .campaign/report.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() && hashFiles('.campaign/report.md') != '' }}
+        with:
+          path: .campaign
+          key: campaign-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() && hashFiles('.campaign/report.md') != '' }}
+        with:
+          name: campaign
+          path: .campaign
+          include-hidden-files: true
+          overwrite: true
+
+  budgets:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo xtask bench
