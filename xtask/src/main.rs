@@ -2,8 +2,10 @@
 //!
 //! Each task is one module with an `Args` and a `run`; what tasks share is in [`support`].
 
+mod campaign;
 mod fuzz;
 mod peers;
+mod triage;
 // Tasks are still arriving; this goes once every helper has a user.
 #[allow(dead_code)]
 mod support;
@@ -26,13 +28,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Task {
+    Campaign(campaign::Args),
     Fuzz(fuzz::Args),
+    Triage(triage::Args),
     Peers(peers::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().task {
+        Task::Campaign(args) => campaign::run(args),
         Task::Fuzz(args) => fuzz::run(args),
+        Task::Triage(args) => triage::run(args),
         Task::Peers(args) => peers::run(args),
     };
     match outcome {

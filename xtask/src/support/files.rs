@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
@@ -44,4 +45,48 @@ pub(crate) fn list(dir: &Path) -> Result<Vec<PathBuf>> {
     }
     paths.sort();
     Ok(paths)
+}
+
+/// Removes a file. One that is gone already is no error.
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// Makes `dir` an empty folder.
+pub(crate) fn clear_dir(dir: &Path) -> Result<()> {
+    if dir.exists() {
+        fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display()))?;
+    }
+    create_dir(dir)
+}
+
+/// Moves a file into `dir`, keeping its name.
+pub(crate) fn move_into(path: &Path, dir: &Path) -> Result<()> {
+    create_dir(dir)?;
+    let moved = fs::rename(path, dir.join(path.file_name().unwrap_or_default()));
+    moved.with_context(|| format!("cannot move {} into {}", path.display(), dir.display()))
+}
+
+/// Copies the files that [`list`] finds in `from` into `into`.
+pub(crate) fn copy_all(from: &Path, into: &Path) -> Result<()> {
+    let copy =
+        |path: &PathBuf| write(&into.join(path.file_name().unwrap_or_default()), read(path)?);
+    list(from)?.iter().try_for_each(copy)
+}
+
+/// Forty hexadecimal digits that stand for these bytes, fit for a file's name.
+pub(crate) fn hash(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..20].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A path as one word of a shell command that is typed in the current folder.
+pub(crate) fn as_argument(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let text = path.strip_prefix(here).unwrap_or(path).to_string_lossy();
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-+".contains(c);
+    let text = if text.starts_with('-') { format!("./{text}") } else { text.into() };
+    if text.chars().all(is_plain) { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -1,0 +1,77 @@
+//! Work spread over `--jobs` threads.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, ProgressDrawTarget, ProgressStyle};
+
+use super::lane::Lane;
+use super::ledger::Ledger;
+use super::plan::Schedule;
+use crate::support::duration;
+
+const REDRAW: Duration = Duration::from_millis(100);
+const SAVE_INTERVAL: Duration = Duration::from_secs(15);
+
+pub(super) fn for_each<T: Sync>(jobs: usize, items: &[T], work: impl Fn(&T) + Sync) {
+    let next = AtomicUsize::new(0);
+    let take = || items.get(next.fetch_add(1, Ordering::Relaxed));
+    thread::scope(|scope| {
+        for _ in 0..jobs.min(items.len()) {
+            scope.spawn(|| std::iter::from_fn(take).for_each(&work));
+        }
+    });
+}
+
+/// Keeps each job fuzzing for `time`, and meanwhile the progress bar and the report up to date.
+pub(super) fn fuzz(ledger: &Ledger, lanes: &[Lane], jobs: usize, time: Duration) {
+    let times = lanes.iter().map(|lane| time.mul_f64(lane.share * jobs as f64));
+    let schedule = Mutex::new(Schedule::new(times.collect()));
+    let style = ProgressStyle::with_template("     Fuzzing [{bar:24}] {wide_msg}");
+    ledger.bar.set_style(style.expect("the template is valid").progress_chars("=> "));
+    ledger.bar.set_length(time.as_millis() as u64);
+    ledger.bar.set_draw_target(ProgressDrawTarget::stderr());
+
+    let (started, mut saved) = (Instant::now(), Instant::now());
+    thread::scope(|scope| {
+        let job = || take_turns(ledger, lanes, &schedule, time);
+        let jobs: Vec<_> = (0..jobs).map(|_| scope.spawn(job)).collect();
+        while !jobs.iter().all(|job| job.is_finished()) {
+            thread::sleep(REDRAW);
+            draw(ledger, started.elapsed(), time);
+            if saved.elapsed() >= SAVE_INTERVAL {
+                saved = Instant::now();
+                // If the cause lasts, the last save reports it.
+                let _ = ledger.save();
+            }
+        }
+    });
+    ledger.bar.finish_and_clear();
+}
+
+fn take_turns(ledger: &Ledger, lanes: &[Lane], schedule: &Mutex<Schedule>, mut spare: Duration) {
+    let schedule = || schedule.lock().unwrap_or_else(PoisonError::into_inner);
+    loop {
+        let Some(turn) = schedule().take(spare) else { return };
+        let (lane, started) = (&lanes[turn.lane], Instant::now());
+        let can_go_on = ledger.attempt(&lane.name, lane.take_turn(ledger, turn.time));
+        let used = started.elapsed().min(turn.time);
+        spare -= used;
+        schedule().give_back(&turn, turn.time - used);
+        if can_go_on != Some(true) {
+            schedule().close(turn.lane);
+        }
+    }
+}
+
+fn draw(ledger: &Ledger, elapsed: Duration, time: Duration) {
+    let books = ledger.books();
+    let (night, open) = (books.report.night(), books.state.open_causes().len());
+    drop(books);
+    let left = duration::show(time.saturating_sub(elapsed));
+    let (runs, edges) = (HumanCount(night.runs), HumanCount(night.edges));
+    ledger.bar.set_position(elapsed.min(time).as_millis() as u64);
+    ledger.bar.set_message(format!("{left} left, {runs} runs, {edges} edges, {open} open finds"));
+}

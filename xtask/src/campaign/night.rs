@@ -1,0 +1,100 @@
+//! One campaign on one machine, from start to end.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::lane::Lane;
+use super::ledger::Ledger;
+use super::lists::Lists;
+use super::plan::Shard;
+use super::report::Report;
+use super::state::{Find, State, Status};
+use super::{Args, finds, jobs};
+use crate::fuzz::{Folder, Fuzzer, Input};
+use crate::support::{duration, files};
+
+pub(super) fn run(
+    args: &Args,
+    lists: &[PathBuf],
+    folder: &Folder,
+    mut state: State,
+    fuzzers: &[Fuzzer],
+) -> Result<Ledger> {
+    let report = Report::begin(args, &state, folder)?;
+    state.begin_night();
+    let ledger = Ledger::new(folder.clone(), state, report);
+    let look_back = look_back(&ledger, fuzzers);
+    ledger.attempt("checking earlier finds", look_back);
+    let lists = (!lists.is_empty()).then(|| judge_lists(&ledger, lists, fuzzers)).transpose()?;
+
+    let lanes = lanes(args.shard.unwrap_or(Shard::WHOLE), folder, fuzzers, lists.as_ref());
+    for lane in &lanes {
+        lane.prepare(!args.unseeded)?;
+        ledger.books().report.targets.push(lane.progress()?);
+    }
+    ledger.save()?;
+    let (time, page) = (duration::show(args.time), files::as_argument(&folder.join("report.html")));
+    let jobs = args.jobs();
+    ledger.say("Fuzzing", format_args!("for {time} on {jobs} jobs; follow it in {page}"));
+    jobs::fuzz(&ledger, &lanes, jobs, args.time);
+    ledger.save()?;
+
+    jobs::for_each(jobs, &with_fuzzers(&ledger, fuzzers), |(fuzzer, find)| {
+        if find.status != Status::Fixed {
+            ledger.attempt(&find.cause, finds::shrink(&ledger, fuzzer, find.clone()));
+        }
+    });
+    super::prune(&ledger, &lanes, jobs);
+    Ok(ledger)
+}
+
+/// Settles what earlier campaigns left: their finds, and failures they had no time to record.
+fn look_back(ledger: &Ledger, fuzzers: &[Fuzzer]) -> Result<()> {
+    for (fuzzer, find) in with_fuzzers(ledger, fuzzers) {
+        // Checking one find can reopen another.
+        let current = ledger.books().state.find(&find.cause).cloned();
+        if let Some(current) = current.filter(|current| current.status == find.status) {
+            finds::recheck(ledger, fuzzer, current)?;
+        }
+    }
+    for fuzzer in fuzzers {
+        finds::empty_inbox(ledger, fuzzer, false)?;
+        finds::empty_inbox(ledger, fuzzer, true)?;
+    }
+    Ok(())
+}
+
+/// Each find whose target is at hand.
+fn with_fuzzers<'a>(ledger: &Ledger, fuzzers: &'a [Fuzzer]) -> Vec<(&'a Fuzzer, Find)> {
+    let fuzzer_of = |find: &Find| fuzzers.iter().find(|fuzzer| fuzzer.target.name == find.target);
+    let finds = ledger.books().state.finds.clone();
+    finds.into_iter().filter_map(|find| Some((fuzzer_of(&find)?, find))).collect()
+}
+
+fn judge_lists(ledger: &Ledger, paths: &[PathBuf], fuzzers: &[Fuzzer]) -> Result<Lists> {
+    let fuzzer = fuzzers.iter().find(|fuzzer| fuzzer.target.input == Input::List);
+    let fuzzer = fuzzer.context("--lists: none of the chosen targets reads lists")?;
+    let mut lists = Lists::copy(paths, &ledger.folder)?;
+    lists.judge(ledger, fuzzer)?;
+    Ok(lists)
+}
+
+fn lanes<'a>(
+    shard: Shard,
+    folder: &Folder,
+    fuzzers: &'a [Fuzzer],
+    lists: Option<&'a Lists>,
+) -> Vec<Lane<'a>> {
+    let weights: Vec<_> = fuzzers.iter().map(|fuzzer| fuzzer.target.weight).collect();
+    let mut lanes = Vec::new();
+    for (fuzzer, share) in fuzzers.iter().zip(shard.shares(&weights)) {
+        if lists.is_some() && fuzzer.target.input == Input::List {
+            lanes.extend([None, lists].map(|lists| Lane::new(folder, fuzzer, lists, share / 2.0)));
+        } else {
+            lanes.push(Lane::new(folder, fuzzer, None, share));
+        }
+    }
+    lanes.retain(|lane| lane.share > 0.0);
+    lanes
+}

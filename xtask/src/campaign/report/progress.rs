@@ -1,0 +1,64 @@
+//! How far one target has come.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::fuzz::{Log, Stock};
+
+const MOST_POINTS: usize = 200;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(crate) name: String,
+    about: String,
+    /// Summed over its jobs.
+    pub(super) seconds: f64,
+    pub(super) runs: u64,
+    /// What its seeds and its working corpus reached before any mutation.
+    edges_before: Option<u64>,
+    pub(super) edges: u64,
+    corpus_before: Stock,
+    pub(crate) corpus: Stock,
+    /// Seconds, and the edges reached by then.
+    pub(super) timeline: Vec<(f64, u64)>,
+}
+
+impl Progress {
+    pub(crate) fn new(name: &str, about: &str, corpus: Stock) -> Self {
+        let (name, about) = (name.to_owned(), about.to_owned());
+        Self { name, about, corpus_before: corpus, corpus, ..Self::default() }
+    }
+
+    pub(crate) fn advance(&mut self, spent: Duration, runs: u64, log: &Log) {
+        self.seconds += spent.as_secs_f64();
+        self.runs += runs;
+        let Some(seed_edges) = log.seed_edges else { return };
+        if self.edges_before.is_none() {
+            (self.edges_before, self.edges) = (Some(seed_edges), seed_edges);
+            self.timeline.push((0.0, seed_edges));
+        }
+        if log.edges > self.edges {
+            self.edges = log.edges;
+            self.timeline.push(((self.seconds * 10.0).round() / 10.0, log.edges));
+        }
+        if self.timeline.len() > MOST_POINTS {
+            self.thin_timeline();
+        }
+    }
+
+    /// Keeps the first point of each hundredth of the time.
+    fn thin_timeline(&mut self) {
+        let step = self.seconds / (MOST_POINTS / 2) as f64;
+        self.timeline.dedup_by_key(|&mut (seconds, _)| (seconds / step) as u64);
+    }
+
+    /// Adds the work of another shard. The curve is that of the one that came further.
+    pub(super) fn join(&mut self, other: Self) {
+        let (seconds, runs) = (self.seconds + other.seconds, self.runs + other.runs);
+        if other.edges > self.edges {
+            *self = other;
+        }
+        (self.seconds, self.runs) = (seconds, runs);
+    }
+}

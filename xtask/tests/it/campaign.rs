@@ -1,0 +1,203 @@
+use std::process::{Command, Stdio};
+
+use crate::stage::{Stage, wait_until};
+
+const BARE: &str = "campaign --fuzz-only --unseeded --target bytes --jobs 1";
+const NIGHT: &str = "campaign --fuzz-only --unseeded --target bytes --jobs 1 --time 1s --dir out";
+
+/// Leaves a failing input as a killed campaign would.
+fn leave_failure(stage: &Stage, word: &str) {
+    stage.write(&format!("out/inbox/bytes/crash-{word}"), format!("[\"{word}\"]"));
+    stage.write("out/lock", "");
+}
+
+#[test]
+fn finds_are_new_known_fixed_and_regressed_from_night_to_night() {
+    let stage = Stage::with_bugs(&["ant clean/hidden"]);
+    let first = stage.run(NIGHT).exits(1);
+    assert_eq!(stage.finds("out"), ["new clean/hidden"]);
+    let command = first.stdout.lines().find_map(|it| it.strip_prefix("  reproduce: cargo xtask "));
+    let reproduce = format!("{} --dir out", command.unwrap());
+    stage.run(&reproduce).exits(1);
+
+    stage.run(NIGHT).exits(0);
+    assert_eq!(stage.finds("out"), ["known clean/hidden"]);
+
+    stage.set_bugs(&["ant clean/hidden", "bee settled/changed"]);
+    stage.run(NIGHT).exits(1);
+    assert_eq!(stage.finds("out"), ["known clean/hidden", "new settled/changed"]);
+
+    stage.set_bugs(&["bee settled/changed"]);
+    stage.run(NIGHT).exits(0);
+    assert_eq!(stage.finds("out"), ["fixed clean/hidden", "known settled/changed"]);
+    stage.run(&reproduce).exits(0);
+
+    stage.set_bugs(&["ant clean/hidden"]);
+    stage.run(NIGHT).exits(1);
+    assert_eq!(stage.finds("out"), ["fixed settled/changed", "regressed clean/hidden"]);
+}
+
+#[test]
+fn a_panic_that_moves_to_another_line_stays_known() {
+    let stage = Stage::with_bugs(&["ant total/panic@core/src/a.rs:7"]);
+    stage.run(NIGHT).exits(1);
+    stage.set_bugs(&["ant total/panic@core/src/a.rs:9"]);
+    stage.run(NIGHT).exits(0);
+    assert_eq!(stage.finds("out"), ["known total/panic@core/src/a.rs:9"]);
+}
+
+#[test]
+fn a_find_behind_a_panic_is_not_taken_for_fixed() {
+    let stage = Stage::with_bugs(&["ant clean/hidden"]);
+    stage.run(NIGHT).exits(1);
+    stage.set_bugs(&["ant total/panic@a.rs:1", "ant clean/hidden"]);
+    stage.run(NIGHT).exits(1);
+    assert_eq!(stage.finds("out"), ["known clean/hidden", "new total/panic@a.rs:1"]);
+}
+
+#[test]
+fn an_input_that_panics_is_set_aside_and_comes_back_after_the_fix() {
+    let stage = Stage::with_bugs(&["ant total/panic@a.rs:1"]);
+    leave_failure(&stage, "ant");
+    stage.write("out/inputs/bytes/old", "an ant of old");
+    let has_it = |dir| stage.texts(dir).iter().any(|(_, text)| text == "an ant of old");
+    stage.run(NIGHT).exits(1);
+    assert!(has_it("out/held") && !has_it("out/inputs"));
+
+    stage.set_bugs(&[]);
+    stage.run(NIGHT).exits(0);
+    assert!(has_it("out/inputs") && !has_it("out/held"));
+}
+
+#[test]
+fn an_interrupted_campaign_leaves_no_child_and_loses_nothing() {
+    for signal in ["TERM", "KILL"] {
+        let stage = Stage::with_bugs(&["ant clean/hidden"]);
+        let mut command = stage.command(&format!("{BARE} --time 1h --dir out"));
+        let mut campaign = command.stderr(Stdio::null()).spawn().unwrap();
+        wait_until(|| {
+            assert_eq!(campaign.try_wait().unwrap(), None);
+            stage.path("bugs.pid").exists() && stage.read("bugs.pid").ends_with('\n')
+        });
+        assert!(stage.run(NIGHT).exits(2).stderr.contains("another campaign is using"));
+
+        let send = format!("kill -s {signal} {}", campaign.id());
+        assert!(Command::new("sh").args(["-c", &send]).status().unwrap().success());
+        campaign.wait().unwrap();
+        wait_until(|| !is_running(stage.read("bugs.pid").trim()));
+        assert_eq!(stage.report("out")["finished"], false);
+        assert!(!stage.texts("out/inputs").is_empty());
+
+        stage.run(NIGHT).exits(1);
+        assert_eq!(stage.finds("out"), ["new clean/hidden"]);
+    }
+}
+
+fn is_running(pid: &str) -> bool {
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+    state.trim_ascii().first().is_some_and(|state| *state != b'Z')
+}
+
+#[test]
+fn whatever_derives_from_lists_stays_in_the_private_folder() {
+    let stage = Stage::with_bugs(&[]);
+    stage.write(
+        "lists/a.json",
+        "\u{feff}{\"tools\":[{\"name\":\"secret\",\"inputSchema\":{}}]}\r\n",
+    );
+    let run = stage.run(&format!("{NIGHT} --lists lists")).exits(0);
+    assert!(run.stdout.contains("1 list judged: 1 tool usable"), "{}", run.stdout);
+    let mut texts = stage.texts("out");
+    texts.retain(|(_, text)| text.contains("secret"));
+    assert!(!texts.is_empty());
+    assert!(texts.iter().all(|(name, _)| name.starts_with("out/private/")), "{texts:?}");
+
+    stage.run("campaign --target bytes --unseeded --merge out --dir merged").exits(0);
+    assert!(stage.texts("merged").iter().all(|(_, text)| !text.contains("secret")));
+}
+
+#[test]
+fn two_shards_merge_into_one_night() {
+    let stage = Stage::with_bugs(&["ant clean/hidden"]);
+    let both = format!("{BARE} --target json");
+    stage.run(&format!("{both} --time 1s --shard 1/2 --dir one")).exits(1);
+    stage.set_bugs(&["bee settled/changed"]);
+    stage.run(&format!("{both} --time 1s --shard 2/2 --dir two")).exits(1);
+
+    for _again in 0..2 {
+        stage.run(&format!("{both} --merge one two --dir out")).exits(1);
+        assert_eq!(stage.finds("out"), ["new clean/hidden", "new settled/changed"]);
+    }
+    let runs = |dir| stage.report(dir)["nights"][0]["runs"].as_u64().unwrap();
+    assert_eq!(runs("out"), runs("one") + runs("two"));
+    assert_eq!(stage.report("out")["nights"].as_array().unwrap().len(), 1);
+    assert!(!stage.texts("out/inputs/json").is_empty());
+
+    stage.run(&format!("{both} --time 1s --dir out")).exits(0);
+    assert_eq!(stage.finds("out"), ["fixed clean/hidden", "known settled/changed"]);
+    let run = stage.run(&format!("{both} --merge two --dir half"));
+    assert!(run.stdout.contains("problem: shard 1/2 is missing"), "{}", run.stdout);
+}
+
+#[test]
+fn hostile_text_stays_text_in_every_report() {
+    let stage = Stage::with_bugs(&["<script>\u{202e}\u{1b}c a/<img>`![x](y)|$(z)"]);
+    let run = stage.run(NIGHT).exits(1);
+    for text in [stage.read("out/report.html"), stage.read("out/report.md")] {
+        assert!(text.contains("script") && text.contains("img"));
+        for hostile in ["<script", "<img", "![x]", "y)|", "\u{202e}", "\u{1b}"] {
+            assert!(!text.contains(hostile), "{hostile}");
+        }
+    }
+    assert!(!(run.stdout + &run.stderr).contains(['\u{202e}', '\u{1b}']));
+    let command = stage.report("out")["finds"][0]["reproduce"].to_string();
+    assert!(!command.contains(['<', '`', '$', '|']), "{command}");
+}
+
+#[test]
+fn the_frozen_formats_open_and_newer_ones_are_refused() {
+    let stage = Stage::with_bugs(&[]);
+    let state = include_str!("../formats/campaign-state-1.json");
+    stage.write("old/state.json", state);
+    stage.write("old/report.json", include_str!("../formats/campaign-report-1.json"));
+    let run = stage.run(&format!("{BARE} --merge old --dir out")).exits(1);
+    insta::assert_snapshot!("summary", run.stdout);
+    insta::assert_snapshot!("markdown", stage.read("out/report.md"));
+
+    stage.write("out/state.json", state.replace("\"format\": 1", "\"format\": 2"));
+    assert!(stage.run(NIGHT).exits(2).stderr.contains("has format 2; this version reads 1"));
+}
+
+#[test]
+fn what_cannot_be_done_is_refused_with_its_cause() {
+    let stage = Stage::with_bugs(&[]);
+    stage.write("notes/mine.txt", "mine");
+    for (flags, cause) in [
+        ("--dir notes", "holds other files"),
+        ("--dir out --lists notes", "holds no *.json file"),
+        ("--dir out --lists absent", "is not a folder"),
+        ("--dir out --target absent", "there is no target \"absent\""),
+        ("--dir out --target generated", "there is no fuzzer at"),
+        ("--dir out --merge notes", "is this a campaign's folder?"),
+    ] {
+        let run = stage.run(&format!("{BARE} {flags}")).exits(2);
+        assert!(run.stderr.contains(cause), "{}", run.stderr);
+    }
+    assert_eq!(stage.texts("notes").len(), 1);
+}
+
+#[test]
+fn a_fuzzer_that_cannot_run_fails_the_campaign() {
+    let stage = Stage::with_bugs(&[]);
+    std::fs::remove_file(stage.path("fuzzers/bytes")).unwrap();
+    stage.write("broken", "#!/bin/sh\necho 'bad dictionary' >&2\nexit 1\n");
+    std::fs::set_permissions(
+        stage.path("broken"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
+    std::fs::rename(stage.path("broken"), stage.path("fuzzers/bytes")).unwrap();
+    let run = stage.run(&format!("{NIGHT} --target json")).exits(2);
+    assert!(run.stdout.contains("bad dictionary"), "{}", run.stdout);
+    assert_eq!(stage.report("out")["targets"][1]["edges"], 12);
+}
