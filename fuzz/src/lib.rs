@@ -3,6 +3,7 @@
 pub mod intake;
 mod mutate;
 mod overflow;
+pub mod registry;
 mod run;
 
 pub use mutate::{crossover, mutate};

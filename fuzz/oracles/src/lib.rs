@@ -21,12 +21,15 @@
 //! [`Counts::hold`] does the same for one input, in a fuzz target of your own. [`judge`] and
 //! [`Counts::judge`] hold toolsieve's intake to the stricter [`Oracle`]s.
 
+pub mod calls;
 mod counts;
+pub mod governed;
 mod intake;
 mod meter;
 mod normaliser;
 mod panics;
 mod reference;
+pub mod stored;
 mod violation;
 
 pub use counts::{Counts, Tally};

@@ -14,7 +14,7 @@ use crate::{Tally, Violation, ensure};
 pub const VALUES_KEY: &str = "toolsieve/values";
 
 /// boon takes time in the square of a schema's size.
-const LARGEST_TOOL_BYTES: usize = 32 * 1024;
+pub(crate) const LARGEST_TOOL_BYTES: usize = 32 * 1024;
 /// Pairs of subschema and value for one validation. A small schema can stand for billions.
 const MOST_STEPS: usize = 1_000;
 
@@ -91,9 +91,7 @@ fn compare(
     let mut values: Vec<Value> = schema::inside(given).cloned().collect();
     values.extend(probes::of(sent).into_iter().chain(probes::of(kept)));
     // What was dropped from the sent schema may be the costly part.
-    values.retain(|value| {
-        [sent, kept].iter().all(|root| is_cheap(root, root, value, &mut MOST_STEPS.clone()))
-    });
+    values.retain(|value| [sent, kept].iter().all(|root| is_affordable(root, value)));
     if values.is_empty() {
         return tally.skip("too costly for the validator");
     }
@@ -109,6 +107,11 @@ fn compare(
 /// Whether this holds the one format that boon cannot be told to ignore in older drafts.
 fn asserts_a_format(value: &Value) -> bool {
     value["format"] == "regex" || schema::inside(value).any(asserts_a_format)
+}
+
+/// Whether boon may be asked about `value`.
+pub(crate) fn is_affordable(schema: &Value, value: &Value) -> bool {
+    is_cheap(schema, schema, value, &mut MOST_STEPS.clone())
 }
 
 /// Whether validation stays within `steps`, if every branch is taken.

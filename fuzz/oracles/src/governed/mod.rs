@@ -1,0 +1,179 @@
+//! Guarantee 8: after any history of refreshes and restarts, a model sees and calls only what
+//! policy allows.
+//!
+//! The same history is played on a registry and on a [simple model](model), which knows each tool
+//! by construction. After every step they must agree exactly, so hiding too much fails as well.
+
+mod history;
+mod model;
+
+use std::collections::BTreeSet;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use toolsieve_core::ToolList;
+use toolsieve_core::policy::Policy;
+use toolsieve_core::registry::{Approval, Audience, Entry, Lock, Registry};
+
+use self::history::{Listing, NAMES, SERVERS, Setup, Step};
+use self::model::{Model, Offer};
+use crate::{Tally, Violation, ensure};
+
+/// Plays the history that `choices` stand for. Any bytes are a history.
+pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
+    play(choices, tally, |_| {})
+}
+
+/// `tamper` may change what each start of the registry is given, to show that the oracle notices.
+fn play(choices: &[u8], tally: &mut Tally, tamper: fn(&mut Setup)) -> Result<(), Violation> {
+    let (mut host, mut model) = (Host::default(), Model::default());
+    let steps = history::of(choices);
+    for (count, step) in steps.iter().enumerate() {
+        let story = &steps[..=count];
+        let mut real_step = step.clone();
+        if let Step::Start(setup) = &mut real_step {
+            tamper(setup);
+        }
+        let (reported, expected) = (host.take(&real_step)?, model.take(step));
+        ensure!(reported == expected, "drift", "{reported:?}, not {expected:?}, after {story:?}");
+        for audience in [Audience::Model, Audience::Person] {
+            let (offered, allowed) = (host.offers(audience)?, model.offers(audience));
+            ensure!(
+                offered.is_subset(&allowed),
+                "offers-more",
+                "{audience:?} has {offered:?}, not {allowed:?}, after {story:?}"
+            );
+            ensure!(
+                offered == allowed,
+                "offers-less",
+                "{audience:?} has {offered:?}, not {allowed:?}, after {story:?}"
+            );
+        }
+        tally.pass()?;
+    }
+    Ok(())
+}
+
+/// Keeps a registry as the guard does.
+#[derive(Default)]
+struct Host {
+    registry: Registry,
+    /// The file, which outlives a restart. It is left alone while the host runs without a lock.
+    lock: Lock,
+    locked: bool,
+    seconds: u64,
+}
+
+impl Host {
+    fn now(&self) -> SystemTime {
+        UNIX_EPOCH + Duration::from_secs(self.seconds)
+    }
+
+    fn read(&self, listing: &Listing) -> ToolList {
+        self.registry.policy().server(listing.server).intake().read(listing.text().as_bytes())
+    }
+
+    /// Returns the changes that the step reports.
+    fn take(&mut self, step: &Step) -> Result<Vec<String>, Violation> {
+        let now = self.now();
+        let mut changes = Vec::new();
+        match step {
+            Step::Start(setup) => {
+                let policy = Policy::from_toml(setup.toml().as_bytes());
+                self.registry =
+                    Registry::new(policy.map_err(|error| Violation::new("policy", error))?);
+                let lock = Lock::from_json(self.lock.to_json().as_bytes());
+                self.lock = lock.map_err(|error| Violation::new("lock", error))?;
+                self.locked = setup.locked;
+            }
+            Step::Refresh(listing) => {
+                let list = self.read(listing);
+                if self.locked {
+                    self.lock.observe(listing.server, &list, now);
+                    self.registry.set_lock(self.lock.clone());
+                }
+                changes = self.registry.refresh(listing.server, list, now);
+            }
+            Step::Pin(listing) => self.lock.pin(listing.server, &self.read(listing)),
+            Step::Fail(server) => self.registry.fail(server, "gone", now),
+            Step::Remove(server) => self.registry.remove(server),
+            Step::Approve { server, name, always } => {
+                let approval = if *always { Approval::Always } else { Approval::Reviewed };
+                // The model knows when this must fail, and the offers show whether it did.
+                let _ = self.lock.approve(server, name, None, approval);
+            }
+            Step::Wait(seconds) => self.seconds += seconds,
+        }
+        if self.locked {
+            self.registry.set_lock(self.lock.clone());
+        }
+        Ok(changes.iter().map(|change| format!("{} {}", change.kind(), change.name())).collect())
+    }
+
+    /// What is listed, which must be exactly what can be called by either kind of name.
+    fn offers(&self, audience: Audience) -> Result<BTreeSet<Offer>, Violation> {
+        let (registry, now) = (&self.registry, self.now());
+        let offer = |entry: &Entry| Offer {
+            server: entry.server().to_owned(),
+            name: entry.name().unwrap_or_default().to_owned(),
+            title: entry.definition().and_then(|definition| definition.title()).unwrap_or_default(),
+            confirmed: registry.needs_confirmation(entry),
+        };
+        let listed: Vec<Offer> = registry.tools(audience, now).map(offer).collect();
+        let everything = SERVERS.iter().flat_map(|server| NAMES.map(|name| (server, name)));
+        let callable =
+            everything.filter_map(|(server, name)| registry.tool(audience, server, name, now).ok());
+        let qualified = registry.tools(audience, now).filter_map(Entry::qualified_name);
+        let found = qualified.filter_map(|name| registry.find(audience, &name, now).ok());
+        for reached in [callable.map(offer).collect::<BTreeSet<_>>(), found.map(offer).collect()] {
+            let same =
+                reached.len() == listed.len() && listed.iter().all(|offer| reached.contains(offer));
+            ensure!(same, "calls-differ", "{audience:?} sees {listed:?}, but can call {reached:?}");
+        }
+        Ok(listed.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
+
+    use super::*;
+
+    /// The first violation among seeded histories, shrunk.
+    fn search(tamper: fn(&mut Setup)) -> Result<(), String> {
+        let config = ProptestConfig {
+            cases: 400,
+            failure_persistence: None,
+            max_shrink_iters: 200,
+            ..ProptestConfig::default()
+        };
+        let mut runner =
+            TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+        let play = |choices: Vec<u8>| {
+            play(&choices, &mut Tally::default(), tamper)
+                .map_err(|violation| TestCaseError::fail(violation.to_string()))
+        };
+        runner
+            .run(&prop::collection::vec(any::<u8>(), 0..160), play)
+            .map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn the_registry_agrees_with_the_model_after_every_step() {
+        assert_eq!(search(|_| {}), Ok(()));
+    }
+
+    #[test]
+    fn a_registry_that_ignores_a_setting_trips_it() {
+        let tampers: [fn(&mut Setup); 4] = [
+            |setup| setup.locked = false,
+            |setup| setup.servers[0].denied = None,
+            |setup| setup.servers[0].trusted = true,
+            |setup| setup.servers[0].stand_in_seconds *= 2,
+        ];
+        for tamper in tampers {
+            assert!(search(tamper).unwrap_err().contains("offers-"));
+        }
+    }
+}
