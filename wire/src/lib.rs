@@ -1,5 +1,6 @@
 //! MCP over tokio: a defensive client, a guard and a fault server.
 
+pub mod client;
 pub mod files;
 pub mod lock_file;
 mod raw;
@@ -7,4 +8,11 @@ mod revision;
 pub mod rpc;
 pub mod serve;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use revision::Revision;
+
+/// Locks state that stays sound even if a holder panicked.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

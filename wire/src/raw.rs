@@ -87,6 +87,16 @@ pub(crate) fn string(value: &[u8]) -> Option<String> {
     serde_json::from_slice(value).ok()
 }
 
+/// Whether any reader takes `value`: valid JSON, in valid Unicode, of modest depth.
+pub(crate) fn is_sound(value: &[u8]) -> bool {
+    serde_json::from_slice::<serde_json::Value>(value).is_ok()
+}
+
+/// Whether `value` is a string or a number, as the id of a request must be.
+pub(crate) fn is_id(value: &[u8]) -> bool {
+    matches!(value.first(), Some(b'"' | b'-' | b'0'..=b'9')) && is_sound(value)
+}
+
 /// `text` as a JSON string.
 pub(crate) fn quote(text: &str) -> Vec<u8> {
     serde_json::Value::from(text).to_string().into_bytes()

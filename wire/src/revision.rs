@@ -2,11 +2,16 @@
 
 use std::fmt;
 
+/// How toolsieve introduces itself, as a client and as a server.
+pub(crate) const IDENTITY: &[u8] =
+    concat!(r#"{"name":"toolsieve","version":""#, env!("CARGO_PKG_VERSION"), r#""}"#).as_bytes();
+
 /// The keys of `_meta` that stand in for the handshake since 2026-07-28.
 pub(crate) mod meta {
     pub(crate) const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
     pub(crate) const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
     pub(crate) const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
+    pub(crate) const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
     pub(crate) const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
     pub(crate) const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 }

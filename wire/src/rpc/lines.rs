@@ -2,7 +2,8 @@
 
 use std::io;
 
-use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, BufWriter};
+use tokio::sync::mpsc;
 
 /// A line that runs this many times past the limit is taken to have no end.
 const ENDLESS: usize = 8;
@@ -77,4 +78,19 @@ impl<R: AsyncRead + Unpin> Lines<R> {
         bytes.pop_if(|last| *last == b'\r');
         (!bytes.trim_ascii().is_empty()).then_some(Line { bytes, overlong: false })
     }
+}
+
+/// Writes each message of `queue` as a line, until the last sender has gone.
+pub(crate) async fn write_lines(
+    mut queue: mpsc::Receiver<Vec<u8>>,
+    writer: impl AsyncWrite + Unpin,
+) -> io::Result<()> {
+    let mut writer = BufWriter::new(writer);
+    while let Some(message) = queue.recv().await {
+        writer.write_all(&super::one_line(message)).await?;
+        if queue.is_empty() {
+            writer.flush().await?;
+        }
+    }
+    writer.shutdown().await
 }

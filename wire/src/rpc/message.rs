@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use crate::raw;
 
+/// A batch is read no further than this.
+const BATCH_MESSAGES: usize = 1_024;
+
 /// The three kinds of message that JSON-RPC has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -68,6 +71,13 @@ impl Message {
             Kind::Response => declared && message.id.is_some(),
         };
         if recognised { Ok(Message { bytes, ..message }) } else { Err(bytes) }
+    }
+
+    /// As [`parse`](Self::parse), for each message of a batch (2025-03-26) or for a lone one.
+    pub(crate) fn parse_batch(bytes: Vec<u8>) -> Vec<Result<Message, Vec<u8>>> {
+        let elements = raw::elements(&bytes).take(BATCH_MESSAGES);
+        let batch: Vec<_> = elements.map(|element| Message::parse(element.to_vec())).collect();
+        if batch.iter().any(Result::is_ok) { batch } else { vec![Message::parse(bytes)] }
     }
 
     /// Which kind of message this is.

@@ -7,6 +7,7 @@ mod lines;
 mod message;
 
 pub use events::Events;
+pub(crate) use lines::write_lines;
 pub use lines::{Line, Lines};
 pub use message::{Kind, Message};
 
@@ -23,6 +24,10 @@ pub(crate) mod code {
     pub(crate) const MISSING_CAPABILITY: i64 = -32021;
     pub(crate) const UNSUPPORTED_VERSION: i64 = -32022;
 }
+
+pub(crate) const CANCELLED: &str = "notifications/cancelled";
+pub(crate) const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
+pub(crate) const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 
 const JSONRPC: (&str, &[u8]) = ("jsonrpc", b"\"2.0\"");
 
@@ -51,9 +56,24 @@ pub(crate) fn error_object(id: &[u8], error: &[u8]) -> Vec<u8> {
     raw::object(&[JSONRPC, ("id", id), ("error", error)])
 }
 
+/// A response with a `result` or with an `error`.
+pub(crate) fn response(id: &[u8], answer: &Result<Vec<u8>, Vec<u8>>) -> Vec<u8> {
+    answer.as_ref().map_or_else(|error| error_object(id, error), |value| result(id, value))
+}
+
+/// The notification that withdraws one of our requests.
+pub(crate) fn cancellation(id: u64) -> Vec<u8> {
+    notification(CANCELLED, &raw::object(&[("requestId", id.to_string().as_bytes())]))
+}
+
 /// The `error` member of a response.
 pub(crate) fn failure(code: i64, message: &str) -> Vec<u8> {
     raw::object(&[("code", code.to_string().as_bytes()), ("message", &raw::quote(message))])
+}
+
+/// Whether a result only asks for input, and the request is to be sent again with it.
+pub(crate) fn wants_input(result: &[u8]) -> bool {
+    raw::get(result, "resultType").and_then(raw::string).is_some_and(|it| it == "input_required")
 }
 
 /// A message as one line of the stdio transport.

@@ -1,0 +1,229 @@
+//! The Streamable HTTP transport.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use reqwest::header::{self, HeaderMap, HeaderValue};
+use reqwest::{Method, Response, StatusCode};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::endpoint::Endpoint;
+use super::error::Cause;
+use super::router::Router;
+use crate::rpc::{Events, Line, Message};
+use crate::{Revision, lock};
+
+const SESSION: &str = "mcp-session-id";
+const VERSION: &str = "mcp-protocol-version";
+/// The wait before a stream is opened again, unless the server names one.
+pub(super) const RECONNECT: Duration = Duration::from_secs(1);
+const SOONEST_RECONNECT: Duration = Duration::from_millis(10);
+const FAREWELL: Duration = Duration::from_secs(1);
+const OFFERED_MESSAGES: usize = 256;
+const ERROR_BYTES: usize = 64 << 10;
+
+pub(super) struct Http {
+    endpoint: Endpoint,
+    router: Arc<Router>,
+    session: Mutex<Option<HeaderValue>>,
+    revision: Mutex<Option<Revision>>,
+    /// Messages on their way, which nobody waits for.
+    offered: Mutex<JoinSet<()>>,
+}
+
+impl Http {
+    pub(super) fn new(router: Arc<Router>, endpoint: Endpoint) -> Http {
+        let (session, revision, offered) = Default::default();
+        Http { endpoint, router, session, revision, offered }
+    }
+
+    /// Names `revision` in the requests that follow; `None` starts afresh, for `initialize`.
+    pub(super) fn speak(&self, revision: Option<Revision>) {
+        *lock(&self.revision) = revision;
+        if revision.is_none_or(Revision::is_modern) {
+            lock(&self.session).take();
+        }
+    }
+
+    fn is_modern(&self) -> bool {
+        lock(&self.revision).is_some_and(Revision::is_modern)
+    }
+
+    /// Posts request `id` and routes all that comes back. The caller stops this once its response
+    /// has been routed, so what is returned is why there was none.
+    pub(super) async fn request(&self, id: u64, body: Vec<u8>, mirrored: HeaderMap) -> Cause {
+        let mut response = match self.post(body, mirrored).await {
+            Ok(response) => response,
+            Err(cause) => return cause,
+        };
+        if !response.status().is_success() {
+            return self.refusal(id, response).await;
+        }
+        if !is_stream(&response) {
+            let body = read_body(response, self.router.options.message_bytes).await;
+            self.deliver(body, Some(id)).await;
+            return Cause::NoAnswer;
+        }
+        let mut events = Events::new(self.router.options.message_bytes);
+        loop {
+            self.read_stream(response, &mut events, Some(id)).await;
+            if !self.can_resume(&events) {
+                return Cause::NoAnswer;
+            }
+            pause(&events).await;
+            match self.open_stream(&events).await {
+                Some(resumed) => response = resumed,
+                None => return Cause::NoAnswer,
+            }
+        }
+    }
+
+    /// Posts a notification or a response.
+    pub(super) async fn send(&self, body: Vec<u8>) -> Result<(), Cause> {
+        self.post(body, HeaderMap::new()).await.map(drop)
+    }
+
+    /// Posts without waiting. Since 2026-07-28 only requests are posted: closing a stream cancels.
+    pub(super) fn offer(self: &Arc<Self>, message: Vec<u8>) {
+        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
+        let mut offered = lock(&self.offered);
+        while offered.try_join_next().is_some() {}
+        if !self.is_modern() && offered.len() < OFFERED_MESSAGES {
+            let http = Arc::clone(self);
+            let posting = async move { drop(timeout(FAREWELL, http.send(message)).await) };
+            offered.spawn_on(posting, &runtime);
+        }
+    }
+
+    /// Keeps open the stream on which an older server speaks unasked, if it has one.
+    pub(super) async fn listen(&self) {
+        let mut events = Events::new(self.router.options.message_bytes);
+        let mut stream = self.open_stream(&events).await;
+        self.router.listening.notify_one();
+        while let Some(response) = stream {
+            self.read_stream(response, &mut events, None).await;
+            pause(&events).await;
+            stream = self.open_stream(&events).await;
+            if stream.is_none() || events.last_id().is_none() {
+                // Whatever was announced in between is lost.
+                self.router.changed.notify_one();
+            }
+        }
+    }
+
+    pub(super) async fn close(&self) {
+        let offered = std::mem::take(&mut *lock(&self.offered));
+        offered.join_all().await;
+        if lock(&self.session).is_some() {
+            let _ =
+                timeout(FAREWELL, self.endpoint.send(Method::DELETE, self.headers(), None)).await;
+            self.speak(None);
+        }
+    }
+
+    fn headers(&self) -> HeaderMap {
+        let mut headers = HeaderMap::new();
+        let accept = HeaderValue::from_static("application/json, text/event-stream");
+        headers.insert(header::ACCEPT, accept);
+        if let Some(revision) = *lock(&self.revision) {
+            headers.insert(VERSION, HeaderValue::from_static(revision.as_str()));
+        }
+        if let Some(session) = lock(&self.session).clone() {
+            headers.insert(SESSION, session);
+        }
+        headers
+    }
+
+    async fn post(&self, body: Vec<u8>, mirrored: HeaderMap) -> Result<Response, Cause> {
+        let mut headers = self.headers();
+        let (in_session, opening) = (headers.contains_key(SESSION), !headers.contains_key(VERSION));
+        headers.extend(mirrored);
+        let response = self.endpoint.send(Method::POST, headers, Some(body)).await?;
+        if in_session && response.status() == StatusCode::NOT_FOUND {
+            return Err(Cause::SessionExpired);
+        }
+        if opening {
+            *lock(&self.session) = response.headers().get(SESSION).cloned();
+        }
+        Ok(response)
+    }
+
+    /// An HTTP error may carry a JSON-RPC error, which then is the response, whatever its id.
+    async fn refusal(&self, id: u64, response: Response) -> Cause {
+        let status = response.status();
+        match Message::parse(read_body(response, ERROR_BYTES).await.bytes) {
+            Ok(message) if message.error().is_some() => {
+                self.router.answer(id, message);
+                Cause::NoAnswer
+            }
+            _ if matches!(status.as_u16(), 404 | 405) => {
+                let hint = "; is this the URL of its Streamable HTTP endpoint? \
+                            The older HTTP+SSE transport is not spoken";
+                Cause::Status(status, hint.to_owned())
+            }
+            Err(body) if !body.trim_ascii().is_empty() => {
+                Cause::Status(status, format!(": {}", String::from_utf8_lossy(body.trim_ascii())))
+            }
+            _ => Cause::Status(status, String::new()),
+        }
+    }
+
+    async fn open_stream(&self, events: &Events) -> Option<Response> {
+        let mut headers = self.headers();
+        headers.insert(header::ACCEPT, HeaderValue::from_static("text/event-stream"));
+        if let Some(id) = events.last_id().and_then(|id| HeaderValue::from_bytes(id).ok()) {
+            headers.insert("last-event-id", id);
+        }
+        let response = self.endpoint.send(Method::GET, headers, None).await.ok()?;
+        (response.status().is_success() && is_stream(&response)).then_some(response)
+    }
+
+    async fn read_stream(&self, mut response: Response, events: &mut Events, context: Option<u64>) {
+        while let Ok(Some(chunk)) = response.chunk().await {
+            for line in events.push(&chunk) {
+                let overlong = line.overlong;
+                self.deliver(line, context).await;
+                if overlong {
+                    *events = Events::new(self.router.options.message_bytes);
+                    return;
+                }
+            }
+        }
+        // A stream that can be resumed will bring the whole event again.
+        if let Some(rest) = events.finish().filter(|_| !self.can_resume(events)) {
+            self.deliver(rest, context).await;
+        }
+    }
+
+    fn can_resume(&self, events: &Events) -> bool {
+        events.last_id().is_some() && !self.is_modern()
+    }
+
+    async fn deliver(&self, line: Line, context: Option<u64>) {
+        for reply in self.router.deliver(line, context).await {
+            let _ = timeout(self.router.options.deadline, self.send(reply)).await;
+        }
+    }
+}
+
+async fn pause(events: &Events) {
+    sleep(events.retry().unwrap_or(RECONNECT).max(SOONEST_RECONNECT)).await;
+}
+
+fn is_stream(response: &Response) -> bool {
+    let kind = response.headers().get(header::CONTENT_TYPE).map(HeaderValue::as_bytes);
+    kind.is_some_and(|kind| kind.to_ascii_lowercase().starts_with(b"text/event-stream"))
+}
+
+/// As much of the body as arrives, up to one byte past `limit`.
+async fn read_body(mut response: Response, limit: usize) -> Line {
+    let mut bytes = Vec::new();
+    while bytes.len() <= limit
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        bytes.extend_from_slice(&chunk);
+    }
+    bytes.truncate(limit.saturating_add(1));
+    Line { overlong: bytes.len() > limit, bytes }
+}
