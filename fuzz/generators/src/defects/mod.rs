@@ -132,7 +132,8 @@ impl Defect {
         self.meaning
     }
 
-    /// The code of the finding that must follow. `None` if it is only awkward, and none must.
+    /// The code of the finding that must follow. `None` if no one finding must, as when the
+    /// defect is legal and only awkward.
     pub fn code(&self) -> Option<&'static str> {
         Some(self.code).filter(|code| !code.is_empty())
     }

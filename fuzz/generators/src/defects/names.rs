@@ -13,7 +13,7 @@ defects! { Names:
         ]));
     "name-not-string" Unusable ["name-not-string"] "A name that is a number, a list or a map."
         => Member("name", OneOf(&["»42", "»true", r#"»["search"]"#, r#"»{"en":"search"}"#]));
-    "name-null" Unusable [] "A null name." => Member("name", OneOf(&["null"]));
+    "name-null" Unusable ["name-not-string"] "A null name." => Member("name", OneOf(&["»null"]));
     "name-empty" Unusable ["name-empty"] "A name that is empty or only spaces." => Member("name", OneOf(&[r#"»"""#, r#"»"  ""#]));
     "name-unprintable" Unusable ["name-unprintable"] "A name with a control or invisible character."
         => Member("name", OneOf(&[

@@ -46,10 +46,11 @@ defects! { Patterns:
         => Field(Made(|choices| placed(&[&choices.pick(&["a", "語"]).repeat(VALUE_CHARS)], "", choices)));
     "pattern-past-limit" Degraded ["pattern-too-long"] "A pattern of 2,001 characters."
         => Field(Made(|choices| fill(r#"{"pattern":»"@"}"#, &choices.pick(&["a", "語"]).repeat(VALUE_CHARS + 1))));
-    "pattern-intricate" Degraded ["pattern-too-complex"] "A repeated group of hundreds of alternatives that begin alike."
+    "pattern-intricate" Degraded ["pattern-too-complex"] "A repeated group of hundreds of alternatives that begin alike, or nested counts."
         => Field(Made(|choices| {
             let alternatives = series(300, |n| format!(r"..{n:03}")).replace(',', "|");
-            placed(&[&format!("^(?:{alternatives})+$")], "", choices)
+            let patterns = [&format!("^(?:{alternatives})+$"), "^(?:(?:a{99}b){99}c){99}$"];
+            fill(r#"{"pattern":»"@"}"#, choices.pick(&patterns))
         }));
     "pattern-awkward" Usable [] "A safe ECMAScript pattern that other engines refuse or read differently."
         => Field(Made(|choices| {
@@ -60,7 +61,7 @@ defects! { Patterns:
             placed(&patterns, "", choices)
         }));
     "pattern-slow" Usable [] "A pattern that is not exponential, and still slow to build or to run."
-        => Field(Made(|choices| placed(&["^(?:(?=[a-z]*!)[a-z])*!$", "[ab]*a[ab]{5000}c", "^(?:(?:a{99}b){99}c){99}$"], "", choices)));
+        => Field(Made(|choices| placed(&["^(?:(?=[a-z]*!)[a-z])*!$", "[ab]*a[ab]{5000}c"], "", choices)));
     "patterns-costly-together" Usable [] "100 patterns that each compile to megabytes."
         => Field(Made(|_| {
             let property = |n| format!(r#""p{n}":{{"pattern":"^(\\p{{L}}|x{n}){{1,200}}$"}}"#);

@@ -74,18 +74,26 @@ defects! { Schema:
             r#"{"required":["a"],"properties":{"a":{"required":»true},"b":{"required":true}}}"#,
         ]));
     "required-unknown-name" Usable ["required-unknown-name"] "A required name with no entry in `properties`."
-        => Field(OneOf(&[r#"{"type":"object","properties":{"a":{}},"required":["a",»"b"]}"#]));
+        => Field(OneOf(&[r#"{"properties":{"to":{"type":"object","properties":{"a":{}},"required":["a",»"b"]}}}"#]));
     "empty-array-for-map" Usable ["empty-array-for-object"] "`[]` for an empty map or schema, as PHP writes it."
         => Field(OneOf(&[r#"{"type":"object","properties":»[]}"#, r#"{"properties":{"a":»[]}}"#, r#"{"patternProperties":»[]}"#]));
-    "root-properties-invalid" Degraded [] "`properties` or `required` of the wrong type at the root, where clients look."
+
+    // The same at the root, which is as far as most clients look.
+    "root-properties-not-object" Degraded ["properties-not-object"] "The root's `properties` is a string or a list."
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":»"query"}"#, r#"{"type":"object","properties":»["query"]}"#]));
+    "root-properties-empty-array" Usable ["empty-array-for-object"] "The root's `properties` is `[]`."
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":»[]}"#]));
+    "root-property-not-a-schema" Degraded ["schema-invalid"] "A property of the root is a type name or a list."
         => Member("inputSchema", OneOf(&[
-            r#"{"type":"object","properties":"query"}"#, r#"{"type":"object","properties":{"query":{}},"required":"query"}"#,
-            r#"{"type":"object","required":[1]}"#, r#"{"type":"object","properties":{"query":"string"}}"#,
+            r#"{"type":"object","properties":{"query":»"string"}}"#, r#"{"type":"object","properties":{"query":{},"required":»["query"]}}"#,
         ]));
-    "root-properties-unset" Usable [] "Null or `[]` for `properties` or `required` at the root, where clients look."
+    "root-required-not-array" Degraded ["required-not-array"] "The root's `required` is a string."
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":{"query":{}},"required":»"query"}"#]));
+    "root-required-not-string" Degraded ["required-not-string"] "The root requires a name that is no string."
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","required":[»1]}"#, r#"{"type":"object","required":[»null]}"#]));
+    "root-keyword-null" Usable ["member-null"] "Null for the root's `properties`, `required` or `$schema`."
         => Member("inputSchema", OneOf(&[
-            r#"{"type":"object","properties":[]}"#, r#"{"type":"object","properties":null}"#, r#"{"type":"object","required":null}"#,
-            r#"{"type":"object","$schema":null}"#,
+            r#"{"type":"object","properties":»null}"#, r#"{"type":"object","required":»null}"#, r#"{"type":"object","$schema":»null}"#,
         ]));
 
     // Keywords.
@@ -102,7 +110,7 @@ defects! { Schema:
         => Field(OneOf(&[
             r#"{"not":»{"type":"money"}}"#, r#"{"oneOf":»[{"type":"string"},{"minimum":"low"}]}"#,
             r#"{"if":»{"required":"a"},"then":{"required":["b"]}}"#, r#"{"properties":"a","additionalProperties":»false}"#,
-            r#"{"allOf":[{"properties":"a"}],"unevaluatedProperties":»false}"#, r#"{"contains":{"type":"money"},"maxContains":»1}"#,
+            r#"{"allOf":[{"properties":"a"}],"unevaluatedProperties":»false}"#, r#"{"contains":»{"type":"money"},"maxContains":1}"#,
         ]));
     "keyword-of-older-draft" Usable ["keyword-legacy"] .undeclared() "An older draft's spelling, with no `$schema` to say so."
         => Field(OneOf(&[
