@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod explain;
 mod export;
+mod generate;
 mod serve;
 
 use crate::exit::Exit;
@@ -14,6 +15,7 @@ pub(crate) enum Command {
     Check(check::Args),
     Explain(explain::Args),
     Export(export::Args),
+    Generate(generate::Args),
     Serve(serve::Args),
     Completions(completions::Args),
 }
@@ -24,6 +26,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Explain(args) => explain::run(args),
             Command::Export(args) => export::run(args),
+            Command::Generate(args) => generate::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Completions(args) => completions::run(args),
         }

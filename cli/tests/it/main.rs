@@ -1,5 +1,6 @@
 //! The binary, tried from outside.
 
 mod frame;
+mod generate;
 mod serve;
 mod support;
