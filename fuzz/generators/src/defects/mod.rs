@@ -146,6 +146,11 @@ impl Defect {
         self.verdict
     }
 
+    /// Whether [`Generator::small`](crate::Generator::small) may plant it.
+    pub fn is_small(&self) -> bool {
+        self.bulk <= Bulk::Small
+    }
+
     pub(crate) fn of(family: Family) -> &'static [Defect] {
         match family {
             Family::Json => json::DEFECTS,
