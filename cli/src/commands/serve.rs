@@ -40,6 +40,10 @@ pub(crate) struct Args {
     #[arg(long = "case", value_name = "NAME", group = "served")]
     cases: Vec<String>,
 
+    /// Serve the list that `toolsieve generate` makes of this seed
+    #[arg(long = "generate", value_name = "SEED", group = "served")]
+    generated: Vec<u64>,
+
     /// When the next list takes over
     #[arg(long, value_name = "REQUEST", default_value = "list")]
     drift_after: DriftArg,
@@ -150,7 +154,9 @@ impl Args {
             })?;
             Ok(List::of_pages(case.pages()))
         });
-        files.chain(cases).collect()
+        let generate =
+            |seed: &u64| Ok(List::new(toolsieve_generators::List::from_seed(*seed).bytes()));
+        files.chain(cases).chain(self.generated.iter().map(generate)).collect()
     }
 
     fn profile(&self) -> Result<FaultProfile> {

@@ -63,6 +63,22 @@ impl Engine {
         Arc::new(Engine { server, position: watch::Sender::new(0), state: Mutex::default() })
     }
 
+    /// Runs a transport, and meanwhile passes on the news that an upstream's list has changed.
+    pub(super) async fn drive<T>(&self, transport: impl Future<Output = T>) -> T {
+        let follow = async {
+            while let Source::Upstream(upstream) = &self.server.source
+                && upstream.changed().await
+            {
+                self.position.send_modify(|_| {});
+            }
+            std::future::pending().await
+        };
+        tokio::select! {
+            ending = transport => ending,
+            never = follow => never,
+        }
+    }
+
     /// Picks the request's fault at once, so that calls are numbered in the order they came.
     pub(super) fn accept(
         self: &Arc<Self>,
@@ -159,10 +175,10 @@ impl Engine {
         let (Ok(result), Some(fault)) = (&truth, fault.filter(spoils)) else {
             return (truth, None);
         };
-        let listing = self.listing(false).await.ok();
+        let listing = self.listing(false).await;
         let call = spoil::Call {
             arguments: source::arguments(request),
-            tool: listing.as_ref().and_then(|listing| listing.given.tool(tool)),
+            tool: listing.given.tool(tool),
             neighbour: self.server.source.neighbour(request),
         };
         let spoilt = spoil::result(fault, result, call);
@@ -174,10 +190,7 @@ impl Engine {
 
     async fn list(&self, request: &Message, fault: Option<Fault>) -> Answers {
         let cursor = raw::get(request.params(), "cursor").filter(|cursor| *cursor != b"null");
-        let list = match self.listing(cursor.is_none()).await {
-            Ok(listing) => listing.served,
-            Err(error) => return (Err(error), None),
-        };
+        let list = self.listing(cursor.is_none()).await.served;
         let Some((truth, sent)) = list.page(cursor, None).zip(list.page(cursor, fault)) else {
             return (Err(rpc::failure(code::INVALID_PARAMS, "Invalid cursor")), None);
         };
@@ -188,12 +201,12 @@ impl Engine {
     }
 
     /// The listing under way, or a new one.
-    async fn listing(&self, anew: bool) -> Result<Listing, Vec<u8>> {
+    async fn listing(&self, anew: bool) -> Listing {
         if let Some(listing) = self.state().listing.clone().filter(|_| !anew) {
-            return Ok(listing);
+            return listing;
         }
         let position = *self.position.borrow();
-        let given = self.server.source.list(position).await?;
+        let given = self.server.source.list(position).await;
         let mut served = List::clone(&given);
         if self.server.hides_output_schemas {
             served = served.without_output_schemas();
@@ -203,13 +216,12 @@ impl Engine {
         if let Some(size) = self.server.page_size.or(smallest) {
             served = served.in_pages_of(size);
         }
-        Ok(self.state().listing.insert(Listing { given, served: Arc::new(served) }).clone())
+        self.state().listing.insert(Listing { given, served: Arc::new(served) }).clone()
     }
 
     fn drift_after(&self, event: Drift) {
-        let source: &Source = &self.server.source;
         self.position.send_if_modified(|position| {
-            let drifts = self.server.drift == event && source.drifts_from(*position);
+            let drifts = self.server.drift == event && self.server.source.drifts_from(*position);
             *position += usize::from(drifts);
             drifts
         });

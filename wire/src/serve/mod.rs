@@ -27,6 +27,7 @@ mod protocol;
 mod source;
 mod spoil;
 mod stdio;
+mod upstream;
 
 use std::fs::File;
 use std::io;
@@ -43,6 +44,8 @@ pub use self::list::List;
 pub use self::profile::{FaultProfile, ProfileError, Target};
 pub use self::protocol::Era;
 use self::source::Source;
+use self::upstream::Upstream;
+use crate::client::Client;
 
 /// The most that one request may hold.
 const REQUEST_BYTES: usize = 64 << 20;
@@ -89,6 +92,11 @@ impl FaultServer {
     /// Serves `first`, and then drifts through `later`. Every tool echoes its arguments.
     pub fn lists(first: List, later: impl IntoIterator<Item = List>) -> FaultServer {
         FaultServer::new(Source::Lists([first].into_iter().chain(later).map(Arc::new).collect()))
+    }
+
+    /// Stands in front of a real server, whose answers are the true ones.
+    pub fn upstream(client: Client) -> FaultServer {
+        FaultServer::new(Source::Upstream(Upstream::new(client)))
     }
 
     fn new(source: Source) -> FaultServer {
@@ -142,7 +150,8 @@ impl FaultServer {
         reader: impl AsyncRead + Unpin,
         writer: impl AsyncWrite + Unpin,
     ) -> io::Result<Ending> {
-        stdio::serve(Engine::new(self), reader, writer).await
+        let engine = Engine::new(self);
+        engine.drive(stdio::serve(Arc::clone(&engine), reader, writer)).await
     }
 
     /// Serves Streamable HTTP at `/mcp`. All clients share one count of calls.
@@ -150,6 +159,7 @@ impl FaultServer {
     /// # Errors
     /// If the listener or the journal fails.
     pub async fn serve_http(self, listener: TcpListener) -> io::Result<Ending> {
-        http::serve(Engine::new(self), listener).await
+        let engine = Engine::new(self);
+        engine.drive(http::serve(Arc::clone(&engine), listener)).await
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::protocol::Answer;
+use super::upstream::Upstream;
 use super::{List, ledger};
 use crate::raw;
 use crate::rpc::{self, Message, code};
@@ -14,11 +15,14 @@ pub(super) enum Source {
     Ledger(Arc<List>),
     /// Given lists, one after another. Their tools echo their arguments.
     Lists(Vec<Arc<List>>),
+    /// A real server.
+    Upstream(Upstream),
 }
 
 impl Source {
     pub(super) fn capabilities(&self) -> Vec<u8> {
         match self {
+            Source::Upstream(upstream) => upstream.capabilities(),
             Source::Lists(lists) if lists.len() > 1 => {
                 br#"{"tools":{"listChanged":true}}"#.to_vec()
             }
@@ -31,21 +35,25 @@ impl Source {
         matches!(self, Source::Lists(lists) if position + 1 < lists.len())
     }
 
-    pub(super) async fn list(&self, position: usize) -> Result<Arc<List>, Vec<u8>> {
-        Ok(Arc::clone(match self {
-            Source::Ledger(list) => list,
-            Source::Lists(lists) => &lists[position],
-        }))
+    pub(super) async fn list(&self, position: usize) -> Arc<List> {
+        match self {
+            Source::Ledger(list) => Arc::clone(list),
+            Source::Lists(lists) => Arc::clone(&lists[position]),
+            Source::Upstream(upstream) => Arc::new(upstream.list().await),
+        }
     }
 
     pub(super) async fn call(&self, position: usize, tool: &str, request: &Message) -> Answer {
-        if self.list(position).await?.tool(tool).is_none() {
-            return Err(rpc::failure(code::INVALID_PARAMS, &format!("Unknown tool: {tool}")));
+        match self {
+            Source::Upstream(upstream) => upstream.forward(request, Some(tool)).await,
+            Source::Ledger(list) if list.tool(tool).is_some() => {
+                Ok(ledger::call(tool, arguments(request)).to_string().into_bytes())
+            }
+            Source::Lists(lists) if lists[position].tool(tool).is_some() => {
+                Ok(echo(arguments(request)))
+            }
+            _ => Err(rpc::failure(code::INVALID_PARAMS, &format!("Unknown tool: {tool}"))),
         }
-        Ok(match self {
-            Source::Ledger(_) => ledger::call(tool, arguments(request)).to_string().into_bytes(),
-            Source::Lists(_) => echo(arguments(request)),
-        })
     }
 
     pub(super) fn neighbour(&self, request: &Message) -> Option<Value> {
@@ -54,6 +62,14 @@ impl Source {
 
     /// Answers a request that is about neither tools nor the connection.
     pub(super) async fn other(&self, request: &Message) -> Answer {
+        if let Source::Upstream(upstream) = self
+            && !matches!(
+                request.method(),
+                "server/discover" | "initialize" | "subscriptions/listen"
+            )
+        {
+            return upstream.forward(request, None).await;
+        }
         let message = format!("Method not found: {}", request.method());
         Err(rpc::failure(code::METHOD_NOT_FOUND, &message))
     }

@@ -60,6 +60,14 @@ fn a_case_of_the_corpus_is_served_by_name_and_its_tools_echo() {
 }
 
 #[test]
+fn a_generated_list_is_served_by_its_seed() {
+    let mut peer = Peer::start(&["--generate", "3"]);
+    peer.send(&list());
+    let generated = toolsieve_generators::List::from_seed(3);
+    assert_eq!(peer.line().unwrap(), sent_for(generated.bytes(), &list()));
+}
+
+#[test]
 fn pages_are_cut_to_size_and_a_cursor_that_was_never_given_is_refused() {
     let mut peer = Peer::start(&["--page-size", "1"]);
     let first = peer.result(&list());
