@@ -7,6 +7,7 @@ mod files;
 mod output;
 mod report;
 mod source;
+mod trial;
 
 use std::process::ExitCode;
 

@@ -6,6 +6,7 @@ mod explain;
 mod export;
 mod generate;
 mod serve;
+mod trial;
 
 use crate::exit::Exit;
 
@@ -17,6 +18,7 @@ pub(crate) enum Command {
     Export(export::Args),
     Generate(generate::Args),
     Serve(serve::Args),
+    Trial(trial::Args),
     Completions(completions::Args),
 }
 
@@ -28,6 +30,7 @@ impl Command {
             Command::Export(args) => export::run(args),
             Command::Generate(args) => generate::run(args),
             Command::Serve(args) => serve::run(args),
+            Command::Trial(args) => trial::run(args),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -4,3 +4,4 @@ mod frame;
 mod generate;
 mod serve;
 mod support;
+mod trial;
