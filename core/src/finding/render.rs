@@ -3,7 +3,7 @@
 use super::{Code, Finding, Note};
 use crate::Limits;
 use crate::inert::excerpt;
-use crate::json::{self, Ancestry, Bounds, Document, Kind, NodeId, Step, Tape};
+use crate::json::{self, Ancestry, Bounds, Document, NodeId, Step, Tape};
 
 /// Without a cap, one long key above a hundred findings would be copied a hundred times.
 const MAX_POINTER_BYTES: usize = 1024;
@@ -87,22 +87,28 @@ impl Source<'_> {
                 Some((_, Step::Key(key))) => self.quote(key),
                 _ => "this item".to_owned(),
             },
+            "json" => self.as_sent(node),
             _ => self.quote(node),
         }
     }
 
+    /// A string's own text, or anything else as it was sent.
     fn quote(&self, node: NodeId) -> String {
-        let source = match self.document.kind(node) {
-            Kind::Array | Kind::Object => &self.document.source()
-                [self.document.start(node) as usize..self.document.source_end(node)],
-            Kind::String if !self.document.text(node).is_empty() => {
-                let start: String = self.document.chars(node).take(100).collect();
-                return format!("`{}`", excerpt(&start));
-            }
-            _ => self.document.token(node),
+        if self.document.as_text(node).is_none_or(str::is_empty) {
+            return self.as_sent(node);
+        }
+        format!("`{}`", excerpt(&self.document.chars(node).take(100).collect::<String>()))
+    }
+
+    fn as_sent(&self, node: NodeId) -> String {
+        let document = &self.document;
+        let json = if document.kind(node).is_container() {
+            &document.source()[document.start(node) as usize..document.source_end(node)]
+        } else {
+            document.token(node)
         };
-        let words = source.split_ascii_whitespace().flat_map(|word| word.chars().chain([' ']));
-        format!("`{}`", excerpt(words.take(100).collect::<String>().trim_end()))
+        let start: String = json.chars().take(400).collect();
+        format!("`{}`", excerpt(&start.split_ascii_whitespace().collect::<Vec<_>>().join(" ")))
     }
 
     fn pointer(&self, node: NodeId) -> String {

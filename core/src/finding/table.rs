@@ -1,8 +1,8 @@
 //! The one table of findings. `explain`, the SARIF rules and the reference page come from it.
 //!
 //! A row is `Variant "code" Stage Effect [Limit]`, then the message, the meaning and the fix.
-//! In a message `{kind}`, `{value}` and `{key}` describe the place, `{limit}` is the limit that
-//! was passed, and `{detail}` is what the reporter adds.
+//! In a message `{kind}`, `{value}`, `{json}` and `{key}` describe the place, `{limit}` is the
+//! limit that was passed, and `{detail}` is what the reporter adds.
 
 use super::code::codes;
 
@@ -133,7 +133,7 @@ codes! {
         "The tool can still be called, but its results are not checked."
         "Fix the cause in `outputSchema`; `toolsieve explain` describes the code that the message names.";
     MemberInvalid "member-invalid" Tool Cosmetic
-        "{key} cannot be {kind} like this one, and is dropped"
+        "{key} cannot be {json}, and is dropped"
         "An optional member that constrains nothing, such as a title, a hint or an icon, has the wrong form."
         "Give the member the form that MCP or JSON Schema lays down.";
     MemberUnknown "member-unknown" Tool Cosmetic
@@ -201,7 +201,7 @@ codes! {
         "Validators ignore it, and some providers refuse it."
         "Check the spelling and the declared `$schema`.";
     KeywordInvalid "keyword-invalid" Tool Structural
-        "{key} cannot be {value}, and is dropped"
+        "{key} cannot be {json}, and is dropped"
         "The keyword's value has a form that JSON Schema does not allow, so its constraint is lost."
         "Give the keyword the form that JSON Schema lays down.";
     KeywordDropped "keyword-dropped" Tool Structural

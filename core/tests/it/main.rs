@@ -1,4 +1,5 @@
 //! Core, from outside.
 
 mod call;
+mod intake;
 mod registry;
