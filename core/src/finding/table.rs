@@ -178,6 +178,10 @@ codes! {
         "the name `__proto__` is cut out"
         "In JavaScript, assigning to this key changes the object's prototype."
         "Rename the property.";
+    KeyReserved "key-reserved" Tool CutOut
+        "{value} is a key that a parser reserves, and is cut out"
+        "serde_json reads what stands under a key that starts with `$serde_json::private::` as more JSON, so a consumer would see another value than the one judged."
+        "Rename the key.";
 
     // Schemas.
     DialectUnknown "dialect-unknown" Tool Structural

@@ -30,6 +30,10 @@ impl Problem {
     }
 }
 
+fn is_json(bytes: &[u8]) -> bool {
+    str::from_utf8(bytes).is_ok_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok())
+}
+
 pub(super) struct Page<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -174,7 +178,7 @@ impl<'a> Page<'a> {
                 b'{' if is_top && skim::is_key(key, "result") => self.members(false)?,
                 _ => {
                     let value = self.take_value()?;
-                    if serde_json::from_slice::<IgnoredAny>(value).is_err() {
+                    if !is_json(key) || !is_json(value) {
                         self.slip("a member beside `tools` is broken");
                     } else if skim::is_key(key, "nextCursor") && value != b"null" {
                         cursor = serde_json::from_slice(value).ok();

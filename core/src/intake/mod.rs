@@ -19,7 +19,7 @@ pub use definition::Definition;
 pub use pages::Pages;
 pub use tool::Tool;
 pub use tool_list::ToolList;
-pub(crate) use work::{Listening, Work};
+pub(crate) use work::{Listening, Work, dangerous_key};
 
 use crate::{Limit, Limits, Profile};
 

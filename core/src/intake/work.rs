@@ -18,6 +18,15 @@ pub(crate) enum Listening {
     Strict,
 }
 
+/// The finding for a key that some consumer does not treat as data.
+#[inline]
+pub(crate) fn dangerous_key(key: &str) -> Option<Code> {
+    match key {
+        "__proto__" => Some(Code::PropertyProto),
+        _ => key.starts_with("$serde_json::private::").then_some(Code::KeyReserved),
+    }
+}
+
 pub(crate) struct Work<'a> {
     pub(crate) draft: Draft<'a>,
     pub(crate) patterns: &'a mut Patterns,
@@ -114,6 +123,9 @@ impl<'a> Work<'a> {
     pub(super) fn inspect_text(&mut self, wording: &mut Wording) {
         for node in 0..self.draft.node_count() {
             let Some(text) = self.draft.as_text(node) else { continue };
+            if let Some(code) = dangerous_key(text).filter(|_| self.draft.is_key(node)) {
+                self.taint(code, node);
+            }
             if self.draft.has(node, Flag::Special) && self.mark_unseen(node) {
                 // Zero-width characters must not split a flagged word.
                 wording.add(
@@ -121,9 +133,6 @@ impl<'a> Work<'a> {
                     &json::quote(&visibility::clean(self.draft.chars(node), usize::MAX).0),
                 );
                 continue;
-            }
-            if text == "__proto__" && self.draft.is_key(node) {
-                self.taint(Code::PropertyProto, node);
             }
             wording.add(node, text);
         }

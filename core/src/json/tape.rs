@@ -52,7 +52,7 @@ pub(crate) enum Flag {
     Special = 1 << 3,
     /// The string holds control or zero-width characters.
     Invisible = 1 << 4,
-    /// The string holds hidden text, or is the key `__proto__`.
+    /// The string holds hidden text, or is a dangerous key.
     Tainted = 1 << 5,
     /// The value was normalised as a schema, so a reference may point at it.
     Schema = 1 << 6,

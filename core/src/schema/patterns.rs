@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::keyword::Keyword;
 use super::walk::{Current, Walker};
+use crate::intake::dangerous_key;
 use crate::json::{self, Kind, NodeId};
 use crate::pattern::{Refusal, Spelling};
 use crate::{Code, Limit};
@@ -64,24 +65,18 @@ impl Walker<'_, '_> {
         false
     }
 
-    /// Whether respelling has left `key` apart from the other keys of `map`.
+    /// Whether respelling has left `key` harmless, and apart from the other keys of `map`.
     fn is_free(&mut self, map: NodeId, key: NodeId, taken: &mut Option<HashSet<String>>) -> bool {
         let draft = &self.work.draft;
         let Some(respelled) = draft.replacement(key) else { return true };
-        let sent = || {
-            draft
-                .iter(map)
-                .map(|value| draft.token(value - 1))
-                .chain([r#""__proto__""#])
-                .map(String::from)
-                .collect()
-        };
-        let is_free = taken.get_or_insert_with(sent).insert(respelled.to_owned());
+        let sent = || draft.iter(map).map(|value| draft.token(value - 1).to_owned()).collect();
+        let is_free = dangerous_key(&respelled[1..respelled.len() - 1]).is_none()
+            && taken.get_or_insert_with(sent).insert(respelled.to_owned());
         if !is_free {
             self.work.note_with(
                 Code::PatternInvalid,
                 key,
-                "it is another key's pattern with needless escapes",
+                "without its needless escapes it is a repeated or a reserved key",
             );
         }
         is_free

@@ -2,6 +2,7 @@
 
 use super::keyword::{Class, Keyword};
 use super::walk::{Current, Walker};
+use crate::intake::dangerous_key;
 use crate::json::{Kind, NameSet, NodeId};
 use crate::{Code, Limit};
 
@@ -68,14 +69,16 @@ impl<'a> Walker<'_, 'a> {
     pub(super) fn name_list(&mut self, current: &Current, list: NodeId, names: &mut NameSet<'a>) {
         let mut items = self.work.draft.children(list);
         while let Some(item) = items.next(&self.work.draft) {
-            match self.work.draft.as_text(item) {
-                None => self.drop_constraint(current, Code::RequiredNotString, item),
-                Some("__proto__") => self.drop_constraint(current, Code::PropertyProto, item),
-                Some(_) if self.work.is_tainted(item) => self.cut_out(current, item),
-                Some(name) if !names.insert(name.as_bytes()) => {
-                    self.work.drop_value(Code::ItemRepeated, item)
-                }
-                Some(_) => {}
+            let Some(name) = self.work.draft.as_text(item) else {
+                self.drop_constraint(current, Code::RequiredNotString, item);
+                continue;
+            };
+            if let Some(code) = dangerous_key(name) {
+                self.drop_constraint(current, code, item);
+            } else if self.work.is_tainted(item) {
+                self.cut_out(current, item);
+            } else if !names.insert(name.as_bytes()) {
+                self.work.drop_value(Code::ItemRepeated, item);
             }
         }
     }

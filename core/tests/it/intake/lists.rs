@@ -64,6 +64,17 @@ fn a_list_cut_anywhere_keeps_its_complete_entries() {
 }
 
 #[test]
+fn broken_json_beside_the_tools_is_reported_and_costs_none() {
+    for member in [&b"\"a\":NaN"[..], b"\"a\":\"\xC3\"", b"\"\\q\":1", b"\"\x01\":1"] {
+        let list = intake(&[b"{", member, format!(r#","tools":[{PING}]}}"#).as_bytes()].concat());
+        assert_eq!(
+            (list.usable().count(), list.problem().map(|problem| problem.code())),
+            (1, Some(Code::ListMalformed))
+        );
+    }
+}
+
+#[test]
 fn what_is_no_list_is_named() {
     for (sent, named) in [
         (&b""[..], "nothing"),

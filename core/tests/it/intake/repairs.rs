@@ -88,6 +88,20 @@ fn proto_is_cut_out_of_properties_required_and_defaults() {
 }
 
 #[test]
+fn a_key_that_serde_json_reads_as_more_json_is_cut_out() {
+    let smuggler = r#"{"$serde_json::private::RawValue":"{\"__proto__\":1}"}"#;
+    let respelled = r#"{"$serde\\_json::private::RawValue":true}"#;
+    let sent = format!(
+        r#"[{{"name":"t","_meta":{smuggler},"inputSchema":{{"type":"object","patternProperties":{respelled}}}}}]"#
+    );
+    let cleaned = intake(sent.as_bytes()).tools()[0].definition().unwrap().to_value();
+    assert_eq!(
+        cleaned,
+        json!({"name": "t", "inputSchema": {"type": "object", "patternProperties": {}}})
+    );
+}
+
+#[test]
 fn the_strict_profile_gives_a_closed_flat_object() {
     let list = json!([{"name": "t", "description": "d".repeat(600), "inputSchema": {
         "properties": {
