@@ -3,6 +3,8 @@
 //! Each task is one module with an `Args` and a `run`; what tasks share is in [`support`].
 
 mod campaign;
+mod ci;
+mod docs;
 mod fuzz;
 mod peers;
 mod triage;
@@ -32,6 +34,8 @@ enum Task {
     Fuzz(fuzz::Args),
     Triage(triage::Args),
     Peers(peers::Args),
+    Docs(docs::Args),
+    Ci(ci::Args),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +44,8 @@ fn main() -> ExitCode {
         Task::Fuzz(args) => fuzz::run(args),
         Task::Triage(args) => triage::run(args),
         Task::Peers(args) => peers::run(args),
+        Task::Docs(args) => docs::run(args),
+        Task::Ci(args) => ci::run(args),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

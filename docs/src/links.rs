@@ -1,0 +1,50 @@
+//! The manual names only files and tests that exist.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+fn pages() -> Vec<PathBuf> {
+    let docs = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = [docs.join(".."), docs.into(), docs.join("reference")]
+        .into_iter()
+        .flat_map(|folder| fs::read_dir(folder).unwrap());
+    files
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+        .collect()
+}
+
+/// The text and the target of each link to a file, outside code.
+fn links(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    let prose = page.split("```").step_by(2);
+    prose
+        .flat_map(|prose| prose.match_indices("](").map(|(at, _)| (&prose[..at], &prose[at + 2..])))
+        .filter_map(|(before, after)| {
+            let (line, target) = (before.rsplit('\n').next()?, after.split([')', '#']).next()?);
+            let is_in_code = line.matches('`').count() % 2 == 1;
+            (!is_in_code && !target.is_empty() && !target.contains("://"))
+                .then_some((line.rsplit('[').next()?, target))
+        })
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_every_named_test_is_in_it() {
+    let mut checked = 0;
+    for page in pages() {
+        for (text, target) in links(&fs::read_to_string(&page).unwrap()) {
+            let path = page.parent().unwrap().join(target);
+            assert!(path.exists(), "{} links to {target}, which is not there", page.display());
+            if let Some(test) = text.strip_prefix('`').and_then(|text| text.strip_suffix('`'))
+                && target.ends_with(".rs")
+                && !test.ends_with(".rs")
+            {
+                assert!(
+                    fs::read_to_string(&path).unwrap().contains(&format!("fn {test}")),
+                    "{target} has no `{test}`"
+                );
+            }
+            checked += 1;
+        }
+    }
+    assert!(checked > 0);
+}
