@@ -20,6 +20,7 @@ fn is_too_long(work: &Work<'_>, value: NodeId) -> bool {
     let limit = work.limit(Limit::ValueChars);
     match work.draft.kind(value) {
         Kind::String => work.draft.is_longer_than(value, limit),
+        Kind::Null | Kind::True | Kind::False => false,
         _ => work.draft.compact_len(value) > limit,
     }
 }

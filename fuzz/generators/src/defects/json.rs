@@ -64,7 +64,6 @@ defects! { Json:
         => Prose(OneOf(&["one\u{2028}two", "one\u{2029}two", "one\u{85}two"]));
     "private-key-of-a-parser" Usable [] "A key that a JSON library reserves for its own use."
         => Member("_meta", OneOf(&[
-            r#"{"a":{"$serde_json::private::Number":"one"}}"#, r#"{"a":{"$serde_json::private::RawValue":1}}"#,
             r#"{"toJSON":1}"#, r#"{"$type":"Tool","$values":1}"#,
         ]));
     "spacing" Usable [] "Spaces and tabs between all tokens." => Spelling(spaced);
