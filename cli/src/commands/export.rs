@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use serde_json::value::RawValue;
-use toolsieve_core::export::{self, Export, Exporter, Provider};
-use toolsieve_core::{Definition, Finding, Severity, Tool, Verdict};
+use toolsieve_core::export::{Export, Exporter, Provider};
+use toolsieve_core::registry::{Audience, Entry, Reason, Withheld};
+use toolsieve_core::{Finding, Severity};
 
 use crate::exit::Exit;
 use crate::report::{count, tool_label};
-use crate::source::{Server, SourceArgs};
+use crate::source::{Catalogue, SourceArgs};
 use crate::{args, output};
 
 const EXAMPLES: &str = "\
@@ -24,7 +25,7 @@ Exit status: 0 every tool is exported, 1 some tool is left out, 2 some source ho
 /// Lines of findings shown without `--all`.
 const SHOWN: usize = 20;
 
-/// Write the usable tools in a form that a model provider accepts
+/// Write the tools that a model may see in a form that its provider accepts
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -56,40 +57,23 @@ struct Remark {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let servers: Vec<Server> =
-        args.source.load()?.map(|server| Server { pages: Vec::new(), ..server }).collect();
-    servers.iter().for_each(Server::tell_error);
-    if servers.iter().all(|server| server.exit() == Exit::Failed) {
-        return Ok(Exit::Failed);
-    }
-    let (mut offered, mut remarks, mut tools) = (Vec::new(), Vec::new(), 0);
-    for server in &servers {
-        for tool in server.tools() {
-            tools += 1;
-            match tool.definition().filter(|_| tool.verdict() == Verdict::Usable) {
-                Some(definition) => offered.push((server, tool, definition)),
-                None => remarks.push(Remark::not_usable(server, tool)),
-            }
-        }
-    }
-    let wish = |server: &Server, definition: &Definition| match servers.len() {
-        1 => definition.name().to_owned(),
-        _ => export::prefixed(&server.id, definition.name()),
-    };
-    let wishes =
-        offered.iter().map(|&(server, _, definition)| (wish(server, definition), definition));
-    let export = args.exporter().export(wishes);
+    let Some(catalogue) = Catalogue::load(&args.source)? else { return Ok(Exit::Failed) };
+    let (export, entries) = catalogue.export(&args.exporter());
     output::stdout().json(&RawValue::from_string(export.to_json())?)?;
 
-    for (exported, (server, tool, _)) in export.tools().iter().zip(&offered) {
-        remarks.extend(
-            exported.findings().iter().map(|finding| Remark::finding(server, tool, finding)),
-        );
+    let withheld = catalogue.registry.withheld(Audience::Model, catalogue.loaded);
+    // Leaving out what the allow and deny lists name is what was asked for.
+    let (denied, lost): (Vec<_>, Vec<_>) =
+        withheld.partition(|record| record.reason() == Reason::Denied);
+    let mut remarks: Vec<Remark> = lost.iter().chain(&denied).map(Remark::withheld).collect();
+    for (exported, entry) in export.tools().iter().zip(&entries) {
+        remarks.extend(exported.findings().iter().map(|finding| Remark::finding(entry, finding)));
     }
     tell(remarks, args.all);
-    let exported = exported(&export);
-    output::note(format_args!("exported {exported} of {} for {}", count(tools, "tool"), args.to));
-    Ok(servers.iter().map(Server::exit).fold(Exit::found_if(exported < tools), Exit::max))
+    let (exported, wanted) = (exported(&export), entries.len() + lost.len());
+    let tools = count(wanted + denied.len(), "tool");
+    output::note(format_args!("exported {exported} of {tools} for {}", args.to));
+    Ok(catalogue.exit.max(Exit::found_if(exported < wanted)))
 }
 
 impl Args {
@@ -110,22 +94,19 @@ fn exported(export: &Export) -> usize {
 }
 
 impl Remark {
-    fn not_usable(server: &Server, tool: &Tool) -> Remark {
-        let (label, verdict) = (tool_label(tool), tool.verdict());
-        let text = format!(
-            "{}: {label} is {verdict}, and is left out; `toolsieve check` says why",
-            server.id
-        );
-        Remark { severity: Severity::Dangerous, kind: verdict.as_str(), text }
+    fn withheld(record: &Withheld<'_>) -> Remark {
+        let denied = record.reason() == Reason::Denied;
+        let severity = if denied { Severity::Cosmetic } else { Severity::Dangerous };
+        Remark { severity, kind: record.reason().as_str(), text: record.to_string() }
     }
 
-    fn finding(server: &Server, tool: &Tool, finding: &Finding) -> Remark {
+    fn finding(entry: &Entry, finding: &Finding) -> Remark {
         let (code, message) = (finding.code(), finding.message());
         let place = if finding.pointer().is_empty() { "" } else { " at " };
         let text = format!(
             "{}: {}{place}{}: {message} [{code}]",
-            server.id,
-            tool_label(tool),
+            entry.server(),
+            tool_label(entry.tool()),
             finding.pointer()
         );
         Remark { severity: finding.severity(), kind: code.as_str(), text }

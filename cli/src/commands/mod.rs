@@ -1,12 +1,16 @@
 //! One module for each command, with its `Args` and its `run`.
 
+mod approve;
 mod check;
 mod completions;
+mod diff;
 mod explain;
 mod export;
 mod generate;
+mod pin;
 mod serve;
 mod trial;
+mod validate;
 
 use crate::exit::Exit;
 
@@ -15,8 +19,12 @@ use crate::exit::Exit;
 pub(crate) enum Command {
     Check(check::Args),
     Explain(explain::Args),
+    Validate(validate::Args),
     Export(export::Args),
     Generate(generate::Args),
+    Pin(pin::Args),
+    Diff(diff::Args),
+    Approve(approve::Args),
     Serve(serve::Args),
     Trial(trial::Args),
     Completions(completions::Args),
@@ -27,8 +35,12 @@ impl Command {
         match self {
             Command::Check(args) => check::run(args),
             Command::Explain(args) => explain::run(args),
+            Command::Validate(args) => validate::run(args),
             Command::Export(args) => export::run(args),
             Command::Generate(args) => generate::run(args),
+            Command::Pin(args) => pin::run(args),
+            Command::Diff(args) => diff::run(args),
+            Command::Approve(args) => approve::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Trial(args) => trial::run(args),
             Command::Completions(args) => completions::run(args),

@@ -1,12 +1,15 @@
 //! SOURCE: the arguments that say where lists come from, and the one loader behind every command.
 
+mod catalogue;
 mod ids;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use toolsieve_core::policy::Policy;
 use toolsieve_core::{Intake, Limit, Profile, Status, Tool, ToolList};
 
+pub(crate) use self::catalogue::Catalogue;
 use crate::exit::Exit;
 use crate::{args, files};
 
@@ -24,6 +27,10 @@ pub(crate) struct SourceArgs {
     /// How much of JSON Schema to admit [default: standard]
     #[arg(long, value_parser = args::profile())]
     profile: Option<Profile>,
+
+    /// What each server is trusted with, its profile and its limits [default: trust none]
+    #[arg(long, value_name = "toolsieve.toml", value_parser = args::policy())]
+    policy: Option<Policy>,
 }
 
 /// One server's list, or why there is none.
@@ -48,8 +55,17 @@ impl SourceArgs {
     }
 
     /// The intake that the flags ask for, for the server `id`.
-    pub(crate) fn intake_for(&self, _id: &str) -> Intake {
-        Intake::new().profile(self.profile.unwrap_or(Profile::Standard))
+    pub(crate) fn intake_for(&self, id: &str) -> Intake {
+        self.policy().server(id).intake()
+    }
+
+    /// The policy that the flags ask for.
+    pub(crate) fn policy(&self) -> Policy {
+        self.profile.into_iter().fold(self.policy.clone().unwrap_or_default(), Policy::with_profile)
+    }
+
+    pub(crate) fn reads_stdin(&self) -> bool {
+        self.files.iter().any(|path| files::is_stdin(path))
     }
 
     fn read_file(&self, id: String, path: &Path) -> Server {

@@ -2,6 +2,8 @@
 
 mod frame;
 mod generate;
+mod lock;
 mod serve;
 mod support;
 mod trial;
+mod validate;

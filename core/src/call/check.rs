@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::Bound;
+use crate::export::RestoreError;
 use crate::inert;
 
 /// Problems listed for one check. A model needs the first few, not all.
@@ -165,6 +166,12 @@ impl Check {
     /// server's bytes as they are. A refused result always has one.
     pub fn replacement(&self) -> Option<&str> {
         self.replacement.as_deref()
+    }
+}
+
+impl From<RestoreError> for Check {
+    fn from(error: RestoreError) -> Check {
+        Check::refused(Problem::new(Cause::Misfit, "", error.to_string()))
     }
 }
 

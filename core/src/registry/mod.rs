@@ -27,7 +27,7 @@ mod drift;
 mod entry;
 mod fields;
 mod lock;
-mod names;
+pub(crate) mod names;
 mod server;
 
 use std::collections::BTreeMap;

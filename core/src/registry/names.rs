@@ -7,6 +7,10 @@ use sha2::{Digest, Sha256};
 
 pub(super) const SEPARATOR: &str = "__";
 
+pub(crate) fn qualified(server: &str, tool: &str) -> String {
+    [&prefix(server), SEPARATOR, tool].concat()
+}
+
 /// The id itself where it can be a prefix. Otherwise its letters and digits, and a hash after
 /// `--`, which no id that is kept may hold.
 pub(super) fn prefix(id: &str) -> String {

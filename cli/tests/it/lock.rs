@@ -1,0 +1,99 @@
+//! `pin`, `diff` and `approve`.
+
+use std::fs;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::Sandbox;
+
+const BEFORE: &str = r#"[
+    {"name": "search", "description": "Finds pages.", "inputSchema": {"type": "object", "properties": {"query": {}}}},
+    {"name": "old", "inputSchema": {"type": "object"}}
+]"#;
+const AFTER: &str = r#"[
+    {"name": "search", "description": "Finds more.", "inputSchema": {"type": "object", "required": ["key"]}},
+    {"name": "new", "inputSchema": {"type": "object"}}
+]"#;
+
+fn drifted() -> Sandbox {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.write("docs.json", BEFORE).run(&["pin", "docs.json"]).status, 0);
+    assert_eq!(sandbox.run(&["diff", "docs.json"]).status, 0);
+    sandbox.write("docs.json", AFTER);
+    sandbox
+}
+
+fn lock(sandbox: &Sandbox) -> String {
+    fs::read_to_string(sandbox.path().join("toolsieve.lock")).unwrap()
+}
+
+#[test]
+fn diff_reports_drift_and_leaves_the_lock_alone() {
+    let sandbox = drifted();
+    let before = lock(&sandbox);
+    let run = sandbox.run(&["diff", "docs.json"]);
+    assert_eq!((run.status, lock(&sandbox)), (1, before));
+    insta::assert_snapshot!(run.stdout + &run.stderr);
+    insta::assert_snapshot!(
+        "diff_as_json",
+        sandbox.run(&["diff", "docs.json", "--format", "json"]).stdout
+    );
+}
+
+#[test]
+fn pinning_again_accepts_everything_and_leaves_no_other_file() {
+    let sandbox = drifted();
+    assert!(sandbox.run(&["pin", "docs.json"]).stderr.contains(r#"docs: removed "old""#));
+    assert_eq!(sandbox.run(&["diff", "docs.json"]).status, 0);
+    assert_eq!(fs::read_dir(sandbox.path()).unwrap().count(), if cfg!(windows) { 3 } else { 2 });
+}
+
+#[test]
+fn one_pending_change_can_be_approved() {
+    let sandbox = drifted();
+    sandbox.run(&["diff", "docs.json", "--pending"]);
+    assert_eq!(sandbox.run(&["approve", "docs", "search"]).status, 0);
+    assert_eq!(
+        sandbox.run(&["diff", "docs.json"]).stdout,
+        "docs: added \"new\"\ndocs: removed \"old\"\n"
+    );
+}
+
+#[test]
+fn what_cannot_be_done_changes_nothing() {
+    let sandbox = drifted();
+    let before = lock(&sandbox);
+    sandbox.write("docs.json", "<html>").write("other.lock", "<<<<<<< HEAD");
+    let rows: [(&[&str], &str); 5] = [
+        (&["pin", "docs.json"], "not a tool list"),
+        (&["approve", "docs", "absent"], r#"no tool "absent""#),
+        (&["approve", "mail", "search"], r#"no server "mail""#),
+        (&["diff", "docs.json", "--lock", "absent.lock"], "toolsieve pin"),
+        (&["pin", "docs.json", "--lock", "other.lock"], "other.lock: this is not a lock file"),
+    ];
+    for (args, cause) in rows {
+        let run = sandbox.run(args);
+        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+    }
+    assert_eq!(lock(&sandbox), before);
+}
+
+#[test]
+fn approvals_at_the_same_time_are_all_kept() {
+    let sandbox = Sandbox::new();
+    let names: Vec<String> = (0..8).map(|n| format!("t{n}")).collect();
+    let tools: Vec<_> =
+        names.iter().map(|name| json!({"name": name, "inputSchema": {"type": "object"}})).collect();
+    sandbox.write("docs.json", json!(tools).to_string()).run(&["pin", "docs.json"]);
+    let start = |name: &String| {
+        sandbox
+            .command(&["approve", "docs", name, "--always"])
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    let running: Vec<_> = names.iter().map(start).collect();
+    running.into_iter().for_each(|mut child| assert!(child.wait().unwrap().success()));
+    assert_eq!(lock(&sandbox).matches(r#""approval": "always""#).count(), names.len());
+}
