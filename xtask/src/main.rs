@@ -7,6 +7,7 @@ mod ci;
 mod docs;
 mod fuzz;
 mod peers;
+mod suite;
 mod triage;
 // Tasks are still arriving; this goes once every helper has a user.
 #[allow(dead_code)]
@@ -36,6 +37,7 @@ enum Task {
     Peers(peers::Args),
     Docs(docs::Args),
     Ci(ci::Args),
+    Suite(suite::Args),
 }
 
 fn main() -> ExitCode {
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Task::Peers(args) => peers::run(args),
         Task::Docs(args) => docs::run(args),
         Task::Ci(args) => ci::run(args),
+        Task::Suite(args) => suite::run(args),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

@@ -42,7 +42,7 @@ pub(super) fn pip(folder: &str, packages: &[&str]) -> Result<PathBuf> {
 }
 
 /// Builds a program of this workspace, such as `toolsieve`, and returns its path.
-pub(super) fn binary(package: &str, name: &str) -> Result<PathBuf> {
+pub(crate) fn binary(package: &str, name: &str) -> Result<PathBuf> {
     step("Building", name);
     process::run(process::cargo().args(["build", "--quiet", "--package", package, "--bin", name]))?;
     Ok(target_dir().join("debug").join(name).with_extension(std::env::consts::EXE_EXTENSION))

@@ -2,7 +2,7 @@
 
 // Parts are still arriving; this goes once every helper has a user.
 #[allow(dead_code)]
-mod install;
+pub(crate) mod install;
 mod scoreboard;
 
 use anyhow::Result;
