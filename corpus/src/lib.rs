@@ -7,9 +7,23 @@
 //!     println!("{} ({} bytes): {}", case.name(), case.bytes().len(), case.reason());
 //! }
 //! ```
+//!
+//! Each also records its status, verdicts and finding codes in both profiles. These labels are
+//! model-labelled.
+//!
+//! ```
+//! use toolsieve_core::{Profile, Verdict};
+//!
+//! let case = toolsieve_corpus::case("classic/required-string").unwrap();
+//! let broken = &case.expected(Profile::Standard).tools[1];
+//! assert_eq!(broken.verdict, Verdict::Degraded);
+//! assert_eq!(broken.codes, ["required-not-array"]);
+//! assert!(case.changes().is_empty());
+//! ```
 
 mod case;
 mod options;
+mod outcome;
 mod record;
 
 use std::borrow::Cow;
@@ -18,6 +32,7 @@ use std::sync::LazyLock;
 use include_dir::{Dir, include_dir};
 
 pub use case::{Case, LoadError};
+pub use outcome::{Change, Outcome, ToolOutcome};
 
 static FILES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
