@@ -1,1 +1,26 @@
-//! Intake's benchmarks, instruction counts and budgets.
+//! Inputs that scale with a size, and the work that is measured on them.
+//!
+//! The programs that measure are in `benches/`; `cargo xtask bench` runs them and judges the
+//! figures. To add a family, add a line to a file in `src/families/`.
+
+mod families;
+mod family;
+pub mod figures;
+pub mod recipe;
+mod selection;
+pub mod work;
+
+pub use families::{families, typical_list};
+pub use family::{Family, Job};
+pub use selection::{Selection, covers};
+
+/// The sizes at which each family is measured, each ten times the last.
+pub const SIZES: [usize; 4] = [4_096, 40_960, 409_600, 4_096_000];
+
+/// A typical, a huge, a deep and a recursive list: what a run of a few seconds measures.
+pub const HEADLINES: [&str; 4] = [
+    "typical/generated",
+    "huge/properties-at-limit",
+    "deep/properties/at-limit",
+    "recursive/dense-graph",
+];

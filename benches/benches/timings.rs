@@ -1,0 +1,123 @@
+//! Times each family for `cargo xtask bench`, in a way that holds on a busy machine.
+//!
+//! Noise only ever adds time. So the clock is the thread's CPU time, each job counts with its best
+//! round, and the yardstick runs between the jobs, to meet the conditions that they meet.
+
+#[path = "shared/peers.rs"]
+mod peers;
+
+use std::io;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use toolsieve_benches::figures::{Timing, Timings};
+use toolsieve_benches::{Family, Job, SIZES, Selection, covers, typical_list, work};
+use toolsieve_core::{Intake, Profile};
+
+/// A sample repeats a quick job until reading the clock no longer counts.
+const SAMPLE: Duration = Duration::from_micros(500);
+/// Rounds go on until a job has used this much time, within these bounds.
+const TIME_FOR_A_JOB: Duration = Duration::from_millis(60);
+const ROUNDS: std::ops::Range<u32> = 2..12;
+const YARDSTICK_BYTES: usize = 128 * 1024;
+
+fn main() -> io::Result<()> {
+    let selection = Selection::from_env();
+    // `cargo bench` and `cargo test --all-targets` start this program too.
+    if !std::env::args().any(|arg| arg == "--measure") {
+        return Ok(());
+    }
+    for family in selection.families()? {
+        let yardstick = yardstick(&family, &selection)?;
+        println!("{}", serde_json::to_string(&measure(&family, &yardstick))?);
+    }
+    Ok(())
+}
+
+/// Real lists are measured against rmcp's time on those same lists.
+fn yardstick(family: &Family, selection: &Selection) -> io::Result<Job> {
+    let mut lists = match covers("real", family.name()) {
+        true => selection.real_lists()?,
+        false => vec![typical_list(YARDSTICK_BYTES)],
+    };
+    lists.retain(|list| peers::rmcp(list));
+    if lists.is_empty() {
+        return Err(io::Error::other("rmcp reads none of the lists, so there is no yardstick"));
+    }
+    Ok(Job::on_lists(lists, peers::rmcp))
+}
+
+fn measure(family: &Family, yardstick: &Job) -> Timings {
+    let sized: Vec<Job> = family.sizes().iter().map(|&size| family.prepare(size)).collect();
+    let beside = beside(family);
+    let jobs = sized.iter().chain(beside.iter().map(|(_, job)| job));
+    let mut watches: Vec<_> = jobs.map(Stopwatch::new).collect();
+    let mut yardstick = Stopwatch::new(yardstick);
+    for round in 0..ROUNDS.end {
+        for watch in &mut watches {
+            if round < ROUNDS.start || watch.spent < TIME_FOR_A_JOB {
+                watch.sample();
+            }
+        }
+        yardstick.sample();
+        yardstick.sample();
+    }
+    let (of_sizes, of_others) = watches.split_at(sized.len());
+    let names = beside.iter().map(|(name, _)| (*name).to_owned());
+    Timings {
+        family: family.name().to_owned(),
+        yardstick_ns: yardstick.timing().ns_per_byte,
+        sizes: of_sizes.iter().map(Stopwatch::timing).collect(),
+        beside: names.zip(of_others.iter().map(|watch| watch.timing().ns_per_byte)).collect(),
+    }
+}
+
+/// The strict profile, all that a report asks for, and the peers.
+fn beside(family: &Family) -> Vec<(&'static str, Job)> {
+    let Some(lists) = family.input(SIZES[1]) else { return Vec::new() };
+    let (strict, standard) = (Intake::new().profile(Profile::Strict), Intake::new());
+    let report = move |list: &[u8]| {
+        for tool in work::judge(&standard, list).tools() {
+            std::hint::black_box((tool.findings(), tool.fingerprint()));
+        }
+    };
+    let mut jobs = vec![
+        ("strict", Job::on_lists(lists.clone(), move |list| work::judge(&strict, list))),
+        ("report", Job::on_lists(lists, report)),
+    ];
+    jobs.extend(peers::on(family, SIZES[1]));
+    jobs
+}
+
+struct Stopwatch<'a> {
+    job: &'a Job,
+    base: Option<Box<Stopwatch<'a>>>,
+    best: Duration,
+    spent: Duration,
+}
+
+impl<'a> Stopwatch<'a> {
+    fn new(job: &'a Job) -> Self {
+        let base = job.base().map(|base| Box::new(Stopwatch::new(base)));
+        Stopwatch { job, base, best: Duration::MAX, spent: Duration::ZERO }
+    }
+
+    fn sample(&mut self) {
+        let runs = (SAMPLE.as_nanos() / self.best.as_nanos().max(1)).max(1) as u32;
+        let start = ThreadTime::now();
+        (0..runs).for_each(|_| self.job.run());
+        let time = start.elapsed();
+        self.spent += time;
+        self.best = self.best.min(time / runs);
+        if let Some(base) = &mut self.base {
+            base.sample();
+        }
+    }
+
+    fn timing(&self) -> Timing {
+        let base = self.base.as_ref().map_or(Duration::ZERO, |base| base.best);
+        let bytes = self.job.bytes();
+        let ns = self.best.saturating_sub(base).as_nanos().max(1);
+        Timing { bytes, ns_per_byte: ns as f64 / bytes.max(1) as f64 }
+    }
+}

@@ -1,0 +1,36 @@
+//! Every family, one group to a file.
+
+mod deep;
+mod huge;
+mod patterns;
+mod recursive;
+mod text;
+mod typical;
+
+pub(crate) use typical::real;
+pub use typical::typical_list;
+
+use crate::Family;
+
+/// The families that need no file.
+pub fn families() -> Vec<Family> {
+    let groups = [
+        typical::families,
+        huge::families,
+        text::families,
+        deep::families,
+        recursive::families,
+        patterns::families,
+    ];
+    groups.into_iter().flat_map(|group| group()).collect()
+}
+
+/// A family whose `inputSchema` is an object schema with these further keywords.
+fn root(name: impl Into<String>, keywords: &str) -> Family {
+    Family::recipe(name, format!(r#""inputSchema":{{"type":"object",{keywords}}}"#))
+}
+
+/// A family whose `inputSchema` has one property, with this schema.
+fn property(name: impl Into<String>, schema: &str) -> Family {
+    root(name, &format!(r#""properties":{{"a":{schema}}}"#))
+}

@@ -1,0 +1,67 @@
+//! References: loops, chains, doubling, dense graphs, anchors and identifiers.
+
+use super::root;
+use crate::Family;
+
+const NEXT: &str = r##"{"$ref":"#/$defs/→"}"##;
+
+pub(super) fn families() -> Vec<Family> {
+    [graphs(), targets()].into_iter().flatten().collect()
+}
+
+/// Definitions that each lead to the next, as many as `cap` allows, and then `last`.
+fn chain(name: &str, cap: &str, link: &str, last: &str) -> Family {
+    let start = r##""properties":{"a":{"$ref":"#/$defs/0"}}"##;
+    root(name, &format!(r#"{start},"$defs":{{«{cap}"№":{link},»"№":{last}}}"#))
+}
+
+fn graphs() -> Vec<Family> {
+    let first = r##"{"$ref":"#/$defs/0"}"##;
+    let twice = format!(r#"{{"allOf":[{NEXT},{NEXT}]}}"#);
+    let descend = format!(r#"{{"items":{NEXT}}}"#);
+    vec![
+        chain("recursive/chain-at-limit", "127×", NEXT, "{}"),
+        chain("recursive/chain-past-limit", "", NEXT, "{}"),
+        chain("recursive/loop", "", NEXT, first),
+        chain("recursive/ring-through-items", "", &descend, first).choking_validators(),
+        chain("recursive/fault-at-the-end", "", &format!(r#"{{"not":{descend}}}"#), "0")
+            .choking_validators(),
+        chain("recursive/doubling-under-limit", "15×", &twice, "{}").choking_validators(),
+        chain("recursive/doubling-past-limit", "100×", &twice, "{}").choking_validators(),
+        root("recursive/to-the-root", r##""prefixItems":[‹{"$ref":"#"}›]"##),
+        root(
+            "recursive/dense-graph",
+            r##""$ref":"#/$defs/0","$defs":{‹"№":{"prefixItems":[‹{"$ref":"#/$defs/№"}›]}›}"##,
+        ),
+    ]
+}
+
+fn targets() -> Vec<Family> {
+    let each = |name, definition| root(name, &format!(r#""$defs":{{‹"№":{definition}›}}"#));
+    vec![
+        each("recursive/anchors", r##"{"$anchor":"a№","items":{"$ref":"#a№"}}"##),
+        each("recursive/dynamic", r##"{"$dynamicAnchor":"a№","items":{"$dynamicRef":"#a№"}}"##),
+        each("recursive/ids", r#"{"$id":"s№","items":{"$ref":"s№"}}"#),
+        each(
+            "recursive/one-dynamic-anchor-in-many-ids",
+            r##"{"$id":"s№","$dynamicAnchor":"a","items":{"$dynamicRef":"#a"}}"##,
+        )
+        .choking_validators(),
+        each("recursive/dangling", r##"{"$ref":"#/$defs/x№"}"##),
+        root(
+            "recursive/ids-under-a-long-base",
+            r#""$id":"https://a.invalid/«a/»","allOf":[‹{"$id":"№"}›]"#,
+        )
+        .choking_validators(),
+        root(
+            "recursive/anchor-under-a-long-key",
+            r##""$defs":{"«k»":{"$anchor":"a"}},"allOf":[‹{"$ref":"#a"}›]"##,
+        ),
+        root("recursive/into-an-array", r##""allOf":[‹{"items":{"$ref":"#/allOf/№"}}›]"##),
+        root("recursive/into-unknown-keywords", r##""x":{‹"№":{}›},"allOf":[‹{"$ref":"#/x/№"}›]"##),
+        root(
+            "recursive/long-pointers",
+            r##"«55×"items":{»«55×}»,"allOf":[‹{"$ref":"#«55×/items»"}›]"##,
+        ),
+    ]
+}

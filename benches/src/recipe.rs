@@ -1,0 +1,189 @@
+//! A few bytes that stand for a list of any size.
+//!
+//! A recipe is JSON text in which some parts repeat:
+//!
+//! | Mark | Meaning |
+//! |---|---|
+//! | `«text»` | `text`, repeated as often as the size allows |
+//! | `‹text›` | the same, with commas in between |
+//! | `«60×text»` | repeated 60 times at most |
+//! | `№`, `→` | the number of this repetition from 0, and of the next; after a repeat, its count |
+//! | `↑` | the number of the enclosing repetition |
+//!
+//! A recipe that starts with a quote gives the members of a tool, after its name. The tool grows
+//! until its repeats or the limit on its size are reached, and is then copied to fill the list.
+//! Any other recipe is the whole list.
+//!
+//! ```
+//! use toolsieve_benches::recipe::Recipe;
+//!
+//! assert_eq!(Recipe::parse("[‹№›]".as_bytes()).list(11), b"[0,1,2,3,4]");
+//! ```
+//!
+//! Any bytes are a recipe, so a fuzzer can search for the slowest.
+
+use std::io::Write;
+
+/// Just under the default limit on a tool.
+const TOOL_BYTES: usize = 1_024_000;
+/// Deeper repeats are read as text, which bounds the recursion here.
+const NESTING: usize = 3;
+
+/// A parsed recipe.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    text: Vec<u8>,
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Text(Vec<u8>),
+    Number { plus: usize },
+    OuterNumber,
+    Repeat { body: Vec<Part>, commas: bool, at_most: usize },
+}
+
+impl Recipe {
+    /// Reads a recipe. A repeat that is left open ends with the text.
+    pub fn parse(text: &[u8]) -> Recipe {
+        let text = text.trim_ascii();
+        Recipe { text: text.to_owned(), parts: parse_parts(&mut &*text, 0) }
+    }
+
+    /// The recipe as it was written.
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// A list of about `size` bytes. It is shorter only if a whole-list recipe cannot grow.
+    pub fn list(&self, size: usize) -> Vec<u8> {
+        if !self.text.starts_with(b"\"") {
+            return self.grown_to(size);
+        }
+        let members = self.grown_to(size.min(TOOL_BYTES));
+        let mut list = br#"{"tools":["#.to_vec();
+        for copy in 0.. {
+            let comma = if copy == 0 { "" } else { "," };
+            list.extend(format!(r#"{comma}{{"name":"t{copy}","#).bytes());
+            list.extend(&members);
+            list.push(b'}');
+            if list.len() + members.len() / 2 >= size {
+                break;
+            }
+        }
+        list.extend(b"]}");
+        list
+    }
+
+    /// The text with as many repetitions as fit in `size`, and at least one.
+    fn grown_to(&self, size: usize) -> Vec<u8> {
+        let (mut fits, mut too_many) = (1, size.max(1) + 1);
+        while too_many - fits > 1 {
+            let count = fits.midpoint(too_many);
+            if length(&self.parts, count, 1.0, 1.0) <= size as f64 {
+                fits = count;
+            } else {
+                too_many = count;
+            }
+        }
+        let mut text = Vec::with_capacity(size);
+        write(&self.parts, fits, None, 0, &mut text);
+        text
+    }
+}
+
+fn parse_parts(rest: &mut &[u8], depth: usize) -> Vec<Part> {
+    let mut parts = Vec::new();
+    while let Some((&byte, tail)) = rest.split_first() {
+        if byte.is_ascii() {
+            push_byte(&mut parts, byte);
+            *rest = tail;
+        } else if depth > 0 && (eat(rest, "»") || eat(rest, "›")) {
+            break;
+        } else if let Some(part) = parse_mark(rest, depth) {
+            parts.push(part);
+        } else {
+            push_byte(&mut parts, byte);
+            *rest = tail;
+        }
+    }
+    parts
+}
+
+fn parse_mark(rest: &mut &[u8], depth: usize) -> Option<Part> {
+    for (mark, commas) in [("«", false), ("‹", true)] {
+        if depth < NESTING && eat(rest, mark) {
+            let at_most = parse_cap(rest).unwrap_or(usize::MAX);
+            let body = parse_parts(rest, depth + 1);
+            return Some(Part::Repeat { body, commas, at_most });
+        }
+    }
+    [("№", Part::Number { plus: 0 }), ("→", Part::Number { plus: 1 }), ("↑", Part::OuterNumber)]
+        .into_iter()
+        .find_map(|(mark, part)| eat(rest, mark).then_some(part))
+}
+
+fn parse_cap(rest: &mut &[u8]) -> Option<usize> {
+    let (digits, tail) = rest.split_at(rest.iter().take_while(|b| b.is_ascii_digit()).count());
+    let cap = str::from_utf8(digits).ok()?.parse().ok()?;
+    *rest = tail.strip_prefix("×".as_bytes())?;
+    Some(cap)
+}
+
+fn eat(rest: &mut &[u8], mark: &str) -> bool {
+    rest.strip_prefix(mark.as_bytes()).map(|tail| *rest = tail).is_some()
+}
+
+fn push_byte(parts: &mut Vec<Part>, byte: u8) {
+    match parts.last_mut() {
+        Some(Part::Text(text)) => text.push(byte),
+        _ => parts.push(Part::Text(vec![byte])),
+    }
+}
+
+/// What [`write`] would give, in bytes, from the mean digits of this and the enclosing number.
+fn length(parts: &[Part], count: usize, digits: f64, outer_digits: f64) -> f64 {
+    let of_part = |part: &Part| match part {
+        Part::Text(text) => text.len() as f64,
+        Part::Number { .. } => digits,
+        Part::OuterNumber => outer_digits,
+        Part::Repeat { body, commas, at_most } => {
+            let times = count.min(*at_most).max(1);
+            let comma = f64::from(u8::from(*commas));
+            // A repetition that writes nothing still takes time, so it is not free.
+            let each = (length(body, count, mean_digits(times), digits) + comma).max(1.0);
+            times as f64 * each - comma
+        }
+    };
+    parts.iter().map(of_part).sum()
+}
+
+/// The mean length of the numbers below `count`.
+fn mean_digits(count: usize) -> f64 {
+    let longer: usize = (1..=count.ilog10()).map(|power| count - 10_usize.pow(power)).sum();
+    1.0 + longer as f64 / count as f64
+}
+
+fn write(parts: &[Part], count: usize, number: Option<usize>, outer: usize, out: &mut Vec<u8>) {
+    let mut last_count = 0;
+    for part in parts {
+        let current = number.unwrap_or(last_count);
+        match part {
+            Part::Text(text) => out.extend(text),
+            Part::Number { plus } => write_number(current + plus, out),
+            Part::OuterNumber => write_number(outer, out),
+            Part::Repeat { body, commas, at_most } => {
+                last_count = count.min(*at_most);
+                for index in 0..last_count {
+                    out.extend((*commas && index > 0).then_some(b','));
+                    write(body, count, Some(index), current, out);
+                }
+            }
+        }
+    }
+}
+
+fn write_number(number: usize, out: &mut Vec<u8>) {
+    write!(out, "{number}").expect("a vector takes any write");
+}

@@ -1,0 +1,14 @@
+//! What a host asks of intake. `probe.rs` shares this file, so it may use only core.
+
+use std::hint::black_box;
+
+use toolsieve_core::{Intake, ToolList};
+
+/// Gets every verdict and every cleaned definition.
+pub fn judge(intake: &Intake, list: &[u8]) -> ToolList {
+    let list = intake.read(black_box(list));
+    for tool in list.tools() {
+        black_box((tool.verdict(), tool.definition().map(|definition| definition.as_json())));
+    }
+    list
+}

@@ -1,0 +1,4 @@
+//! The benches measure what their names say.
+
+mod families;
+mod recipes;
