@@ -2,8 +2,10 @@
 //!
 //! Each task is one module with an `Args` and a `run`; what tasks share is in [`support`].
 
+mod bench;
 mod campaign;
 mod ci;
+mod corpus;
 mod docs;
 mod fuzz;
 mod peers;
@@ -31,6 +33,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Task {
+    Bench(bench::Args),
+    Corpus(corpus::Args),
     Campaign(campaign::Args),
     Fuzz(fuzz::Args),
     Triage(triage::Args),
@@ -42,6 +46,8 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().task {
+        Task::Bench(args) => bench::run(args),
+        Task::Corpus(args) => corpus::run(args),
         Task::Campaign(args) => campaign::run(args),
         Task::Fuzz(args) => fuzz::run(args),
         Task::Triage(args) => triage::run(args),

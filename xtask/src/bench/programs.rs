@@ -1,0 +1,93 @@
+//! Builds and runs the measuring programs of `benches/benches/`.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toolsieve_benches::Selection;
+use toolsieve_benches::figures::{Peak, Timings};
+
+use crate::support::{process, step, target_dir};
+
+/// The programs' paths, by name.
+pub(crate) struct Programs(HashMap<String, PathBuf>);
+
+impl Programs {
+    pub(super) fn build() -> Result<Programs> {
+        step("Building", "the benches");
+        let mut cargo = process::cargo();
+        cargo.args(["build", "--release", "--package", "toolsieve-benches"]);
+        cargo.args(["--bench=families", "--bench=timings", "--bench=memory"]);
+        Programs::built_by(&mut cargo)
+    }
+
+    /// Runs a cargo command that builds programs, and asks it where they are.
+    pub(super) fn built_by(cargo: &mut Command) -> Result<Programs> {
+        #[derive(Deserialize)]
+        struct Artifact {
+            target: Target,
+            executable: PathBuf,
+        }
+        #[derive(Deserialize)]
+        struct Target {
+            name: String,
+        }
+        let messages = process::read(cargo.arg("--message-format=json-render-diagnostics"))?;
+        let built = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
+        Ok(Programs(built.map(|artifact| (artifact.target.name, artifact.executable)).collect()))
+    }
+
+    pub(super) fn path(&self, name: &str) -> Result<&PathBuf> {
+        self.0.get(name).with_context(|| format!("cargo built no program `{name}`"))
+    }
+
+    /// Runs criterion, whose figures go to standard error.
+    pub(super) fn criterion(&self, selection: &Selection) -> Result<()> {
+        let mut command = self.command("families", selection)?;
+        command.args(["--bench", "--quiet"]).env("CRITERION_HOME", target_dir().join("criterion"));
+        step("Running", "criterion");
+        // Its standard error is four lines of progress for each bench.
+        process::run(command.stdout(std::io::stderr()).stderr(Stdio::null()))
+    }
+
+    pub(super) fn timings(&self, selection: &Selection) -> Result<Vec<Timings>> {
+        self.figures("timings", selection)
+    }
+
+    pub(super) fn peaks(&self, selection: &Selection) -> Result<Vec<Peak>> {
+        self.figures("memory", selection)
+    }
+
+    fn command(&self, name: &str, selection: &Selection) -> Result<Command> {
+        let mut command = process::command(self.path(name)?);
+        selection.pass_to(&mut command);
+        Ok(command)
+    }
+
+    /// One line of figures for each family.
+    fn figures<T: DeserializeOwned>(&self, name: &str, selection: &Selection) -> Result<Vec<T>> {
+        let families = selection.families()?;
+        step("Measuring", format_args!("{name} of {} families", families.len()));
+        let progress = ProgressBar::new(families.len() as u64)
+            .with_style(ProgressStyle::with_template("{pos:>8}/{len} {msg}")?);
+        let mut command = self.command(name, selection)?;
+        let mut running = process::spawn(command.arg("--measure").stdout(Stdio::piped()))?;
+        let stdout = running.child.stdout.take().context("no standard output")?;
+        let mut lines = BufReader::new(stdout).lines();
+        let mut figures = Vec::new();
+        for family in &families {
+            progress.set_message(family.name().to_owned());
+            let stopped = || format!("`{name}` stopped at the family {}", family.name());
+            figures.push(serde_json::from_str(&lines.next().with_context(stopped)??)?);
+            progress.inc(1);
+        }
+        progress.finish_and_clear();
+        ensure!(running.child.wait()?.success(), "`{name}` failed");
+        Ok(figures)
+    }
+}

@@ -1,0 +1,53 @@
+//! A run as text.
+
+use super::run::{Row, Run, mib};
+
+const BESIDE: [&str; 5] = ["strict", "report", "serde_json", "rmcp", "rmcp+jsonschema"];
+
+impl Run {
+    /// One row for each family, and the verdict.
+    pub(crate) fn table(&self) -> String {
+        let head = ["family", "at bytes", "Y", "growth", "peak MiB"].into_iter().chain(BESIDE);
+        let mut rows = vec![head.chain([""]).map(str::to_owned).collect()];
+        rows.extend(self.rows.iter().map(cells));
+        let over = self.over_budget();
+        let verdict = match over.len() {
+            0 => "Every family is within its budgets.".to_owned(),
+            count => {
+                format!("Over budget, {count} of {}:\n  {}", self.rows.len(), over.join("\n  "))
+            }
+        };
+        let (y, cpu, toolchain) = (self.yardstick_ns, &self.cpu, &self.toolchain);
+        format!(
+            "{}\nTimes are per byte, in Y = {y:.2} ns ({cpu}, {toolchain}).\n{verdict}\n",
+            aligned(&rows)
+        )
+    }
+}
+
+fn cells(row: &Row) -> Vec<String> {
+    let figure = |value: Option<f64>, places| value.map_or("-".into(), |v| format!("{v:.places$}"));
+    let mut cells = vec![
+        row.family.clone(),
+        row.bytes.to_string(),
+        figure(Some(row.y), 2),
+        figure(row.growth, 1),
+        figure(Some(mib(row.peak_bytes)), 1),
+    ];
+    cells.extend(BESIDE.map(|name| figure(row.beside.get(name).copied(), 2)));
+    cells.push(if row.is_over() { "OVER" } else { "" }.into());
+    cells
+}
+
+/// Rows in columns: the first to the left, the others to the right.
+pub(super) fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column| rows.iter().filter_map(|row| row.get(column)).map(String::len).max();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().enumerate().map(|(column, cell)| match width(column).unwrap_or(0) {
+            width if column == 0 => format!("{cell:width$}"),
+            width => format!("  {cell:>width$}"),
+        });
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
