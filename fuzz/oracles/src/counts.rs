@@ -6,6 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::intake::judged::Passed;
 use crate::{Violation, panics};
 
 /// One oracle's counts.
@@ -24,8 +25,14 @@ impl Tally {
 
     /// Counts something that could not be checked. Always `Ok`.
     pub fn skip(&mut self, reason: &'static str) -> Result<(), Violation> {
-        *self.skipped.entry(reason.into()).or_default() += 1;
+        self.skip_many(reason, 1);
         Ok(())
+    }
+
+    pub(crate) fn skip_many(&mut self, reason: &'static str, count: usize) {
+        if count > 0 {
+            *self.skipped.entry(reason.into()).or_default() += count as u64;
+        }
     }
 
     /// The number of checks that went all the way through.
@@ -46,6 +53,8 @@ pub struct Counts {
     oracles: BTreeMap<Cow<'static, str>, Tally>,
     #[serde(skip)]
     known: Vec<String>,
+    #[serde(skip)]
+    pub(crate) passed: Passed,
 }
 
 impl Counts {

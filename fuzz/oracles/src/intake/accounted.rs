@@ -7,7 +7,8 @@ use serde_json::Value;
 use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Status, Verdict};
 
 use super::scanning::JSON_FAULTS;
-use super::subject::{Entry, Judged, Subject};
+use super::judged::Judged;
+use super::subject::{Entry, Subject};
 use crate::reference::json::{Json, Spelling};
 use crate::reference::{schema, text};
 use crate::{Tally, Violation, ensure};
@@ -27,7 +28,7 @@ const REWRITTEN: &[&str] = &[
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
     of_the_list(judged)?;
     names_are_claimed_once(&judged.reading.entries)?;
-    for entry in judged.reading.ends() {
+    for entry in judged.fresh(tally) {
         verdict_follows(entry)?;
         findings_are_listed(entry, judged.subject.limits.get(Limit::Findings))?;
         entry.findings().iter().try_for_each(|finding| is_founded(finding, entry))?;
@@ -148,7 +149,8 @@ fn nothing_is_silent(subject: &Subject, entry: &Entry) -> Result<(), Violation> 
     let rewritten = |it: &&Value| REWRITTEN.iter().any(|keyword| it.get(keyword).is_some());
     let plain =
         subject.profile == Profile::Standard && !text::descendants(&value).iter().any(rewritten);
-    let changed = plain && entry.codes.is_empty() && sent != kept;
+    // MCP wants an object there, so `true` and `false` are written as one.
+    let changed = plain && entry.codes.is_empty() && !value["outputSchema"].is_boolean() && sent != kept;
     ensure!(!changed, "silent-change", "{entry} becomes {}", kept.spell(Spelling::Compact));
     Ok(())
 }

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 use toolsieve_core::Profile;
 
-use super::subject::{ALLOWED_PATTERN, Entry, Judged, Subject};
+use super::judged::Judged;
+use super::subject::{ALLOWED_PATTERN, Entry, Subject};
 use crate::reference::json::Spelling;
 use crate::reference::schema::{self, inside};
 use crate::reference::validator::FORMATS;
@@ -14,7 +15,7 @@ use crate::reference::{measure, text};
 use crate::{Tally, Violation, ensure, is_valid_tool};
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
-    for entry in judged.reading.ends() {
+    for entry in judged.fresh(tally) {
         match &entry.definition {
             Some(definition) => {
                 is_clean(judged.subject, entry, definition).and_then(|()| tally.pass())?

@@ -5,17 +5,18 @@
 
 use toolsieve_core::{Code, Limit, Status};
 
-use super::subject::{Entry, Judged, Subject};
+use super::judged::Judged;
+use super::subject::{Entry, Subject};
 use crate::reference::json::Spelling;
 use crate::reference::measure;
 use crate::{Tally, Violation, ensure};
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
-    if judged.subject.setting != Subject::standard().setting {
+    if !judged.is_by_default() {
         return Ok(());
     }
     of_the_list(judged)?;
-    for entry in judged.reading.ends() {
+    for entry in judged.fresh(tally) {
         if entry.definition.is_none() || entry.shares_its_name() {
             tally.skip("unusable, or a shared name")?;
             continue;
@@ -28,7 +29,7 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
 }
 
 fn of_the_list(judged: &Judged<'_>) -> Result<(), Violation> {
-    let Judged { subject, list, reading } = judged;
+    let Judged { subject, list, reading, .. } = judged;
     if reading.status != Status::Ok {
         return Ok(());
     }

@@ -4,7 +4,8 @@
 use serde_json::Value;
 use toolsieve_core::{Code, Profile, Verdict};
 
-use super::subject::{Entry, Judged};
+use super::judged::Judged;
+use super::subject::{Entry};
 use crate::reference::validator::Validator;
 use crate::reference::{probes, schema, with_ample_stack};
 use crate::{Tally, Violation, ensure};
@@ -29,7 +30,7 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
     if judged.subject.profile != Profile::Standard {
         return Ok(());
     }
-    for entry in judged.reading.ends() {
+    for entry in judged.fresh(tally) {
         match (entry.sent(), entry.kept(), obstacle(entry)) {
             (Ok(sent), Some((_, kept)), None) => {
                 let usable = entry.verdict == Verdict::Usable;

@@ -2,7 +2,7 @@
 
 use toolsieve_core::inert;
 
-use super::subject::{Judged, Subject};
+use super::judged::Judged;
 use crate::reference::text::{self, hides, is_invisible};
 use crate::{Tally, Violation, ensure};
 
@@ -10,17 +10,17 @@ use crate::{Tally, Violation, ensure};
 const STRINGS: usize = 20;
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
-    let reading = &judged.reading;
-    let findings = reading.ends().flat_map(|entry| entry.findings()).chain(&reading.problem);
+    let entries: Vec<_> = judged.fresh(tally).collect();
+    let findings = entries.iter().flat_map(|entry| entry.findings()).chain(&judged.reading.problem);
     for finding in findings {
         let (line, message) = (finding.to_string(), finding.message());
         let says_it = !message.is_empty() && line.contains(message);
         ensure!(says_it && suits_a_terminal(&line), "message", "{line}");
     }
-    if judged.subject.setting != Subject::standard().setting {
+    if !judged.is_by_default() {
         return Ok(());
     }
-    for sent in reading.ends().filter_map(|entry| entry.sent().ok()) {
+    for sent in entries.iter().filter_map(|entry| entry.sent().ok()) {
         text::strings(&sent.to_value())
             .into_iter()
             .rev()

@@ -1,12 +1,11 @@
 //! Guarantee 2: a tool's verdict and definition are the same whatever its neighbours are.
 
-use toolsieve_core::Finding;
-
-use super::subject::{Entry, Judged};
+use super::judged::Judged;
+use super::subject::{Entry};
 use crate::{Tally, Violation, ensure};
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
-    for entry in judged.reading.ends() {
+    for entry in judged.fresh(tally) {
         if entry.shares_its_name() {
             tally.skip("shared name")?;
             continue;
@@ -23,15 +22,10 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
 fn compare(entry: &Entry, alone: &Entry) -> Result<(), Violation> {
     let (here, there) = (entry.outcome(), alone.outcome());
     ensure!(here == there, "outcome", "{entry} is {here:?}, but alone {there:?}");
-    let (here, there) = (words(entry), words(alone));
+    let (here, there) = (entry.words(), alone.words());
     ensure!(here == there, "findings", "{entry} has {here:?}, but alone {there:?}");
     ensure!(entry.fingerprint() == alone.fingerprint(), "fingerprint", "of {entry} differs alone");
     Ok(())
-}
-
-/// The findings, without their spans, which move with the entry.
-fn words(entry: &Entry) -> Vec<(&str, &str)> {
-    entry.findings().iter().map(|found: &Finding| (found.pointer(), found.message())).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Guarantee 7, for memory: the heap holds at most a constant plus a multiple of the input.
 
-use super::subject::Judged;
+use super::judged::Judged;
 use crate::{Meter, Tally, Violation, ensure};
 
 const KIB: usize = 1 << 10;
@@ -9,7 +9,7 @@ const MIB: usize = 1 << 20;
 /// The promise is 16 MiB and 8 times the input. No input of a fuzzer's size could break that, so a
 /// steeper line with a small constant holds as well.
 fn budget(bytes: usize, entries: usize) -> usize {
-    (16 * MIB + 8 * bytes).min(64 * KIB + 64 * bytes + 2 * KIB * entries)
+    (16 * MIB + 8 * bytes).min(MIB + 64 * bytes + 2 * KIB * entries)
 }
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {

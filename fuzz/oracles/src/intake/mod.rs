@@ -6,6 +6,7 @@ mod edges;
 pub(crate) mod faithful;
 mod inert;
 mod isolated;
+pub(crate) mod judged;
 mod memory;
 mod paged;
 mod planted;
@@ -18,14 +19,15 @@ use toolsieve_generators::List;
 
 use crate::reference::with_ample_stack;
 use crate::{Counts, Tally, Violation};
-use subject::{Judged, Subject};
+use judged::Judged;
+use subject::Subject;
 
 type Check = fn(&Judged<'_>, &mut Tally) -> Result<(), Violation>;
 
 macro_rules! oracles {
     ($($variant:ident $module:ident $meaning:literal;)*) => {
         /// An oracle that needs nothing but a list's bytes.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Oracle {
             $(#[doc = $meaning] $variant,)*
@@ -79,9 +81,10 @@ impl Counts {
     ///
     /// The first reading of each setting is the oracle `total`, which therefore always runs.
     pub fn judge(&mut self, oracles: &[Oracle], list: &[u8]) -> Result<(), Violation> {
-        with_ample_stack(|| {
-            Subject::all().iter().try_for_each(|it| self.judge_by(it, oracles, list))
-        })
+        let judge = |subject: &Subject| {
+            self.judge_by(subject, oracles, list).map_err(|broken| broken.within(subject.setting))
+        };
+        with_ample_stack(|| Subject::all().iter().try_for_each(judge))
     }
 
     /// Runs the oracle `planted`: intake must give the answer that the generator knows.
@@ -96,17 +99,17 @@ impl Counts {
         list: &[u8],
     ) -> Result<(), Violation> {
         let mut reading = None;
-        let mut outcome = self.run("total", |tally| {
+        self.run("total", |tally| {
             reading = Some(total::read(subject, list));
             tally.pass()
-        });
-        if let Some(reading) = reading {
-            let judged = Judged { subject, list, reading };
-            outcome = oracles.iter().try_for_each(|oracle| {
-                self.run(oracle.name(), |tally| oracle.check()(&judged, tally))
-            });
+        })?;
+        let Some(reading) = reading else { return Ok(()) };
+        let judged = Judged::new(subject, list, reading, oracles, &self.passed);
+        for oracle in oracles {
+            self.run(oracle.name(), |tally| oracle.check()(&judged, tally))?;
         }
-        outcome.map_err(|violation| violation.within(subject.setting))
+        self.passed.add(&judged);
+        Ok(())
     }
 }
 

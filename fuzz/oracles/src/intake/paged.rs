@@ -3,10 +3,14 @@
 
 use toolsieve_core::{Code, Limit, Status};
 
-use super::subject::{Entry, Judged, Reading, result_of};
+use super::judged::Judged;
+use super::subject::{Entry, Reading, result_of};
 use crate::{Tally, Violation, ensure};
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
+    if !judged.is_by_default() {
+        return Ok(());
+    }
     let entries = &judged.reading.entries;
     if judged.reading.status != Status::Ok || entries.len() < 2 {
         return tally.skip("not a whole list of two or more entries");

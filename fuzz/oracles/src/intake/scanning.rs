@@ -5,7 +5,8 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use toolsieve_core::{Code, Fingerprint, Limit, Limits, Profile, Status, decode};
 
-use super::subject::{Entry, Judged};
+use super::judged::Judged;
+use super::subject::{Entry};
 use crate::reference::json::{self, Json, Refusal, Spelling};
 use crate::{Tally, Violation, ensure};
 
@@ -25,7 +26,7 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
     }
     splits_alike(judged, tally)?;
     decodes_alike(&judged.list[..judged.list.len().min(200)])?;
-    for entry in judged.reading.ends() {
+    for entry in judged.fresh(tally) {
         is_as_valid(entry, &judged.subject.limits)?;
         hashes_alike(entry, tally)?;
     }
@@ -44,7 +45,7 @@ fn decodes_alike(bytes: &[u8]) -> Result<(), Violation> {
 }
 
 fn splits_alike(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
-    let Judged { subject, list, reading } = judged;
+    let Judged { subject, list, reading, .. } = judged;
     if list.len() > subject.limits.get(Limit::ListBytes) {
         return tally.skip("past the limit on bytes");
     }

@@ -3,12 +3,13 @@
 
 use toolsieve_core::Verdict;
 
-use super::subject::{Entry, Judged, Reading, Subject};
+use super::judged::Judged;
+use super::subject::{Entry, Reading, Subject};
 use crate::reference::json::Spelling;
 use crate::{Tally, Violation, ensure};
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
-    for entry in judged.reading.ends() {
+    for entry in judged.fresh(tally) {
         passes_again(judged.subject, entry)?;
         if entry.shares_its_name() {
             tally.skip("shared name")?;
@@ -40,9 +41,8 @@ fn ignores_spelling(subject: &Subject, entry: &Entry, tally: &mut Tally) -> Resu
     ensure!(Some(here) == there, "spelling", "{entry} is {here:?}, but respelled {there:?}");
 
     // A `Value` respells numbers, which can move a tool across a limit on its size.
-    let value = sent.to_value();
-    if serde_json::to_string(&value).is_ok_and(|text| text == sent.spell(Spelling::Canonical)) {
-        let parsed = Reading::of(&subject.roomy().intake().read_value(&vec![value].into()));
+    if !sent.has_odd_digits() {
+        let parsed = Reading::of(&subject.roomy().intake().read_value(&vec![sent.to_value()].into()));
         let there = parsed.entries.first().map(judgement);
         ensure!(Some(here) == there, "value", "{entry} is {here:?}, but as a `Value` {there:?}");
     }

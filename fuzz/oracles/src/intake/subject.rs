@@ -137,13 +137,6 @@ impl Reading {
     pub(super) fn problem_code(&self) -> Option<Code> {
         self.problem.as_ref().map(Finding::code)
     }
-
-    /// The first and last entries. Oracles that read each entry again stop at these.
-    pub(super) fn ends(&self) -> impl Iterator<Item = &Entry> {
-        const EACH_END: usize = 8;
-        let (first, rest) = self.entries.split_at(self.entries.len().min(EACH_END));
-        first.iter().chain(&rest[rest.len().saturating_sub(EACH_END)..])
-    }
 }
 
 /// What intake said about one entry.
@@ -211,6 +204,11 @@ impl Entry {
         (self.verdict, self.risk, &self.codes, self.definition.as_deref())
     }
 
+    /// The findings, without their spans, which move with the entry.
+    pub(super) fn words(&self) -> Vec<(&str, &str)> {
+        self.findings().iter().map(|found| (found.pointer(), found.message())).collect()
+    }
+
     /// Whether a neighbour has the same name, and so had a say in the verdict.
     pub(super) fn shares_its_name(&self) -> bool {
         self.has(Code::NameDuplicate) || self.has(Code::NameContested)
@@ -223,13 +221,6 @@ impl std::fmt::Display for Entry {
         let start = String::from_utf8_lossy(&self.raw()[..self.raw().len().min(400)]);
         write!(f, "entry {} {start}", self.tool.index())
     }
-}
-
-/// A list, and what one subject said about it: what every oracle is given.
-pub(super) struct Judged<'a> {
-    pub(super) subject: &'a Subject,
-    pub(super) list: &'a [u8],
-    pub(super) reading: Reading,
 }
 
 /// A `tools/list` result with these entries. `rest` is further members, each after a comma.

@@ -31,7 +31,13 @@ pub(crate) enum Refusal {
 
 impl Json {
     pub(crate) fn parse(bytes: &[u8]) -> Result<Json, Refusal> {
-        Json::build(well_formed(bytes)?, DEEPEST)
+        let raw = well_formed(bytes)?;
+        // Building reads the text once for each level, so a tower is refused before that.
+        let is_tower = |error: serde_json::Error| error.to_string().starts_with("recursion limit");
+        if bytes.len() > 2_000 && serde_json::from_slice::<Value>(bytes).is_err_and(is_tower) {
+            return Err(Refusal::TooDeep);
+        }
+        Json::build(raw, DEEPEST)
     }
 
     fn build(raw: &RawValue, levels: usize) -> Result<Json, Refusal> {
@@ -89,6 +95,12 @@ impl Json {
         let mut seen = BTreeSet::new();
         matches!(self, Json::Object(members) if !members.iter().all(|(key, _)| seen.insert(key)))
             || self.children().into_iter().any(Json::repeats_a_key)
+    }
+
+    /// Whether a `Value` would write one of its numbers differently.
+    pub(crate) fn has_odd_digits(&self) -> bool {
+        matches!(self, Json::Atom(text) if self.to_value().to_string() != *text)
+            || self.children().into_iter().any(Json::has_odd_digits)
     }
 
     /// Built by hand, because `Value`'s parser gives a meaning to one of serde_json's private keys.

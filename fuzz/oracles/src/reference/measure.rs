@@ -36,19 +36,26 @@ pub(crate) fn usage(json: &Json, tool: &Value) -> Vec<(Limit, usize)> {
         (Limit::ExampleBytes, most(&largest_example)),
         (Limit::ReferenceChain, roots(tool).filter_map(schema::longest_chain).max()),
     ];
-    usage.into_iter().filter_map(|(limit, used)| Some((limit, used?))).collect()
+    // These two are measured on a `Value`, which would have respelled the numbers.
+    let is_exact = |limit| !matches!(limit, Limit::ValueChars | Limit::ExampleBytes) || !json.has_odd_digits();
+    usage.into_iter().filter(|&(limit, _)| is_exact(limit)).filter_map(|(limit, used)| Some((limit, used?))).collect()
 }
 
 fn chars(text: &str) -> usize {
     text.chars().count()
 }
 
+fn bytes(value: &Value) -> usize {
+    value.to_string().len()
+}
+
 fn longest_value(schema: &Value) -> Option<usize> {
     let values = inside(&schema["enum"]).chain(schema.get("const"));
-    values.filter_map(Value::as_str).chain(schema::patterns(schema)).map(chars).max()
+    let values = values.map(|value| value.as_str().map_or_else(|| bytes(value), chars));
+    values.chain(schema::patterns(schema).map(chars)).max()
 }
 
 fn largest_example(schema: &Value) -> Option<usize> {
     let examples = inside(&schema["examples"]).chain(schema.get("default"));
-    examples.map(|example| example.to_string().len()).max()
+    examples.map(bytes).max()
 }
