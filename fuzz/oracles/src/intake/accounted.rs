@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Status, Verdict};
 
-use super::scanning::JSON_FAULTS;
 use super::judged::Judged;
+use super::scanning::JSON_FAULTS;
 use super::subject::{Entry, Subject};
 use crate::reference::json::{Json, Spelling};
 use crate::reference::{schema, text};
@@ -150,7 +150,8 @@ fn nothing_is_silent(subject: &Subject, entry: &Entry) -> Result<(), Violation> 
     let plain =
         subject.profile == Profile::Standard && !text::descendants(&value).iter().any(rewritten);
     // MCP wants an object there, so `true` and `false` are written as one.
-    let changed = plain && entry.codes.is_empty() && !value["outputSchema"].is_boolean() && sent != kept;
+    let changed =
+        plain && entry.codes.is_empty() && !value["outputSchema"].is_boolean() && sent != kept;
     ensure!(!changed, "silent-change", "{entry} becomes {}", kept.spell(Spelling::Compact));
     Ok(())
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use toolsieve_core::{Code, Profile, Verdict};
 
 use super::judged::Judged;
-use super::subject::{Entry};
+use super::subject::Entry;
 use crate::reference::validator::Validator;
 use crate::reference::{probes, schema, with_ample_stack};
 use crate::{Tally, Violation, ensure};

@@ -1,7 +1,7 @@
 //! Guarantee 2: a tool's verdict and definition are the same whatever its neighbours are.
 
 use super::judged::Judged;
-use super::subject::{Entry};
+use super::subject::Entry;
 use crate::{Tally, Violation, ensure};
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {

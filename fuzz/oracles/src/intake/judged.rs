@@ -35,10 +35,17 @@ pub(super) struct Judged<'a> {
 }
 
 impl<'a> Judged<'a> {
-    pub(super) fn new(subject: &'a Subject, list: &'a [u8], reading: Reading, oracles: &[Oracle], passed: &Passed) -> Self {
+    pub(super) fn new(
+        subject: &'a Subject,
+        list: &'a [u8],
+        reading: Reading,
+        oracles: &[Oracle],
+        passed: &Passed,
+    ) -> Self {
         let key = |entry: &Entry| {
             let mut hasher = DefaultHasher::new();
-            (subject.setting, oracles, entry.raw(), entry.outcome(), entry.words()).hash(&mut hasher);
+            (subject.setting, oracles, entry.raw(), entry.outcome(), entry.words())
+                .hash(&mut hasher);
             hasher.finish()
         };
         let keyed = ends(&reading.entries).map(|at| (at, key(&reading.entries[at])));

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use toolsieve_core::{Code, Fingerprint, Limit, Limits, Profile, Status, decode};
 
 use super::judged::Judged;
-use super::subject::{Entry};
+use super::subject::Entry;
 use crate::reference::json::{self, Json, Refusal, Spelling};
 use crate::{Tally, Violation, ensure};
 
@@ -49,16 +49,20 @@ fn splits_alike(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation>
     if list.len() > subject.limits.get(Limit::ListBytes) {
         return tally.skip("past the limit on bytes");
     }
-    let Ok(whole) = json::well_formed(list.strip_prefix("\u{feff}".as_bytes()).unwrap_or(list))
-    else {
-        // Only a fault inside an entry leaves the list itself whole.
-        let blamed = reading.entries.iter().any(|entry| json::well_formed(entry.raw()).is_err());
-        ensure!(
-            blamed || reading.status != Status::Ok,
-            "broken-list-is-ok",
-            "serde_json refuses it"
-        );
-        return tally.pass();
+    let whole = match json::well_formed(list.strip_prefix("\u{feff}".as_bytes()).unwrap_or(list)) {
+        Ok(whole) => whole,
+        Err(Refusal::PrivateKey) => return tally.skip("a private key of serde_json"),
+        Err(refusal) => {
+            // Only a fault inside an entry leaves the list itself whole.
+            let blamed =
+                reading.entries.iter().any(|entry| json::well_formed(entry.raw()).is_err());
+            ensure!(
+                blamed || reading.status != Status::Ok,
+                "broken-list-is-ok",
+                "serde_json says {refusal:?}"
+            );
+            return tally.pass();
+        }
     };
     let expected = match arrays_of_tools(whole).as_deref() {
         Some([]) => Vec::new(),
@@ -105,6 +109,7 @@ fn is_as_valid(entry: &Entry, limits: &Limits) -> Result<(), Violation> {
         entry.codes.iter().copied().filter(|code| JSON_FAULTS.contains(code)).collect();
     let sent = match entry.sent() {
         Ok(sent) => sent,
+        Err(Refusal::PrivateKey) => return Ok(()),
         // An entry can have several faults, and each reader stops at its own first.
         Err(refusal) => {
             ensure!(
@@ -136,6 +141,7 @@ fn is_as_valid(entry: &Entry, limits: &Limits) -> Result<(), Violation> {
 fn hashes_alike(entry: &Entry, tally: &mut Tally) -> Result<(), Violation> {
     let hashed = match entry.sent() {
         Err(Refusal::TooDeep) => return tally.skip("deeper than serde_json reads"),
+        Err(Refusal::PrivateKey) => return tally.skip("a private key of serde_json"),
         Ok(_) if entry.raw().len() > 2_000_000 => {
             return tally.skip("may have over a million values");
         }

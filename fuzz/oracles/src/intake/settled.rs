@@ -42,7 +42,8 @@ fn ignores_spelling(subject: &Subject, entry: &Entry, tally: &mut Tally) -> Resu
 
     // A `Value` respells numbers, which can move a tool across a limit on its size.
     if !sent.has_odd_digits() {
-        let parsed = Reading::of(&subject.roomy().intake().read_value(&vec![sent.to_value()].into()));
+        let parsed =
+            Reading::of(&subject.roomy().intake().read_value(&vec![sent.to_value()].into()));
         let there = parsed.entries.first().map(judgement);
         ensure!(Some(here) == there, "value", "{entry} is {here:?}, but as a `Value` {there:?}");
     }

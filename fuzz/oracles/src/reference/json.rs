@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -27,6 +27,8 @@ pub(crate) enum Refusal {
     LoneSurrogate,
     NumberOutOfRange,
     TooDeep,
+    /// It is JSON, but holds a key that serde_json keeps for itself.
+    PrivateKey,
 }
 
 impl Json {
@@ -187,7 +189,10 @@ impl Spelling {
 /// The one value in `bytes`, if they follow JSON's grammar, at any depth.
 pub(crate) fn well_formed(bytes: &[u8]) -> Result<&RawValue, Refusal> {
     let text = str::from_utf8(bytes).or(Err(Refusal::InvalidUtf8))?;
-    serde_json::from_str(text).or(Err(Refusal::Syntax))
+    serde_json::from_str(text).map_err(|_| match serde_json::from_str(text) {
+        Ok(IgnoredAny) => Refusal::PrivateKey,
+        Err(_) => Refusal::Syntax,
+    })
 }
 
 pub(crate) fn elements(array: &RawValue) -> Option<Vec<&RawValue>> {

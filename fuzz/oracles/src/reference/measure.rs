@@ -37,8 +37,13 @@ pub(crate) fn usage(json: &Json, tool: &Value) -> Vec<(Limit, usize)> {
         (Limit::ReferenceChain, roots(tool).filter_map(schema::longest_chain).max()),
     ];
     // These two are measured on a `Value`, which would have respelled the numbers.
-    let is_exact = |limit| !matches!(limit, Limit::ValueChars | Limit::ExampleBytes) || !json.has_odd_digits();
-    usage.into_iter().filter(|&(limit, _)| is_exact(limit)).filter_map(|(limit, used)| Some((limit, used?))).collect()
+    let is_exact =
+        |limit| !matches!(limit, Limit::ValueChars | Limit::ExampleBytes) || !json.has_odd_digits();
+    usage
+        .into_iter()
+        .filter(|&(limit, _)| is_exact(limit))
+        .filter_map(|(limit, used)| Some((limit, used?)))
+        .collect()
 }
 
 fn chars(text: &str) -> usize {
