@@ -21,6 +21,8 @@ const REWRITTEN: &[&str] = &[
     "$ref",
     "$dynamicRef",
     "$dynamicAnchor",
+    "$recursiveRef",
+    "$recursiveAnchor",
     "$vocabulary",
     "definitions",
 ];

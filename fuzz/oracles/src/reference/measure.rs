@@ -56,6 +56,7 @@ fn bytes(value: &Value) -> usize {
 
 fn longest_value(schema: &Value) -> Option<usize> {
     let values = inside(&schema["enum"]).chain(schema.get("const"));
+    let values = values.filter(|value| !value.is_null() && !value.is_boolean());
     let values = values.map(|value| value.as_str().map_or_else(|| bytes(value), chars));
     values.chain(schema::patterns(schema).map(chars)).max()
 }
