@@ -2,6 +2,7 @@
 
 pub mod client;
 pub mod files;
+pub mod guard;
 pub mod lock_file;
 mod raw;
 mod revision;

@@ -7,12 +7,12 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::handshake::Greeting;
-use super::http::RECONNECT;
 use super::link::{Link, Transport};
 use crate::raw;
 
 /// How long the first list waits for the announcements to begin, so that none falls in between.
 const ACKNOWLEDGEMENT: Duration = Duration::from_millis(500);
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 /// Follows changes until the returned task is dropped.
@@ -25,7 +25,7 @@ pub(super) async fn follow(link: &Arc<Link>, greeting: &Greeting) -> JoinSet<()>
         let (link, revision) = (Arc::clone(link), greeting.revision);
         let params = raw::object(&[("notifications", &filter)]);
         task.spawn(async move {
-            let mut pause = RECONNECT;
+            let mut pause = FIRST_PAUSE;
             loop {
                 let end = link.exchange(revision, "subscriptions/listen", &params, None).await;
                 if end.is_ok_and(|response| response.error().is_some()) {

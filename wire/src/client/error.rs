@@ -30,6 +30,7 @@ impl Error {
 
 /// What happened, in words that follow the server's name. Not yet cleaned.
 #[derive(Clone, Debug, thiserror::Error)]
+#[cfg_attr(not(feature = "http"), allow(dead_code))]
 pub(super) enum Cause {
     #[error("could not be started: {0}")]
     NotStarted(String),
@@ -51,8 +52,8 @@ pub(super) enum Cause {
     Refused { method: String, code: i64, message: String },
     #[error("speaks no revision of MCP that toolsieve does; it offers {0}")]
     NoRevision(String),
-    #[error("answered with HTTP {0}{1}")]
-    Status(reqwest::StatusCode, String),
+    #[error("answered with HTTP {0}")]
+    Status(String),
     #[error(
         "wants authorisation (HTTP {0}). toolsieve does not sign in with OAuth: get a token and \
          pass it with --header 'Authorization: Bearer ${{TOKEN}}', or under \"headers\" in the \

@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use toolsieve_core::Definition;
 
-use super::endpoint::Endpoint;
 use super::error::Cause;
 use super::http::Http;
-use super::mirror;
 use super::pipe::Pipe;
 use super::router::Router;
 use super::server::{self, Server};
@@ -32,8 +30,7 @@ impl Link {
                 Transport::Pipe(Pipe::spawn(Arc::clone(router), launch)?)
             }
             server::Endpoint::Url { url, headers } => {
-                let endpoint = Endpoint::new(url, headers)?;
-                Transport::Http(Arc::new(Http::new(Arc::clone(router), endpoint)))
+                Transport::Http(Arc::new(Http::open(Arc::clone(router), url, headers)?))
             }
         };
         Ok(Link { router: Arc::clone(router), transport })
@@ -68,12 +65,8 @@ impl Link {
                     pipe.send(request).await;
                     std::future::pending().await
                 }
-                Transport::Http(http) => {
-                    let mirrored =
-                        revision.is_modern().then(|| mirror::headers(method, params, tool));
-                    // Boxed, so that a call over a pipe does not carry its size.
-                    Box::pin(http.request(id, request, mirrored.unwrap_or_default())).await
-                }
+                // Boxed, so that a call over a pipe does not carry its size.
+                Transport::Http(http) => Box::pin(http.request(id, request, tool)).await,
             }
         };
         tokio::select! {

@@ -20,13 +20,12 @@
 
 mod changes;
 mod clues;
-mod endpoint;
 mod error;
 mod handshake;
+#[cfg_attr(not(feature = "http"), path = "no_http.rs")]
 mod http;
 mod link;
 mod list;
-mod mirror;
 mod options;
 mod pipe;
 mod process;

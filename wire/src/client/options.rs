@@ -59,6 +59,14 @@ impl Options {
         Options { message_bytes, ..self }
     }
 
+    /// Raises the limit on a message until any list and result that `policy` allows fits in one.
+    #[must_use]
+    pub fn with_room_for(self, policy: &toolsieve_core::policy::ServerPolicy) -> Self {
+        let list_bytes = policy.intake().limit(toolsieve_core::Limit::ListBytes);
+        let needed = list_bytes.max(policy.result_bytes()).saturating_mul(2);
+        Options { message_bytes: self.message_bytes.max(needed), ..self }
+    }
+
     /// The revision that is tried first. Default: the latest.
     #[must_use]
     pub fn prefer(self, prefer: Revision) -> Self {

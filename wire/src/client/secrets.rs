@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use reqwest::Url;
+use url::Url;
 
 use super::server::{Endpoint, Launch, Server};
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
 
-use reqwest::Url;
+use url::Url;
 
 /// A server that can be connected to. Neither `Debug` nor [`origin`](Self::origin) shows a token.
 #[derive(Clone)]

@@ -18,6 +18,7 @@
 
 mod engine;
 mod fault;
+#[cfg(feature = "http")]
 mod http;
 mod journal;
 mod ledger;
@@ -35,6 +36,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use tokio::io::{AsyncRead, AsyncWrite};
+#[cfg(feature = "http")]
 use tokio::net::TcpListener;
 
 use self::engine::Engine;
@@ -158,6 +160,7 @@ impl FaultServer {
     ///
     /// # Errors
     /// If the listener or the journal fails.
+    #[cfg(feature = "http")]
     pub async fn serve_http(self, listener: TcpListener) -> io::Result<Ending> {
         let engine = Engine::new(self);
         engine.drive(http::serve(Arc::clone(&engine), listener)).await

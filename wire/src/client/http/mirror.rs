@@ -11,7 +11,9 @@ const OPENING: &str = "=?base64?";
 const CLOSING: &str = "?=";
 
 /// `Mcp-Method`, `Mcp-Name`, and an `Mcp-Param-` for each argument that `tool` marks.
-pub(super) fn headers(method: &str, params: &[u8], tool: Option<&Definition>) -> HeaderMap {
+pub(super) fn headers(request: &[u8], tool: Option<&Definition>) -> HeaderMap {
+    let method = &*raw::get(request, "method").and_then(raw::string).unwrap_or_default();
+    let params = raw::get(request, "params").unwrap_or_default();
     let mut headers = HeaderMap::new();
     insert(&mut headers, "mcp-method", method);
     let name = match method {

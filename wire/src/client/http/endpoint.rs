@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Response, StatusCode, Url, redirect};
 
-use super::error::Cause;
+use crate::client::error::Cause;
 
 const REDIRECTS: usize = 5;
 

@@ -1,5 +1,8 @@
 //! The Streamable HTTP transport.
 
+mod endpoint;
+mod mirror;
+
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -7,8 +10,9 @@ use reqwest::header::{self, HeaderMap, HeaderValue};
 use reqwest::{Method, Response, StatusCode};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
+use toolsieve_core::Definition;
 
-use super::endpoint::Endpoint;
+use self::endpoint::Endpoint;
 use super::error::Cause;
 use super::router::Router;
 use crate::rpc::{Events, Line, Message};
@@ -17,7 +21,7 @@ use crate::{Revision, lock};
 const SESSION: &str = "mcp-session-id";
 const VERSION: &str = "mcp-protocol-version";
 /// The wait before a stream is opened again, unless the server names one.
-pub(super) const RECONNECT: Duration = Duration::from_secs(1);
+const RECONNECT: Duration = Duration::from_secs(1);
 const SOONEST_RECONNECT: Duration = Duration::from_millis(10);
 const FAREWELL: Duration = Duration::from_secs(1);
 const OFFERED_MESSAGES: usize = 256;
@@ -33,9 +37,13 @@ pub(super) struct Http {
 }
 
 impl Http {
-    pub(super) fn new(router: Arc<Router>, endpoint: Endpoint) -> Http {
+    pub(super) fn open(
+        router: Arc<Router>,
+        url: &str,
+        headers: &[(String, String)],
+    ) -> Result<Http, Cause> {
         let (session, revision, offered) = Default::default();
-        Http { endpoint, router, session, revision, offered }
+        Ok(Http { endpoint: Endpoint::new(url, headers)?, router, session, revision, offered })
     }
 
     /// Names `revision` in the requests that follow; `None` starts afresh, for `initialize`.
@@ -52,7 +60,9 @@ impl Http {
 
     /// Posts request `id` and routes all that comes back. The caller stops this once its response
     /// has been routed, so what is returned is why there was none.
-    pub(super) async fn request(&self, id: u64, body: Vec<u8>, mirrored: HeaderMap) -> Cause {
+    pub(super) async fn request(&self, id: u64, body: Vec<u8>, tool: Option<&Definition>) -> Cause {
+        let mirrored =
+            if self.is_modern() { mirror::headers(&body, tool) } else { HeaderMap::new() };
         let mut response = match self.post(body, mirrored).await {
             Ok(response) => response,
             Err(cause) => return cause,
@@ -160,12 +170,12 @@ impl Http {
             _ if matches!(status.as_u16(), 404 | 405) => {
                 let hint = "; is this the URL of its Streamable HTTP endpoint? \
                             The older HTTP+SSE transport is not spoken";
-                Cause::Status(status, hint.to_owned())
+                Cause::Status(format!("{status}{hint}"))
             }
             Err(body) if !body.trim_ascii().is_empty() => {
-                Cause::Status(status, format!(": {}", String::from_utf8_lossy(body.trim_ascii())))
+                Cause::Status(format!("{status}: {}", String::from_utf8_lossy(body.trim_ascii())))
             }
-            _ => Cause::Status(status, String::new()),
+            _ => Cause::Status(status.to_string()),
         }
     }
 

@@ -1,0 +1,183 @@
+//! Sends a host's request on to a server, and bridges the eras where they differ.
+
+use serde_json::value::RawValue;
+use toolsieve_core::Definition;
+
+use super::requests::Request;
+use super::rounds::Asker;
+use super::session::Session;
+use super::upstream::Upstream;
+use super::{Answer, forms};
+use crate::client::{Client, Error, INPUT_ROUNDS};
+use crate::revision::meta;
+use crate::rpc::{self, Message, code};
+use crate::{lock, raw};
+
+/// A request on its way to a server.
+pub(super) struct Errand<'a> {
+    pub(super) request: &'a Request,
+    pub(super) asker: &'a Asker,
+    pub(super) params: Vec<u8>,
+    pub(super) tool: Option<&'a Definition>,
+    /// A person confirmed it, and would be asked again if the host had to send it anew.
+    pub(super) confirmed: bool,
+}
+
+/// Why a server gave no answer. Its standard error is for the log alone.
+pub(super) struct Failure {
+    pub(super) for_model: String,
+    pub(super) for_log: String,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        let for_model =
+            format!("The server {}. The request may or may not have run.", error.cause());
+        Failure { for_model, for_log: error.to_string() }
+    }
+}
+
+/// Passes a request that is not about tools to the only server.
+pub(super) async fn pass(session: &Session, request: &Request, asker: &Asker) -> Answer {
+    let method = request.message.method();
+    let Some(upstream) = session.sole().filter(|_| !method.starts_with("tasks/")) else {
+        return Err(rpc::failure(code::METHOD_NOT_FOUND, "Method not found"));
+    };
+    if let Ok(client) = upstream.client().await
+        && client.revision().is_modern()
+        && stand_in(session, request, client)
+    {
+        return Ok(b"{}".to_vec());
+    }
+    let params = request.message.params().to_vec();
+    let errand = Errand { request, asker, params, tool: None, confirmed: false };
+    match send(session, upstream, errand).await {
+        Ok(Ok(result)) if is_json_object(&result) => Ok(result),
+        // PHP writes an empty object as `[]`.
+        Ok(Ok(result)) if matches!(&result[..], b"[]" | b"null") => Ok(b"{}".to_vec()),
+        Ok(Ok(_)) => {
+            Err(rpc::failure(code::INTERNAL_ERROR, "The server's result is no JSON object."))
+        }
+        Ok(Err(error)) => Err(forms::clean_error(&error)),
+        Err(failure) => Err(rpc::failure(code::INTERNAL_ERROR, &failure.for_model)),
+    }
+}
+
+/// Does the work of a method that 2026-07-28 has dropped, and tells whether this was one.
+fn stand_in(session: &Session, request: &Request, client: Client) -> bool {
+    match (request.message.method(), request.param("uri")) {
+        ("logging/setLevel", _) => {
+            *lock(&session.host.log_level) = request.param("level").map(<[u8]>::to_vec);
+        }
+        ("resources/subscribe", Some(uri)) => session.subscriptions.watch(client, uri),
+        ("resources/unsubscribe", Some(uri)) => session.subscriptions.unwatch(uri),
+        _ => return false,
+    }
+    true
+}
+
+fn is_json_object(json: &[u8]) -> bool {
+    json.starts_with(b"{") && serde_json::from_slice::<&RawValue>(json).is_ok()
+}
+
+pub(super) async fn send(
+    session: &Session,
+    upstream: &Upstream,
+    errand: Errand<'_>,
+) -> Result<Answer, Failure> {
+    let client = upstream.client().await.map_err(|for_log| Failure {
+        for_model: "The server is not running, so nothing was sent to it.".to_owned(),
+        for_log,
+    })?;
+    let mut params = with_meta(session, &client, &errand);
+    let host_retries = errand.request.terms.revision.is_modern() && !errand.confirmed;
+    for _ in 0..INPUT_ROUNDS {
+        let response = exchange(session, upstream, &client, &errand, &params).await?;
+        let Some(result) = response.result() else {
+            if response.error_code() == Some(code::HEADER_MISMATCH) {
+                upstream.list_again();
+            }
+            let error = String::from_utf8_lossy(response.error().unwrap_or_default());
+            return Ok(Err(client.redact(&error).into_bytes()));
+        };
+        if host_retries || !rpc::wants_input(result) {
+            return Ok(Ok(result.to_vec()));
+        }
+        match Box::pin(with_input(session, errand.asker, &params, result)).await {
+            Ok(next) => params = next,
+            Err(error) => return Ok(Err(error)),
+        }
+    }
+    let cause = format!("The server still asked for input after {INPUT_ROUNDS} rounds.");
+    Err(Failure { for_model: cause.clone(), for_log: cause })
+}
+
+/// One request. Meanwhile an older server's own requests reach a newer host by way of this one.
+async fn exchange(
+    session: &Session,
+    upstream: &Upstream,
+    client: &Client,
+    errand: &Errand<'_>,
+    params: &[u8],
+) -> Result<Message, Error> {
+    let method = errand.request.message.method();
+    let mut response = std::pin::pin!(client.request_about(method, params, errand.tool));
+    let carries = matches!(errand.asker, Asker::Rounds(_)) && !client.revision().is_modern();
+    loop {
+        let question = tokio::select! {
+            biased;
+            response = &mut response => return response,
+            Some(question) = upstream.questions.next(), if carries => question,
+        };
+        let answer = errand.asker.ask(&session.host, question.method(), question.params()).await;
+        Box::pin(client.send(rpc::response(question.id().unwrap_or_default(), &answer))).await?;
+    }
+}
+
+/// `params` for the next round, with the host's answers to what `result` asks.
+async fn with_input(session: &Session, asker: &Asker, params: &[u8], result: &[u8]) -> Answer {
+    let mut answers = b"{}".to_vec();
+    for member in raw::members(raw::get(result, "inputRequests").unwrap_or_default()) {
+        let method = raw::get(member.value, "method").and_then(raw::string);
+        let (Some(key), Some(method), true) =
+            (raw::string(member.key), method, raw::is_sound(member.value))
+        else {
+            return Err(rpc::failure(
+                code::INTERNAL_ERROR,
+                "The server's request for input is malformed.",
+            ));
+        };
+        let question = raw::get(member.value, "params").unwrap_or(b"{}");
+        answers = raw::with(&answers, &key, &asker.ask(&session.host, &method, question).await?);
+    }
+    let mut params = raw::retain(params, |it| !it.is("inputResponses") && !it.is("requestState"));
+    if answers != b"{}" {
+        params = raw::with(&params, "inputResponses", &answers);
+    }
+    if let Some(state) = raw::get(result, "requestState") {
+        params = raw::with(&params, "requestState", state);
+    }
+    Ok(params)
+}
+
+/// The errand's parameters, with the `_meta` of the server's era.
+fn with_meta(session: &Session, client: &Client, errand: &Errand) -> Vec<u8> {
+    let (params, terms) = (&errand.params, &errand.request.terms);
+    let fields = raw::get(params, "_meta").unwrap_or_default();
+    let fields = match (terms.revision.is_modern(), client.revision().is_modern()) {
+        (true, true) => raw::with(fields, meta::CAPABILITIES, &terms.capabilities),
+        (true, false) => {
+            let own = [meta::VERSION, meta::CAPABILITIES, meta::CLIENT_INFO, meta::LOG_LEVEL];
+            raw::retain(fields, |member| !own.iter().any(|key| member.is(key)))
+        }
+        (false, modern) => match lock(&session.host.log_level).as_ref().filter(|_| modern) {
+            Some(level) => raw::with(fields, meta::LOG_LEVEL, level),
+            None => return params.clone(),
+        },
+    };
+    if fields == b"{}" {
+        raw::without(params, "_meta")
+    } else {
+        raw::with(params, "_meta", &fields)
+    }
+}

@@ -1,0 +1,104 @@
+//! The host: what it speaks, and the way to write to it.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::Answer;
+use crate::client::own_id;
+use crate::rpc::{self, Message, code};
+use crate::{Revision, lock, raw};
+
+/// What a host has said of itself.
+#[derive(Clone)]
+pub(super) struct Terms {
+    pub(super) revision: Revision,
+    pub(super) capabilities: Vec<u8>,
+}
+
+impl Terms {
+    /// Whether the host can put a form before a person.
+    pub(super) fn can_ask(&self) -> bool {
+        raw::get(&self.capabilities, "elicitation").is_some_and(|modes| {
+            modes.starts_with(b"{")
+                && (raw::get(modes, "form").is_some() || raw::get(modes, "url").is_none())
+        })
+    }
+}
+
+pub(super) struct Host {
+    outbox: mpsc::WeakSender<Vec<u8>>,
+    /// Known from the first request; servers are started only then, with the host's capabilities.
+    pub(super) terms: watch::Sender<Option<Terms>>,
+    /// The handshake is over, so the host may be spoken to unasked.
+    pub(super) ready: watch::Sender<bool>,
+    /// The level of log messages that the host last asked for.
+    pub(super) log_level: Mutex<Option<Vec<u8>>>,
+    last_id: AtomicU64,
+    asked: Mutex<HashMap<u64, oneshot::Sender<Answer>>>,
+}
+
+impl Host {
+    pub(super) fn new(outbox: mpsc::WeakSender<Vec<u8>>) -> Host {
+        Host {
+            outbox,
+            terms: watch::Sender::new(None),
+            ready: watch::Sender::new(false),
+            log_level: Mutex::default(),
+            last_id: AtomicU64::new(0),
+            asked: Mutex::default(),
+        }
+    }
+
+    pub(super) fn is_modern(&self) -> bool {
+        self.terms.borrow().as_ref().is_some_and(|terms| terms.revision.is_modern())
+    }
+
+    pub(super) async fn send(&self, message: Vec<u8>) {
+        if let Some(outbox) = self.outbox.upgrade() {
+            let _ = outbox.send(message).await;
+        }
+    }
+
+    /// Sends a request to a host of the older era. Dropping this cancels it.
+    pub(super) async fn ask(&self, method: &str, params: &[u8]) -> Answer {
+        let _ = self.ready.subscribe().wait_for(|ready| *ready).await;
+        let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
+        let (answer, answered) = oneshot::channel();
+        lock(&self.asked).insert(id, answer);
+        let _asking = Asking { host: self, id };
+        self.send(rpc::request(id.to_string().as_bytes(), method, params)).await;
+        answered.await.unwrap_or_else(|_| Err(no_answer()))
+    }
+
+    /// Takes the host's response to [`ask`](Self::ask).
+    pub(super) fn settle(&self, response: &Message) {
+        let waiter = response.id().and_then(own_id).and_then(|id| lock(&self.asked).remove(&id));
+        if let Some(waiter) = waiter {
+            let error = || response.error().map_or_else(no_answer, <[u8]>::to_vec);
+            let _ = waiter.send(response.result().map(<[u8]>::to_vec).ok_or_else(error));
+        }
+    }
+}
+
+pub(super) fn no_answer() -> Vec<u8> {
+    rpc::failure(code::INTERNAL_ERROR, "The host gave no answer.")
+}
+
+/// Tells the host when nobody waits for its answer any more.
+struct Asking<'a> {
+    host: &'a Host,
+    id: u64,
+}
+
+impl Drop for Asking<'_> {
+    fn drop(&mut self) {
+        if lock(&self.host.asked).remove(&self.id).is_some()
+            && let Some(outbox) = self.host.outbox.upgrade()
+        {
+            let _ = outbox.try_send(rpc::cancellation(self.id));
+        }
+    }
+}

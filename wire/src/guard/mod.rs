@@ -1,0 +1,187 @@
+//! An MCP server that stands between a host and other servers.
+//!
+//! The host sees only the tools that policy lets a model see, cleaned. Each call and each result
+//! is checked, and whatever is hidden or refused becomes a [`Report`].
+//!
+//! ```no_run
+//! use toolsieve_core::policy::Policy;
+//! use toolsieve_wire::client::Server;
+//! use toolsieve_wire::guard::Guard;
+//!
+//! # async fn run() -> std::io::Result<()> {
+//! Guard::new(Policy::default())
+//!     .server(Server::command("time", "uvx", ["mcp-server-time"]))
+//!     .lock("toolsieve.lock")
+//!     .on_report(|report| eprintln!("{report}"))
+//!     .serve(tokio::io::stdin(), tokio::io::stdout(), std::future::pending())
+//!     .await
+//! # }
+//! ```
+
+mod approval;
+mod call;
+mod catalog;
+mod forms;
+mod forward;
+mod greeting;
+mod host;
+mod media;
+mod pins;
+mod relay;
+mod report;
+mod requests;
+mod rounds;
+mod session;
+mod subscriptions;
+mod upstream;
+mod view;
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
+use std::{fmt, io};
+
+use tokio::io::{AsyncRead, AsyncWrite};
+use toolsieve_core::export::Provider;
+use toolsieve_core::policy::Policy;
+
+pub use self::report::{Event, Report};
+use self::upstream::{Source, Upstream};
+use crate::client::{Options, Server};
+
+/// The `result` of a response, or its `error`.
+type Answer = Result<Vec<u8>, Vec<u8>>;
+
+/// A guard that is being set up.
+pub struct Guard {
+    settings: Settings,
+    upstreams: Vec<Upstream>,
+}
+
+struct Settings {
+    policy: Policy,
+    options: Options,
+    lock: Option<PathBuf>,
+    provider: Option<Provider>,
+    observe: bool,
+    wait: Duration,
+    on_report: Box<dyn Fn(&Report) + Send + Sync>,
+}
+
+impl Guard {
+    /// A guard with no servers yet.
+    pub fn new(policy: Policy) -> Guard {
+        let settings = Settings {
+            policy,
+            options: Options::default(),
+            lock: None,
+            provider: None,
+            observe: false,
+            wait: Duration::from_secs(5),
+            on_report: Box::new(|_| {}),
+        };
+        Guard { settings, upstreams: Vec::new() }
+    }
+
+    /// Adds a server, which is started again if it exits. With several, names get a prefix.
+    #[must_use]
+    pub fn server(mut self, server: Server) -> Guard {
+        self.upstreams.push(Upstream::new(server.id().to_owned(), Source::Server(server)));
+        self
+    }
+
+    /// Adds a server that speaks the stdio transport over a pair of streams.
+    #[must_use]
+    pub fn streams(
+        mut self,
+        id: &str,
+        reader: impl AsyncRead + Unpin + Send + 'static,
+        writer: impl AsyncWrite + Unpin + Send + 'static,
+    ) -> Guard {
+        let source = Source::Streams(Mutex::new(Some((Box::new(reader), Box::new(writer)))));
+        self.upstreams.push(Upstream::new(id.to_owned(), source));
+        self
+    }
+
+    /// Adds a server that cannot be reached, so that it is reported and the others' names are the
+    /// same as when it can.
+    #[must_use]
+    pub fn unavailable(mut self, id: &str, cause: &str) -> Guard {
+        let source = Source::Unavailable(cause.to_owned());
+        self.upstreams.push(Upstream::new(id.to_owned(), source));
+        self
+    }
+
+    /// The deadlines and limits for every server.
+    #[must_use]
+    pub fn options(mut self, options: Options) -> Guard {
+        self.settings.options = options;
+        self
+    }
+
+    /// Pins each server in this file at first sight, and holds back what changes until approved.
+    #[must_use]
+    pub fn lock(mut self, path: impl Into<PathBuf>) -> Guard {
+        self.settings.lock = Some(path.into());
+        self
+    }
+
+    /// Fits tools and media to what `provider` accepts.
+    #[must_use]
+    pub fn provider(mut self, provider: Provider) -> Guard {
+        self.settings.provider = Some(provider);
+        self
+    }
+
+    /// Hides, refuses and writes nothing, and only reports what would have been done.
+    #[must_use]
+    pub fn observe(mut self, observe: bool) -> Guard {
+        self.settings.observe = observe;
+        self
+    }
+
+    /// How long the first list waits for slow servers, if another is ready. Default: 5 s.
+    #[must_use]
+    pub fn wait(mut self, wait: Duration) -> Guard {
+        self.settings.wait = wait;
+        self
+    }
+
+    /// Receives every report. It must not block.
+    #[must_use]
+    pub fn on_report(mut self, handler: impl Fn(&Report) + Send + Sync + 'static) -> Guard {
+        self.settings.on_report = Box::new(handler);
+        self
+    }
+
+    /// Serves one host until it closes `reader` or `stop` is done, then stops the servers.
+    ///
+    /// # Errors
+    /// If two servers have one id, the lock file cannot be read, or `reader` fails.
+    pub async fn serve(
+        self,
+        reader: impl AsyncRead + Unpin,
+        writer: impl AsyncWrite + Unpin + Send + 'static,
+        stop: impl Future<Output = ()>,
+    ) -> io::Result<()> {
+        let mut ids = std::collections::HashSet::new();
+        if let Some(twice) = self.upstreams.iter().find(|upstream| !ids.insert(&upstream.id)) {
+            let cause = format!("two servers have the id {:?}", twice.id);
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+        }
+        session::serve(self.settings, self.upstreams, reader, writer, stop).await
+    }
+}
+
+impl Settings {
+    fn report(&self, report: Report) {
+        (self.on_report)(&report.observed(self.observe));
+    }
+}
+
+impl fmt::Debug for Guard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ids: Vec<_> = self.upstreams.iter().map(|upstream| &upstream.id).collect();
+        f.debug_struct("Guard").field("servers", &ids).finish_non_exhaustive()
+    }
+}

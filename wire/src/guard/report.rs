@@ -1,0 +1,151 @@
+//! What the guard did, for a person to read. No report holds an argument or a result.
+
+use std::fmt;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Serialize, Serializer};
+use toolsieve_core::call::Check;
+use toolsieve_core::inert;
+use toolsieve_core::registry::Entry;
+
+const FORMAT: u32 = 1;
+const NAME_CHARS: usize = 255;
+
+/// What a [`Report`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A server's list was read for the first time, or after a failure.
+    Listed,
+    /// A server could not be reached, went away, or sent less than a whole list.
+    Failed,
+    /// A tool is kept from the model.
+    Hidden,
+    /// A tool was added, removed or changed.
+    Drift,
+    /// A call was not sent on.
+    Refused,
+    /// A call was sent on after a person confirmed it.
+    Confirmed,
+    /// A call's arguments, or a result, were sent on in another form.
+    Altered,
+    /// A result was sent on as it came, though there is a doubt about it.
+    Doubted,
+    /// The lock file could not be read or written.
+    Lock,
+    /// A line of a server's standard error.
+    Stderr,
+}
+
+impl Event {
+    /// The event's name in the log.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Event::Listed => "listed",
+            Event::Failed => "failed",
+            Event::Hidden => "hidden",
+            Event::Drift => "drift",
+            Event::Refused => "refused",
+            Event::Confirmed => "confirmed",
+            Event::Altered => "altered",
+            Event::Doubted => "doubted",
+            Event::Lock => "lock",
+            Event::Stderr => "stderr",
+        }
+    }
+}
+
+impl Serialize for Event {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+/// One line of the guard's log. Its text, displayed or serialised, is inert in a terminal.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    format: u32,
+    time: u64,
+    event: Event,
+    observed: bool,
+    server: Option<String>,
+    tool: Option<String>,
+    fingerprint: Option<String>,
+    codes: Vec<&'static str>,
+    message: String,
+}
+
+impl Report {
+    pub(super) fn new(event: Event, message: impl fmt::Display) -> Report {
+        Report {
+            format: FORMAT,
+            time: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs()),
+            event,
+            observed: false,
+            server: None,
+            tool: None,
+            fingerprint: None,
+            codes: Vec::new(),
+            message: inert::terminal(&message.to_string()).into_owned(),
+        }
+    }
+
+    /// Names the places and kinds of a check's problems. Their messages may quote values.
+    pub(super) fn of_check(event: Event, lead: &str, check: &Check) -> Report {
+        let problems = check.problems().iter();
+        let places =
+            problems.clone().map(|it| format!("{} at \"{}\"", it.cause().as_str(), it.pointer()));
+        let message = format!("{lead}: {}", places.collect::<Vec<_>>().join(", "));
+        Report::new(event, message).codes(problems.map(|problem| problem.cause().as_str()))
+    }
+
+    pub(super) fn server(self, id: &str) -> Report {
+        Report { server: Some(inert::terminal(id).into_owned()), ..self }
+    }
+
+    pub(super) fn tool(self, name: &str) -> Report {
+        let name: String = name.chars().take(NAME_CHARS).collect();
+        Report { tool: Some(inert::terminal(&name).into_owned()), ..self }
+    }
+
+    pub(super) fn about(self, entry: &Entry) -> Report {
+        let fingerprint = Some(entry.tool().fingerprint().to_string());
+        let report = Report { fingerprint, ..self }.server(entry.server());
+        match entry.name() {
+            Some(name) => report.tool(name),
+            None => report,
+        }
+    }
+
+    pub(super) fn codes(self, codes: impl Iterator<Item = &'static str>) -> Report {
+        Report { codes: codes.collect(), ..self }
+    }
+
+    pub(super) fn observed(self, observed: bool) -> Report {
+        Report { observed, ..self }
+    }
+
+    /// What this is about.
+    pub fn event(&self) -> Event {
+        self.event
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.observed && matches!(self.event, Event::Hidden | Event::Refused | Event::Altered) {
+            f.write_str("would have ")?;
+        }
+        f.write_str(self.event.as_str())?;
+        match (&self.server, &self.tool) {
+            (Some(server), Some(tool)) => write!(f, " {server}/{tool}")?,
+            (Some(name), None) | (None, Some(name)) => write!(f, " {name}")?,
+            (None, None) => {}
+        }
+        write!(f, ": {}", self.message)?;
+        if self.event == Event::Hidden && !self.codes.is_empty() {
+            write!(f, " # findings: {}", self.codes.join(", "))?;
+        }
+        Ok(())
+    }
+}

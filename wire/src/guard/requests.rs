@@ -1,0 +1,113 @@
+//! Which era a host's request is of, and who answers it.
+
+use std::sync::Arc;
+
+use super::host::Terms;
+use super::rounds::{self, Asker};
+use super::session::Session;
+use super::{Answer, call, forms, forward, greeting, subscriptions, upstream};
+use crate::revision::meta;
+use crate::rpc::{self, Message, code};
+use crate::{Revision, lock, raw};
+
+/// A host's request, with the terms that hold for it.
+pub(super) struct Request {
+    pub(super) message: Message,
+    pub(super) terms: Terms,
+}
+
+impl Request {
+    pub(super) fn id(&self) -> &[u8] {
+        self.message.id().unwrap_or_default()
+    }
+
+    pub(super) fn param(&self, key: &str) -> Option<&[u8]> {
+        raw::get(self.message.params(), key).filter(|value| *value != b"null")
+    }
+}
+
+/// Settles the terms of a request, in the order of arrival. An error is the one that refuses it.
+pub(super) fn admit(session: &Session, message: Message) -> Result<Request, Vec<u8>> {
+    let host = &session.host;
+    let opening = message.method() == "initialize";
+    let stated = if opening { Some(offered(message.params())) } else { stated(session, &message)? };
+    let known = || host.terms.borrow().clone().filter(|terms| !terms.revision.is_modern());
+    let terms = stated.or_else(known).unwrap_or_else(|| offered(b"{}"));
+    // A host of both eras may open with a probe, and then settle for `initialize`.
+    if opening || host.terms.borrow().is_none() && message.method() != "ping" {
+        host.terms.send_replace(Some(terms.clone()));
+        session.revise(|_| true);
+    }
+    if !opening && message.method() != "ping" {
+        host.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
+    }
+    Ok(Request { message, terms })
+}
+
+fn offered(params: &[u8]) -> Terms {
+    let named = raw::get(params, "protocolVersion").and_then(raw::string);
+    let revision = named.and_then(|name| Revision::from_name(&name));
+    Terms {
+        revision: revision.unwrap_or(Revision::LATEST).min(Revision::LATEST_LEGACY),
+        capabilities: forms::without_tasks(raw::get(params, "capabilities").unwrap_or_default()),
+    }
+}
+
+/// The terms in a request's own `_meta`, as 2026-07-28 has them.
+fn stated(session: &Session, message: &Message) -> Result<Option<Terms>, Vec<u8>> {
+    let fields = raw::get(message.params(), "_meta").unwrap_or_default();
+    let Some(version) = raw::get(fields, meta::VERSION) else { return Ok(None) };
+    let version = raw::string(version).unwrap_or_default();
+    let Some(revision) = Revision::from_name(&version) else {
+        let data = [("supported", &*greeting::versions()), ("requested", &raw::quote(&version))];
+        let error = rpc::failure(code::UNSUPPORTED_VERSION, "Unsupported protocol version");
+        return Err(raw::with(&error, "data", &raw::object(&data)));
+    };
+    if !revision.is_modern() {
+        return Ok(None);
+    }
+    let capabilities = raw::get(fields, meta::CAPABILITIES).ok_or_else(|| {
+        rpc::failure(code::INVALID_PARAMS, &format!("`_meta` lacks {}.", meta::CAPABILITIES))
+    })?;
+    if let Some(level) = raw::get(fields, meta::LOG_LEVEL) {
+        *lock(&session.host.log_level) = Some(level.to_vec());
+    }
+    Ok(Some(Terms { revision, capabilities: forms::without_tasks(capabilities) }))
+}
+
+pub(super) async fn respond(session: &Arc<Session>, request: Request) {
+    let request = Arc::new(request);
+    let method = request.message.method();
+    let modern = request.terms.revision.is_modern();
+    let answer = match method {
+        "tools/call" | "prompts/get" | "resources/read" if modern => {
+            let (own_session, own_request) = (Arc::clone(session), Arc::clone(&request));
+            let work = |asker| async move { answer(&own_session, &own_request, &asker).await };
+            rounds::run(&session.parked, &request, work).await
+        }
+        _ if modern => answer(session, &request, &Asker::Nobody).await,
+        _ => answer(session, &request, &Asker::Request).await,
+    };
+    let response = match answer {
+        Ok(result) if modern => rpc::result(request.id(), &forms::modern(method, result)),
+        Ok(result) => rpc::result(request.id(), &result),
+        Err(error) => rpc::error_object(request.id(), &error),
+    };
+    session.host.send(response).await;
+}
+
+async fn answer(session: &Session, request: &Request, asker: &Asker) -> Answer {
+    // The rarer ones are boxed, so that a call does not carry their size.
+    match request.message.method() {
+        "tools/call" => call::answer(session, request, asker).await,
+        "ping" => Ok(b"{}".to_vec()),
+        "initialize" | "server/discover" => greeting::answer(session, request).await,
+        "tools/list" => {
+            upstream::freshen(session).await;
+            session.catch_up();
+            Ok(lock(&session.catalog).serve())
+        }
+        "subscriptions/listen" => Box::pin(subscriptions::listen(session, request)).await,
+        _ => Box::pin(forward::pass(session, request, asker)).await,
+    }
+}

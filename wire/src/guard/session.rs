@@ -1,0 +1,209 @@
+//! One run of the guard: its shared state, and the loop that reads the host.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::{Notify, mpsc, watch};
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{sleep, timeout};
+
+use super::catalog::Catalog;
+use super::host::Host;
+use super::rounds::Parked;
+use super::subscriptions::Subscriptions;
+use super::upstream::{self, Upstream};
+use super::{Settings, relay, requests};
+use crate::rpc::{self, Kind, Lines, Message, code};
+use crate::{lock, raw};
+
+const QUEUED_MESSAGES: usize = 64;
+const OPEN_REQUESTS: usize = 10_000;
+/// How long requests that are still open get once the host has closed its side.
+const LAST_ANSWERS: Duration = Duration::from_secs(2);
+/// How often the lock file and the clock are looked at.
+const TICK: Duration = Duration::from_millis(250);
+
+pub(super) struct Session {
+    pub(super) settings: Settings,
+    pub(super) host: Host,
+    pub(super) upstreams: Vec<Upstream>,
+    pub(super) catalog: Mutex<Catalog>,
+    pub(super) parked: Parked,
+    pub(super) subscriptions: Subscriptions,
+    /// The list that the host was given is out of date.
+    pub(super) stale: Notify,
+    pub(super) stopping: watch::Sender<bool>,
+}
+
+impl Session {
+    /// The one server to which everything but tools passes, if there is only one.
+    pub(super) fn sole(&self) -> Option<&Upstream> {
+        self.upstreams.first().filter(|_| self.upstreams.len() == 1)
+    }
+
+    /// Changes the catalogue, and has the host told if that changes its list.
+    pub(super) fn revise(&self, change: impl FnOnce(&mut Catalog) -> bool) {
+        let mut catalog = lock(&self.catalog);
+        if change(&mut catalog) && catalog.rebuild(self) {
+            self.stale.notify_one();
+        }
+    }
+
+    /// Takes in approvals made since the last look, and lets stand-ins lapse.
+    pub(super) fn catch_up(&self) {
+        self.revise(|catalog| catalog.catch_up(&self.settings));
+    }
+}
+
+pub(super) async fn serve(
+    settings: Settings,
+    upstreams: Vec<Upstream>,
+    reader: impl AsyncRead + Unpin,
+    writer: impl AsyncWrite + Unpin + Send + 'static,
+    stop: impl Future<Output = ()>,
+) -> io::Result<()> {
+    let (outbox, queue) = mpsc::channel(QUEUED_MESSAGES);
+    let session = Arc::new(Session {
+        catalog: Mutex::new(Catalog::new(&settings)?),
+        host: Host::new(outbox.downgrade()),
+        settings,
+        upstreams,
+        parked: Parked::default(),
+        subscriptions: Subscriptions::default(),
+        stale: Notify::new(),
+        stopping: watch::Sender::new(false),
+    });
+    let mut writing = JoinSet::new();
+    writing.spawn(rpc::write_lines(queue, writer));
+    let mut keepers = JoinSet::new();
+    for index in 0..session.upstreams.len() {
+        keepers.spawn(upstream::keep(Arc::clone(&session), index));
+    }
+    let outcome = tokio::select! {
+        outcome = read(&session, reader) => outcome,
+        () = tend(&session) => Ok(()),
+        () = outbox.closed() => Ok(()),
+        () = stop => Ok(()),
+    };
+    session.parked.clear();
+    session.stopping.send_replace(true);
+    keepers.join_all().await;
+    drop(outbox);
+    let _ = timeout(LAST_ANSWERS, writing.join_next()).await;
+    outcome
+}
+
+async fn tend(session: &Session) {
+    loop {
+        tokio::select! {
+            () = session.stale.notified() => {
+                session.subscriptions.announce(&session.host, rpc::TOOLS_CHANGED, b"{}").await;
+            }
+            () = sleep(TICK) => {
+                session.catch_up();
+                session.parked.expire(session.settings.options.call_deadline);
+            }
+        }
+    }
+}
+
+async fn read(session: &Arc<Session>, reader: impl AsyncRead + Unpin) -> io::Result<()> {
+    let mut lines = Lines::new(reader, session.settings.options.message_bytes);
+    let mut open = Open::default();
+    loop {
+        let line = tokio::select! {
+            biased;
+            Some(()) = open.next_done() => continue,
+            line = lines.next() => line?,
+        };
+        let Some(line) = line else { break };
+        for parsed in Message::parse_batch(line.bytes) {
+            if let Err(refusal) = open.take(session, parsed, line.overlong) {
+                session.host.send(refusal).await;
+            }
+        }
+    }
+    // Whoever pipes requests in closes the pipe long before the servers have started.
+    session.subscriptions.end();
+    let patience = async {
+        let _ = timeout(session.settings.wait, upstream::all_tried(session)).await;
+        sleep(LAST_ANSWERS).await;
+    };
+    tokio::select! {
+        () = async { while open.next_done().await.is_some() {} } => {}
+        () = patience => {}
+    }
+    Ok(())
+}
+
+/// The host's requests that have no response yet.
+#[derive(Default)]
+struct Open {
+    tasks: JoinSet<Vec<u8>>,
+    by_id: HashMap<Vec<u8>, AbortHandle>,
+}
+
+impl Open {
+    /// Acts on a message without waiting for anything; an error is the response that refuses it.
+    fn take(
+        &mut self,
+        session: &Arc<Session>,
+        parsed: Result<Message, Vec<u8>>,
+        overlong: bool,
+    ) -> Result<(), Vec<u8>> {
+        let id = parsed.as_ref().ok().and_then(Message::id).filter(|id| raw::is_id(id));
+        let id = id.unwrap_or(b"null").to_vec();
+        let refuse = |code, why: &str| Err(rpc::error(&id, code, why));
+        let message = match parsed {
+            _ if overlong => {
+                let limit = session.settings.options.message_bytes;
+                return refuse(
+                    code::INVALID_REQUEST,
+                    &format!("The message is over {limit} bytes."),
+                );
+            }
+            Ok(message) if message.is_whole() => message,
+            _ => return refuse(code::PARSE_ERROR, "The line is not a JSON-RPC message."),
+        };
+        match message.kind() {
+            Kind::Response => session.host.settle(&message),
+            Kind::Notification if message.method() == rpc::CANCELLED => {
+                let id = raw::get(message.params(), "requestId").unwrap_or_default();
+                self.by_id.remove(id).inspect(|task| task.abort());
+            }
+            Kind::Notification => relay::from_host(session, &message),
+            Kind::Request if id == b"null" => {
+                return refuse(code::INVALID_REQUEST, "The id is neither a string nor a number.");
+            }
+            Kind::Request if self.tasks.len() >= OPEN_REQUESTS => {
+                return refuse(
+                    code::INTERNAL_ERROR,
+                    "Too many requests are waiting for an answer.",
+                );
+            }
+            Kind::Request => {
+                let request = requests::admit(session, message);
+                let request = request.map_err(|error| rpc::error_object(&id, &error))?;
+                let (session, key) = (Arc::clone(session), id.clone());
+                let task = self.tasks.spawn(async move {
+                    requests::respond(&session, request).await;
+                    id
+                });
+                self.by_id.insert(key, task);
+            }
+        }
+        Ok(())
+    }
+
+    async fn next_done(&mut self) -> Option<()> {
+        if let Ok((task, id)) = self.tasks.join_next_with_id().await?
+            && self.by_id.get(&id).is_some_and(|open| open.id() == task)
+        {
+            self.by_id.remove(&id);
+        }
+        Some(())
+    }
+}

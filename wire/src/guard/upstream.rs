@@ -1,0 +1,235 @@
+//! One server behind the guard, and the task that keeps it connected and listed.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::{Notify, watch};
+use tokio::time::{Instant, sleep, timeout};
+use toolsieve_core::Status;
+
+use super::host::Terms;
+use super::relay::{self, Questions};
+use super::session::Session;
+use super::{Event, Report, pins};
+use crate::client::{Client, Error, Options, Server};
+use crate::lock;
+
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// The least time between two lists that a server's announcements cause.
+const BETWEEN_LISTS: Duration = Duration::from_millis(200);
+/// How long a host's `tools/list` waits for one of several servers before its last list is used.
+const RELIST_WAIT: Duration = Duration::from_millis(500);
+
+type Streams = (Box<dyn AsyncRead + Unpin + Send>, Box<dyn AsyncWrite + Unpin + Send>);
+
+pub(super) enum Source {
+    Server(Server),
+    Streams(Mutex<Option<Streams>>),
+    Unavailable(String),
+}
+
+pub(super) struct Upstream {
+    pub(super) id: String,
+    pub(super) questions: Questions,
+    source: Source,
+    state: watch::Sender<State>,
+    relist: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    /// The connection, or why there is none. `None` until the first attempt has ended.
+    client: Option<Result<Client, String>>,
+    /// Attempts to connect and list that have ended, well or not.
+    rounds: u64,
+    /// The last round gave a list, and no other is under way.
+    at_rest: bool,
+    /// The host has not asked for a list since the last round.
+    unseen: bool,
+}
+
+impl Upstream {
+    pub(super) fn new(id: String, source: Source) -> Upstream {
+        let state = watch::Sender::default();
+        Upstream { id, questions: Questions::default(), source, state, relist: Notify::new() }
+    }
+
+    /// The connection, or why there is none. Waits only for the first attempt.
+    pub(super) async fn client(&self) -> Result<Client, String> {
+        let mut state = self.state.subscribe();
+        let state = state.wait_for(|state| state.client.is_some()).await;
+        state.ok().and_then(|state| state.client.clone()).unwrap_or(Err(String::new()))
+    }
+
+    pub(super) fn connected(&self) -> Option<Client> {
+        self.state.borrow().client.clone()?.ok()
+    }
+
+    /// Has the server listed again, without waiting.
+    pub(super) fn list_again(&self) {
+        self.relist.notify_one();
+    }
+
+    async fn round_after(&self, rounds: u64) {
+        let _ = self.state.subscribe().wait_for(|state| state.rounds > rounds).await;
+    }
+
+    fn end_round(&self, at_rest: bool) {
+        self.state.send_modify(|state| {
+            (state.rounds, state.at_rest, state.unseen) = (state.rounds + 1, at_rest, true);
+        });
+    }
+
+    /// `None` once a pair of streams has been used up.
+    async fn connect(&self, options: Options) -> Option<Result<Client, String>> {
+        let connected = match &self.source {
+            Source::Unavailable(cause) => return Some(Err(cause.clone())),
+            Source::Server(server) => Client::connect(server, options).await,
+            Source::Streams(streams) => {
+                let (reader, writer) = lock(streams).take()?;
+                Client::over(&self.id, reader, writer, options).await
+            }
+        };
+        Some(connected.map_err(|error| error.to_string()))
+    }
+}
+
+pub(super) async fn all_tried(session: &Session) {
+    for upstream in &session.upstreams {
+        upstream.round_after(0).await;
+    }
+}
+
+/// Waits for the first lists, but for slow servers only so long once another is ready.
+pub(super) async fn started(session: &Session) {
+    let impatient = async {
+        sleep(session.settings.wait).await;
+        while !session.upstreams.iter().any(|upstream| upstream.state.borrow().at_rest) {
+            sleep(BETWEEN_LISTS).await;
+        }
+    };
+    if !lock(&session.catalog).was_served() {
+        tokio::select! {
+            biased;
+            () = all_tried(session) => {}
+            () = impatient => {}
+        }
+    }
+}
+
+/// Brings the lists up to date for a host that asks, since not every server announces changes.
+pub(super) async fn freshen(session: &Session) {
+    started(session).await;
+    let mut asked = Vec::new();
+    for upstream in &session.upstreams {
+        let state = upstream.state.borrow();
+        if state.at_rest && !state.unseen {
+            upstream.list_again();
+            asked.push((upstream, state.rounds));
+        }
+    }
+    let wait = if session.sole().is_some() { session.settings.wait } else { RELIST_WAIT };
+    let _ = timeout(wait, async {
+        for (upstream, rounds) in asked {
+            upstream.round_after(rounds).await;
+        }
+    })
+    .await;
+    for upstream in &session.upstreams {
+        upstream.state.send_modify(|state| state.unseen = false);
+    }
+}
+
+/// Keeps server `index` connected and listed until the guard stops.
+pub(super) async fn keep(session: Arc<Session>, index: usize) {
+    let upstream = &session.upstreams[index];
+    let mut stopping = session.stopping.subscribe();
+    tokio::select! {
+        () = reconnect(&session, index) => {}
+        _ = stopping.wait_for(|stopping| *stopping) => {}
+    }
+    upstream.questions.abandon();
+    let state = upstream.state.send_replace(State::default());
+    if let Some(Ok(client)) = state.client {
+        client.close().await;
+    }
+}
+
+async fn reconnect(session: &Arc<Session>, index: usize) {
+    let upstream = &session.upstreams[index];
+    let mut terms = session.host.terms.subscribe();
+    let mut pause = FIRST_PAUSE;
+    loop {
+        let known = terms.wait_for(Option::is_some).await.ok().and_then(|terms| terms.clone());
+        let Some(known) = known else { return };
+        let began = Instant::now();
+        let cause = match upstream.connect(options(session, index, known)).await {
+            None => return std::future::pending().await,
+            Some(Err(cause)) => cause,
+            Some(Ok(client)) => {
+                upstream.state.send_modify(|state| state.client = Some(Ok(client.clone())));
+                follow(session, upstream, &client).await.to_string()
+            }
+        };
+        upstream.questions.abandon();
+        session.revise(|catalog| catalog.fail(&session.settings, &upstream.id, &cause));
+        upstream.state.send_modify(|state| state.client = Some(Err(cause)));
+        upstream.end_round(false);
+        if began.elapsed() > LONGEST_PAUSE {
+            pause = FIRST_PAUSE;
+        }
+        back_off(&mut pause).await;
+    }
+}
+
+/// Lists the server whenever there is a reason to, until it has gone.
+async fn follow(session: &Session, upstream: &Upstream, client: &Client) -> Error {
+    let intake = session.settings.policy.server(&upstream.id).intake();
+    let mut pause = FIRST_PAUSE;
+    loop {
+        upstream.state.send_modify(|state| state.at_rest = false);
+        let list = pins::write(&session.settings, &upstream.id, client.list(&intake).await).await;
+        let failed = list.status() == Status::Failed;
+        session.revise(|catalog| catalog.refresh(&session.settings, &upstream.id, list));
+        upstream.end_round(!failed);
+        if !failed {
+            pause = FIRST_PAUSE;
+        }
+        let announced = async {
+            sleep(BETWEEN_LISTS).await;
+            client.changed().await
+        };
+        tokio::select! {
+            biased;
+            error = client.closed() => return error,
+            () = upstream.relist.notified() => {}
+            Ok(()) = announced => {}
+            () = back_off(&mut pause), if failed => {}
+        }
+    }
+}
+
+async fn back_off(pause: &mut Duration) {
+    sleep(*pause).await;
+    *pause = (*pause * 2).min(LONGEST_PAUSE);
+}
+
+/// The host's own revision is tried first, so that as little as possible needs translating.
+fn options(session: &Arc<Session>, index: usize, terms: Terms) -> Options {
+    let settings = &session.settings;
+    let (for_messages, for_stderr) = (Arc::downgrade(session), Arc::downgrade(session));
+    (settings.options.clone())
+        .with_room_for(settings.policy.server(&session.upstreams[index].id))
+        .prefer(terms.revision)
+        .capabilities(terms.capabilities)
+        .follow_changes()
+        .on_message(move |message| relay::from_server(for_messages.upgrade(), index, message))
+        .on_stderr(move |line| {
+            if let Some(session) = for_stderr.upgrade() {
+                let id = &session.upstreams[index].id;
+                session.settings.report(Report::new(Event::Stderr, line).server(id));
+            }
+        })
+}
