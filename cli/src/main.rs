@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod exit;
 mod files;
+mod live;
 mod output;
 mod report;
 mod source;

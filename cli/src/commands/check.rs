@@ -1,10 +1,12 @@
 //! `toolsieve check`.
 
+use std::path::PathBuf;
+
 use toolsieve_core::export::{Exporter, Provider};
 
 use crate::exit::Exit;
 use crate::report::{self, Checked};
-use crate::source::SourceArgs;
+use crate::source::{Saver, SourceArgs};
 use crate::{args, output};
 
 const EXAMPLES: &str = "\
@@ -12,6 +14,8 @@ Examples:
   toolsieve check tools.json
   toolsieve check lists/*.json --format sarif > toolsieve.sarif
   toolsieve check tools.json --for gemini
+  toolsieve check -- npx -y some-server
+  toolsieve check --config .vscode/mcp.json --save received
 
 Exit status: 0 every tool is usable, 1 some tool is not or would be refused, or a list is
 partial, 2 some source holds no list.";
@@ -32,6 +36,10 @@ pub(crate) struct Args {
     #[arg(long)]
     all: bool,
 
+    /// Keep what each server sent in this folder, as SERVER.json (further pages: SERVER.2.json)
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+
     #[command(flatten)]
     source: SourceArgs,
 }
@@ -49,7 +57,12 @@ enum Format {
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let exporter = args.provider.map(Exporter::new);
     let mut exit = Exit::Clean;
+    let mut saver = args.save.as_deref().map(Saver::new).transpose()?;
     let servers = args.source.load()?.map(|server| {
+        if let Some(Err(error)) = saver.as_mut().map(|saver| saver.save(&server)) {
+            output::error(format_args!("{error:#}"));
+            exit = Exit::Failed;
+        }
         if args.format != Format::Human {
             server.tell_error();
         }

@@ -1,12 +1,14 @@
 //! One module for each command, with its `Args` and its `run`.
 
 mod approve;
+mod call;
 mod check;
 mod completions;
 mod diff;
 mod explain;
 mod export;
 mod generate;
+mod guard;
 mod pin;
 mod serve;
 mod trial;
@@ -25,6 +27,8 @@ pub(crate) enum Command {
     Pin(pin::Args),
     Diff(diff::Args),
     Approve(approve::Args),
+    Guard(guard::Args),
+    Call(call::Args),
     Serve(serve::Args),
     Trial(trial::Args),
     Completions(completions::Args),
@@ -41,6 +45,8 @@ impl Command {
             Command::Pin(args) => pin::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Approve(args) => approve::run(args),
+            Command::Guard(args) => guard::run(args),
+            Command::Call(args) => call::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Trial(args) => trial::run(args),
             Command::Completions(args) => completions::run(args),

@@ -2,6 +2,8 @@
 
 mod catalogue;
 mod ids;
+pub(crate) mod live;
+mod save;
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +12,9 @@ use toolsieve_core::policy::Policy;
 use toolsieve_core::{Intake, Limit, Profile, Status, Tool, ToolList};
 
 pub(crate) use self::catalogue::Catalogue;
+pub(crate) use self::save::Saver;
 use crate::exit::Exit;
+use crate::live::LiveArgs;
 use crate::{args, files};
 
 #[derive(clap::Args)]
@@ -23,6 +27,9 @@ pub(crate) struct SourceArgs {
     /// server is named by the file's stem.
     #[arg(group = "source")]
     files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    live: LiveArgs,
 
     /// How much of JSON Schema to admit [default: standard]
     #[arg(long, value_parser = args::profile())]
@@ -51,7 +58,13 @@ impl SourceArgs {
         let from_stdin = self.files.iter().filter(|path| files::is_stdin(path)).count();
         ensure!(from_stdin <= 1, "standard input (`-`) can be read only once");
         let named = ids::for_files(&self.files).into_iter().zip(&self.files);
-        Ok(named.map(|(id, path)| self.read_file(id, path)))
+        let running = live::load(&self.live, &self.policy())?;
+        Ok(named.map(|(id, path)| self.read_file(id, path)).chain(running))
+    }
+
+    /// The arguments that name running servers.
+    pub(crate) fn live(&self) -> &LiveArgs {
+        &self.live
     }
 
     /// The intake that the flags ask for, for the server `id`.

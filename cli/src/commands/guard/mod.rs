@@ -1,0 +1,81 @@
+//! `toolsieve guard`.
+
+mod log;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use toolsieve_core::export::Provider;
+use toolsieve_wire::guard::Guard;
+
+use self::log::Log;
+use crate::exit::Exit;
+use crate::source::SourceArgs;
+use crate::{args, live};
+
+const EXAMPLES: &str = r#"Examples:
+  toolsieve guard -- npx -y @modelcontextprotocol/server-everything
+  toolsieve guard --config servers.json --lock toolsieve.lock --for gemini
+  toolsieve guard --observe --url https://example.com/mcp --header 'Authorization: Bearer ${TOKEN}'
+
+In a host's configuration, put the guard in front of the server's own command:
+  "command": "toolsieve", "args": ["guard", "--", "npx", "-y", "some-server"]"#;
+
+/// Be an MCP server on stdio that fronts others, and lets through only what policy allows
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Pin each server at first sight, and hold back what changes until it is approved
+    #[arg(long, value_name = "FILE")]
+    lock: Option<PathBuf>,
+
+    /// Fit tools and media to what this provider accepts
+    #[arg(long = "for", value_name = "PROVIDER", value_parser = args::provider())]
+    provider: Option<Provider>,
+
+    /// Change nothing, and only log what would have been done
+    #[arg(long)]
+    observe: bool,
+
+    /// Where to add the log's JSON lines [default: toolsieve/guard.jsonl in $XDG_STATE_HOME]
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+
+    /// Seconds that a server gets to answer a call [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = live::seconds)]
+    call_timeout: Option<Duration>,
+
+    /// Seconds that the first list waits for slow servers, once another is ready [default: 5]
+    #[arg(long, value_name = "SECONDS", value_parser = live::seconds)]
+    wait: Option<Duration>,
+
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let servers = args.source.live().running_servers()?;
+    let options = args.source.live().options();
+    let options = args.call_timeout.into_iter().fold(options, |it, time| it.call_deadline(time));
+    let mut guard = Guard::new(args.source.policy()).options(options).observe(args.observe);
+    guard = args.lock.into_iter().fold(guard, Guard::lock);
+    guard = args.provider.into_iter().fold(guard, Guard::provider);
+    guard = args.wait.into_iter().fold(guard, Guard::wait);
+    for named in servers {
+        guard = match named.server {
+            Ok(server) => guard.server(server),
+            Err(cause) => guard.unavailable(&named.id, &cause),
+        };
+    }
+    let log = Arc::new(Log::open(args.log)?);
+    let writer = Arc::clone(&log);
+    let guard = guard.on_report(move |report| writer.write(report));
+    let served = live::run_until_done(async {
+        guard.serve(tokio::io::stdin(), tokio::io::stdout(), live::interrupted()).await
+    });
+    log.flush();
+    served??;
+    Ok(Exit::Clean)
+}

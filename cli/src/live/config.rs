@@ -1,0 +1,159 @@
+//! The files in which Claude Desktop, Cursor and VS Code keep their servers.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use jsonc_parser::ast::{Object, Value};
+use jsonc_parser::{CollectOptions, ParseOptions};
+use toolsieve_wire::client::Server;
+
+use super::variables::Variables;
+use super::{Named, names};
+use crate::{files, output};
+
+const FILE_BYTES: usize = 16 << 20;
+const MOST_SERVERS: usize = 256;
+
+/// The servers of the file at `path`, or those of them that `only` names.
+pub(super) fn read(path: &Path, only: &[String]) -> Result<Vec<Named>> {
+    let file = files::name(path);
+    let text = files::read_text(path, FILE_BYTES)?;
+    let parsed =
+        jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default())
+            .with_context(|| format!("{file} is not JSON"))?;
+    let root = parsed.value.as_ref().and_then(Value::as_object);
+    let tables = root.map(tables).unwrap_or_default();
+    ensure!(!tables.is_empty(), "{file} has neither `mcpServers` nor `servers` as an object");
+
+    let (mut servers, mut seen) = (Vec::new(), HashSet::new());
+    for entry in tables.iter().flat_map(|table| &table.properties) {
+        let id = entry.name.as_str();
+        ensure!(seen.insert(id), "{file} names the server `{id}` twice");
+        ensure!(seen.len() <= MOST_SERVERS, "{file} has more than {MOST_SERVERS} servers");
+        if !only.is_empty() && !only.iter().any(|name| name == id) {
+            continue;
+        }
+        let entry = entry.value.as_object();
+        if let Some(why) = entry.and_then(reason_to_skip) {
+            output::note(format_args!("skipping `{id}`: {why}"));
+            continue;
+        }
+        let server = entry.context("it is no object").and_then(|entry| server(id, entry, path));
+        let unusable = |error| format!("its entry in {file} cannot be used: {error:#}");
+        servers.push(Named { id: id.to_owned(), server: server.map_err(unusable) });
+    }
+    if let Some(missing) = only.iter().find(|name| !seen.contains(name.as_str())) {
+        bail!("{file} has no server `{missing}`");
+    }
+    ensure!(!servers.is_empty(), "{file} names no server to ask");
+    Ok(servers)
+}
+
+/// VS Code's `settings.json` has its table under `mcp`.
+fn tables<'r, 'a>(root: &'r Object<'a>) -> Vec<&'r Object<'a>> {
+    let nested = root.get_object("mcp").and_then(|mcp| mcp.get_object("servers"));
+    let direct = ["mcpServers", "servers", "mcp.servers"].map(|key| root.get_object(key));
+    direct.into_iter().chain([nested]).flatten().collect()
+}
+
+fn reason_to_skip(entry: &Object) -> Option<&'static str> {
+    let flag = |key| entry.get_boolean(key).map(|flag| flag.value);
+    if flag("disabled") == Some(true) || flag("enabled") == Some(false) {
+        return Some("it is disabled");
+    }
+    let line =
+        [text(entry, "command").ok()??.to_owned(), list(entry, "args").ok()?.join(" ")].join(" ");
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let starts_guard =
+        |pair: &[&str]| names::stem(pair[0].as_ref()) == "toolsieve" && pair[1] == "guard";
+    words.windows(2).any(starts_guard).then_some("it is the guard itself")
+}
+
+fn server(id: &str, entry: &Object, path: &Path) -> Result<Server> {
+    let mut variables = Variables::for_file(path);
+    let mut env = env_file(entry, &mut variables)?;
+    for (name, value) in table(entry, "env")? {
+        env.push((name, variables.expand_plain(&value)?));
+    }
+    variables.own.extend(env.iter().cloned());
+
+    let url = text(entry, "url")?.or(text(entry, "serverUrl")?).or(text(entry, "httpUrl")?);
+    let server = match (text(entry, "command")?, url) {
+        (Some(command), _) => {
+            let program = variables.expand_plain(command)?;
+            let args = list(entry, "args")?;
+            let args = args.iter().map(|arg| variables.expand_argument(arg));
+            let server = Server::command(id, program, args.collect::<Result<Vec<_>>>()?);
+            let server =
+                env.into_iter().fold(server, |server, (name, value)| server.env(name, value));
+            match text(entry, "cwd")?.map(|dir| variables.expand_plain(dir)).transpose()? {
+                Some(dir) => server.current_dir(variables.workspace().join(dir)),
+                None => server,
+            }
+        }
+        (None, Some(url)) => {
+            let mut server = Server::url(id, variables.expand(url)?);
+            for (name, value) in table(entry, "headers")? {
+                server = server.header(name, variables.expand(&value)?);
+            }
+            server
+        }
+        (None, None) => bail!("it has neither `command` nor `url`"),
+    };
+    Ok(variables.conceal(server))
+}
+
+/// The `NAME=value` lines of the entry's `envFile`.
+fn env_file(entry: &Object, variables: &mut Variables) -> Result<Vec<(String, String)>> {
+    let Some(path) = text(entry, "envFile")? else { return Ok(Vec::new()) };
+    let path = variables.expand_plain(path)?;
+    let lines = files::read_text(&variables.workspace().join(path), FILE_BYTES)?;
+    let pairs = lines.split(['\n', '\r']).map(str::trim).filter(|line| !line.starts_with('#'));
+    let pairs = pairs.filter_map(|line| line.trim_start_matches("export ").split_once('='));
+    Ok(pairs
+        .map(|(name, value)| (name.trim().to_owned(), env_value(value.trim()).to_owned()))
+        .collect())
+}
+
+fn env_value(value: &str) -> &str {
+    let quoted = |quote: char| Some(value.strip_prefix(quote)?.rsplit_once(quote)?.0);
+    let bare = || value.split(" #").next().unwrap_or_default().trim_end();
+    quoted('"').or_else(|| quoted('\'')).unwrap_or_else(bare)
+}
+
+fn member<'r, 'a>(entry: &'r Object<'a>, key: &str) -> Option<&'r Value<'a>> {
+    entry.get(key).map(|member| &member.value).filter(|value| value.as_null_keyword().is_none())
+}
+
+fn text<'r>(entry: &'r Object, key: &str) -> Result<Option<&'r str>> {
+    let string = |value: &'r Value| value.as_string_lit().map(|string| &*string.value);
+    member(entry, key)
+        .map(|value| string(value).with_context(|| format!("`{key}` is no string")))
+        .transpose()
+}
+
+fn list(entry: &Object, key: &str) -> Result<Vec<String>> {
+    let Some(value) = member(entry, key) else { return Ok(Vec::new()) };
+    let words = value.as_array().and_then(|array| array.elements.iter().map(scalar).collect());
+    words.with_context(|| format!("`{key}` is no array of strings"))
+}
+
+fn table(entry: &Object, key: &str) -> Result<Vec<(String, String)>> {
+    let Some(value) = member(entry, key) else { return Ok(Vec::new()) };
+    let pairs = value.as_object().and_then(|object| {
+        let set = object.properties.iter().filter(|pair| pair.value.as_null_keyword().is_none());
+        set.map(|pair| Some((pair.name.as_str().to_owned(), scalar(&pair.value)?))).collect()
+    });
+    pairs.with_context(|| format!("`{key}` is no object of strings"))
+}
+
+/// People write `"PORT": 8080` and `"DEBUG": true`.
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::StringLit(string) => Some(string.value.to_string()),
+        Value::NumberLit(number) => Some(number.value.to_owned()),
+        Value::BooleanLit(flag) => Some(flag.value.to_string()),
+        _ => None,
+    }
+}
