@@ -20,7 +20,7 @@ use crate::support::{files, process};
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MEMORY_LIMIT_MB: u32 = 2048;
 const POLL: Duration = Duration::from_millis(50);
-/// A fuzzer that is told to stop still runs its remaining seeds, but not for longer than this.
+/// How far a fuzzer may overrun its time, which it does while it still has seeds to run.
 const GRACE: Duration = Duration::from_secs(600);
 const FILES_PER_PROCESS: usize = 200;
 
@@ -70,7 +70,8 @@ impl Fuzzer {
         Ok(command)
     }
 
-    /// Fuzzes for `time` or until the first failure, and lets `watch` follow the log.
+    /// Fuzzes for `time` or until the first failure, and lets `watch` follow the log. However
+    /// long the seeds take to run, half of `time` is left for new inputs.
     pub(crate) fn fuzz(
         &self,
         ground: &Ground,
@@ -84,7 +85,7 @@ impl Fuzzer {
         command.arg(flag("-stop_file=", &stop)).env("TOOLSIEVE_FUZZ_COUNTS", &counts);
         command.stdout(Stdio::null()).stderr(File::create(&output)?);
 
-        let deadline = Instant::now() + time;
+        let (started, mut deadline) = (Instant::now(), Instant::now() + time);
         let mut running = process::spawn(&mut command)?;
         let mut output = BufReader::new(File::open(&output)?);
         let (mut log, mut line) = (Log::default(), Vec::new());
@@ -97,10 +98,12 @@ impl Fuzzer {
             if let Some(status) = status {
                 break status;
             }
-            if Instant::now() >= deadline && !stop.exists() {
+            if log.seed_edges.is_none() {
+                deadline = deadline.max(Instant::now() + time / 2);
+            } else if Instant::now() >= deadline && !stop.exists() {
                 files::write(&stop, "stop")?;
             }
-            ensure!(Instant::now() < deadline + GRACE, "it does not stop: {}", log.last_words());
+            ensure!(started.elapsed() < time + GRACE, "it does not stop: {}", log.last_words());
             thread::sleep(POLL);
         };
         let has_find = log.failure.is_some() && log.artifact.is_some();

@@ -16,7 +16,7 @@ pub(crate) struct Progress {
     pub(super) seconds: f64,
     pub(super) runs: u64,
     /// What its seeds and its working corpus reached before any mutation.
-    edges_before: Option<u64>,
+    edges_before: u64,
     pub(super) edges: u64,
     corpus_before: Stock,
     pub(crate) corpus: Stock,
@@ -33,10 +33,10 @@ impl Progress {
     pub(crate) fn advance(&mut self, spent: Duration, runs: u64, log: &Log) {
         self.seconds += spent.as_secs_f64();
         self.runs += runs;
-        let Some(seed_edges) = log.seed_edges else { return };
-        if self.edges_before.is_none() {
-            (self.edges_before, self.edges) = (Some(seed_edges), seed_edges);
-            self.timeline.push((0.0, seed_edges));
+        if self.timeline.len() <= 1 {
+            self.edges_before = self.edges_before.max(log.seed_edges.unwrap_or(log.edges));
+            self.edges = self.edges_before;
+            self.timeline = vec![(0.0, self.edges)];
         }
         if log.edges > self.edges {
             self.edges = log.edges;
