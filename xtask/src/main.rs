@@ -10,10 +10,8 @@ mod docs;
 mod fuzz;
 mod peers;
 mod suite;
-mod triage;
-// Tasks are still arriving; this goes once every helper has a user.
-#[allow(dead_code)]
 mod support;
+mod triage;
 
 use std::process::ExitCode;
 

@@ -14,7 +14,7 @@ use super::finds::{self, Sighting};
 use super::ledger::Ledger;
 use super::lists::Lists;
 use super::report::Progress;
-use crate::fuzz::{Folder, Fuzzer, Ground, Judging, Log, Pruning, Stock, seeds};
+use crate::fuzz::{Folder, Fuzzer, Ground, Input, Judging, Log, Pruning, Stock, seeds};
 use crate::support::{duration, files};
 
 /// The bytes on disk that one lane's working corpus is pruned to.
@@ -55,6 +55,12 @@ impl<'a> Lane<'a> {
             lists.stage_seeds(target, &self.ground.seeds)?;
         }
         if seeded { seeds::stage(target, &self.ground.seeds) } else { Ok(()) }
+    }
+
+    /// Its working corpus, if those inputs are lists that may be committed.
+    pub(super) fn public_lists(&self) -> Option<&Path> {
+        let is_fit = self.lists.is_none() && self.fuzzer.target.input == Input::List;
+        is_fit.then_some(&self.ground.inputs)
     }
 
     /// Its row of the report, before any work.

@@ -9,7 +9,7 @@ use super::lane::Lane;
 use super::ledger::Ledger;
 use super::report::Report;
 use super::state::{Find, State, Status};
-use super::{Args, jobs};
+use super::{Args, jobs, latency};
 use crate::fuzz::{Folder, Fuzzer};
 use crate::support::{files, step};
 
@@ -51,6 +51,7 @@ pub(super) fn merge(
     for shard in shards {
         let earlier = shard.state.nights.iter().filter(|night| night.started < report.started);
         earlier.for_each(|night| state.set_night(night.clone()));
+        latency::merge_history(&shard.folder, folder)?;
         files::copy_all(&shard.folder.proposals(), &folder.proposals())?;
         for name in fuzzers.iter().map(|fuzzer| &fuzzer.target.name) {
             files::copy_all(&shard.folder.inputs(name), &folder.inputs(name))?;

@@ -1,8 +1,10 @@
 //! `cargo xtask campaign`: the main job.
 
+mod cases;
 mod finds;
 mod jobs;
 mod lane;
+mod latency;
 mod ledger;
 mod lists;
 mod merge;

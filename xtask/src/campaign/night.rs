@@ -10,8 +10,8 @@ use super::lists::Lists;
 use super::plan::Shard;
 use super::report::Report;
 use super::state::{Find, State, Status};
-use super::{Args, finds, jobs};
-use crate::fuzz::{Folder, Fuzzer, Input};
+use super::{Args, cases, finds, jobs, latency};
+use crate::fuzz::{Folder, Fuzzer, Input, ends_the_process};
 use crate::support::{duration, files};
 
 pub(super) fn run(
@@ -24,29 +24,54 @@ pub(super) fn run(
     let report = Report::begin(args, &state, folder)?;
     state.begin_night();
     let ledger = Ledger::new(folder.clone(), state, report);
-    let look_back = look_back(&ledger, fuzzers);
-    ledger.attempt("checking earlier finds", look_back);
+    let shard = args.shard.unwrap_or(Shard::WHOLE);
+    // What need be done only once a night falls to the first shard.
+    let is_first = shard.index == 1;
+    if is_first && !args.fuzz_only {
+        ledger.attempt("replaying the corpus", cases::replay(&ledger));
+    }
+    ledger.attempt("checking earlier finds", look_back(&ledger, fuzzers));
     let lists = (!lists.is_empty()).then(|| judge_lists(&ledger, lists, fuzzers)).transpose()?;
 
-    let lanes = lanes(args.shard.unwrap_or(Shard::WHOLE), folder, fuzzers, lists.as_ref());
-    for lane in &lanes {
-        lane.prepare(!args.unseeded)?;
-        ledger.books().report.targets.push(lane.progress()?);
-    }
-    ledger.save()?;
-    let (time, page) = (duration::show(args.time), files::as_argument(&folder.join("report.html")));
-    let jobs = args.jobs();
-    ledger.say("Fuzzing", format_args!("for {time} on {jobs} jobs; follow it in {page}"));
-    jobs::fuzz(&ledger, &lanes, jobs, args.time);
-    ledger.save()?;
-
-    jobs::for_each(jobs, &with_fuzzers(&ledger, fuzzers), |(fuzzer, find)| {
+    let lanes = lanes(shard, folder, fuzzers, lists.as_ref());
+    fuzz(args, &ledger, &lanes)?;
+    jobs::for_each(args.jobs(), &with_fuzzers(&ledger, fuzzers), |(fuzzer, find)| {
         if find.status != Status::Fixed {
             ledger.attempt(&find.cause, finds::shrink(&ledger, fuzzer, find.clone()));
         }
     });
-    super::prune(&ledger, &lanes, jobs);
+    super::prune(&ledger, &lanes, args.jobs());
+    ledger.save()?;
+
+    if !args.fuzz_only && is_intake_steady(&ledger) {
+        ledger.attempt("proposing cases", cases::propose(&ledger, &lanes));
+        if is_first {
+            ledger.attempt("the bench", latency::bench(&ledger, args.lists.as_deref()));
+        }
+    }
     Ok(ledger)
+}
+
+fn fuzz(args: &Args, ledger: &Ledger, lanes: &[Lane]) -> Result<()> {
+    for lane in lanes {
+        lane.prepare(!args.unseeded)?;
+        ledger.books().report.targets.push(lane.progress()?);
+    }
+    ledger.save()?;
+    let page = files::as_argument(&ledger.folder.join("report.html"));
+    let (time, jobs) = (duration::show(args.time), args.jobs());
+    ledger.say("Fuzzing", format_args!("for {time}, {jobs} at once; follow it in {page}"));
+    jobs::fuzz(ledger, lanes, jobs, args.time);
+    ledger.save()
+}
+
+/// Proposals and the bench run intake with no timeout, and the former in this very process.
+fn is_intake_steady(ledger: &Ledger) -> bool {
+    let deadly = ledger.known().into_iter().find(|cause| ends_the_process(cause));
+    let note =
+        deadly.as_ref().map(|cause| format!("no proposals and no bench while {cause} is open"));
+    ledger.books().report.notes.extend(note);
+    deadly.is_none()
 }
 
 /// Settles what earlier campaigns left: their finds, and failures they had no time to record.

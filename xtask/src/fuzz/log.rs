@@ -36,6 +36,12 @@ impl Failure {
     }
 }
 
+/// Whether a cause is a hang, or a crash that unlike a panic cannot be caught.
+pub(crate) fn ends_the_process(cause: &str) -> bool {
+    let is_crash = cause.starts_with("total/") && !cause.starts_with("total/panic");
+    is_crash || [TIMEOUT, OUT_OF_MEMORY].contains(&cause)
+}
+
 /// What one process has said so far.
 #[derive(Debug, Default)]
 pub(crate) struct Log {

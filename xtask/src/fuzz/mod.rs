@@ -17,7 +17,7 @@ use anyhow::{Result, ensure};
 pub(crate) use self::build::{BuildOptions, rustc};
 pub(crate) use self::engine::{Fuzzer, Ground, Judging, is_list};
 pub(crate) use self::folder::{Folder, FolderOption, is_private};
-pub(crate) use self::log::{Failure, Log, TIMEOUT};
+pub(crate) use self::log::{Failure, Log, TIMEOUT, ends_the_process};
 pub(crate) use self::prune::{Pruning, Stock};
 pub(crate) use self::target::{Input, Target};
 use crate::support::{Outcome, duration, files, process};
