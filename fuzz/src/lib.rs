@@ -6,15 +6,25 @@ mod overflow;
 pub mod registry;
 mod run;
 
-pub use mutate::{crossover, mutate};
+pub use mutate::{crossover, mutate, redraw};
 pub use run::{Run, execute, start};
 
 #[global_allocator]
 static METER: toolsieve_oracles::Meter = toolsieve_oracles::Meter;
 
 /// Declares a fuzz target, from a function of the input and the [`Run`].
+///
+/// Put `choices:` before the function if the input is a stream of choices for a generator.
 #[macro_export]
 macro_rules! target {
+    (choices: $judge:expr) => {
+        $crate::target!($judge);
+
+        #[cfg(not(test))]
+        libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            $crate::redraw(buffer, size, max_size, seed, libfuzzer_sys::fuzzer_mutate)
+        });
+    };
     ($judge:expr) => {
         #[cfg(not(test))]
         libfuzzer_sys::fuzz_target!(init: $crate::start(), |input: &[u8]| {

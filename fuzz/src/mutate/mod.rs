@@ -56,6 +56,26 @@ pub fn crossover(host: &[u8], donor: &[u8], out: &mut [u8], seed: u32) -> usize 
     child.and_then(|child| store(&child, out)).unwrap_or(0)
 }
 
+/// A mutator for a stream of choices: half the time it keeps a prefix, and draws the rest afresh.
+///
+/// Left alone, libFuzzer stays at a few bytes for minutes, and a generator makes little of those.
+pub fn redraw(
+    buffer: &mut [u8],
+    size: usize,
+    max_size: usize,
+    seed: u32,
+    mutate_bytes: impl FnOnce(&mut [u8], usize, usize) -> usize,
+) -> usize {
+    let mut rng = Rng::with_seed(seed.into());
+    if rng.bool() {
+        return mutate_bytes(buffer, size, max_size);
+    }
+    let kept = rng.usize(..=size.min(max_size));
+    let end = (kept + (4 << rng.u8(..8))).min(max_size);
+    rng.fill(&mut buffer[kept..end]);
+    end
+}
+
 fn store(text: &[u8], buffer: &mut [u8]) -> Option<usize> {
     buffer.get_mut(..text.len())?.copy_from_slice(text);
     Some(text.len())
