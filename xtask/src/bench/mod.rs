@@ -3,6 +3,7 @@
 mod against;
 mod budgets;
 pub(crate) mod history;
+pub(crate) mod hunter;
 mod programs;
 mod run;
 mod table;
@@ -41,6 +42,9 @@ pub(crate) struct Args {
     /// Take a few seconds: one typical, huge, deep and recursive family, with criterion
     #[arg(long, conflicts_with = "only")]
     quick: bool,
+    /// Scale up the best finds of the fuzz target `slowness`, in this campaign folder or the usual
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["mode", "only", "lists", "quick", "pin"])]
+    hunted: Option<Option<PathBuf>>,
     /// Append the run to this file of JSON lines
     #[arg(long, value_name = "FILE", conflicts_with = "mode")]
     history: Option<PathBuf>,
@@ -79,7 +83,11 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     if let Some(revision) = &args.against {
         return against::compare(revision, &families, args.wall, args.bisect);
     }
-    let run = if args.quick { quick(lists)? } else { measure(&build()?, &selection)? };
+    let run = match args.hunted {
+        Some(dir) => hunter::scale_up(dir.as_deref())?,
+        None if args.quick => quick(lists)?,
+        None => measure(&build()?, &selection)?,
+    };
     print!("{}", run.table());
     if let Some(path) = &args.history {
         history::append(path, &run)?;

@@ -162,7 +162,7 @@ impl Fuzzer {
         list.exists().then(|| files::read(&list)).transpose()
     }
 
-    pub(super) fn command(&self, judging: Judging, inbox: &Path) -> Command {
+    pub(crate) fn command(&self, judging: Judging, inbox: &Path) -> Command {
         let mut command = process::command(&self.binary);
         command.arg(format!("-timeout={}", judging.timeout.as_secs()));
         command.arg(format!("-rss_limit_mb={MEMORY_LIMIT_MB}"));
@@ -180,7 +180,7 @@ impl Fuzzer {
     }
 
     /// Runs a command that ends by itself. Ending badly without a failure to show is an error.
-    pub(super) fn finish(&self, command: &mut Command) -> Result<Log> {
+    pub(crate) fn finish(&self, command: &mut Command) -> Result<Log> {
         let mut running = process::spawn(command.stdout(Stdio::null()).stderr(Stdio::piped()))?;
         let mut log = Log::default();
         let output = running.child.stderr.take().context("no standard error")?;

@@ -1,0 +1,31 @@
+//! Tells libFuzzer what an input costs. To it, a level that no input has reached is new coverage,
+//! so it keeps that input and mutates it further.
+
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+const LEVELS: usize = 128;
+const LEVELS_IN_A_DOUBLING: f64 = 12.0;
+
+/// What is being climbed. Each has a row of levels.
+#[derive(Clone, Copy)]
+pub(crate) enum Hill {
+    Cost,
+    /// The rise in cost per byte from a small list to a larger one. A quadratic step shows here
+    /// while its cost is still below that of many linear ones.
+    Rise,
+}
+
+#[cfg_attr(
+    counts_work,
+    expect(unsafe_code, reason = "libFuzzer finds its extra counters by their section"),
+    unsafe(link_section = "__libfuzzer_extra_counters")
+)]
+#[used]
+static COUNTERS: [[AtomicU8; LEVELS]; 2] = [const { [const { AtomicU8::new(0) }; LEVELS] }; 2];
+
+/// Marks every level up to `height`: libFuzzer favours inputs with many rare features.
+pub(crate) fn reach(hill: Hill, height: f64) {
+    let levels = ((1.0 + height.max(0.0)).log2() * LEVELS_IN_A_DOUBLING) as usize;
+    COUNTERS[hill as usize].iter().take(levels).for_each(|counter| counter.store(1, Relaxed));
+}

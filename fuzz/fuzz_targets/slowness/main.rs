@@ -1,0 +1,22 @@
+//! Hunts for the list that costs intake the most per byte.
+//!
+//! An input is a [recipe](toolsieve_benches::recipe), so a find can be scaled to any size.
+
+#![no_main]
+
+mod cost;
+mod feedback;
+mod mutate;
+mod work;
+
+toolsieve_fuzz::target!(|input, run| run.counts.run("time", |tally| cost::check(input, tally)));
+
+libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    match mutate::mutate(&buffer[..size], seed).filter(|recipe| recipe.len() <= max_size) {
+        Some(recipe) => {
+            buffer[..recipe.len()].copy_from_slice(&recipe);
+            recipe.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(buffer, size, max_size),
+    }
+});

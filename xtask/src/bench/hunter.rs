@@ -1,0 +1,80 @@
+//! After the `slowness` target has run: its best finds, scaled up and put to the clock.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use toolsieve_benches::recipe::Recipe;
+use toolsieve_benches::{SIZES, Selection};
+
+use super::{Run, build, measure};
+use crate::fuzz::{BuildOptions, Folder, Fuzzer, Judging, Target};
+use crate::support::{files, root, step};
+
+pub(crate) const TARGET: &str = "slowness";
+const FINDS: usize = 6;
+const GROUP: &str = "slowest";
+/// A recipe past the target's ceiling is a find of the campaign, and has its report there.
+const PAST_THE_CEILING: &str = "time/too-much-work";
+
+/// Measures the costliest of the target's inputs in `folder` against the budgets, and leaves their
+/// recipes in its subfolder `slowest`.
+pub(crate) fn summary(fuzzer: &Fuzzer, folder: &Folder) -> Result<Run> {
+    step("Scaling", "the hunter's best finds");
+    let recipes = folder.join(GROUP);
+    files::clear_dir(&recipes)?;
+    let finds = best_finds(fuzzer, &folder.inputs(TARGET))?;
+    if finds.is_empty() {
+        return Ok(Run::new(&[], Vec::new()));
+    }
+    for recipe in finds {
+        let name = &files::hash(&recipe)[..8];
+        files::write(&recipes.join(format!("{name}.recipe")), [&recipe, &b"\n"[..]].concat())?;
+    }
+    let only = vec![GROUP.to_owned()];
+    measure(&build()?, &Selection { only, recipes: Some(recipes), ..Selection::default() })
+}
+
+/// `cargo xtask bench --hunted`.
+pub(super) fn scale_up(dir: Option<&Path>) -> Result<Run> {
+    let folder = dir.map_or_else(|| Ok(Folder::usual()), Folder::at)?;
+    let inputs = folder.inputs(TARGET);
+    ensure!(
+        !files::list(&inputs)?.is_empty(),
+        "{} has no inputs: run `cargo xtask fuzz {TARGET} --time 2m` first",
+        inputs.display()
+    );
+    let fuzzers = BuildOptions::default().build(Target::select(&[TARGET.to_owned()])?)?;
+    let run = summary(&fuzzers[0], &folder)?;
+    let (from, into) = (folder.join(GROUP), kept());
+    step("Wrote", format_args!("{}; to keep one, move it to {}", from.display(), into.display()));
+    Ok(run)
+}
+
+fn kept() -> PathBuf {
+    root().join("corpus").join(GROUP)
+}
+
+/// The costliest recipes. Of those that get the same findings, and so are alike, only the first.
+fn best_finds(fuzzer: &Fuzzer, inputs: &Path) -> Result<Vec<Vec<u8>>> {
+    files::create_dir(inputs)?;
+    let (ranking, inbox) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let known = &[PAST_THE_CEILING.to_owned()];
+    let mut command = fuzzer.command(Judging { known, ..Judging::default() }, inbox.path());
+    fuzzer
+        .finish(command.env("TOOLSIEVE_FUZZ_SLOWEST", ranking.path()).arg("-runs=0").arg(inputs))?;
+    let mut kinds = BTreeSet::new();
+    let mut best = Vec::new();
+    for path in files::list(ranking.path())?.iter().rev() {
+        let recipe = files::read(path)?;
+        let list = toolsieve_core::intake(&Recipe::parse(&recipe).list(SIZES[0]));
+        let codes = list.tools().iter().flat_map(|tool| tool.codes()).map(|code| code.as_str());
+        if kinds.insert(codes.collect::<BTreeSet<_>>()) {
+            best.push(recipe);
+        }
+        if best.len() == FINDS {
+            break;
+        }
+    }
+    Ok(best)
+}
