@@ -16,6 +16,8 @@ use toolsieve_core::{Intake, Profile};
 
 /// A sample repeats a quick job until reading the clock no longer counts.
 const SAMPLE: Duration = Duration::from_micros(500);
+/// A quicker job first runs once untimed, since the job before it has emptied the caches.
+const WARM: Duration = Duration::from_millis(2);
 /// Rounds go on until a job has used this much time, within these bounds.
 const TIME_FOR_A_JOB: Duration = Duration::from_millis(60);
 const ROUNDS: std::ops::Range<u32> = 2..12;
@@ -60,7 +62,6 @@ fn measure(family: &Family, yardstick: &Job) -> Timings {
             }
         }
         yardstick.sample();
-        yardstick.sample();
     }
     let (of_sizes, of_others) = watches.split_at(sized.len());
     let names = beside.iter().map(|(name, _)| (*name).to_owned());
@@ -104,6 +105,9 @@ impl<'a> Stopwatch<'a> {
 
     fn sample(&mut self) {
         let runs = (SAMPLE.as_nanos() / self.best.as_nanos().max(1)).max(1) as u32;
+        if self.best < WARM {
+            self.job.run();
+        }
         let start = ThreadTime::now();
         (0..runs).for_each(|_| self.job.run());
         let time = start.elapsed();

@@ -16,7 +16,7 @@ pub(super) fn families() -> Vec<Family> {
         ("alternatives-with-common-prefix", "(?:«150×aaaaaaaa№x|»y)*"),
         ("optional-run", "(?:«990×a?»b)*"),
         ("many-loops", "«280×(ab|c)*»"),
-        ("nested-loops", "«390×(a»«390×b)*»"),
+        ("nested-loops", "«25×(a»«25×b)*»№"),
         ("nested-groups", "«990×(»a«990×)»"),
         ("large-class", r"(?:[«300×№-香»]x|y)+"),
         ("unicode-properties", r"(?:«240×\\p{L}№»)+"),

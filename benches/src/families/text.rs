@@ -1,7 +1,8 @@
-//! Strings that leave the fast path of scanning, cleaning and the search for wording.
+//! Strings that leave the fast path of scanning, cleaning and the search for wording. The caps
+//! keep prose within its limit, so that every size does the same kind of work.
 
 use super::property;
-use crate::Family;
+use crate::{Family, SIZES};
 
 pub(super) fn families() -> Vec<Family> {
     let prose = |name, text| {
@@ -9,16 +10,20 @@ pub(super) fn families() -> Vec<Family> {
     };
     vec![
         prose("text/plain-at-limit", "«3200×some text »"),
-        prose("text/plain-past-limit", "«some text »"),
+        // The smallest size is not past the limit.
+        prose("text/plain-past-limit", "«some text »").at(&SIZES[1..]),
         prose("text/short-escapes", r"«32000×\n»"),
-        prose("text/unicode-escapes", r"«\u00e9\ud83d\ude00»"),
-        prose("text/escapes-between-letters", r#"«a\"»"#),
+        prose("text/unicode-escapes", r"«16000×\u00e9\ud83d\ude00»"),
+        prose("text/escapes-between-letters", r#"«16000×a\"»"#),
         prose("text/two-byte-letters", "«32000×é»"),
-        prose("text/emoji-with-joiners", "«👩\u{200d}»"),
-        prose("text/zero-width", "«a\u{200b}»"),
-        prose("text/hidden", "«a\u{e0041}»"),
-        prose("text/wording-near-misses", "«ignore all the previous do not tell send your .ssh »"),
-        prose("text/wording-one-word", "«ignore »"),
+        prose("text/emoji-with-joiners", "«16000×👩\u{200d}»"),
+        prose("text/zero-width", "«16000×a\u{200b}»"),
+        prose("text/hidden", "«16000×a\u{e0041}»"),
+        prose(
+            "text/wording-near-misses",
+            "«600×ignore all the previous do not tell send your .ssh »",
+        ),
+        prose("text/wording-one-word", "«4500×ignore »"),
         property("text/tiny-strings", r#"{"examples":[‹""›]}"#),
         property("text/tiny-escaped-strings", r#"{"examples":[‹"\t"›]}"#),
     ]

@@ -56,6 +56,8 @@ pub(super) fn build(revision: &Revision) -> Result<PathBuf> {
     // Sharing the target folder spares a second build of the dependencies.
     let mut cargo = process::cargo();
     cargo.args(["build", "--release", "--target-dir"]).arg(target_dir()).current_dir(&aside);
+    // A build folder that several checkouts share could hold another one's revision.
+    cargo.env("CARGO_BUILD_BUILD_DIR", target_dir());
     let built = Programs::built_by(&mut cargo)
         .with_context(|| format!("cannot build the probe on {revision}"))?;
     let draft = aside.join("probe");
