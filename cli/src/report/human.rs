@@ -6,8 +6,9 @@ use std::fmt;
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use toolsieve_core::export::Provider;
-use toolsieve_core::{Code, Status, Verdict, inert};
+use toolsieve_core::{Code, Stage, Status, Verdict, inert};
 
 use super::diagnostic::{Diagnostic, Level};
 use super::location::{Excerpt, Locator};
@@ -89,7 +90,10 @@ fn render(diagnostic: &Diagnostic<'_>, locator: &mut Locator) -> String {
         .element(Label::NOTE.message(inert::terminal(&subject).into_owned()))
         .element(Label::HELP.message(finding.code().fix()));
     // An excerpt is short already, and must not be cut a second time.
-    Renderer::styled().term_width(usize::from(u16::MAX)).render(&[group])
+    let text = Renderer::styled().term_width(usize::from(u16::MAX)).render(&[group]);
+    // Its columns are not the file's, so it has no path of its own, and gets an empty line for one.
+    let has_content = |line: &&str| strip_str(line).to_string().trim() != ":::";
+    text.lines().filter(has_content).collect::<Vec<_>>().join("\n")
 }
 
 /// Keeps the first few diagnostics of each code, and counts the others.
@@ -117,14 +121,16 @@ impl Selection {
         *seen += 1;
     }
 
-    /// One example of each serious code comes before a second of any, and notes come last.
+    /// Whole lists come first, notes last, and one example of each code before a second of any.
     fn chosen(&self) -> Vec<usize> {
         let crowded = self.kept.iter().filter(|kept| kept.level > Level::Note).count() > SHOWN;
         let mut chosen: Vec<usize> = (0..self.kept.len()).collect();
         chosen.retain(|&at| !crowded || self.kept[at].rank < EXAMPLES);
         chosen.sort_by_key(|&at| {
-            let Kept { level, rank, .. } = self.kept[at];
-            (level == Level::Note, rank, Reverse(level))
+            let Kept { code, level, rank, .. } = self.kept[at];
+            let of_a_list =
+                code.is_none_or(|code| matches!(code.stage(), Stage::List | Stage::Paging));
+            (!of_a_list, level == Level::Note, rank, Reverse(level))
         });
         let serious = chosen.iter().filter(|&&at| self.kept[at].level > Level::Note).count();
         chosen.truncate(serious.clamp(SHOWN_WITH_NOTES, SHOWN));
@@ -137,10 +143,10 @@ impl Selection {
             writeln!(out, "{}\n", self.kept[at].text)?;
             self.counts.entry(self.kept[at].code).and_modify(|(_, left)| *left -= 1);
         }
-        let named = |(code, (level, left)): (Option<Code>, _)| {
-            (level, left, code.map_or("(not read)", Code::as_str))
-        };
-        let mut rest: Vec<(Level, usize, &str)> = self.counts.into_iter().map(named).collect();
+        let named =
+            |(code, (level, left)): (Option<Code>, _)| (level, left, code.map(Code::as_str));
+        let mut rest: Vec<(Level, usize, Option<&str>)> =
+            self.counts.into_iter().map(named).collect();
         rest.retain(|&(_, left, _)| left > 0);
         if rest.is_empty() {
             return Ok(());
@@ -149,7 +155,10 @@ impl Selection {
         let total = rest.iter().map(|&(_, left, _)| left).sum();
         writeln!(out, "{} not shown (`--all` shows every one):", count(total, "more finding"))?;
         for (level, left, code) in rest.iter().take(SUMMED) {
-            writeln!(out, "{left:>7}  {}[{code}]", level.as_str())?;
+            match code {
+                Some(code) => writeln!(out, "{left:>7}  {}[{code}]", level.as_str())?,
+                None => writeln!(out, "{left:>7}  sources that could not be read")?,
+            }
         }
         if rest.len() > SUMMED {
             let left: usize = rest[SUMMED..].iter().map(|&(_, left, _)| left).sum();
