@@ -466,6 +466,10 @@ codes! {
         "{detail}"
         "The server's schema accepts values that the export cannot describe, so the model will not send them."
         "Give the value a `type`, and name the properties of every object.";
+    ExportAmbiguous "export-ambiguous" Export Structural
+        "{detail}"
+        "Two branches of a union look alike in the export. A call maps back through the first that fits best, and is then checked against the whole schema."
+        "Give each branch a required property with a constant of its own.";
     ExportFlattened "export-flattened" Export Structural
         "{detail}"
         "The export has the properties of every alternative, and requires those that all require. A call is still checked against the whole schema."

@@ -99,6 +99,12 @@ impl Shape {
         }
     }
 
+    /// Whether mapping a call back can change a value's own keys, or the value itself.
+    pub(super) fn rewrites(&self, strict: bool) -> bool {
+        self.fields.iter().any(|field| field.shown != field.name || (strict && !field.required))
+            || self.members.iter().flatten().any(|member| member.shown != member.value)
+    }
+
     /// The node for an array's item at `index`.
     pub(super) fn item(&self, index: usize) -> Option<NodeId> {
         self.prefix.get(index).or(self.items.as_ref()).map(|edge| edge.node)

@@ -63,6 +63,7 @@ pub(super) fn lower(
         lowering.graph.nodes[node] = lowering.node(site, parts)?;
     }
     let root = lowering.flatten(root)?;
+    lowering.report_ambiguity(root.node)?;
     Ok((lowering.graph, root))
 }
 

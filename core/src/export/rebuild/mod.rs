@@ -3,6 +3,7 @@
 //! `schema -> lower, merge -> graph -> root -> write`. The graph has no references, no `allOf` and
 //! no conditions: only unions and shapes. It also maps calls back, in `restore`.
 
+mod ambiguity;
 mod annotate;
 mod graph;
 mod lower;
@@ -56,6 +57,11 @@ impl Budget {
     /// `factor` times `size` while that is below `plenty`, and twice `size` from there on.
     fn new(size: usize, factor: usize, plenty: usize) -> Budget {
         Budget((size + 256).saturating_mul(factor).min(plenty) + 2 * size)
+    }
+
+    /// For work that can be done without: it may take half of what is left.
+    fn spend_if_plenty(&mut self, cost: usize) -> bool {
+        cost <= self.0 / 2 && self.spend(cost).is_ok()
     }
 
     fn spend(&mut self, cost: usize) -> Result<(), Obstacle> {

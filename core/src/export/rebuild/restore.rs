@@ -43,11 +43,7 @@ impl CallMap {
     /// `None` if every call maps to itself.
     pub(super) fn new(graph: Graph, root: NodeId, strict: bool) -> Option<CallMap> {
         let shapes = || graph.nodes.iter().map(Node::as_shape);
-        let differs = |shape: &Shape| {
-            shape.fields.iter().any(|f| f.shown != f.name || (strict && !f.required))
-                || shape.members.iter().flatten().any(|member| member.shown != member.value)
-        };
-        if !shapes().flatten().any(differs) {
+        if !shapes().flatten().any(|shape| shape.rewrites(strict)) {
             return None;
         }
         let index = |shape: &Shape| {

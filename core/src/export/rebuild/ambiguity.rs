@@ -1,0 +1,119 @@
+//! Finds the unions whose branches a call cannot tell apart, and would map back differently.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Obstacle;
+use super::graph::{Field, Graph, Node, NodeId, Shape};
+use super::lower::Lowering;
+use crate::Code;
+use crate::export::json::Json;
+use crate::export::types::Types;
+
+impl Lowering<'_> {
+    /// Errs on the side of a finding: only the branches' own level is compared.
+    pub(super) fn report_ambiguity(&mut self, root: NodeId) -> Result<(), Obstacle> {
+        let strict = self.rules.strict.is_some();
+        let rewritten = rewritten_nodes(&self.graph, strict);
+        let mut sites = Vec::new();
+        let (mut pending, mut seen) = (vec![root], HashSet::new());
+        while let Some(node) = pending.pop() {
+            if !rewritten.contains(&node) {
+                continue;
+            }
+            let branches = self.graph.alternatives(node, &mut self.budget)?;
+            let parts = branches.iter().flat_map(|branch| branch.shape.edges());
+            pending.extend(parts.map(|edge| edge.node).filter(|&part| seen.insert(part)));
+            self.budget.spend(branches.iter().map(|branch| branch.shape.fields.len() / 4).sum())?;
+            if branches.len() < 2 {
+                continue;
+            }
+            // The comparison is quadratic, and is no reason to give the tool up.
+            let weight: usize = branches.iter().map(|branch| weight(branch.shape)).sum();
+            self.budget.spend(weight / 8)?;
+            let affordable = self.budget.spend_if_plenty(weight * branches.len());
+            let clashes = |&(node, shape): &(NodeId, &Shape)| {
+                let mut others = branches.iter().filter(|other| other.node != node);
+                others.any(|other| !affordable || self.overlap(shape, other.shape, strict))
+            };
+            let changing = branches.iter().filter(|branch| rewritten.contains(&branch.node));
+            sites.extend(
+                changing.map(|b| (b.node, b.shape)).find(clashes).map(|(_, shape)| shape.site),
+            );
+        }
+        for site in sites {
+            let what = "a call may fit this branch and another, which map back differently";
+            self.report(Code::ExportAmbiguous, site, "", what);
+        }
+        Ok(())
+    }
+
+    /// Whether one value as the provider is shown it might fit both shapes.
+    fn overlap(&self, one: &Shape, other: &Shape, strict: bool) -> bool {
+        match (&one.members, &other.members) {
+            (None, None) if (one.types & other.types).has(Types::ARRAY) => true,
+            (None, None) => {
+                (one.types & other.types).has(Types::OBJECT)
+                    && !self.keys_differ(one, other, strict)
+            }
+            _ => may_share_a_member(one, other),
+        }
+    }
+
+    /// Whether the keys, or the allowed values of a required one, tell two objects apart.
+    fn keys_differ(&self, one: &Shape, other: &Shape, strict: bool) -> bool {
+        let theirs: HashMap<_, _> =
+            other.fields.iter().map(|field| (&field.shown, field)).collect();
+        let shape =
+            |node: NodeId| self.graph.nodes[node].as_shape().filter(|s| s.members.is_some());
+        let tells_apart = |ours: &Field| match theirs.get(&ours.shown) {
+            Some(theirs) => {
+                (shape(ours.edge.node).zip(shape(theirs.edge.node))).is_some_and(|(a, b)| {
+                    let few = weight(a).max(weight(b)) <= 16;
+                    ours.required && theirs.required && few && !may_share_a_member(a, b)
+                })
+            }
+            None => strict,
+        };
+        (strict && one.fields.len() != other.fields.len()) || one.fields.iter().any(tells_apart)
+    }
+}
+
+/// At least one of the shapes has allowed values.
+fn may_share_a_member(one: &Shape, other: &Shape) -> bool {
+    let (listed, other) = if one.members.is_some() { (one, other) } else { (other, one) };
+    let mut shown = listed.members.iter().flatten().map(|member| &member.shown);
+    match &other.members {
+        None => shown.any(|shown| *shown != Json::Null && other.types.has(Types::of(shown))),
+        Some(members) => {
+            let theirs: HashSet<String> = members.iter().map(|m| m.shown.canonical()).collect();
+            shown.any(|shown| theirs.contains(&shown.canonical()))
+        }
+    }
+}
+
+fn weight(shape: &Shape) -> usize {
+    let members = shape.members.iter().flatten().map(|member| 1 + member.shown.size() / 16);
+    1 + shape.fields.iter().map(|field| 1 + field.shown.len() / 16).chain(members).sum::<usize>()
+}
+
+/// The nodes under which mapping a call back can change something.
+fn rewritten_nodes(graph: &Graph, strict: bool) -> HashSet<NodeId> {
+    let rewrites =
+        |&node: &NodeId| graph.nodes[node].as_shape().is_some_and(|s| s.rewrites(strict));
+    let mut pending: Vec<NodeId> = (0..graph.nodes.len()).filter(rewrites).collect();
+    let mut rewritten: HashSet<NodeId> = pending.iter().copied().collect();
+    if pending.is_empty() {
+        return rewritten;
+    }
+    let mut users = vec![Vec::new(); graph.nodes.len()];
+    for (node, held) in graph.nodes.iter().enumerate() {
+        match held {
+            Node::Union(edges) => edges.iter().for_each(|edge| users[edge.node].push(node)),
+            Node::Shape(shape) => shape.edges().for_each(|edge| users[edge.node].push(node)),
+        }
+    }
+    while let Some(node) = pending.pop() {
+        pending.extend(users[node].iter().filter(|&&user| rewritten.insert(user)));
+    }
+    rewritten
+}
