@@ -28,6 +28,7 @@ mod intake;
 mod meter;
 mod normaliser;
 mod panics;
+pub mod portable;
 mod reference;
 pub mod stored;
 mod violation;

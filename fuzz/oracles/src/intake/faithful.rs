@@ -116,7 +116,7 @@ pub(crate) fn is_affordable(schema: &Value, value: &Value) -> bool {
 }
 
 /// Whether validation stays within `steps`, if every branch is taken.
-fn is_cheap(root: &Value, at: &Value, value: &Value, steps: &mut usize) -> bool {
+pub(crate) fn is_cheap(root: &Value, at: &Value, value: &Value, steps: &mut usize) -> bool {
     let Some(left) = steps.checked_sub(1) else { return false };
     *steps = left;
     let mut apply =

@@ -1,0 +1,106 @@
+//! Plays the model: spells a server's value the way that an export asks for it.
+
+use serde_json::{Map, Value};
+
+use super::rules::{Shown, keys};
+use crate::reference::schema::{self, inside};
+
+/// Spellings kept for one value.
+const MOST: usize = 16;
+
+/// The calls that could stand for `value`, or `None` if there are too many ways to tell.
+///
+/// Which of them the export accepts is for the validator to say.
+pub(super) fn calls_for(shown: &Shown, value: &Value, renames: bool) -> Option<Vec<Value>> {
+    Encoder { shown, renames, steps: 2_000 }.spellings(&shown.schema, value)
+}
+
+struct Encoder<'a> {
+    shown: &'a Shown,
+    /// Whether the export says that it spells some names or values differently.
+    renames: bool,
+    steps: usize,
+}
+
+impl Encoder<'_> {
+    fn spellings(&mut self, at: &Value, value: &Value) -> Option<Vec<Value>> {
+        self.steps = self.steps.checked_sub(1)?;
+        if let Some(target) = schema::target(&self.shown.schema, at) {
+            return self.spellings(target, value);
+        }
+        let mut spellings = Vec::new();
+        for branch in inside(&at["anyOf"]) {
+            spellings.extend(self.spellings(branch, value)?);
+        }
+        match value {
+            _ if at.get("anyOf").is_some() => {}
+            _ if at.get("enum").is_some() => {
+                let members =
+                    inside(&at["enum"]).filter(|member| self.renames && is_text_of(member, value));
+                spellings.extend(members.chain([value]).cloned());
+            }
+            Value::Array(items) => spellings = self.array(at, items)?,
+            Value::Object(members) => spellings = self.object(at, members)?,
+            _ => spellings.push(value.clone()),
+        }
+        let mut distinct = Vec::new();
+        for spelling in spellings {
+            if !distinct.contains(&spelling) {
+                distinct.push(spelling);
+            }
+        }
+        (distinct.len() <= MOST).then_some(distinct)
+    }
+
+    fn array(&mut self, at: &Value, items: &[Value]) -> Option<Vec<Value>> {
+        let mut arrays = vec![Vec::new()];
+        for (index, item) in items.iter().enumerate() {
+            let inner = at["prefixItems"].get(index).unwrap_or(&at["items"]);
+            arrays = extended(&arrays, &self.spellings(inner, item)?)?;
+        }
+        Some(arrays.into_iter().map(Value::Array).collect())
+    }
+
+    fn object(&mut self, at: &Value, members: &Map<String, Value>) -> Option<Vec<Value>> {
+        let absent = keys(at, "properties").filter(|_| self.shown.strict);
+        let mut objects = vec![absent.map(|key| (key.to_owned(), Value::Null)).collect::<Vec<_>>()];
+        let renames = self.renames;
+        for (name, member) in members {
+            let mut choices = Vec::new();
+            for key in keys(at, "properties")
+                .filter(|key| *key == name || (renames && resembles(key, name)))
+            {
+                let spellings = self.spellings(&at["properties"][key], member)?;
+                choices.extend(spellings.into_iter().map(|spelling| (key.to_owned(), spelling)));
+            }
+            if at["properties"].get(name).is_none() {
+                let spellings = self.spellings(&at["additionalProperties"], member)?;
+                choices.extend(spellings.into_iter().map(|spelling| (name.clone(), spelling)));
+            }
+            objects = extended(&objects, &choices)?;
+        }
+        Some(objects.into_iter().map(|members| members.into_iter().collect()).collect())
+    }
+}
+
+/// Each start with each end.
+fn extended<T: Clone>(starts: &[Vec<T>], ends: &[T]) -> Option<Vec<Vec<T>>> {
+    let each = starts
+        .iter()
+        .flat_map(|start| ends.iter().map(move |end| [start, std::slice::from_ref(end)].concat()));
+    (starts.len() * ends.len() <= MOST).then(|| each.collect())
+}
+
+fn is_text_of(member: &Value, value: &Value) -> bool {
+    let text = member.as_str().unwrap_or_default().trim_end_matches('_');
+    super::parse(text).is_ok_and(|meant| super::calls::same(&meant, value, false))
+}
+
+/// Whether `key` could be `name` with other punctuation, cut short, or with a tag at its end.
+fn resembles(key: &str, name: &str) -> bool {
+    let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).collect::<String>();
+    let is_tag = |tag: &str| tag.len() == 8 && tag.chars().all(|c| c.is_ascii_hexdigit());
+    let tagged = key.rsplit_once('_').filter(|(_, tag)| is_tag(tag));
+    letters(key) == letters(name)
+        || tagged.is_some_and(|(stem, _)| letters(name).starts_with(&letters(stem)))
+}

@@ -1,0 +1,104 @@
+//! Guarantee 9: an export obeys its provider's rules, and a call made to it maps back to the
+//! server's names and values.
+//!
+//! Nothing here reads the exporter's table of rules, or its map of calls.
+
+mod calls;
+mod encode;
+mod rules;
+
+use serde_json::Value;
+use toolsieve_core::export::{ExportedTool, Exporter, Provider};
+use toolsieve_core::{Code, Definition, Tool};
+
+use self::calls::Pair;
+use crate::reference::json::Json;
+use crate::reference::with_ample_stack;
+use crate::{Counts, Tally, Violation, ensure};
+
+const STACK_BYTES: usize = 512 * 1024;
+
+/// Exports every tool of `list` that has a definition to every provider, and judges the result.
+///
+/// The checks are counted as `portable` (one for each export) and `round-trip` (one for each tool
+/// of an export whose calls were tried).
+pub fn judge(list: &[u8], counts: &mut Counts) -> Result<(), Violation> {
+    let list = toolsieve_core::intake(list);
+    let definitions: Vec<&Definition> = list.tools().iter().filter_map(Tool::definition).collect();
+    if definitions.is_empty() {
+        return counts.run("portable", |tally| tally.skip("no tool to export"));
+    }
+    for &provider in Provider::ALL {
+        let exporter = Exporter::new(provider);
+        let mut made = None;
+        counts.run("portable", |tally| {
+            let export = made.insert(stacker::grow(STACK_BYTES, || {
+                std::hint::black_box(exporter.refusals(list.tools()));
+                exporter.export(definitions.iter().map(|&tool| (tool.name(), tool)))
+            }));
+            let shown = rules::check(provider, &parse(&export.to_json())?)?;
+            let names: Vec<_> = shown.iter().map(|tool| tool.name.as_str()).collect();
+            let found = names.iter().map(|name| export.find(name).map(ExportedTool::index));
+            let present = export.tools().iter().filter(|tool| tool.as_json().is_some());
+            let same = found.eq(present.map(|tool| Some(tool.index())));
+            ensure!(same, "name-lost", "{provider}: {names:?} do not lead to their tools");
+            ensure!(export.tools().len() == definitions.len(), "unaccounted", "{provider}");
+            (export.tools().iter().zip(&definitions)).try_for_each(|(a, b)| accounted(a, b))?;
+            tally.pass()
+        })?;
+        for (tool, definition) in made.iter().flat_map(|export| export.tools()).zip(&definitions) {
+            counts.run("round-trip", |tally| round_trip(provider, tool, definition, tally))?;
+        }
+    }
+    Ok(())
+}
+
+fn accounted(tool: &ExportedTool, definition: &Definition) -> Result<(), Violation> {
+    let has = |code| tool.findings().iter().any(|finding| finding.code() == code);
+    let Some(json) = tool.as_json() else {
+        let explained = has(Code::ExportTooCostly) || has(Code::ExportTooManyTools);
+        ensure!(explained, "left-out-in-silence", "{definition:?}");
+        return Ok(());
+    };
+    let renamed = tool.name() != definition.name();
+    ensure!(!renamed || has(Code::ExportRenamed), "renamed-in-silence", "{definition:?}");
+    let most = 64 * definition.as_json().len() + 16 * 1024;
+    ensure!(json.len() <= most, "swollen", "{} bytes from {definition:?}", json.len());
+    Ok(())
+}
+
+fn round_trip(
+    provider: Provider,
+    tool: &ExportedTool,
+    definition: &Definition,
+    tally: &mut Tally,
+) -> Result<(), Violation> {
+    let Some(json) = tool.as_json() else { return tally.skip("left out") };
+    if json.len().max(definition.as_json().len()) > calls::LARGEST_BYTES {
+        return tally.skip("too large for the validator");
+    }
+    let restore = |call: &Value| {
+        let call = call.to_string();
+        let restored = stacker::grow(STACK_BYTES, || tool.restore(&call));
+        parse(
+            &restored
+                .map_err(|error| Violation::new("not-restored", format!("{call}: {error}")))?,
+        )
+    };
+    let shown = rules::unwrap(provider, &parse(json)?)?;
+    let pair = Pair {
+        provider,
+        server: &parse(definition.as_json())?,
+        shown: &shown,
+        codes: tool.findings().iter().map(|finding| finding.code()).collect(),
+        restore: &restore,
+    };
+    with_ample_stack(|| pair.check(tally))
+}
+
+fn parse(text: &str) -> Result<Value, Violation> {
+    let json = Json::parse(text.as_bytes());
+    let json = json.map_err(|why| Violation::new("not-json", format_args!("{why:?}: {text}")))?;
+    ensure!(!json.repeats_a_key(), "repeated-key", "{text}");
+    Ok(json.to_value())
+}
