@@ -402,7 +402,7 @@ codes! {
         "Describe the items, as in `\"items\": {\"type\": \"string\"}`.";
     ExportTypeMissing "export-type-missing" Export Cosmetic
         "{detail}"
-        "The provider wants a `type` on every schema. Export takes it from the other keywords, or lists every type."
+        "The provider wants a `type` on every schema. Export takes it from the other keywords, lists every type, or gives up strict mode."
         "Add a `type`, also beside an `enum`.";
     ExportBooleanSchema "export-boolean-schema" Export Cosmetic
         "{detail}"

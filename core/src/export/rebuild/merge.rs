@@ -25,7 +25,7 @@ impl Lowering<'_> {
         if let Some(values) = self.allowed_values(owners, shape.types)? {
             shape.types = values.iter().fold(Types::NONE, |all, value| all | Types::of(value));
             shape.members = Some(self.show(shape.site, values));
-        } else if shape.types == Types::ALL && self.rules.needs_type {
+        } else if shape.types == Types::ALL && self.rules.open_api {
             self.infer_type(&mut shape, owners);
         }
         if shape.types == Types::NONE {
