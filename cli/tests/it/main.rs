@@ -1,9 +1,13 @@
 //! The binary, tried from outside.
 
+mod check;
+mod explain;
+mod export;
 mod frame;
 mod generate;
 mod lock;
 mod serve;
 mod support;
+mod surface;
 mod trial;
 mod validate;

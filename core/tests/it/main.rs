@@ -1,5 +1,6 @@
 //! Core, from outside.
 
 mod call;
+mod export;
 mod intake;
 mod registry;

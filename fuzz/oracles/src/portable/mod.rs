@@ -102,3 +102,31 @@ fn parse(text: &str) -> Result<Value, Violation> {
     ensure!(!json.repeats_a_key(), "repeated-key", "{text}");
     Ok(json.to_value())
 }
+
+#[cfg(test)]
+mod tests {
+    use toolsieve_generators::{Generator, Sample};
+
+    use super::*;
+
+    /// Judges the lists, and returns how many tools had calls tried.
+    fn tried(lists: impl Iterator<Item = Vec<u8>>) -> u64 {
+        let mut counts = Counts::default();
+        for list in lists {
+            let outcome = judge(&list, &mut counts);
+            assert_eq!(outcome, Ok(()), "{}", String::from_utf8_lossy(&list));
+        }
+        counts.iter().find(|(name, _)| *name == "round-trip").unwrap().1.checked()
+    }
+
+    #[test]
+    fn exports_of_valid_schemas_are_portable() {
+        assert!(tried((0..60).map(|seed| Sample::from_seed(seed).list().to_vec())) > 60);
+    }
+
+    #[test]
+    fn exports_of_hostile_lists_are_portable() {
+        let generator = Generator::new().small();
+        assert!(tried((0..12).map(|seed| generator.generate(seed).bytes().to_vec())) > 12);
+    }
+}

@@ -1,0 +1,54 @@
+use super::*;
+
+#[test]
+fn the_json_report_has_every_tool_with_exact_digits() {
+    let run = check(MIXED, &["--format", "json"]);
+    assert!(run.stdout.contains(r#""maximum":1.10"#));
+    assert_snapshot!(run.stdout);
+}
+
+#[test]
+fn the_json_report_says_which_tools_a_provider_would_refuse() {
+    let tool =
+        check(HEALTHY, &["--format", "json", "--for", "openai"]).json()["servers"][0]["tools"][0]
+            .take();
+    assert_eq!((&tool["verdict"], &tool["refused"]), (&json!("usable"), &json!(true)));
+    assert_eq!(tool["findings"][0]["code"], "export-properties-missing");
+}
+
+#[test]
+fn escaping_hidden_characters_changes_no_value() {
+    let name = "a\u{7f}\u{202e}\u{e0041}é";
+    let run = check(json!([{"name": name}]).to_string(), &["--format", "json"]);
+    assert_eq!(run.json()["servers"][0]["tools"][0]["name"], name);
+}
+
+#[test]
+fn sarif_results_name_their_rule_and_their_place() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.write("my docs.json", MIXED).run(&[
+        "check",
+        "my docs.json",
+        "gone",
+        "--format",
+        "sarif",
+    ]);
+    let mut log = run.json();
+    let rules = log["runs"][0]["tool"]["driver"]["rules"].take();
+    for result in log["runs"][0]["results"].as_array_mut().unwrap() {
+        let index = result["ruleIndex"].take().as_u64().unwrap() as usize;
+        assert_eq!(rules[index]["id"], result["ruleId"]);
+    }
+    log["runs"][0]["tool"]["driver"]["version"].take();
+    let failure =
+        log["runs"][0]["invocations"][0]["toolExecutionNotifications"][0]["message"].take();
+    assert!(failure["text"].as_str().unwrap().contains("cannot read gone"));
+    assert_snapshot!(format!("{log:#}"));
+}
+
+#[test]
+fn a_tools_name_makes_no_link_in_sarif() {
+    let log = check(r#"[{"name": "[a](b){0}"}]"#, &["--format", "sarif"]).json();
+    let text = log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+    assert!(text.starts_with(r"tool `\[a\](b){{0}}`"), "{text}");
+}

@@ -1,0 +1,122 @@
+use super::*;
+
+fn named(names: &[&str]) -> ToolList {
+    let tools: Value = names.iter().map(|name| json!({"name": name, "inputSchema": {}})).collect();
+    intake(tools.to_string().as_bytes())
+}
+
+fn names(export: &Export) -> Vec<&str> {
+    export.tools().iter().map(ExportedTool::name).collect()
+}
+
+fn request(exporter: &Exporter, tool: Value) -> Value {
+    serde_json::from_str(&export(exporter, &intake(json!([tool]).to_string().as_bytes())).to_json())
+        .unwrap()
+}
+
+#[test]
+fn each_provider_gets_its_own_wrapper() {
+    let schema = json!({"type": "object", "properties": {}});
+    let closed =
+        json!({"type": "object", "properties": {}, "required": [], "additionalProperties": false});
+    let tool = json!({"name": "a", "description": "d", "inputSchema": schema});
+    let function = |schema, strict| {
+        let function =
+            json!({"name": "a", "description": "d", "parameters": schema, "strict": strict});
+        json!([{"type": "function", "function": function}])
+    };
+    let expected = [
+        json!({"tools": [tool]}),
+        function(&schema, false),
+        function(&closed, true),
+        json!([{"name": "a", "description": "d", "input_schema": schema}]),
+        json!([{"functionDeclarations": [{"name": "a", "description": "d", "parameters": schema}]}]),
+        json!([{"toolSpec": {"name": "a", "description": "d", "inputSchema": {"json": schema}}}]),
+    ];
+    for (&provider, expected) in Provider::ALL.iter().zip(expected) {
+        assert_eq!(request(&Exporter::new(provider), tool.clone()), expected);
+        assert_eq!(provider.to_string().parse(), Ok(provider));
+    }
+}
+
+#[test]
+fn no_tools_give_gemini_no_empty_declarations() {
+    assert_eq!(export(&Exporter::new(Provider::Gemini), &named(&[])).to_json(), "[]");
+}
+
+#[test]
+fn a_name_that_fits_is_never_taken_by_a_respelled_one() {
+    let export = export(&Exporter::new(Provider::OpenAi), &named(&["a.b", "a_b", "c d"]));
+    assert_eq!(names(&export)[1..], ["a_b", "c_d"]);
+    assert!(names(&export)[0].starts_with("a_b_"));
+    assert_eq!(export.find("a_b").unwrap().index(), 1);
+    assert!(export.find("a.b").is_none());
+}
+
+#[test]
+fn long_names_are_cut_and_stay_apart_whatever_their_neighbours() {
+    let [first, second] = ["1", "2"].map(|end| "x".repeat(100) + end);
+    let exporter = Exporter::new(Provider::Anthropic);
+    let (both, alone) =
+        (export(&exporter, &named(&[&first, &second])), export(&exporter, &named(&[&second])));
+    assert!(names(&both).iter().all(|name| name.len() == 64));
+    assert_ne!(names(&both)[0], names(&both)[1]);
+    assert_eq!(names(&both)[1], names(&alone)[0]);
+}
+
+#[test]
+fn the_same_wish_twice_gives_two_names_even_for_mcp() {
+    let list = named(&["é"]);
+    let tool = list.usable().next().unwrap();
+    let export = Exporter::new(Provider::Mcp).export([("é", tool); 3]);
+    assert_eq!(names(&export)[0], "é");
+    assert_eq!(names(&export).into_iter().collect::<std::collections::BTreeSet<_>>().len(), 3);
+    assert_eq!(findings(&export.tools()[2]), ["export-renamed /name"]);
+}
+
+#[test]
+fn gemini_names_start_with_a_letter_or_an_underscore() {
+    assert_eq!(
+        names(&export(&Exporter::new(Provider::Gemini), &named(&["3d.view"]))),
+        ["_3d.view"]
+    );
+}
+
+#[test]
+fn tools_past_the_limit_are_left_out_unless_it_is_raised() {
+    let many: Vec<String> = (0..129).map(|number| format!("t{number}")).collect();
+    let list = named(&many.iter().map(String::as_str).collect::<Vec<_>>());
+    let capped = export(&Exporter::new(Provider::OpenAi), &list);
+    assert!(capped.find("t127").is_some() && capped.find("t128").is_none());
+    assert_eq!(findings(&capped.tools()[128]), ["export-too-many-tools "]);
+    assert!(export(&Exporter::new(Provider::OpenAi).max_tools(129), &list).find("t128").is_some());
+}
+
+#[test]
+fn descriptions_are_cut_filled_or_left_out_as_the_provider_needs() {
+    let tool =
+        |text: &str| json!({"name": "a", "title": "T", "description": text, "inputSchema": {}});
+    let (long, openai) = ("é".repeat(1025), Exporter::new(Provider::OpenAi));
+    assert_eq!(request(&openai, tool(&long))[0]["function"]["description"], "é".repeat(1024));
+    assert_eq!(
+        request(&openai.max_description(2000), tool(&long))[0]["function"]["description"],
+        long
+    );
+    assert_eq!(
+        request(&Exporter::new(Provider::Bedrock), tool(""))[0]["toolSpec"].get("description"),
+        None
+    );
+    let gemini = request(&Exporter::new(Provider::Gemini), tool(""));
+    assert_eq!(gemini[0]["functionDeclarations"][0]["description"], "T");
+}
+
+#[test]
+fn older_hosts_get_no_boolean_property_and_no_output_but_an_object() {
+    let sent = |output| json!({"name": "a", "inputSchema": {"properties": {"x": true, "y": false}}, "outputSchema": output});
+    let tool = |output| request(&Exporter::new(Provider::Mcp), sent(output))["tools"][0].take();
+    let without = tool(json!({"type": "array"}));
+    assert_eq!(without["inputSchema"]["properties"], json!({"x": {}, "y": {"not": {}}}));
+    assert_eq!(without.get("outputSchema"), None);
+    let with = tool(json!({"type": "object", "properties": {"z": true}}));
+    assert_eq!(with["outputSchema"]["properties"], json!({"z": {}}));
+}
