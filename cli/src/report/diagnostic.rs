@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use toolsieve_core::{Code, Finding, Severity, Stage, Tool, Verdict};
+use toolsieve_core::{Code, Finding, Severity, Stage, Status, Tool, Verdict};
 
 use super::Checked;
 use crate::source::Server;
@@ -79,7 +79,8 @@ impl Diagnostic<'_> {
     }
 
     pub(super) fn level(&self) -> Level {
-        self.code().map_or(Level::Error, Level::of)
+        let has_list = self.server.status() != Status::Failed;
+        self.code().filter(|_| has_list).map_or(Level::Error, Level::of)
     }
 
     pub(super) fn message(&self) -> &str {

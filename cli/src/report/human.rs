@@ -62,11 +62,14 @@ fn render(diagnostic: &Diagnostic<'_>, locator: &mut Locator) -> String {
         Level::Warning => Label::WARNING,
         Level::Error => Label::ERROR,
     };
-    let title = label.primary_title(inert::terminal(diagnostic.message()));
     let Some(finding) = diagnostic.finding() else {
+        let title = label.primary_title(inert::terminal(diagnostic.message()));
         return Renderer::styled().render(&[Group::with_title(title)]);
     };
-    let mut group = Group::with_title(title.id(finding.code().as_str()));
+    let subject = tool.map(|tool| format!(", {}", tool_label(tool))).unwrap_or_default();
+    let title = format!("{}{subject}: {}", server.id, finding.message());
+    let title = label.primary_title(inert::terminal(&title)).id(finding.code().as_str());
+    let mut group = Group::with_title(title);
     let origin = Origin::path(inert::terminal(&server.origin));
     if let Some((page, span)) = diagnostic.place() {
         let at = locator.locate(&server.pages, page, span.start);
@@ -78,16 +81,15 @@ fn render(diagnostic: &Diagnostic<'_>, locator: &mut Locator) -> String {
     } else {
         group = group.element(origin);
     }
-    let mut subject = format!("server `{}`", server.id);
-    match tool {
-        Some(tool) => subject += &format!(", {} ({})", tool_label(tool), tool.verdict()),
-        None => subject += &format!(" ({})", server.status()),
-    }
+    let mut outcome = match tool {
+        Some(tool) => format!("the tool is {}", tool.verdict()),
+        None => format!("the list's status is `{}`", server.status()),
+    };
     if !finding.pointer().is_empty() {
-        subject += &format!(", at {}", shorten(finding.pointer(), 120));
+        outcome = format!("at {}; {outcome}", shorten(finding.pointer(), 120));
     }
     let group = group
-        .element(Label::NOTE.message(inert::terminal(&subject).into_owned()))
+        .element(Label::NOTE.message(inert::terminal(&outcome).into_owned()))
         .element(Label::HELP.message(finding.code().fix()));
     // An excerpt is short already, and must not be cut a second time.
     let text = Renderer::styled().term_width(usize::from(u16::MAX)).render(&[group]);

@@ -64,9 +64,15 @@ fn every_json_report_keeps_its_fields() {
     let sandbox = Sandbox::new();
     sandbox.write("docs.json", list.to_string()).write("page.html", "<html>");
     sandbox.write("calls.jsonl", r#"{"tool": "a", "arguments": {}}"#);
+    sandbox.write(
+        "old/docs.json",
+        r#"[{"name": "a", "inputSchema": {}}, {"name": "c", "inputSchema": {}}]"#,
+    );
+    assert_eq!(sandbox.run(&["pin", "old/docs.json", "--lock", "old.lock"]).status, 0);
     let commands = [
         "check docs.json page.html --for gemini --format json",
         "validate docs.json --calls calls.jsonl",
+        "diff docs.json --lock old.lock --format json",
         "generate --seed 2 --defect enum-empty --answer",
     ];
     let mut fields = BTreeSet::new();
