@@ -29,7 +29,7 @@ pub(super) fn for_each<T: Sync>(jobs: usize, items: &[T], work: impl Fn(&T) + Sy
 pub(super) fn fuzz(ledger: &Ledger, lanes: &[Lane], jobs: usize, time: Duration) {
     let times = lanes.iter().map(|lane| time.mul_f64(lane.share * jobs as f64));
     let schedule = Mutex::new(Schedule::new(times.collect()));
-    let style = ProgressStyle::with_template("     Fuzzing [{bar:24}] {wide_msg}");
+    let style = ProgressStyle::with_template("     Fuzzing [{bar:16}] {wide_msg}");
     ledger.bar.set_style(style.expect("the template is valid").progress_chars("=> "));
     ledger.bar.set_length(time.as_millis() as u64);
     ledger.bar.set_draw_target(ProgressDrawTarget::stderr());
@@ -73,5 +73,5 @@ fn draw(ledger: &Ledger, elapsed: Duration, time: Duration) {
     let left = duration::show(time.saturating_sub(elapsed));
     let (runs, edges) = (HumanCount(night.runs), HumanCount(night.edges));
     ledger.bar.set_position(elapsed.min(time).as_millis() as u64);
-    ledger.bar.set_message(format!("{left} left, {runs} runs, {edges} edges, {open} open finds"));
+    ledger.bar.set_message(format!("{left} left, {runs} runs, {edges} edges, {open} finds"));
 }

@@ -51,10 +51,11 @@ impl<'a> Lane<'a> {
         for path in files::list(&self.side.held(&target.name))? {
             files::move_into(&path, &self.ground.inputs)?;
         }
-        if let Some(lists) = self.lists {
-            lists.stage_seeds(target, &self.ground.seeds)?;
+        match self.lists {
+            Some(lists) => lists.stage_seeds(target, &self.ground.seeds),
+            None if seeded => seeds::stage(target, &self.ground.seeds),
+            None => Ok(()),
         }
-        if seeded { seeds::stage(target, &self.ground.seeds) } else { Ok(()) }
     }
 
     /// Its working corpus, if those inputs are lists that may be committed.

@@ -6,7 +6,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 use super::{Fuzzer, Target};
-use crate::support::{process, step, target_dir, tools};
+use crate::support::{files, process, step, target_dir, tools};
 
 /// How the fuzzers are got.
 #[derive(clap::Args, Clone, Default)]
@@ -75,7 +75,12 @@ impl Fuzzer {
     /// Works from a copy in `dir` from now on, which a later build cannot swap under us.
     pub(crate) fn move_to(&mut self, dir: &Path) -> Result<()> {
         let copy = dir.join(&self.target.name);
-        fs::copy(&self.binary, &copy)
+        let is_same = copy.canonicalize().ok() == self.binary.canonicalize().ok();
+        ensure!(!is_same, "{} is where the fuzzers are built", dir.display());
+        files::remove(&copy)?;
+        // A linker replaces its output rather than writing into it, so a hard link is as good.
+        fs::hard_link(&self.binary, &copy)
+            .or_else(|_| fs::copy(&self.binary, &copy).map(drop))
             .with_context(|| format!("cannot write {}", copy.display()))?;
         (self.binary, self.scratch) = (copy, dir.to_owned());
         Ok(())
