@@ -24,7 +24,7 @@ pub(super) struct Lane<'a> {
     pub(super) name: String,
     /// Its fraction of this machine's time.
     pub(super) share: f64,
-    fuzzer: &'a Fuzzer,
+    pub(super) fuzzer: &'a Fuzzer,
     lists: Option<&'a Lists>,
     side: Folder,
     ground: Ground,
@@ -133,7 +133,10 @@ impl<'a> Lane<'a> {
         // A private lane's seeds are a sample that differs each night, so they are no given.
         let given =
             if self.lists.is_some() { &[][..] } else { std::slice::from_ref(&self.ground.seeds) };
-        let (into, known) = (&self.ground.inputs, &ledger.known());
+        // A panic that is passed over cuts an input's coverage short, and would make it look idle.
+        let mut known = ledger.known();
+        known.retain(|cause| !cause.starts_with("total/"));
+        let (into, known) = (&self.ground.inputs, &known);
         self.fuzzer.prune(&Pruning { into, offered: &[], given, budget: WORKING_BUDGET, known })
     }
 }

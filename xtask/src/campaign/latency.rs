@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::ledger::Ledger;
-use super::report::{Latency, Sample, Trend};
-use crate::bench::{self, Run, history};
-use crate::fuzz::Folder;
+use super::report::{Hunted, Latency, Sample, Trend};
+use crate::bench::{self, Run, history, hunter};
+use crate::fuzz::{Folder, Fuzzer};
 
 const RUNS_SHOWN: usize = 90;
 
@@ -17,6 +17,21 @@ fn history_path(folder: &Folder) -> PathBuf {
 
 pub(super) fn bench(ledger: &Ledger, lists: Option<&Path>) -> Result<()> {
     record(ledger, &bench::quick(lists)?)
+}
+
+/// Scales up the hunter's best finds. They differ from night to night, so they have no history.
+pub(super) fn scale_up(ledger: &Ledger, fuzzer: &Fuzzer) -> Result<()> {
+    let run = hunter::summary(fuzzer, &ledger.folder)?;
+    let hunted = run.rows.iter().map(|row| Hunted {
+        family: row.family.clone(),
+        y: row.y,
+        budget: row.budget_y,
+        growth: row.growth,
+    });
+    if !run.rows.is_empty() {
+        report(ledger, &run, Vec::new(), hunted.collect());
+    }
+    Ok(())
 }
 
 /// Adds a run to the history, and each of its families to the report.
@@ -30,9 +45,13 @@ fn record(ledger: &Ledger, run: &Run) -> Result<()> {
         let baseline = baseline.as_ref().and_then(|run| sample(run, &row.family));
         Trend::new(&row.family, samples, row.budget_y, baseline.map(|sample| sample.y))
     });
-    let (yardstick_ns, breaches) = (run.yardstick_ns, run.over_budget());
-    ledger.books().report.add_latency(Latency { yardstick_ns, trends: trends.collect(), breaches });
+    report(ledger, run, trends.collect(), Vec::new());
     Ok(())
+}
+
+fn report(ledger: &Ledger, run: &Run, trends: Vec<Trend>, hunted: Vec<Hunted>) {
+    let (yardstick_ns, breaches) = (run.yardstick_ns, run.over_budget());
+    ledger.books().report.add_latency(Latency { yardstick_ns, trends, hunted, breaches });
 }
 
 fn sample(run: &Run, family: &str) -> Option<Sample> {

@@ -41,18 +41,20 @@ pub(super) fn merge(
     mut state: State,
     fuzzers: &[Fuzzer],
 ) -> Result<Ledger> {
-    step("Merging", format_args!("{} shards", shards.len()));
+    step("Merging", "the shards");
     let report = Report::of_shards(shards.iter().map(|shard| &shard.report));
     // Merging the same night again must not make its news old.
     if state.nights.last().is_none_or(|night| night.started != report.started) {
         state.begin_night();
     }
     merge_finds(shards, folder, &mut state)?;
+    files::clear_dir(&folder.join("slowest"))?;
     for shard in shards {
         let earlier = shard.state.nights.iter().filter(|night| night.started < report.started);
         earlier.for_each(|night| state.set_night(night.clone()));
         latency::merge_history(&shard.folder, folder)?;
         files::copy_all(&shard.folder.proposals(), &folder.proposals())?;
+        files::copy_all(&shard.folder.join("slowest"), &folder.join("slowest"))?;
         for name in fuzzers.iter().map(|fuzzer| &fuzzer.target.name) {
             files::copy_all(&shard.folder.inputs(name), &folder.inputs(name))?;
             files::copy_all(&shard.folder.held(name), &folder.inputs(name))?;

@@ -11,6 +11,7 @@ use super::plan::Shard;
 use super::report::Report;
 use super::state::{Find, State, Status};
 use super::{Args, cases, finds, jobs, latency};
+use crate::bench::hunter;
 use crate::fuzz::{Folder, Fuzzer, Input, ends_the_process};
 use crate::support::{duration, files};
 
@@ -47,6 +48,9 @@ pub(super) fn run(
         ledger.attempt("proposing cases", cases::propose(&ledger, &lanes));
         if is_first {
             ledger.attempt("the bench", latency::bench(&ledger, args.lists.as_deref()));
+        }
+        if let Some(lane) = lanes.iter().find(|lane| lane.name == hunter::TARGET) {
+            ledger.attempt("scaling the hunter's finds", latency::scale_up(&ledger, lane.fuzzer));
         }
     }
     Ok(ledger)

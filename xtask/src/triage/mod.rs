@@ -183,5 +183,5 @@ pub(crate) fn reproduce_command(target: &str, path: &Path) -> String {
 }
 
 pub(crate) fn keep_command(list: &Path) -> String {
-    format!("cargo xtask corpus add {}", files::as_argument(list))
+    format!("cargo xtask corpus add --as-is {}", files::as_argument(list))
 }

@@ -60,8 +60,19 @@ pub(super) struct Replay {
 pub(super) struct Latency {
     pub(super) yardstick_ns: f64,
     pub(super) trends: Vec<Trend>,
+    pub(super) hunted: Vec<Hunted>,
     /// The budgets that were passed, in words.
     pub(super) breaches: Vec<String>,
+}
+
+/// One of the hunter's best finds, scaled up.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Hunted {
+    pub(super) family: String,
+    pub(super) y: f64,
+    pub(super) budget: f64,
+    /// How many times longer ten times the size takes.
+    pub(super) growth: Option<f64>,
 }
 
 impl Report {
@@ -139,6 +150,7 @@ impl Report {
     pub(super) fn add_latency(&mut self, more: Latency) {
         let Some(latency) = &mut self.latency else { return self.latency = Some(more) };
         latency.trends.extend(more.trends);
+        latency.hunted.extend(more.hunted);
         latency.breaches.extend(more.breaches);
     }
 

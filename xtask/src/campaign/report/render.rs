@@ -96,12 +96,17 @@ impl Whole<'_> {
         };
         let paths = context! {
             page => files::as_argument(&folder.join("report.html")),
-            proposals => files::as_argument(&folder.proposals()),
+            accept => accept_command(folder),
         };
         let context =
             context! { it => Serde(self), tonight => Serde(report.night()), charts, paths };
         Ok(templates(name.ends_with(".txt"))?.get_template(name)?.render(context)?)
     }
+}
+
+fn accept_command(folder: &Folder) -> String {
+    let dir = format!(" --dir {}", files::as_argument(&folder.join("")));
+    format!("cargo xtask corpus accept{}", if folder.is(&Folder::usual()) { "" } else { &dir })
 }
 
 fn templates(for_terminal: bool) -> Result<Environment<'static>> {
