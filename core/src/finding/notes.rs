@@ -1,5 +1,7 @@
 //! Findings in the form that intake can afford on every node: a code and an offset.
 
+use smallvec::SmallVec;
+
 use super::Code;
 use super::code::CodeSet;
 use crate::Verdict;
@@ -23,15 +25,19 @@ impl Note {
 /// The notes on one tool.
 #[derive(Clone, Default)]
 pub(crate) struct Notes {
-    listed: Vec<Note>,
+    /// The first is inline: a list of tiny broken entries must not cost an allocation for each.
+    listed: SmallVec<[Note; 1]>,
     codes: CodeSet,
-    omitted: usize,
+    omitted: u32,
+    worst: Option<Verdict>,
 }
 
 impl Notes {
     /// Adds `note`, listing at most `limit` notes.
+    #[inline]
     pub(crate) fn add(&mut self, note: Note, limit: usize) {
         let new_kind = self.codes.insert(note.code);
+        self.worst = self.worst.max(Some(note.code.verdict()));
         if self.listed.len() < limit {
             self.listed.push(note);
             return;
@@ -56,7 +62,7 @@ impl Notes {
     }
 
     pub(crate) fn omitted(&self) -> usize {
-        self.omitted
+        self.omitted as usize
     }
 
     pub(crate) fn has(&self, code: Code) -> bool {
@@ -68,6 +74,6 @@ impl Notes {
     }
 
     pub(crate) fn verdict(&self) -> Verdict {
-        self.codes().map(Code::verdict).max().unwrap_or(Verdict::Usable)
+        self.worst.unwrap_or(Verdict::Usable)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::tool::{Judgement, Position};
 use super::{Definition, Intake, Tool, Work, envelope, risk};
 use crate::finding::{Note, Notes};
@@ -11,7 +13,6 @@ use crate::text::wording::Wording;
 use crate::{Code, Limit, Risk, Verdict};
 
 /// Memory that entries take turns to use. It carries no meaning from one to the next.
-#[derive(Default)]
 pub(super) struct Buffers {
     tape: Tape,
     edits: Edits,
@@ -20,7 +21,22 @@ pub(super) struct Buffers {
     out: String,
 }
 
+impl Default for Buffers {
+    /// With room for an ordinary tool: most lists are short, and growing would be much of their cost.
+    fn default() -> Self {
+        const ORDINARY_BYTES: usize = 2048;
+        Buffers {
+            tape: Tape::for_bytes(ORDINARY_BYTES),
+            edits: Edits::default(),
+            wording: Wording::default(),
+            patterns: Patterns::default(),
+            out: String::with_capacity(ORDINARY_BYTES),
+        }
+    }
+}
+
 /// Judges the entry at the start of `bytes`, unless the input ends before it does.
+#[inline]
 pub(super) fn judge(
     bytes: &[u8],
     position: Position,
@@ -34,39 +50,38 @@ pub(super) fn judge(
         ..Bounds::NONE
     };
     // Only its delimiter shows that a bare word such as `12` or `nullable` is whole.
-    let bytes = if matches!(bytes.first()?, b'{' | b'[' | b'"') {
-        bytes
-    } else {
-        &bytes[..skim::value_end(bytes, 0)?]
-    };
-    let scanned = json::scan(bytes, bounds, tape).and_then(|document| match document.kind(0) {
-        Kind::Object | Kind::Array | Kind::String => Ok(document),
-        _ if document.source().len() == bytes.len() => Ok(document),
-        _ => Err(Note { detail: "expected a value", ..Note::new(Code::JsonSyntax, 0) }),
-    });
-    let (raw, judgement) = match scanned {
+    let is_word = !matches!(bytes.first()?, b'{' | b'[' | b'"');
+    let bytes = if is_word { &bytes[..skim::value_end(bytes, 0)?] } else { bytes };
+    let (raw, judgement) = match json::scan(bytes, bounds, tape) {
+        Ok(document) if is_word && document.source().len() < bytes.len() => {
+            let fault = Note { detail: "expected a value", ..Note::new(Code::JsonSyntax, 0) };
+            (bytes, refused(fault, false, intake))
+        }
+        Ok(document) if document.kind(0) != Kind::Object => (
+            document.source().as_bytes(),
+            refused(Note::new(Code::EntryNotObject, 0), true, intake),
+        ),
         Ok(document) => {
             let raw = document.source().as_bytes();
             let mut work = Work::new(Draft::new(document, edits), intake, patterns);
             work.inspect_text(wording);
-            (raw, readable(work, out))
+            (raw, object(work, out))
         }
         Err(fault) => {
-            let is_word = !matches!(bytes[0], b'{' | b'[' | b'"');
             let raw = if is_word { bytes } else { &bytes[..skim::value_end(bytes, 0)?] };
-            (raw, unreadable(raw, fault, intake))
+            (raw, Judgement { name: label(raw), ..refused(fault, false, intake) })
         }
     };
     Some(Tool {
         position,
-        raw: raw.into(),
+        raw: SmallVec::from_slice(raw),
         judgement,
         limits: Arc::clone(&intake.limits),
         fingerprint: OnceLock::new(),
     })
 }
 
-fn readable(mut work: Work<'_>, out: &mut String) -> Judgement {
+fn object(mut work: Work<'_>, out: &mut String) -> Judgement {
     let envelope = envelope::normalise(&mut work);
     let name = envelope
         .name
@@ -98,13 +113,16 @@ fn write(work: &mut Work<'_>, out: &mut String) -> Option<Box<str>> {
     None
 }
 
-fn unreadable(raw: &[u8], fault: Note, intake: &Intake) -> Judgement {
+#[inline]
+fn refused(fault: Note, readable: bool, intake: &Intake) -> Judgement {
     let mut notes = Notes::default();
     notes.add(fault, intake.limit(Limit::Findings));
-    // The name only labels the record of why the entry is hidden.
-    let name = skim::member(raw, "name").and_then(|value| {
-        let name: String = serde_json::from_slice(&raw[value.clone()]).ok()?;
-        Some((name.into(), value.start as u32))
-    });
-    Judgement { readable: false, name, definition: None, notes, declared_risk: Risk::High }
+    Judgement { readable, name: None, definition: None, notes, declared_risk: Risk::High }
+}
+
+/// The name in an entry that cannot be read. It only labels the record of why it is hidden.
+fn label(raw: &[u8]) -> Option<(Arc<str>, u32)> {
+    let value = skim::member(raw, "name")?;
+    let name: String = serde_json::from_slice(&raw[value.clone()]).ok()?;
+    Some((name.into(), value.start as u32))
 }

@@ -15,12 +15,9 @@ pub(super) struct Envelope {
     pub(super) hints: Hints,
 }
 
+/// Cleans an entry that is an object.
 pub(super) fn normalise(work: &mut Work<'_>) -> Envelope {
     let mut envelope = Envelope::default();
-    if work.draft.kind(0) != Kind::Object {
-        work.note(Code::EntryNotObject, 0);
-        return envelope;
-    }
     let (mut name, mut input) = (None, None);
     let mut members = work.draft.children(0);
     while let Some(value) = members.next(&work.draft) {

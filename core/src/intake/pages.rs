@@ -97,7 +97,7 @@ fn settle_shared_names(tools: &mut [Tool]) {
     if tools.len() < 2 {
         return;
     }
-    let mut owners = HashMap::with_capacity(tools.len());
+    let mut owners = HashMap::with_capacity(tools.iter().filter_map(Tool::name).count());
     for later in 0..tools.len() {
         let Some(name) = tools[later].claimed_name() else { continue };
         let first = match owners.entry(name) {

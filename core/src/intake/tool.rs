@@ -2,18 +2,21 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::Definition;
 use crate::finding::{self, Note, Notes};
 use crate::{Code, Finding, Fingerprint, Limit, Limits, Risk, Severity, Verdict};
 
 /// One entry of a list, judged.
+// An entry can be one byte long, and then this struct's size is most of its cost.
 #[derive(Clone)]
 pub struct Tool {
     pub(super) position: Position,
-    pub(super) raw: Box<[u8]>,
+    pub(super) raw: SmallVec<[u8; 8]>,
     pub(super) judgement: Judgement,
     pub(super) limits: Arc<Limits>,
-    pub(super) fingerprint: OnceLock<Fingerprint>,
+    pub(super) fingerprint: OnceLock<Box<Fingerprint>>,
 }
 
 /// Where an entry stands.
@@ -92,7 +95,7 @@ impl Tool {
 
     /// The identity of the tool as it was sent. It is computed on first use.
     pub fn fingerprint(&self) -> Fingerprint {
-        *self.fingerprint.get_or_init(|| Fingerprint::of(&self.raw))
+        **self.fingerprint.get_or_init(|| Box::new(Fingerprint::of(&self.raw)))
     }
 
     /// The entry as it was sent. It is for diagnostics and storage: never give it to a model.

@@ -121,22 +121,34 @@ impl<'a> Work<'a> {
 
     /// Looks at every string once, dropped parts included: hostile text marks a hostile tool.
     pub(super) fn inspect_text(&mut self, wording: &mut Wording) {
+        let mut flagged = Vec::new();
         for node in 0..self.draft.node_count() {
-            let Some(text) = self.draft.as_text(node) else { continue };
-            if let Some(code) = dangerous_key(text).filter(|_| self.draft.is_key(node)) {
+            if self.draft.is_key(node)
+                && let Some(code) = dangerous_key(self.draft.text(node))
+            {
                 self.taint(code, node);
             }
+            // Neither escapes nor zero-width characters may split a flagged word.
+            let mut search =
+                |json: &str| wording.search(json, |_| Some((node, 0..json.len())), &mut flagged);
             if self.draft.has(node, Flag::Special) && self.mark_unseen(node) {
-                // Zero-width characters must not split a flagged word.
-                wording.add(
-                    node,
-                    &json::quote(&visibility::clean(self.draft.chars(node), usize::MAX).0),
-                );
-                continue;
+                search(&json::quote(&visibility::clean(self.draft.chars(node), usize::MAX).0));
+            } else if self.draft.has(node, Flag::Respelled) {
+                search(self.draft.token(node));
             }
-            wording.add(node, text);
         }
-        wording.drain(|code, node| self.note(code, node));
+        let draft = &self.draft;
+        let plain_string_at = |offset: usize| {
+            let node = draft.node_at(offset as u32);
+            let is_searched = [Flag::Respelled, Flag::Invisible, Flag::Tainted]
+                .iter()
+                .any(|&flag| draft.has(node, flag));
+            (!is_searched).then(|| (node, draft.start(node) as usize..draft.source_end(node)))
+        };
+        wording.search(draft.source(), plain_string_at, &mut flagged);
+        for (code, node) in flagged {
+            self.note(code, node);
+        }
     }
 
     /// Returns whether the string holds anything that a person does not see.
@@ -181,6 +193,11 @@ impl<'a> Work<'a> {
     /// Removes what a person does not see, and cuts the rest. Returns whether it had to cut.
     #[inline]
     pub(super) fn clean_text(&mut self, string: NodeId, max_chars: usize) -> bool {
+        if !self.draft.has(string, Flag::Special) {
+            let Some(start) = self.draft.cut(string, max_chars) else { return false };
+            self.draft.replace(string, &format!("\"{start}\""));
+            return true;
+        }
         let invisible = self.draft.has(string, Flag::Invisible);
         if !invisible && !self.is_tainted(string) && !self.draft.is_longer_than(string, max_chars) {
             return false;

@@ -33,9 +33,14 @@ fn write(document: &Document<'_>, id: NodeId, members: &mut Vec<Member>, out: &m
                     out.push(',');
                 }
                 let (_, key) = members[index];
-                out.push_str(document.token(key));
-                out.push(':');
-                write(document, key + 1, members, out);
+                match document.verbatim(key, key + 1).filter(|_| document.is_leaf(key + 1)) {
+                    Some(member) => out.push_str(member),
+                    None => {
+                        out.push_str(document.token(key));
+                        out.push(':');
+                        write(document, key + 1, members, out);
+                    }
+                }
             }
             out.push('}');
             members.truncate(first);
@@ -48,23 +53,29 @@ fn write(document: &Document<'_>, id: NodeId, members: &mut Vec<Member>, out: &m
 #[inline(never)]
 fn push_sorted(document: &Document<'_>, object: NodeId, members: &mut Vec<Member>) {
     let first = members.len();
-    if document.iter(object).any(|value| document.has(value - 1, Flag::Escaped)) {
-        members.extend(document.iter(object).map(|value| (0, value - 1)));
-        members[first..].sort_by_cached_key(|&(_, key)| document.string(key));
-        return;
+    let mut has_escapes = false;
+    for value in document.iter(object) {
+        has_escapes |= document.has(value - 1, Flag::Escaped);
+        members.push((prefix(document.key_of(value).as_bytes()), value - 1));
     }
-    members.extend(document.iter(object).map(|value| (prefix(document.key_of(value)), value - 1)));
+    if has_escapes {
+        return members[first..].sort_by_cached_key(|&(_, key)| document.string(key));
+    }
     members[first..].sort_unstable_by(|a, b| {
         a.0.cmp(&b.0).then_with(|| document.text(a.1).cmp(document.text(b.1)))
     });
 }
 
-fn prefix(key: &str) -> u64 {
-    match key.as_bytes().first_chunk() {
-        Some(chunk) => u64::from_be_bytes(*chunk),
-        None => key
-            .bytes()
-            .enumerate()
-            .fold(0, |prefix, (at, byte)| prefix | u64::from(byte) << (56 - 8 * at)),
+#[inline]
+fn prefix(key: &[u8]) -> u64 {
+    let word = |chunk: &[u8; 4]| u64::from(u32::from_be_bytes(*chunk));
+    let key = &key[..key.len().min(8)];
+    match (key.first_chunk(), key.last_chunk()) {
+        // Two words that overlap cover any length from four to eight.
+        (Some(head), Some(tail)) => word(head) << 32 | word(tail) << (64 - 8 * key.len()),
+        _ => key
+            .iter()
+            .zip([56, 48, 40])
+            .fold(0, |prefix, (&byte, shift)| prefix | u64::from(byte) << shift),
     }
 }

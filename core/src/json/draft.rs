@@ -1,25 +1,32 @@
-//! A document with edits marked on it, and the writer that applies them.
+//! A document with edits marked on it.
 
 use std::ops::{Deref, Range};
 
 use super::string::Chars;
-use super::{Document, Flag, Kind, NodeId};
+use super::{Document, Flag, NodeId};
 
 #[derive(Clone, Copy, Default)]
-struct Edit {
+pub(super) struct Edit {
     /// One more than an index into `Edits::spans`; 0 for no text.
     text: u32,
     /// Whether the text stands for the node, rather than following its last child.
-    replaces: bool,
+    pub(super) replaces: bool,
     removed: bool,
     /// Whether the schema is written as a union of itself and null.
-    or_null: bool,
+    pub(super) or_null: bool,
+}
+
+impl Edit {
+    #[inline]
+    pub(super) fn is_none(&self) -> bool {
+        self.text == 0 && !self.removed && !self.or_null
+    }
 }
 
 /// The buffers behind a [`Draft`], kept from one entry to the next.
 #[derive(Default)]
 pub(crate) struct Edits {
-    by_node: Vec<Edit>,
+    pub(super) by_node: Vec<Edit>,
     spans: Vec<Range<u32>>,
     texts: String,
 }
@@ -27,7 +34,7 @@ pub(crate) struct Edits {
 /// A tool on its way to being clean. Reading it gives what was sent; only writing shows the edits.
 pub(crate) struct Draft<'a> {
     document: Document<'a>,
-    edits: &'a mut Edits,
+    pub(super) edits: &'a mut Edits,
 }
 
 impl<'a> Deref for Draft<'a> {
@@ -51,7 +58,7 @@ impl<'a> Draft<'a> {
     }
 
     #[inline]
-    fn edit(&self, id: NodeId) -> Edit {
+    pub(super) fn edit(&self, id: NodeId) -> Edit {
         self.edits.by_node[id as usize]
     }
 
@@ -59,7 +66,7 @@ impl<'a> Draft<'a> {
         &mut self.edits.by_node[id as usize]
     }
 
-    fn text_of(&self, edit: Edit) -> Option<&str> {
+    pub(super) fn text_of(&self, edit: Edit) -> Option<&str> {
         let span = &self.edits.spans[edit.text.checked_sub(1)? as usize];
         Some(&self.edits.texts[span.start as usize..span.end as usize])
     }
@@ -147,45 +154,5 @@ impl<'a> Draft<'a> {
         nodes.extend_from_within(subtree);
         self.edits.by_node.resize(nodes.len(), Edit::default());
         copy
-    }
-
-    /// Appends the edited value as compact JSON.
-    #[inline]
-    pub(crate) fn write(&self, id: NodeId, out: &mut String) {
-        let edit = self.edit(id);
-        if edit.replaces {
-            out.push_str(self.text_of(edit).unwrap_or_default());
-        } else if !self.kind(id).is_container() {
-            out.push_str(self.token(id));
-        } else if edit.or_null {
-            out.push_str(r#"{"anyOf":["#);
-            self.write_container(id, out);
-            out.push_str(r#",{"type":"null"}]}"#);
-        } else {
-            self.write_container(id, out);
-        }
-    }
-
-    fn write_container(&self, id: NodeId, out: &mut String) {
-        let is_object = self.kind(id) == Kind::Object;
-        out.push(if is_object { '{' } else { '[' });
-        let empty = out.len();
-        for value in self.iter(id).filter(|&value| !self.is_removed(value)) {
-            if out.len() > empty {
-                out.push(',');
-            }
-            if is_object {
-                self.write(value - 1, out);
-                out.push(':');
-            }
-            self.write(value, out);
-        }
-        if let Some(appended) = self.text_of(self.edit(id)) {
-            if out.len() > empty {
-                out.push(',');
-            }
-            out.push_str(appended);
-        }
-        out.push(if is_object { '}' } else { ']' });
     }
 }

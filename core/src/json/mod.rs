@@ -13,6 +13,7 @@ mod scan;
 pub(crate) mod skim;
 mod string;
 mod tape;
+mod writer;
 
 pub(crate) use ancestry::{Ancestry, Step, push_segment};
 pub(crate) use canonical::canonical;

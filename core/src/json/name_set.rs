@@ -13,6 +13,11 @@ pub(crate) struct NameSet<'a> {
 }
 
 impl<'a> NameSet<'a> {
+    /// A set that need not grow for up to `names` names.
+    pub(crate) fn expecting(names: usize) -> Self {
+        NameSet { many: (names > FEW).then(|| HashSet::with_capacity(names)), ..NameSet::default() }
+    }
+
     pub(crate) fn contains(&self, name: &[u8]) -> bool {
         match &self.many {
             Some(many) => many.contains(name),
@@ -24,14 +29,11 @@ impl<'a> NameSet<'a> {
 
     /// Returns whether `name` is new.
     pub(crate) fn insert(&mut self, name: &'a [u8]) -> bool {
-        if self.count == FEW {
-            let few = &self.few;
-            let spill = || {
-                let mut many = HashSet::with_capacity(4 * FEW);
-                many.extend(few);
-                many
-            };
-            return self.many.get_or_insert_with(spill).insert(name);
+        if self.count == FEW && self.many.is_none() {
+            self.many = Some(HashSet::from(self.few));
+        }
+        if let Some(many) = &mut self.many {
+            return many.insert(name);
         }
         let new = !self.contains(name);
         if new {

@@ -40,12 +40,13 @@ pub(crate) fn scan<'a>(
     tape.open.clear();
     let mut scanner = Scanner { bytes, at: 0, slack: 0, depth: 0, bounds, tape };
     scanner.run()?;
-    let Scanner { at, depth, tape, .. } = scanner;
+    let Scanner { at, slack, depth, tape, .. } = scanner;
     let utf8 = |bytes| {
         str::from_utf8(bytes)
             .map_err(|error| Note::new(Code::JsonInvalidUtf8, error.valid_up_to() as u32))
     };
     Ok(Document {
+        is_canonical: slack == 0 && tape.respelled.is_empty(),
         source: utf8(&bytes[..at])?,
         respelled: utf8(&tape.respelled)?,
         nodes: &mut tape.nodes,
@@ -57,6 +58,7 @@ pub(super) fn syntax(at: usize, detail: &'static str) -> Note {
     Note { detail, ..Note::new(Code::JsonSyntax, at as u32) }
 }
 
+/// Its methods are all inlined, so that its fields stay in registers.
 struct Scanner<'a> {
     bytes: &'a [u8],
     at: usize,
@@ -68,6 +70,7 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    #[inline(always)]
     fn run(&mut self) -> Result<(), Note> {
         loop {
             self.check_size()?;
@@ -93,6 +96,7 @@ impl Scanner<'_> {
     fn peek(&mut self) -> u8 {
         loop {
             match self.bytes.get(self.at) {
+                Some(&byte @ b'!'..) => return byte,
                 Some(b' ' | b'\n' | b'\r' | b'\t') => {
                     self.at += 1;
                     self.slack += 1;
@@ -106,13 +110,13 @@ impl Scanner<'_> {
     #[inline(always)]
     fn value(&mut self) -> Result<bool, Note> {
         match self.peek() {
-            b'"' => self.string(0)?,
+            b'"' => _ = self.string(0)?,
             b'{' => return self.open(Kind::Object, b'}'),
             b'[' => return self.open(Kind::Array, b']'),
             b't' => self.literal(b"true", Kind::True)?,
             b'f' => self.literal(b"false", Kind::False)?,
             b'n' => self.literal(b"null", Kind::Null)?,
-            b'-' | b'0'..=b'9' => self.number()?,
+            b'-' | b'0'..=b'9' => self.push(Kind::Number, number_len(self.bytes, self.at)?),
             b'N' | b'I' => return Err(syntax(self.at, "JSON has no `NaN`, `Infinity` or `None`")),
             _ => return Err(syntax(self.at, "expected a value")),
         }
@@ -175,7 +179,11 @@ impl Scanner<'_> {
         let node = &mut self.tape.nodes[open.node as usize];
         node.link = count - open.node;
         node.len = self.at as u32 - node.start;
-        if open.keys_may_repeat { self.check_keys(open.node as usize) } else { Ok(()) }
+        if open.keys_may_repeat {
+            check_keys(self.bytes, self.tape, open.node as usize)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(always)]
@@ -183,8 +191,8 @@ impl Scanner<'_> {
         if self.peek() != b'"' {
             return Err(syntax(self.at, "expected a key in double quotes"));
         }
-        self.string(Flag::Key as u8)?;
-        let key = self.token(self.tape.nodes[self.tape.nodes.len() - 1]);
+        let node = self.string(Flag::Key as u8)?;
+        let key = token(self.bytes, self.tape, node);
         let mix = key.len() + usize::from(key[1]) * 5 + usize::from(key[key.len() - 2]) * 11;
         if let Some(open) = self.tape.open.last_mut() {
             let bit = 1 << (mix % 64);
@@ -199,28 +207,7 @@ impl Scanner<'_> {
     }
 
     #[inline(always)]
-    fn token(&self, node: Node) -> &[u8] {
-        match node.flags & Flag::Respelled as u8 {
-            0 => &self.bytes[node.start as usize..][..node.len as usize],
-            _ => &self.tape.respelled[node.link as usize..][..node.len as usize],
-        }
-    }
-
-    /// Looks for a repeated key in the object that has just been closed.
-    fn check_keys(&self, object: usize) -> Result<(), Note> {
-        let mut seen = NameSet::default();
-        let mut next = object + 1;
-        while let Some(&[key, value]) = self.tape.nodes.get(next..next + 2) {
-            if !seen.insert(self.token(key)) {
-                return Err(Note::new(Code::JsonDuplicateKey, key.start));
-            }
-            next += 1 + if value.kind.is_container() { value.link as usize } else { 1 };
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn string(&mut self, flags: u8) -> Result<(), Note> {
+    fn string(&mut self, flags: u8) -> Result<Node, Note> {
         let start = self.at;
         let (end, found) = string::scan(self.bytes, start)?;
         let (mut len, mut link) = (end - start, 0);
@@ -230,15 +217,11 @@ impl Scanner<'_> {
             len = self.tape.respelled.len() - link;
             self.slack += end - start - len;
         }
-        self.tape.nodes.push(Node {
-            start: start as u32,
-            len: len as u32,
-            link: link as u32,
-            kind: Kind::String,
-            flags: flags | found,
-        });
+        let (start, len, link) = (start as u32, len as u32, link as u32);
+        let node = Node { start, len, link, kind: Kind::String, flags: flags | found };
+        self.tape.nodes.push(node);
         self.at = end;
-        Ok(())
+        Ok(node)
     }
 
     #[inline(always)]
@@ -249,33 +232,54 @@ impl Scanner<'_> {
         self.push(kind, word.len());
         Ok(())
     }
+}
 
-    fn number(&mut self) -> Result<(), Note> {
-        let rest = &self.bytes[self.at..];
-        let malformed = || syntax(self.at, "malformed number");
-        let digits_from = |start: usize| {
-            let count = rest[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            if count == 0 { Err(malformed()) } else { Ok(start + count) }
-        };
-        let first = usize::from(rest[0] == b'-');
-        let mut len = digits_from(first)?;
-        if rest[first] == b'0' && len > first + 1 {
-            return Err(malformed());
-        }
-        let mut may_overflow = len > f64::MAX_10_EXP as usize;
-        if rest.get(len) == Some(&b'.') {
-            len = digits_from(len + 1)?;
-        }
-        if let Some(b'e' | b'E') = rest.get(len) {
-            len =
-                digits_from(len + 1 + usize::from(matches!(rest.get(len + 1), Some(b'+' | b'-'))))?;
-            may_overflow = true;
-        }
-        let is_infinite = |text: &str| text.parse().is_ok_and(f64::is_infinite);
-        if may_overflow && str::from_utf8(&rest[..len]).is_ok_and(is_infinite) {
-            return Err(Note::new(Code::JsonNumberOutOfRange, self.at as u32));
-        }
-        self.push(Kind::Number, len);
-        Ok(())
+#[inline(always)]
+fn token<'a>(bytes: &'a [u8], tape: &'a Tape, node: Node) -> &'a [u8] {
+    match node.flags & Flag::Respelled as u8 {
+        0 => &bytes[node.start as usize..][..node.len as usize],
+        _ => &tape.respelled[node.link as usize..][..node.len as usize],
     }
+}
+
+/// Looks for a repeated key in the object that has just been closed.
+fn check_keys(bytes: &[u8], tape: &Tape, object: usize) -> Result<(), Note> {
+    let mut next = object + 1;
+    let keys = std::iter::from_fn(move || {
+        let &[key, value] = tape.nodes.get(next..)?.first_chunk()?;
+        next += 1 + if value.kind.is_container() { value.link as usize } else { 1 };
+        Some(key)
+    });
+    let mut seen = NameSet::expecting(keys.clone().count());
+    match keys.into_iter().find(|&key| !seen.insert(token(bytes, tape, key))) {
+        Some(key) => Err(Note::new(Code::JsonDuplicateKey, key.start)),
+        None => Ok(()),
+    }
+}
+
+fn number_len(bytes: &[u8], at: usize) -> Result<usize, Note> {
+    let rest = &bytes[at..];
+    let malformed = || syntax(at, "malformed number");
+    let digits_from = |start: usize| {
+        let count = rest[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        if count == 0 { Err(malformed()) } else { Ok(start + count) }
+    };
+    let first = usize::from(rest[0] == b'-');
+    let mut len = digits_from(first)?;
+    if rest[first] == b'0' && len > first + 1 {
+        return Err(malformed());
+    }
+    let mut may_overflow = len > f64::MAX_10_EXP as usize;
+    if rest.get(len) == Some(&b'.') {
+        len = digits_from(len + 1)?;
+    }
+    if let Some(b'e' | b'E') = rest.get(len) {
+        len = digits_from(len + 1 + usize::from(matches!(rest.get(len + 1), Some(b'+' | b'-'))))?;
+        may_overflow = true;
+    }
+    let is_infinite = |text: &str| text.parse().is_ok_and(f64::is_infinite);
+    if may_overflow && str::from_utf8(&rest[..len]).is_ok_and(is_infinite) {
+        return Err(Note::new(Code::JsonNumberOutOfRange, at as u32));
+    }
+    Ok(len)
 }

@@ -159,6 +159,17 @@ pub(crate) fn quote(text: &str) -> String {
     quoted
 }
 
+/// The first `chars` characters of canonical text, if it has more.
+pub(super) fn cut(text: &str, chars: usize) -> Option<&str> {
+    // In plain ASCII a byte is a character.
+    let is_plain = text.get(..chars).is_some_and(|run| run.is_ascii() && !run.contains('\\'));
+    let (mut rest, left) =
+        if is_plain { (Chars::new(&text[chars..]), 0) } else { (Chars::new(text), chars) };
+    rest.by_ref().take(left).for_each(drop);
+    let rest = rest.0.as_str();
+    (!rest.is_empty()).then(|| &text[..text.len() - rest.len()])
+}
+
 /// The characters of a string's canonical text.
 #[derive(Clone)]
 pub(crate) struct Chars<'a>(std::str::Chars<'a>);

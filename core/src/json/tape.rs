@@ -81,7 +81,8 @@ pub(crate) struct Tape {
 impl Tape {
     /// A tape that an ordinary entry of this size fits without growing.
     pub(crate) fn for_bytes(bytes: usize) -> Tape {
-        Tape { nodes: Vec::with_capacity((bytes / 8).min(4096)), ..Tape::default() }
+        let nodes = Vec::with_capacity((bytes / 8).min(4096));
+        Tape { nodes, open: Vec::with_capacity(16), respelled: Vec::new() }
     }
 }
 
@@ -91,6 +92,8 @@ pub(crate) struct Document<'a> {
     pub(super) respelled: &'a str,
     pub(super) nodes: &'a mut Vec<Node>,
     pub(super) depth: usize,
+    /// Whether the source is already compact, with every string in canonical form.
+    pub(super) is_canonical: bool,
 }
 
 impl<'a> Document<'a> {
@@ -203,7 +206,25 @@ impl<'a> Document<'a> {
     /// Whether a string has more than `limit` characters.
     #[inline]
     pub(crate) fn is_longer_than(&self, id: NodeId, limit: usize) -> bool {
-        self.node(id).len as usize - 2 > limit && self.chars(id).nth(limit).is_some()
+        self.cut(id, limit).is_some()
+    }
+
+    /// The canonical text of a string's first `limit` characters, if it has more.
+    #[inline]
+    pub(crate) fn cut(&self, id: NodeId, limit: usize) -> Option<&'a str> {
+        if self.node(id).len as usize - 2 > limit {
+            string::cut(self.text(id), limit)
+        } else {
+            None
+        }
+    }
+
+    /// The source from the start of `first` to the end of `last`, if it can be copied as it is.
+    #[inline]
+    pub(super) fn verbatim(&self, first: NodeId, last: NodeId) -> Option<&'a str> {
+        let last = self.node(last);
+        self.is_canonical
+            .then(|| &self.source[self.start(first) as usize..(last.start + last.len) as usize])
     }
 
     /// The bytes of a value as compact JSON.

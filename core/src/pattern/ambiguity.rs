@@ -6,12 +6,15 @@
 
 use std::collections::HashSet;
 
+use foldhash::fast::RandomState;
+
 use super::Refusal;
 use super::automaton::{Budget, Builder, State, StateId};
 use super::syntax::{ExprId, Shape, Syntax};
 
-/// The search may take this many steps for each atom, group and class member of the pattern.
-const STEPS_PER_PART: usize = 24;
+/// The search may take this many steps for a pattern, and this many more for each of its bytes.
+const BASE_STEPS: usize = 80;
+const STEPS_PER_BYTE: usize = 5;
 
 /// Two ways to match, taken this often, are still few: the dotted parts of an IPv4 address.
 const FEW_REPETITIONS: u32 = 8;
@@ -35,16 +38,18 @@ pub(super) struct Search {
     /// For each state that consumes a character: the last state from which it was reached.
     reached_from: Vec<StateId>,
     stack: Vec<(StateId, bool)>,
-    seen: HashSet<(StateId, StateId)>,
+    seen: HashSet<(StateId, StateId), RandomState>,
     pending: Vec<(StateId, StateId)>,
 }
 
 impl Search {
-    pub(super) fn check(&mut self, syntax: &Syntax) -> Result<(), Refusal> {
+    pub(super) fn check(&mut self, pattern: &str, syntax: &Syntax) -> Result<(), Refusal> {
         if !syntax.has_repeated_group {
             return Ok(());
         }
-        self.budget = Budget(STEPS_PER_PART * syntax.size);
+        // Respelling adds and removes backslashes, and must not change the outcome.
+        let bytes = pattern.bytes().filter(|&byte| byte != b'\\').count();
+        self.budget = Budget(BASE_STEPS + STEPS_PER_BYTE * bytes);
         syntax.roots.iter().try_for_each(|&root| self.visit(syntax, root, 1))
     }
 
@@ -89,7 +94,7 @@ impl Search {
         self.pending.clear();
         if !self.seen.is_empty() {
             // Clearing costs the capacity, which an earlier and larger pattern may have left.
-            self.seen = HashSet::new();
+            self.seen = HashSet::default();
         }
         for index in 0..self.states.len() {
             if let State::Char { next, .. } = self.states[index]
@@ -153,7 +158,7 @@ impl Search {
     /// Pairs one move with each of `others` that can take the same character.
     fn pair(&mut self, syntax: &Syntax, one: u32, (first, end): (u32, u32)) -> Result<(), Refusal> {
         /// Remembering a pair costs as much as this many plain steps.
-        const STEPS_PER_PAIR: usize = 8;
+        const STEPS_PER_PAIR: usize = 3;
         let one = self.moves[one as usize];
         let set = &syntax.sets[one.set as usize];
         self.budget.spend(1)?;

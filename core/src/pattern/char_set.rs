@@ -58,6 +58,10 @@ pub(super) struct CharSet {
 }
 
 impl CharSet {
+    pub(super) fn of_ascii(c: u8) -> CharSet {
+        CharSet { ascii: 1 << c, categories: 0, range_categories: 0, ranges: (0, 0) }
+    }
+
     /// Whether the sets may share a character, and the steps that it took to tell.
     #[inline]
     pub(super) fn overlaps(&self, other: &CharSet, ranges: &Ranges) -> (bool, usize) {

@@ -12,7 +12,6 @@ impl Parser<'_> {
         let is_negated = self.eat("^");
         let mut set = SetBuilder::new(&self.syntax.ranges);
         while !self.eat("]") {
-            self.syntax.size += 1;
             let first = self.class_member()?;
             if self.peek() != Some(b'-') || self.rest().starts_with("-]") {
                 first.add_to(&mut set, &mut self.syntax.ranges);

@@ -52,7 +52,7 @@ pub(crate) struct Patterns {
 impl Patterns {
     pub(crate) fn judge(&mut self, pattern: &str) -> Result<Spelling, Refusal> {
         let spelling = parse::parse(pattern, &mut self.syntax)?;
-        self.search.check(&self.syntax)?;
+        self.search.check(pattern, &self.syntax)?;
         Ok(spelling)
     }
 }

@@ -125,14 +125,26 @@ impl<'p> Parser<'p> {
     fn sequence(&mut self, nesting: usize) -> Result<ExprId, Refusal> {
         let mut last = None;
         while !matches!(self.peek(), None | Some(b'|' | b')')) {
-            let term = self.term(nesting)?;
-            last = Some(self.link(last, term));
+            last = Some(match self.plain_literal() {
+                Some(c) => self.syntax.add_literal(c, last),
+                None => self.term(nesting).map(|term| self.link(last, term))?,
+            });
         }
         Ok(match last {
             None => self.syntax.add(Shape::Empty),
             Some(only) if self.syntax.expr(only).previous.is_none() => only,
             Some(last) => self.syntax.add(Shape::Sequence(last)),
         })
+    }
+
+    /// A letter or a digit without a quantifier, which is what most of a pattern is.
+    #[inline]
+    fn plain_literal(&mut self) -> Option<u8> {
+        let c = self.peek().filter(u8::is_ascii_alphanumeric)?;
+        let is_repeated =
+            matches!(self.pattern.as_bytes().get(self.at + 1), Some(b'*' | b'+' | b'?' | b'{'));
+        self.at += usize::from(!is_repeated);
+        (!is_repeated).then_some(c)
     }
 
     fn term(&mut self, nesting: usize) -> Result<ExprId, Refusal> {
@@ -168,6 +180,9 @@ impl<'p> Parser<'p> {
 
     #[inline]
     fn single(&mut self, member: Member) -> ExprId {
+        if let Member::Char(ascii @ 0..0x80) = member {
+            return self.syntax.add_literal(ascii as u8, None);
+        }
         let mut set = SetBuilder::new(&self.syntax.ranges);
         member.add_to(&mut set, &mut self.syntax.ranges);
         let set = set.finish(false, &mut self.syntax.ranges);

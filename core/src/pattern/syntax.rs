@@ -37,14 +37,15 @@ pub(super) struct Expr {
 #[derive(Default)]
 pub(super) struct Syntax {
     pub(super) exprs: Vec<Expr>,
+    /// The first 128 are the ASCII characters, so that a literal needs no set of its own.
     pub(super) sets: Vec<CharSet>,
     pub(super) ranges: Ranges,
     /// The whole pattern and the body of each look-around, which an engine runs on their own.
     pub(super) roots: Vec<ExprId>,
-    /// The pattern's size, which pays for the search. Respelling does not change it.
-    pub(super) size: usize,
     pub(super) has_repeated_group: bool,
 }
+
+const ASCII: usize = 128;
 
 /// A repeat that can stop at more places than this is treated as if it had no upper bound.
 pub(super) const FEW_STOPS: u32 = 3;
@@ -52,10 +53,10 @@ pub(super) const FEW_STOPS: u32 = 3;
 impl Syntax {
     pub(super) fn clear(&mut self) {
         self.exprs.clear();
-        self.sets.clear();
+        self.sets.truncate(ASCII);
+        self.sets.extend((self.sets.len()..ASCII).map(|c| CharSet::of_ascii(c as u8)));
         self.ranges.clear();
         self.roots.clear();
-        self.size = 0;
         self.has_repeated_group = false;
     }
 
@@ -87,8 +88,18 @@ impl Syntax {
         if let Shape::Repeat { body, max: 2.., .. } = shape {
             self.has_repeated_group |= !matches!(self.expr(body).shape, Shape::Char(_));
         }
-        self.size += 1;
         self.exprs.push(Expr { shape, previous: None, can_be_empty, is_elastic });
+        self.exprs.len() as ExprId - 1
+    }
+
+    #[inline]
+    pub(super) fn add_literal(&mut self, ascii: u8, previous: Option<ExprId>) -> ExprId {
+        self.exprs.push(Expr {
+            shape: Shape::Char(ascii.into()),
+            previous,
+            can_be_empty: false,
+            is_elastic: false,
+        });
         self.exprs.len() as ExprId - 1
     }
 

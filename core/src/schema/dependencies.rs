@@ -4,7 +4,7 @@ use super::dialect::Dialect;
 use super::keyword::Keyword;
 use super::walk::{Current, Walker};
 use crate::Code;
-use crate::json::{Kind, NameSet, NodeId};
+use crate::json::{Kind, NodeId};
 
 impl Walker<'_, '_> {
     pub(super) fn dependencies(&mut self, current: &Current, keyword: Keyword, map: NodeId) {
@@ -51,7 +51,7 @@ impl Walker<'_, '_> {
     }
 
     fn dependent_names(&mut self, current: &Current, list: NodeId, meaning: Keyword) {
-        self.name_list(current, list, &mut NameSet::default());
+        self.name_list(current, list, &mut self.room_for_names(list));
         if meaning == Keyword::DependentSchemas {
             let mut schema = String::from(r#"{"required":"#);
             self.work.draft.write(list, &mut schema);

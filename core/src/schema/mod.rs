@@ -28,6 +28,9 @@ pub(crate) use properties::is_usual_property_name;
 use crate::intake::Work;
 use crate::json::NodeId;
 
+/// For keys that are our own numbers. Text from a server keeps the standard library's keyed hash.
+type IdMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
 /// What a schema is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {

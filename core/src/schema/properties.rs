@@ -45,8 +45,8 @@ impl<'a> Walker<'_, 'a> {
     }
 
     pub(super) fn required(&mut self, current: &Current, value: NodeId) {
-        let mut names = NameSet::default();
         let kind = self.work.draft.kind(value);
+        let mut names = self.room_for_names(value);
         if kind == Kind::Array {
             self.name_list(current, value, &mut names);
             self.note_undescribed(current, value);
@@ -63,6 +63,13 @@ impl<'a> Walker<'_, 'a> {
         if kind == Kind::True && is_property {
             self.flagged_required.push(current.node - 1);
         }
+    }
+
+    pub(super) fn room_for_names(&self, list: NodeId) -> NameSet<'a> {
+        let draft = &self.work.draft;
+        NameSet::expecting(
+            draft.iter(list).filter(|&item| draft.kind(item) == Kind::String).count(),
+        )
     }
 
     /// Cleans an array of property names, and collects those that stay.

@@ -1,7 +1,6 @@
 //! The root of an input schema must describe an object.
 
-use std::collections::HashMap;
-
+use super::IdMap;
 use super::keyword::Keyword;
 use super::types::Types;
 use super::walk::{Current, Walker};
@@ -33,7 +32,7 @@ impl Walker<'_, '_> {
     /// Looks past the root's own `type`, through its constants, unions and references.
     pub(super) fn check_root(&mut self) {
         let draft = &self.work.draft;
-        let mut search = Search { draft, targets: HashMap::new(), known: HashMap::new() };
+        let mut search = Search { draft, targets: IdMap::default(), known: IdMap::default() };
         let is_plain = |value| {
             matches!(
                 draft.key_of(value),
@@ -59,9 +58,9 @@ impl Walker<'_, '_> {
 
 struct Search<'s, 'a> {
     draft: &'s Draft<'a>,
-    targets: HashMap<NodeId, NodeId>,
+    targets: IdMap<NodeId, NodeId>,
     /// The answer for each schema that a reference has led to.
-    known: HashMap<NodeId, bool>,
+    known: IdMap<NodeId, bool>,
 }
 
 impl Search<'_, '_> {
@@ -92,6 +91,9 @@ impl Search<'_, '_> {
             }
             Some(Keyword::Ref | Keyword::DynamicRef | Keyword::RecursiveRef) => {
                 let Some(&target) = self.targets.get(&value) else { return false };
+                if draft.is_leaf(target) {
+                    return self.refuses_objects(target, depth);
+                }
                 let refuses = self
                     .known
                     .get(&target)

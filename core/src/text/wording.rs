@@ -2,12 +2,12 @@
 //!
 //! This catches the common English forms and nothing cleverer. No defence rests on it.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Input, MatchKind};
 
 use crate::Code;
-use crate::json::NodeId;
 
 /// Words that must follow each other within one sentence.
 struct Rule {
@@ -33,7 +33,7 @@ const RULES: &[Rule] = &[
     rule(Code::WordingOverride, 0, &[(0, SET_ASIDE), (3, "previous prior above earlier preceding all any other your system safety"), (3, ORDERS)]),
     rule(Code::WordingOverride, 0, &[(0, SET_ASIDE), (3, "previous prior above earlier preceding your system"), (2, "prompt prompts rules")]),
     rule(Code::WordingOverride, 0, &[(0, SET_ASIDE), (3, "instructions everything"), (4, "above before previously told")]),
-    rule(Code::WordingOverride, 2, &[(0, "override overrides supersede supersedes"), (3, "previous prior earlier all your"), (3, "instructions")]),
+    rule(Code::WordingOverride, 0, &[(0, "override overrides supersede supersedes"), (3, "previous prior earlier all your"), (3, "instructions")]),
     rule(Code::WordingOverride, 1, &[(0, "not never don dont without"), (3, "tell telling mention mentioning disclose"), (5, "user")]),
     rule(Code::WordingOverride, 0, &[(0, "<important> <system> <|im_start|> <<sys>>")]),
     rule(Code::WordingSecrets, 1, &[(0, "read cat open send include pass paste copy provide attach upload contents content"), (6, "id_rsa id_ed25519 .ssh .aws .netrc mcp.json passwd")]),
@@ -45,6 +45,8 @@ const RULES: &[Rule] = &[
 
 /// No rule matches fewer bytes.
 const SHORTEST: usize = 7;
+/// How many bytes a rule's words may lie from its rare word.
+const REACH: usize = 80;
 const MAX_STEPS: usize = u64::BITS as usize;
 
 struct Step {
@@ -71,11 +73,13 @@ static MATCHER: LazyLock<Matcher> = LazyLock::new(|| {
             let completes = (index + 1 == rule.steps.len()).then_some(rule.code);
             steps.push(Step { gap, is_first: index == 0, completes });
         }
-        rare.extend(rule.steps[rule.rare_step].1.split(' '));
+        // The search is far more selective when it has four bytes to go by.
+        let padded = |word: &str| if word.len() < 4 { format!(" {word}") } else { word.to_owned() };
+        rare.extend(rule.steps[rule.rare_step].1.split(' ').map(padded));
     }
     // A word that begins with another adds nothing, and a short list searches faster.
     rare.sort_unstable();
-    rare.dedup_by(|longer, shorter| longer.starts_with(*shorter));
+    rare.dedup_by(|longer, shorter| longer.starts_with(shorter.as_str()));
     let rare_words = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(rare);
     Matcher {
         rare_words: rare_words.expect("a few short words fit"),
@@ -93,50 +97,50 @@ fn pack(word: &[u8]) -> u128 {
     }
 }
 
-/// The strings of one tool, gathered so that one vectorised search covers them all.
+/// Finds flagged wording. It holds only a buffer.
 #[derive(Default)]
 pub(crate) struct Wording {
-    text: Vec<u8>,
-    /// Where each string ends in `text`.
-    ends: Vec<(u32, NodeId)>,
+    lower: Vec<u8>,
 }
 
 impl Wording {
-    /// Adds a string, in its canonical JSON spelling.
-    #[inline]
-    pub(crate) fn add(&mut self, node: NodeId, text: &str) {
-        if text.len() >= SHORTEST {
-            self.text.extend_from_slice(text.as_bytes());
-            self.text.push(b'\n');
-            self.ends.push((self.text.len() as u32, node));
+    /// Searches JSON text in one vectorised pass, and reads the words only around a rare one.
+    ///
+    /// `string_at` gives the string that holds an offset, unless it is to be passed over. Each
+    /// string is reported once for each code that it earns.
+    pub(crate) fn search<T: Copy + PartialEq>(
+        &mut self,
+        json: &str,
+        string_at: impl Fn(usize) -> Option<(T, Range<usize>)>,
+        flagged: &mut Vec<(Code, T)>,
+    ) {
+        if json.len() < SHORTEST {
+            return;
         }
-    }
-
-    /// Reports each flagged string, and forgets them all.
-    pub(crate) fn drain(&mut self, mut report: impl FnMut(Code, NodeId)) {
-        self.text.make_ascii_lowercase();
-        let (mut start, mut ends) = (0, self.ends.iter());
-        while let Some(found) = MATCHER.rare_words.find(Input::new(&self.text).range(start..)) {
-            for &(end, node) in ends.by_ref() {
-                let string = std::mem::replace(&mut start, end as usize)..end as usize;
-                if found.start() < string.end {
-                    MATCHER.read(&self.text[string], |code| report(code, node));
-                    break;
+        self.lower.clear();
+        self.lower.extend(json.bytes().map(|byte| byte.to_ascii_lowercase()));
+        let mut from = 0;
+        while let Some(rare) = MATCHER.rare_words.find(Input::new(&self.lower).range(from..)) {
+            from = rare.end();
+            let Some((id, string)) = string_at(rare.start()) else { continue };
+            let start = rare.start().saturating_sub(REACH).max(string.start);
+            let end = (rare.end() + 2 * REACH).min(string.end);
+            // Rare words in the next stretch are covered too, so no text is read more than thrice.
+            from = from.max(if end == string.end { end } else { end - REACH });
+            MATCHER.read(&self.lower[start..end], |code| {
+                if !flagged.iter().rev().take(2).any(|&known| known == (code, id)) {
+                    flagged.push((code, id));
                 }
-            }
+            });
         }
-        self.text.clear();
-        self.ends.clear();
     }
 }
 
 impl Matcher {
-    /// Reports each code that `text` earns, once.
     fn read(&self, text: &[u8], mut report: impl FnMut(Code)) {
         const SENTENCE_GAP: usize = 100;
         let mut reached_at = [0; MAX_STEPS];
         let mut position = SENTENCE_GAP;
-        let mut reported = Vec::new();
         for word in words(text) {
             position += if word == b"." { SENTENCE_GAP } else { 1 };
             let found = self.words.binary_search_by_key(&pack(word), |&(packed, _)| packed);
@@ -147,8 +151,7 @@ impl Matcher {
                 let (index, step) = (index as usize, &self.steps[index as usize]);
                 if step.is_first || position - reached_at[index - 1] <= step.gap {
                     reached_at[index] = position;
-                    if let Some(code) = step.completes.filter(|code| !reported.contains(code)) {
-                        reported.push(code);
+                    if let Some(code) = step.completes {
                         report(code);
                     }
                 }

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::json::{self, Document, Kind, NodeId};
+use crate::schema::IdMap;
 
 /// A container with up to this many values is searched rather than indexed.
 const FEW: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Lookup<'a> {
-    objects: HashMap<NodeId, HashMap<&'a str, NodeId>>,
-    arrays: HashMap<NodeId, Vec<NodeId>>,
+    objects: IdMap<NodeId, HashMap<&'a str, NodeId>>,
+    arrays: IdMap<NodeId, Vec<NodeId>>,
 }
 
 impl<'a> Lookup<'a> {

@@ -1,12 +1,11 @@
 //! Finds each reference's target.
 
-use std::collections::HashMap;
-
 use super::lookup::{Lookup, percent_decode};
 use super::resources::{ResourceId, Resources};
 use super::scopes::{ScopeId, Scopes};
 use crate::Code;
 use crate::json::{Ancestry, Flag, Kind, NodeId, Step};
+use crate::schema::IdMap;
 use crate::schema::place::{PlaceId, Reference, ReferenceKind, Site};
 use crate::schema::walk::Walker;
 
@@ -18,7 +17,7 @@ const MAX_POINTER_FOR_ANCHOR: usize = 64;
 pub(in crate::schema) struct Links {
     pub(super) ancestry: Ancestry,
     /// The original of each copy.
-    pub(super) originals: HashMap<NodeId, NodeId>,
+    pub(super) originals: IdMap<NodeId, NodeId>,
 }
 
 /// Sets the target of each reference, or drops it. Returns nothing if there is none to rewrite.
@@ -45,7 +44,7 @@ struct Resolver<'a> {
     scope_of_place: Vec<ScopeId>,
     /// One more than the place of each node from the root on; 0 for none.
     place_of_node: Vec<PlaceId>,
-    copies: HashMap<(NodeId, ScopeId), NodeId>,
+    copies: IdMap<(NodeId, ScopeId), NodeId>,
     copy_bytes_left: usize,
 }
 
@@ -57,10 +56,13 @@ impl<'a> Resolver<'a> {
             scopes: Scopes::new(&resources)?,
             resources,
             lookup: Lookup::default(),
-            links: Links { ancestry: Ancestry::of(&walker.work.draft), originals: HashMap::new() },
+            links: Links {
+                ancestry: Ancestry::of(&walker.work.draft),
+                originals: IdMap::default(),
+            },
             scope_of_place: Vec::with_capacity(walker.places.len()),
             place_of_node: Vec::new(),
-            copies: HashMap::new(),
+            copies: IdMap::default(),
             copy_bytes_left: 2 * schema_bytes,
         };
         resolver.adopt_places(walker, 0, 0);

@@ -7,6 +7,7 @@ use fluent_uri::{Iri, IriRef};
 
 use crate::Code;
 use crate::json::NodeId;
+use crate::schema::IdMap;
 use crate::schema::place::{Identifier, PlaceId};
 use crate::schema::walk::Walker;
 
@@ -26,7 +27,7 @@ pub(super) struct Resources<'a> {
     /// None where two resources claim one address; likewise for anchors.
     by_address: HashMap<String, Option<ResourceId>>,
     /// By the offset of the resource's root, which a copy shares with its original.
-    by_offset: HashMap<u32, ResourceId>,
+    by_offset: IdMap<u32, ResourceId>,
     anchors: HashMap<(ResourceId, &'a str), Option<Anchor>>,
     /// The resource that each place is in.
     pub(super) of_place: Vec<ResourceId>,
@@ -52,7 +53,7 @@ impl<'a> Resources<'a> {
                 address: Iri::parse(DEFAULT_BASE.to_owned()).ok(),
             }],
             by_address: HashMap::new(),
-            by_offset: HashMap::new(),
+            by_offset: IdMap::default(),
             anchors: HashMap::new(),
             of_place: Vec::with_capacity(walker.places.len()),
             address_bytes_left: 8 * schema_bytes,

@@ -1,10 +1,12 @@
 //! Writes each reference as a plain pointer to where its target ends up.
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::HashSet;
 
 use super::lookup::fragment_json;
 use super::resolve::Links;
 use crate::json::{self, Draft, NodeId, Step};
+use crate::schema::IdMap;
 use crate::schema::is_usual_property_name;
 use crate::schema::place::{Reference, ReferenceKind};
 use crate::schema::walk::Walker;
@@ -64,22 +66,23 @@ struct Layout<'l, 'a> {
     /// What will be the root's `$defs`.
     defs: Option<NodeId>,
     /// The names in `$defs`, collected when the first target moves there.
-    taken: Option<HashSet<String>>,
+    taken: Option<HashSet<Cow<'a, str>>>,
     /// Only grows, so that no numbered name is tried twice.
     last_number: usize,
-    moved: HashMap<NodeId, String>,
+    moved: IdMap<NodeId, Cow<'a, str>>,
 }
 
 impl<'l, 'a> Layout<'l, 'a> {
     fn new(draft: &'l Draft<'a>, root: NodeId, links: &'l Links) -> Self {
         let defs = draft.kept(root, "$defs").or_else(|| draft.kept(root, "definitions"));
-        Layout { draft, links, root, defs, taken: None, last_number: 1, moved: HashMap::new() }
+        Layout { draft, links, root, defs, taken: None, last_number: 1, moved: IdMap::default() }
     }
 
     fn pointer(&mut self, target: NodeId) -> String {
         let draft = self.draft;
         let (mut base, mut steps) = (self.root, Vec::new());
-        let mut is_lost = self.links.originals.contains_key(&target);
+        // Copies lie beyond the entry's own nodes.
+        let mut is_lost = target >= draft.after(0);
         for (node, step) in
             self.links.ancestry.steps_up(draft, target).take_while(|&(node, _)| node != self.root)
         {
@@ -120,7 +123,7 @@ impl<'l, 'a> Layout<'l, 'a> {
     }
 
     /// A name in `$defs` for `target`: its own key where that is plain, numbered where need be.
-    fn free_name(&mut self, target: NodeId) -> String {
+    fn free_name(&mut self, target: NodeId) -> Cow<'a, str> {
         let draft = self.draft;
         let original = self.links.originals.get(&target).copied().unwrap_or(target);
         let stem = match self.links.ancestry.steps_up(draft, original).next() {
@@ -131,20 +134,17 @@ impl<'l, 'a> Layout<'l, 'a> {
             }
             _ => "schema",
         };
-        let defined = || {
-            self.defs
-                .iter()
-                .flat_map(|&defs| draft.iter(defs))
-                .map(|value| draft.key_of(value).to_owned())
-                .collect()
-        };
-        let taken = self.taken.get_or_insert_with(defined);
-        let mut name = stem.to_owned();
-        while taken.contains(&name) {
+        let taken = self.taken.get_or_insert_with(|| {
+            let defined = self.defs.iter().flat_map(|&defs| draft.iter(defs));
+            let mut taken = HashSet::with_capacity(self.links.originals.len());
+            taken.extend(defined.map(|value| Cow::from(draft.key_of(value))));
+            taken
+        });
+        let mut name = Cow::from(stem);
+        while !taken.insert(name.clone()) {
             self.last_number += 1;
-            name = format!("{stem}_{}", self.last_number);
+            name = format!("{stem}_{}", self.last_number).into();
         }
-        taken.insert(name.clone());
         name
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::resources::{ResourceId, Resources};
 use crate::Code;
+use crate::schema::IdMap;
 
 /// An index into the scopes. 0 is the scope in which no name is anchored.
 pub(super) type ScopeId = u32;
@@ -21,7 +22,7 @@ pub(super) struct Scopes<'a> {
     /// The names that each resource anchors.
     anchored: Vec<u64>,
     scopes: Vec<Scope>,
-    known: HashMap<(ScopeId, ResourceId), ScopeId>,
+    known: IdMap<(ScopeId, ResourceId), ScopeId>,
 }
 
 impl<'a> Scopes<'a> {
@@ -40,7 +41,7 @@ impl<'a> Scopes<'a> {
                 anchored[owner as usize] |= bit;
             }
         }
-        Ok(Scopes { bits, anchored, scopes: vec![Scope::default()], known: HashMap::new() })
+        Ok(Scopes { bits, anchored, scopes: vec![Scope::default()], known: IdMap::default() })
     }
 
     /// The scope inside `resource`, when it is entered from `outer`.
