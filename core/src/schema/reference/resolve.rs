@@ -26,7 +26,8 @@ pub(in crate::schema) fn resolve(walker: &mut Walker<'_, '_>) -> Option<Links> {
         return None;
     }
     let outcome = Resolver::new(walker).and_then(|resolver| resolver.run(walker));
-    outcome.inspect_err(|&code| walker.work.note(code, walker.root)).ok()
+    let links = outcome.inspect_err(|&code| walker.work.note(code, walker.root)).ok();
+    links.filter(|_| walker.references.iter().any(|reference| reference.target.is_some()))
 }
 
 struct Target {

@@ -47,11 +47,11 @@ fn claim<K: Hash + Eq, V>(map: &mut HashMap<K, Option<V>>, key: K, value: V) {
 
 impl<'a> Resources<'a> {
     pub(super) fn declared_in(walker: &Walker<'_, 'a>, schema_bytes: usize) -> Result<Self, Code> {
+        // Where nothing has an identifier, no address is ever compared.
+        let address =
+            walker.identifiers.first().and_then(|_| Iri::parse(DEFAULT_BASE.to_owned()).ok());
         let mut all = Resources {
-            resources: vec![Resource {
-                place: 0,
-                address: Iri::parse(DEFAULT_BASE.to_owned()).ok(),
-            }],
+            resources: vec![Resource { place: 0, address }],
             by_address: HashMap::new(),
             by_offset: IdMap::default(),
             anchors: HashMap::new(),
