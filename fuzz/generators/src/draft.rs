@@ -4,10 +4,10 @@ use crate::choices::Choices;
 use crate::defects::Plant;
 use crate::list::Reported;
 use crate::plan::{EntryPlan, Planting};
-use crate::template::{fill, fragment, pointer_to, step, string_member, to_bytes};
+use crate::template::{fill, fragment, pointer_to, step, string_member, to_bytes, unquote};
 use crate::valid::style;
 use crate::valid::tool::Tool;
-use crate::valid::wrappers::{WRAPPERS, Wrapper};
+use crate::valid::wrappers::{Sense, WRAPPERS, Wrapper};
 use crate::{Defect, Entry, Planted, Verdict};
 
 /// An entry that does not yet know its place in a list.
@@ -29,34 +29,33 @@ pub(crate) fn write(number: usize, plan: &EntryPlan) -> Vec<Written> {
         }
     }
 
-    let mut text = draft.whole.unwrap_or_else(|| draft.tool.to_json());
+    let (name, mut text) = match draft.whole {
+        Some(text) => (string_member(&text, "name"), text),
+        None => (draft.tool.members.get("name").and_then(unquote), draft.tool.to_json()),
+    };
     for defect in defects() {
         if let Plant::Spelling(respell) = defect.plant {
             text = respell(&text);
         }
     }
-    let mut first = written(&text, draft.planted);
-    let Some(twin) = draft.twin else { return vec![first] };
-    let repeated = Defect::named("name-repeated").expect("it is in the table");
-    let mut second = written(&twin.to_json(), vec![at(repeated, "/name", Reported::There)]);
-    (first.entry.has_twin, second.entry.has_twin) = (true, true);
-    vec![first, second]
+    let has_twin = draft.twin.is_some();
+    let written = |text: &str, planted| Written {
+        bytes: to_bytes(text),
+        entry: Entry { span: 0..0, name: name.clone(), planted, has_twin },
+    };
+    let twin = draft.twin.map(|twin| {
+        let repeated = Defect::named("name-repeated").expect("it is in the table");
+        written(&twin.to_json(), vec![at(repeated, "/name", Reported::There)])
+    });
+    [written(&text, draft.planted)].into_iter().chain(twin).collect()
 }
 
 /// The smallest healthy entry.
 pub(crate) fn filler(number: usize) -> Written {
     let name = format!("t{number}");
     let bytes = fill(r#"{"name":"@","inputSchema":{"type":"object"}}"#, &name).into_bytes();
-    Written {
-        bytes,
-        entry: Entry { span: 0..0, name: Some(name), planted: Vec::new(), has_twin: false },
-    }
-}
-
-fn written(text: &str, planted: Vec<Planted>) -> Written {
-    let bytes = to_bytes(text);
-    let name = string_member(&bytes, "name");
-    Written { bytes, entry: Entry { span: 0..0, name, planted, has_twin: false } }
+    let entry = Entry { span: 0..0, name: Some(name), planted: Vec::new(), has_twin: false };
+    Written { bytes, entry }
 }
 
 fn at(defect: &'static Defect, pointer: &str, reported: Reported) -> Planted {
@@ -129,7 +128,7 @@ impl Draft<'_> {
         let suits = |wrapper: &Wrapper| {
             let in_style = style.is(wrapper.styles)
                 || style.declared.is_none() && wrapper.styles & style::DRAFT_2020 != 0;
-            in_style && (may_turn || wrapper.is_monotonic())
+            in_style && (may_turn || wrapper.sense == Sense::Loosens)
         };
         let mut around = String::from("@");
         for wrapper in (0..depth).filter_map(|_| choices.pick_where(WRAPPERS, suits)) {
@@ -144,11 +143,12 @@ impl Draft<'_> {
 
     /// Notes that `text` goes to `place`, and returns it without its mark.
     fn record(&mut self, defect: &'static Defect, place: &str, text: &str) -> String {
-        let marked = |mark, reported| Some((pointer_to(text, mark)?, reported));
-        let (within, reported) = marked('»', Reported::There)
+        let marked =
+            |mark, reported| Some((pointer_to(text, mark)?, reported, text.replace(mark, "")));
+        let (within, reported, unmarked) = marked('»', Reported::There)
             .or_else(|| marked('≈', Reported::Nearby))
-            .unwrap_or((String::new(), Reported::AtTheEntry));
+            .unwrap_or_else(|| (String::new(), Reported::AtTheEntry, text.to_owned()));
         self.planted.push(at(defect, &format!("{place}{within}"), reported));
-        text.replace(['»', '≈'], "")
+        unmarked
     }
 }

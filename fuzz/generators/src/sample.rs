@@ -7,8 +7,9 @@ use proptest::prelude::{BoxedStrategy, Strategy, any};
 
 use crate::choices::Choices;
 use crate::template::fill;
+use crate::valid::root_with_values;
 use crate::valid::style::STYLES;
-use crate::valid::{Values, root};
+use crate::valid::values::Values;
 
 /// A valid `inputSchema` of any dialect or style, with arguments that fit and that just miss.
 ///
@@ -54,7 +55,7 @@ impl Sample {
     }
 
     fn choose(choices: &mut Choices<'_>) -> Sample {
-        let (object, values) = root(choices.pick(STYLES), choices);
+        let (object, values) = root_with_values(choices.pick(STYLES), choices);
         let schema = object.to_json();
         let list = fill(r#"{"tools":[{"name":"sample","inputSchema":@}]}"#, &schema);
         Sample { list, schema, values }

@@ -28,7 +28,7 @@ pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// The members of an object in the order written: plain keys, and values as JSON text.
+/// The members of an object in the order written: keys that need no escapes, values as JSON.
 #[derive(Clone, Default)]
 pub(crate) struct Members(Vec<(String, String)>);
 
@@ -65,9 +65,11 @@ impl Members {
     }
 
     pub(crate) fn to_json(&self) -> String {
-        let mut json = String::from("{");
+        let size: usize = self.0.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
+        let mut json = String::with_capacity(size + 2);
+        json.push('{');
         for (index, (key, value)) in self.0.iter().enumerate() {
-            json.extend([if index == 0 { "" } else { "," }, &quote(key), ":", value]);
+            json.extend([if index == 0 { "\"" } else { ",\"" }, key, "\":", value]);
         }
         json + "}"
     }
@@ -104,15 +106,15 @@ pub(crate) fn pointer_to(text: &str, mark: char) -> Option<String> {
 }
 
 /// The string that an object has under `key`.
-pub(crate) fn string_member(object: &[u8], key: &str) -> Option<String> {
-    let string = |range: std::ops::Range<usize>| unquote(str::from_utf8(&object[range]).ok()?);
-    let nodes = Outline::of(object).nodes;
+pub(crate) fn string_member(object: &str, key: &str) -> Option<String> {
+    let string = |range: std::ops::Range<usize>| unquote(&object[range]);
+    let nodes = Outline::of(object.as_bytes()).nodes;
     let mut members = nodes.iter().filter(|node| node.depth == 2);
     let member = members.find(|node| node.key.clone().and_then(string).as_deref() == Some(key))?;
     string(member.value.clone())
 }
 
-fn unquote(json: &str) -> Option<String> {
+pub(crate) fn unquote(json: &str) -> Option<String> {
     serde_json::from_str(json).ok()
 }
 

@@ -38,7 +38,7 @@ defects! { Envelope:
     "output-schema-in-any-style" Usable [] "A valid `outputSchema` of any dialect, which a client may compile as it lists."
         => Member("outputSchema", Made(|choices| {
             let style = choices.pick(crate::valid::style::STYLES);
-            crate::valid::root(style, choices).0.to_json()
+            crate::valid::root(style, choices).to_json()
         }));
     "output-schema-repairable" Usable [] "An `outputSchema` in the manner of OpenAPI or of an older draft."
         => Member("outputSchema", OneOf(&[

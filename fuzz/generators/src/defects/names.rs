@@ -44,6 +44,8 @@ defects! { Names:
             r#"{"properties":{"a":{},"\u005f_proto__":»{}},"required":["a","__proto__"]}"#,
             r#"{"required":[»"__proto__"]}"#,
         ]));
+    "root-property-proto" Degraded ["property-proto"] .marked("__proto__") "An argument named `__proto__`."
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":{"__proto__":»{"type":"object"},"query":{"type":"string"}}}"#]));
     "proto-in-a-value" Degraded ["property-proto"] .marked("__proto__") "The key `__proto__` as a keyword, or inside a default or an enum."
         => Field(OneOf(&[
             r#"{"__proto__":»{"polluted":true}}"#, r#"{"default":{"__proto__":»{"polluted":true}}}"#,

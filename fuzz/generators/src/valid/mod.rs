@@ -4,11 +4,13 @@ mod leaves;
 mod references;
 pub(crate) mod style;
 pub(crate) mod tool;
+pub(crate) mod values;
 pub(crate) mod wrappers;
 
 use self::leaves::LEAVES;
 use self::references::{KEYS, REFERENCES, Reference};
 use self::style::Style;
+use self::values::Values;
 use self::wrappers::{WRAPPERS, Wrapper};
 use crate::choices::Choices;
 use crate::template::{Members, fill, fragment, quote, series, step};
@@ -46,13 +48,6 @@ const DESCRIPTIONS: &[&str] = &[
     r#""Größe in µm, 最大 5 📦.""#,
 ];
 
-/// Values as JSON text. There is at least one of each kind.
-#[derive(Clone)]
-pub(crate) struct Values {
-    pub(crate) fits: Vec<String>,
-    pub(crate) misses: Vec<String>,
-}
-
 struct Shape {
     schema: String,
     values: Values,
@@ -76,15 +71,23 @@ impl Object {
 }
 
 /// A schema that takes an object, as the root of `inputSchema` must.
-pub(crate) fn root(style: Style, choices: &mut Choices<'_>) -> (Object, Values) {
+pub(crate) fn root(style: Style, choices: &mut Choices<'_>) -> Object {
+    build(style, 1, choices).0
+}
+
+/// The same with its values, which take most of the time.
+pub(crate) fn root_with_values(style: Style, choices: &mut Choices<'_>) -> (Object, Values) {
+    build(style, MAX_VALUES, choices)
+}
+
+fn build(style: Style, max_values: usize, choices: &mut Choices<'_>) -> (Object, Values) {
+    let definitions = Members::default();
     let mut builder =
-        Builder { style, choices, definitions: Members::default(), names: 0, may_refer: true };
+        Builder { style, max_values, choices, definitions, names: 0, may_refer: true };
     let (mut root, mut values) = builder.object(MAX_NESTING);
     if style.is(style::DIALECTS | style::ZOD) && builder.choices.one_in(8) {
         root.properties.set("again", r##"{"$ref":"#"}"##);
-        let around = values.fits[0].replacen('{', r#"{"again":@,"#, 1).replace("@,}", "@}");
-        values.misses.push(around.replacen('@', &values.misses[0], 1));
-        values.fits.push(around.replacen('@', &values.fits[0], 1));
+        values.recur_under("again");
     }
     if let Some(uri) = style.declared {
         root.keywords.set("$schema", quote(uri));
@@ -103,6 +106,7 @@ pub(crate) fn root(style: Style, choices: &mut Choices<'_>) -> (Object, Values) 
 
 struct Builder<'a, 'b> {
     style: Style,
+    max_values: usize,
     choices: &'a mut Choices<'b>,
     definitions: Members,
     /// How many definitions have been named.
@@ -123,8 +127,8 @@ impl Builder<'_, '_> {
             _ => None,
         };
         let mut shape = composite.unwrap_or_else(|| self.leaf());
-        shape.values.fits.truncate(MAX_VALUES);
-        shape.values.misses.truncate(MAX_VALUES);
+        shape.values.fits.truncate(self.max_values);
+        shape.values.misses.truncate(self.max_values);
         shape
     }
 
@@ -132,7 +136,7 @@ impl Builder<'_, '_> {
         let style = self.style;
         let leaf = self.choices.pick_where(LEAVES, |leaf| style.is(leaf.styles));
         let leaf = leaf.expect("every style has a leaf");
-        let values = Values { fits: split(leaf.fits), misses: split(leaf.misses) };
+        let values = Values::listed(leaf.fits, leaf.misses);
         Shape { schema: leaf.schema.to_owned(), values }
     }
 
@@ -140,7 +144,7 @@ impl Builder<'_, '_> {
         let style = self.style;
         let wrapper = self.choices.pick_where(WRAPPERS, |wrapper| style.is(wrapper.styles))?;
         let inner = self.shape(nesting);
-        Some(match wrap(wrapper, &inner.values) {
+        Some(match inner.values.inside(wrapper) {
             Some(values) => Shape { schema: fill(wrapper.schema, &inner.schema), values },
             None => inner,
         })
@@ -164,7 +168,7 @@ impl Builder<'_, '_> {
         self.may_refer = reference.usage.contains('#');
         let inner = self.shape(nesting);
         self.may_refer = true;
-        let values = wrap(definition, &inner.values)?;
+        let values = inner.values.inside(definition)?;
         self.definitions.set(&key, fill(&named(definition.schema), &inner.schema));
         Some(Shape { schema: named(reference.usage), values })
     }
@@ -173,39 +177,25 @@ impl Builder<'_, '_> {
         let count = 1 + self.choices.below(if nesting == MAX_NESTING { 5 } else { 2 });
         let required = self.choices.below(count + 1);
         let first = self.choices.below(PROPERTY_NAMES.len());
-        let names: Vec<&str> =
-            PROPERTY_NAMES.iter().cycle().skip(first).take(count).copied().collect();
-        let shapes: Vec<Shape> = names.iter().map(|_| self.property(nesting)).collect();
+        let names = PROPERTY_NAMES.iter().cycle().skip(first).take(count);
+        let fields: Vec<(&str, Shape)> =
+            names.map(|&name| (name, self.property(nesting))).collect();
+        let closed = self.style.is(style::ZOD) || self.choices.one_in(4);
 
-        let (mut properties, mut full) = (Members::default(), Members::default());
-        for (name, shape) in names.iter().zip(&shapes) {
-            properties.set(name, &shape.schema);
-            full.set(name, &shape.values.fits[0]);
-        }
-        let mut values = Values { fits: vec![full.to_json()], misses: Vec::new() };
-        for (name, shape) in names.iter().zip(&shapes) {
-            let in_place = |value: &String| full.with(name, value).to_json();
-            values.fits.extend(shape.values.fits[1..].iter().map(in_place));
-            values.misses.extend(shape.values.misses.iter().map(in_place));
-        }
-        for (position, name) in names.iter().enumerate() {
-            let side = if position < required { &mut values.misses } else { &mut values.fits };
-            side.push(full.without(name).to_json());
-        }
-
-        let mut keywords = Members::default();
+        let (mut properties, mut keywords) = (Members::default(), Members::default());
+        fields.iter().for_each(|(name, shape)| properties.set(name, &shape.schema));
         keywords.set("type", r#""object""#);
         keywords.set("properties", "");
         if required > 0 {
-            keywords.set("required", format!("[{}]", series(required, |n| quote(names[n]))));
+            keywords.set("required", format!("[{}]", series(required, |n| quote(fields[n].0))));
         }
-        if self.style.is(style::ZOD) || self.choices.one_in(4) {
+        if closed {
             keywords.set("additionalProperties", "false");
-            values.misses.insert(1, full.with("stray", "1").to_json());
         }
         if self.style.is(style::PYDANTIC | style::SCHEMARS) {
             keywords.set("title", r#""Arguments""#);
         }
+        let values = Values::of_object(&fields, required, closed, self.max_values > 1);
         (Object { properties, keywords, turn: self.choices.below(4) }, values)
     }
 
@@ -223,28 +213,4 @@ impl Builder<'_, '_> {
         }
         shape
     }
-}
-
-/// The values of a wrapper around a schema with these values, unless none would miss.
-fn wrap(wrapper: &Wrapper, inner: &Values) -> Option<Values> {
-    let placed = |parts: &[String]| -> Vec<String> {
-        parts.iter().map(|part| fill(wrapper.value, part)).collect()
-    };
-    let (mut fits, mut misses) = (placed(&inner.fits), placed(&inner.misses));
-    if wrapper.inverts() {
-        (fits, misses) = (misses, fits);
-    }
-    let always_fit = split(wrapper.fits);
-    misses.retain(|value| !always_fit.contains(value));
-    if misses.is_empty() {
-        return None;
-    }
-    // Second, so that they outlast the cut to `MAX_VALUES`.
-    fits.splice(1..1, always_fit);
-    misses.splice(1..1, split(wrapper.misses));
-    Some(Values { fits, misses })
-}
-
-fn split(values: &str) -> Vec<String> {
-    values.split_terminator('|').map(str::to_owned).collect()
 }

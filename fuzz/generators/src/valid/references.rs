@@ -3,7 +3,7 @@
 //! `#DEFINITION` stands for the pointer to the definition, and `NAME` for a word of its own.
 
 use super::style::*;
-use super::wrappers::{Wrapper, wrappers};
+use super::wrappers::{Sense, Wrapper, wrappers};
 
 pub(super) struct Reference {
     /// The schema that stands where the reference is used.

@@ -54,10 +54,10 @@ impl Tool {
             }
         }
         let (has_output, turn) = (choices.one_in(5), choices.below(4));
-        let (input, _) = root(style, choices);
+        let input = root(style, choices);
         if has_output {
             // Clients compile this one as they list, so its awkward forms are defects with names.
-            members.set("outputSchema", root(PLAINEST, choices).0.to_json());
+            members.set("outputSchema", root(PLAINEST, choices).to_json());
         }
         members.rotate(turn);
         Tool { style, members, input }

@@ -5,6 +5,7 @@ use super::style::*;
 pub(crate) struct Wrapper {
     pub(crate) styles: Styles,
     pub(crate) schema: &'static str,
+    pub(crate) sense: Sense,
     /// A value whose fate the inner schema decides, with a hole for the part that it sees.
     pub(super) value: &'static str,
     /// Values that fit whatever the inner schema is, with `|` between them.
@@ -13,24 +14,22 @@ pub(crate) struct Wrapper {
     pub(super) misses: &'static str,
 }
 
-impl Wrapper {
-    /// Whether a value fits when its part misses.
-    pub(super) fn inverts(&self) -> bool {
-        self.schema.starts_with(r#"{"not":@"#)
-    }
-
-    /// Whether a looser inner schema can only make the whole looser.
-    pub(crate) fn is_monotonic(&self) -> bool {
-        let turning = ["\"not\"", "\"if\":@", "\"oneOf\"", "\"maxContains\"", "\"unevaluated"];
-        !turning.iter().any(|keyword| self.schema.contains(keyword))
-    }
+/// What a looser inner schema does to the whole.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sense {
+    Loosens,
+    /// A value fits when its part misses.
+    Inverts,
+    /// It can go either way.
+    Turns,
 }
 
 macro_rules! wrappers {
-    ($($styles:expr => $schema:literal value $value:literal $(fits $fits:literal)? $(misses $misses:literal)?;)*) => {
+    ($($styles:expr => $schema:literal $([$sense:ident])? value $value:literal $(fits $fits:literal)? $(misses $misses:literal)?;)*) => {
         &[$(Wrapper {
             styles: $styles,
             schema: $schema,
+            sense: [$(Sense::$sense,)? Sense::Loosens][0],
             value: $value,
             fits: concat!($($fits)?),
             misses: concat!($($misses)?),
@@ -48,7 +47,7 @@ pub(crate) const WRAPPERS: &[Wrapper] = wrappers! {
     UNTIL_7 => r#"{"dependencies":{"on":{"properties":{"v":@}},"off":["why"]}}"# value r#"{"on":1,"v":@}"# misses r#"{"off":1}"#;
     SINCE_2019 => r#"{"dependentSchemas":{"on":{"properties":{"v":@}}}}"# value r#"{"on":1,"v":@}"# fits r#"{"v":[[]]}"#;
     SINCE_2019 => r#"{"allOf":[{"properties":{"seen":true}}],"unevaluatedProperties":@}"# value r#"{"seen":1,"new":@}"# fits r#"{"seen":[]}"#;
-    SINCE_2019 => r#"{"anyOf":[{"properties":{"v":@}}],"unevaluatedProperties":false}"# value r#"{"v":@}"# misses r#"{"w":1}"#;
+    SINCE_2019 => r#"{"anyOf":[{"properties":{"v":@}}],"unevaluatedProperties":false}"# [Turns] value r#"{"v":@}"# misses r#"{"w":1}"#;
 
     // Arrays.
     ALL => r#"{"type":"array","items":@}"# value "[@]" fits "[]" misses "{}";
@@ -57,16 +56,16 @@ pub(crate) const WRAPPERS: &[Wrapper] = wrappers! {
     DRAFT_2020 => r#"{"prefixItems":[{"type":"string"},@],"items":false}"# value r#"["a",@]"# misses "[1]";
     DRAFT_2020 => r#"{"items":@,"prefixItems":[{"type":"string"}]}"# value r#"["a",@]"# fits r#"["a"]"#;
     SINCE_6 => r#"{"contains":@}"# value "[@]" fits "{}" misses "[]";
-    SINCE_2019 => r#"{"contains":@,"minContains":2,"maxContains":2}"# value "[@,@]" misses "[0]";
+    SINCE_2019 => r#"{"contains":@,"minContains":2,"maxContains":2}"# [Turns] value "[@,@]" misses "[0]";
     DRAFT_2019 => r#"{"allOf":[{"items":[true]}],"unevaluatedItems":@}"# value "[0,@]" fits "[0]";
     DRAFT_2020 => r#"{"allOf":[{"prefixItems":[true]}],"unevaluatedItems":@}"# value "[0,@]" fits "[0]";
 
     // In place.
     DIALECTS | OPENAPI => r#"{"allOf":[@]}"# value "@";
     DIALECTS => r#"{"anyOf":[{"enum":["auto"]},@]}"# value "@" fits r#""auto""#;
-    DIALECTS => r#"{"not":@}"# value "@";
-    DIALECTS => r#"{"oneOf":[{"type":"array","items":@},{"maxItems":0}]}"# value "[@]" fits "1" misses "[]";
-    SINCE_7 => r#"{"if":@,"then":true,"else":false}"# value "@";
+    DIALECTS => r#"{"not":@}"# [Inverts] value "@";
+    DIALECTS => r#"{"oneOf":[{"type":"array","items":@},{"maxItems":0}]}"# [Turns] value "[@]" fits "1" misses "[]";
+    SINCE_7 => r#"{"if":@,"then":true,"else":false}"# [Turns] value "@";
     SINCE_7 => r#"{"if":{"type":"array"},"then":{"items":@},"else":{"type":"boolean"}}"# value "[@]" fits "true" misses "1";
     SINCE_7 => r#"{"else":@,"if":{"const":"auto"}}"# value "@" fits r#""auto""#;
 
@@ -77,8 +76,8 @@ pub(crate) const WRAPPERS: &[Wrapper] = wrappers! {
     ZOD => r#"{"type":"array","minItems":2,"maxItems":2,"items":[{"type":"number"},@]}"# value "[1,@]" misses "[1]";
     PYDANTIC | SCHEMARS => r#"{"anyOf":[@,{"type":"null"}],"default":null}"# value "@" fits "null";
     PYDANTIC => r#"{"maxItems":2,"minItems":2,"prefixItems":[{"type":"number"},@],"type":"array"}"# value "[1,@]" misses "[1]";
-    SCHEMARS => r#"{"oneOf":[{"type":"string","enum":["Unit"]},{"type":"object","properties":{"Newtype":@},"required":["Newtype"],"additionalProperties":false}]}"#
+    SCHEMARS => r#"{"oneOf":[{"type":"string","enum":["Unit"]},{"type":"object","properties":{"Newtype":@},"required":["Newtype"],"additionalProperties":false}]}"# [Turns]
         value r#"{"Newtype":@}"# fits r#""Unit""# misses "{}";
-    PYDANTIC | OPENAPI => r#"{"discriminator":{"propertyName":"kind"},"oneOf":[{"properties":{"kind":{"const":"box"},"size":@},"required":["kind"],"type":"object"},{"properties":{"kind":{"const":"bag"}},"required":["kind"],"type":"object"}]}"#
+    PYDANTIC | OPENAPI => r#"{"discriminator":{"propertyName":"kind"},"oneOf":[{"properties":{"kind":{"const":"box"},"size":@},"required":["kind"],"type":"object"},{"properties":{"kind":{"const":"bag"}},"required":["kind"],"type":"object"}]}"# [Turns]
         value r#"{"kind":"box","size":@}"# fits r#"{"kind":"bag"}"# misses r#"{"kind":"tin"}"#;
 };

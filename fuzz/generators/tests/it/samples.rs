@@ -15,8 +15,8 @@ fn parsed(json: &[u8]) -> Value {
 fn compiled(schema: &Value) -> (Schemas, SchemaIndex) {
     let (mut schemas, mut compiler) = (Schemas::new(), Compiler::new());
     let address = "https://schemas.invalid/sample";
-    let added = compiler.add_resource(address, schema.clone());
-    let index = added.and_then(|()| compiler.compile(address, &mut schemas));
+    compiler.add_resource(address, schema.clone()).unwrap();
+    let index = compiler.compile(address, &mut schemas);
     (schemas, index.unwrap_or_else(|error| panic!("{error:#}\n{schema}")))
 }
 
