@@ -62,7 +62,12 @@ defects! { Json:
         => Field(Made(|_| format!(r#"{{"maximum":1.{}}}"#, "3".repeat(5_000))));
     "line-separators" Usable [] "Characters that are legal in a string, and that some line readers split on."
         => Prose(OneOf(&["one\u{2028}two", "one\u{2029}two", "one\u{85}two"]));
-    "private-key-of-a-parser" Usable [] "A key that a JSON library reserves for its own use."
+    "key-reserved" Degraded ["key-reserved"] .marked("$serde_json::private::") "A key under which serde_json reads another value than was sent."
+        => Field(OneOf(&[
+            r#"{"default":{"$serde_json::private::RawValue":»1}}"#, r#"{"enum":[{"$serde_json::private::RawValue":»"[1]"}]}"#,
+            r#"{"properties":{"$serde_json::private::RawValue":»{}}}"#, r#"{"default":[{"$serde_json::private::Number":»"one"}]}"#,
+        ]));
+    "key-special" Usable [] "A key that means something to a JSON library."
         => Member("_meta", OneOf(&[
             r#"{"toJSON":1}"#, r#"{"$type":"Tool","$values":1}"#,
         ]));

@@ -29,6 +29,8 @@ defects! { List:
         => Frame(OneOf(&[r#"{"tools":[@,]}"#, r#"{"tools":[,@]}"#, r#"{"tools":[@],}"#]));
     "trailing-text" Degraded ["list-malformed"] "More text follows the list."
         => Frame(OneOf(&[r#"{"tools":[@]} done"#, r#"{"tools":[@]}}"#, r#"{"tools":[@]}¤00"#]));
+    "list-member-malformed" Degraded ["list-malformed"] "A member beside `tools` that is not valid JSON."
+        => Frame(OneOf(&[r#"{"tools":[@],"ttlMs":NaN}"#, r#"{"server":"caf¤E9","tools":[@]}"#, r#"{"\q":1,"tools":[@]}"#]));
     "list-empty" Usable [] "No tools at all." => Frame(OneOf(&[r#"{"tools":[]}"#, "[]"]));
     "bare-array" Usable [] "The entries stand in an array with nothing around it." => Frame(OneOf(&["[@]", " [ @ ] "]));
     "whole-response" Usable [] "The list stands in its JSON-RPC response."
