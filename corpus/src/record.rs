@@ -23,7 +23,7 @@ impl Record {
         let bytes = toolsieve_core::decode(bytes);
         let mut table: Table = toml::from_slice(&bytes).map_err(|error| error.to_string())?;
         let format = table.remove("format").and_then(|format| format.as_integer());
-        match format.ok_or("`format` is missing")? {
+        match format.ok_or("`format` is missing, or is no number")? {
             ..=FORMAT => {}
             newer => return Err(format!("it has format {newer}; this version reads {FORMAT}")),
         }

@@ -40,7 +40,7 @@ impl Budgets {
     pub(super) fn parse(bytes: &[u8]) -> Result<Budgets> {
         let mut table: toml::Table = toml::from_slice(&toolsieve_core::decode(bytes))?;
         let format = table.remove("format").and_then(|format| format.as_integer());
-        let format = format.context("`format` is missing")?;
+        let format = format.context("`format` is missing, or is no number")?;
         ensure!(format <= FORMAT, "the budgets have format {format}; this version reads {FORMAT}");
         Ok(table.try_into()?)
     }

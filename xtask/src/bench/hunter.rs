@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use toolsieve_benches::recipe::Recipe;
 use toolsieve_benches::{SIZES, Selection};
+use toolsieve_core::Verdict;
 
 use super::{Run, build, measure};
 use crate::fuzz::{BuildOptions, Folder, Fuzzer, Judging, Target};
@@ -55,21 +56,23 @@ fn kept() -> PathBuf {
     root().join("corpus").join(GROUP)
 }
 
-/// The costliest recipes. Of those that get the same findings, and so are alike, only the first.
+/// The costliest recipes. The hunter makes many variants of each, which are passed over.
 fn best_finds(fuzzer: &Fuzzer, inputs: &Path) -> Result<Vec<Vec<u8>>> {
     files::create_dir(inputs)?;
     let (ranking, inbox) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let known = &[PAST_THE_CEILING.to_owned()];
     let mut command = fuzzer.command(Judging { known, ..Judging::default() }, inbox.path());
-    fuzzer
-        .finish(command.env("TOOLSIEVE_FUZZ_SLOWEST", ranking.path()).arg("-runs=0").arg(inputs))?;
+    command.env("TOOLSIEVE_FUZZ_SLOWEST", ranking.path()).arg("-runs=0").arg(inputs);
+    if let Some(failure) = fuzzer.finish(&mut command)?.failure {
+        bail!("an input stopped the ranking with {}: {}", failure.cause, failure.detail);
+    }
     let mut kinds = BTreeSet::new();
     let mut best = Vec::new();
     for path in files::list(ranking.path())?.iter().rev() {
         let recipe = files::read(path)?;
-        let list = toolsieve_core::intake(&Recipe::parse(&recipe).list(SIZES[0]));
-        let codes = list.tools().iter().flat_map(|tool| tool.codes()).map(|code| code.as_str());
-        if kinds.insert(codes.collect::<BTreeSet<_>>()) {
+        let marks = marks(&Recipe::parse(&recipe).list(SIZES[0]));
+        if marks.is_disjoint(&kinds) {
+            kinds.extend(marks);
             best.push(recipe);
         }
         if best.len() == FINDS {
@@ -77,4 +80,14 @@ fn best_finds(fuzzer: &Fuzzer, inputs: &Path) -> Result<Vec<Vec<u8>>> {
         }
     }
     Ok(best)
+}
+
+/// What tells one kind of find from another: each finding that costs a tool its verdict, or for a
+/// usable list all its findings together.
+fn marks(list: &[u8]) -> BTreeSet<Vec<&'static str>> {
+    let list = toolsieve_core::intake(list);
+    let codes = || list.tools().iter().take(1).flat_map(|tool| tool.codes());
+    let grave = codes().filter(|code| code.verdict() > Verdict::Usable);
+    let marks: BTreeSet<_> = grave.map(|code| vec![code.as_str()]).collect();
+    if marks.is_empty() { [codes().map(|code| code.as_str()).collect()].into() } else { marks }
 }

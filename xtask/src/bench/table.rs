@@ -10,6 +10,11 @@ impl Run {
         let head = ["family", "at bytes", "Y", "growth", "peak MiB"].into_iter().chain(BESIDE);
         let mut rows = vec![head.chain([""]).map(str::to_owned).collect()];
         rows.extend(self.rows.iter().map(cells));
+        let slowest = self.slowest_of_each_group();
+        if slowest.len() * 2 < self.rows.len() {
+            rows.extend([Vec::new(), vec!["the slowest of each group".to_owned()]]);
+            rows.extend(slowest.into_iter().map(cells));
+        }
         let over = self.over_budget();
         let verdict = match over.len() {
             0 => "Every family is within its budgets.".to_owned(),
@@ -22,6 +27,13 @@ impl Run {
             "{}\nTimes are per byte, in Y = {y:.2} ns ({cpu}, {toolchain}).\n{verdict}\n",
             aligned(&rows)
         )
+    }
+
+    fn slowest_of_each_group(&self) -> Vec<&Row> {
+        let is_one_group =
+            |a: &Row, b: &Row| a.family.split('/').next() == b.family.split('/').next();
+        let groups = self.rows.chunk_by(is_one_group);
+        groups.filter_map(|rows| rows.iter().max_by(|a, b| a.y.total_cmp(&b.y))).collect()
     }
 }
 
