@@ -29,7 +29,7 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
-    /// The text is not JSON, or has a key twice.
+    /// The text is not JSON, or has a key that parsers read differently.
     InvalidJson,
     /// The value breaks a rule of the schema.
     Misfit,
@@ -84,7 +84,8 @@ impl Problem {
             Some(head) => memchr::memrchr(b'/', head).unwrap_or(0),
             None => pointer.len(),
         };
-        let message = inert::terminal(message.as_ref()).into_owned();
+        let place = if end < pointer.len() { "further inside: " } else { "" };
+        let message = format!("{place}{}", inert::terminal(message.as_ref()));
         Problem { pointer: pointer[..end].to_owned(), message, cause }
     }
 

@@ -18,6 +18,8 @@ use super::{Bound, Cause, Problem};
 /// Whether another crate has switched on serde_json's `arbitrary_precision`, under which a number
 /// arrives as a map with one special key.
 const NUMBERS_ARE_MAPS: bool = size_of::<Number>() > 16;
+/// serde_json reads an object with such a key as another value.
+const RESERVED_PREFIX: &str = "$serde_json::private::";
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 /// The value that `json` holds.
@@ -168,6 +170,9 @@ impl<'de> Visitor<'de> for Seed<'_> {
             if NUMBERS_ARE_MAPS && key == NUMBER_KEY {
                 let digits = access.next_value::<String>()?;
                 return digits.parse().map(Value::Number).map_err(de::Error::custom);
+            }
+            if key.starts_with(RESERVED_PREFIX) {
+                return Err(de::Error::custom(format_args!("the key {} is reserved", quote(&key))));
             }
             match map.entry(key) {
                 serde_json::map::Entry::Vacant(slot) => slot.insert(access.next_value_seed(inner)?),

@@ -119,6 +119,9 @@ impl<'s> Reference<'s> {
             match problem.cause() {
                 Cause::Bound(_) => return tally.skip("past the bound"),
                 Cause::NoSchema => return tally.skip("no schema to check by"),
+                Cause::InvalidJson if value.to_string().contains("$serde_json::private::") => {
+                    return tally.skip("a reserved key");
+                }
                 _ => {}
             }
         }

@@ -37,6 +37,7 @@ pub(crate) fn afford(graph: &Graph, value: &Value, question: Question) -> Result
         // Errors take memory, so a large value does not earn more of them.
         unmeasured: (question != Question::AllErrors).then_some(value),
         left: Bound::CheckSteps.value(),
+        matches: if question == Question::Fits { 1 } else { 2 },
         deepest: 0,
         pending: Vec::new(),
     };
@@ -93,6 +94,8 @@ struct Walk<'g, 'v> {
     /// The whole value, until its size has been added to `left`. Small checks never need that.
     unmeasured: Option<&'v Value>,
     left: u64,
+    /// How often a pattern runs on a string: details are asked for after a run that failed.
+    matches: u64,
     deepest: u64,
     pending: Vec<Task<'v>>,
 }
@@ -191,14 +194,14 @@ impl<'v> Walk<'_, 'v> {
         self.spend(text.len() as u64 / 4)?;
         let Some(pattern) = &node.pattern else { return Ok(()) };
         if pattern.steps_per_byte().is_some() {
-            return self.spend(pattern.steps(text));
+            return self.spend(pattern.steps(text).saturating_mul(self.matches));
         }
         // After a match that gives up, the validator repeats the whole check up to 64 times.
         self.run(pattern, text).map(|_| ())
     }
 
     fn run(&mut self, pattern: &Pattern, text: &str) -> Result<bool, Bound> {
-        self.spend(pattern.steps(text).saturating_mul(2))?;
+        self.spend(pattern.steps(text).saturating_mul(2 * self.matches))?;
         pattern.matches(text)
     }
 

@@ -134,6 +134,13 @@ fn text_that_two_parsers_would_read_differently_is_refused() {
 }
 
 #[test]
+fn a_key_that_serde_json_takes_for_an_order_is_refused() {
+    let entry = taking(json!({"type": "object", "additionalProperties": {"type": "object"}}));
+    let check = entry.check_call(br#"{"a":{"$serde_json::private::RawValue":"1"}}"#);
+    assert!(check.to_string().contains("is reserved"), "{check}");
+}
+
+#[test]
 fn formats_are_not_asserted() {
     assert_eq!(words(json!({"format": "email"}), json!("no address")), "accepted");
 }
