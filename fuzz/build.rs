@@ -1,4 +1,4 @@
-//! Has the linker send the `slowness` target's coverage callbacks, copies and allocations through
+//! Has the linker send the slowness hunters' coverage callbacks, copies and allocations through
 //! `fuzz_targets/slowness/work.rs`. That takes no compiler flag, so it rebuilds no dependency.
 
 use std::env;
@@ -33,6 +33,7 @@ fn main() {
         println!("cargo::rustc-cfg=counts_work");
         for symbol in WRAPPED {
             println!("cargo::rustc-link-arg-bin=slowness=-Wl,--wrap={symbol}");
+            println!("cargo::rustc-link-arg-bin=slow_calls=-Wl,--wrap={symbol}");
         }
     }
 }

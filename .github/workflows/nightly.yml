@@ -107,3 +107,4 @@ jobs:
           persist-credentials: false
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask bench
+      - run: cargo bench --package toolsieve-benches --bench calls

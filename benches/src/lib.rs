@@ -3,6 +3,7 @@
 //! The programs that measure are in `benches/`; `cargo xtask bench` runs them and judges the
 //! figures. To add a family, add a line to a file in `src/families/`.
 
+pub mod calls;
 mod families;
 mod family;
 pub mod figures;

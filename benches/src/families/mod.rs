@@ -1,5 +1,6 @@
 //! Every family, one group to a file.
 
+mod calls;
 mod deep;
 mod huge;
 mod patterns;
@@ -21,6 +22,7 @@ pub fn families() -> Vec<Family> {
         deep::families,
         recursive::families,
         patterns::families,
+        calls::families,
     ];
     groups.into_iter().flat_map(|group| group()).collect()
 }

@@ -12,11 +12,5 @@ mod work;
 toolsieve_fuzz::target!(|input, run| run.counts.run("time", |tally| cost::check(input, tally)));
 
 libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    match mutate::mutate(&buffer[..size], seed).filter(|recipe| recipe.len() <= max_size) {
-        Some(recipe) => {
-            buffer[..recipe.len()].copy_from_slice(&recipe);
-            recipe.len()
-        }
-        None => libfuzzer_sys::fuzzer_mutate(buffer, size, max_size),
-    }
+    mutate::in_place(mutate::mutate, buffer, size, max_size, seed)
 });

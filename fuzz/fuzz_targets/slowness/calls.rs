@@ -1,0 +1,67 @@
+//! Hunts for a call whose check does more work than the bound has counted.
+//!
+//! An input is the recipe of a [call](toolsieve_benches::calls): `SCHEMA ⇒ VALUE`.
+
+#![no_main]
+
+mod feedback;
+mod mutate;
+mod work;
+
+use std::sync::LazyLock;
+
+use feedback::{Hill, reach};
+use toolsieve_benches::calls::{ARROW, Call, worst_cases};
+use toolsieve_benches::recipe::Recipe;
+use toolsieve_core::call::Bound;
+use toolsieve_oracles::{Tally, Violation, ensure};
+
+const SIZES: [usize; 2] = [6_000, 48_000];
+/// A check asks the validator at most three times: whether it fits, and twice for details.
+const FIXED_STEPS: u64 = Bound::CompileSteps.value() + 3 * Bound::CheckSteps.value();
+/// The same three times, for a value in every two bytes, and intake and parsing besides.
+const STEPS_PER_BYTE: u64 = 1_000;
+const LONGEST_SEED: usize = 300;
+
+static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    let texts = worst_cases().into_iter().map(|(_, recipe)| recipe.text().to_owned());
+    texts.filter(|text| text.len() <= LONGEST_SEED).collect()
+});
+
+fn check(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
+    let recipe = Recipe::parse(input);
+    let mut last = 0.0;
+    for size in SIZES {
+        let Some(call) = Call::of(&recipe, size) else { return tally.skip("no schema and value") };
+        let steps = work::steps(|| call.check()) as u64;
+        if steps == 0 {
+            return tally.skip("work is counted only in optimised fuzz builds on Linux");
+        }
+        let allowed = FIXED_STEPS + STEPS_PER_BYTE * call.bytes() as u64;
+        ensure!(steps <= allowed, "too-much-work", "{steps} steps for {} bytes", call.bytes());
+        let permille = 1_000.0 * steps as f64 / allowed as f64;
+        reach(Hill::Cost, permille);
+        reach(Hill::Rise, permille - last);
+        last = permille;
+    }
+    tally.pass()
+}
+
+/// Mutates the schema or the value, or starts again from a known worst case.
+fn mutate_call(recipe: &[u8], seed: u32) -> Option<Vec<u8>> {
+    let halves = str::from_utf8(recipe).ok().and_then(|text| text.split_once(ARROW));
+    let Some((schema, value)) = halves.filter(|_| !seed.is_multiple_of(16)) else {
+        return Some(SEEDS[seed as usize / 16 % SEEDS.len()].clone());
+    };
+    let mut parts = [schema, ARROW, value].map(|part| part.as_bytes().to_owned());
+    let half = &mut parts[if seed.is_multiple_of(3) { 2 } else { 0 }];
+    // What starts with a quote is the recipe of a whole tool.
+    *half = mutate::mutate(half, seed).filter(|mutated| !mutated.starts_with(b"\""))?;
+    Some(parts.concat())
+}
+
+toolsieve_fuzz::target!(|input, run| run.counts.run("call-time", |tally| check(input, tally)));
+
+libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutate::in_place(mutate_call, buffer, size, max_size, seed)
+});
