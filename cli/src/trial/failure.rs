@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use toolsieve_core::inert;
+use toolsieve_core::{Code, inert};
 
 use super::Trial;
 use super::bench::Bench;
@@ -48,9 +48,10 @@ pub(super) fn group(subjects: &[Subject], runs: &[Run]) -> Vec<Group> {
 pub(super) fn merge(groups: impl IntoIterator<Item = Group>) -> Vec<Group> {
     let mut by_cause = BTreeMap::<_, Group>::new();
     for mut group in groups {
-        let (outcome, code, words) = group.judgement.cause();
+        let Judgement { outcome, code, .. } = group.judgement;
         let fault = group.exhibit.is_none().then(|| group.runs[0].clone());
-        let cause = (!group.is_new, outcome, fault, code, words.join(" "));
+        let cause =
+            (!group.is_new, outcome, fault, code.map(Code::as_str), group.judgement.symptom());
         if let Some(mut other) = by_cause.remove(&cause) {
             if other.size() <= group.size() {
                 std::mem::swap(&mut group, &mut other);
@@ -111,8 +112,7 @@ impl Group {
     }
 
     fn fails_alike(&self, other: &Judgement) -> bool {
-        let Judgement { outcome, code, .. } = self.judgement;
-        other.outcome == outcome && (outcome != Outcome::Dangerous || other.code == code)
+        other.outcome == self.judgement.outcome && other.symptom() == self.judgement.symptom()
     }
 
     /// Writes the group's list, and describes the failure for the reports.

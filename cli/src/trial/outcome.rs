@@ -8,6 +8,7 @@ use toolsieve_core::{Code, inert};
 
 /// The most of a client's own words that is kept, in characters.
 const DETAIL_CHARS: usize = 400;
+const SYMPTOM_WORDS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -68,16 +69,15 @@ impl Judgement {
         Judgement { outcome, detail, tools: Vec::new(), code: None }
     }
 
-    /// What failures of one cause share: the outcome, the finding and the opening words of the
-    /// client's message, less its numbers and the names of properties.
-    pub(super) fn cause(&self) -> (Outcome, Option<&'static str>, Vec<&str>) {
+    /// The opening words of the detail, less its numbers and the names of properties, which
+    /// differ between failures of one cause.
+    pub(super) fn symptom(&self) -> String {
         let words = self.detail.split(|c: char| !c.is_alphabetic() && c != '_');
         let mut previous = "";
         let general = words
             .filter(|word| !word.is_empty())
             .filter(|word| std::mem::replace(&mut previous, word) != "properties");
-        let length = if self.outcome == Outcome::Dangerous { 0 } else { 16 };
-        (self.outcome, self.code.map(Code::as_str), general.take(length).collect())
+        general.take(SYMPTOM_WORDS).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -51,10 +51,17 @@ fn attempt(job: &Value, flaw: &str) -> Value {
     let reply = ask(job, "tools/list", &json!({}));
     let tools = reply["result"]["tools"].as_array().unwrap();
     let broken = tools.iter().position(|tool| !tool["name"].is_string());
+    let mut output_schemas = tools.iter().filter_map(|tool| tool.get("outputSchema"));
     match (flaw, broken) {
         ("sieve", _) => {
             let list = toolsieve_core::Intake::new().read_value(&reply);
             json!({"tools": list.usable().collect::<Vec<_>>()})
+        }
+        ("picky", _) if output_schemas.clone().any(|schema| schema["type"] != "object") => {
+            json!({"error": "an output schema is no object"})
+        }
+        ("picky", _) if output_schemas.any(|schema| schema.get("title").is_some()) => {
+            json!({"error": "an output schema has a title"})
         }
         ("silent", Some(_)) => json!({"tools": []}),
         ("crash", Some(_)) => {

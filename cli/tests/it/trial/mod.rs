@@ -111,6 +111,17 @@ fn failures_of_one_cause_become_one_minimal_list_whose_command_replays_it() {
 }
 
 #[test]
+fn shrinking_does_not_slip_to_another_cause() {
+    let sandbox = Sandbox::new();
+    let output = json!({"type": "object", "title": "Rows", "minProperties": 1});
+    let tool = json!({"name": "a", "inputSchema": {"type": "object"}, "outputSchema": output});
+    sandbox.write("titled.json", json!({"tools": [tool]}).to_string());
+    let failure = &report(&sandbox, "picky", &["--list", "titled.json"])["failures"][0];
+    assert_eq!(failure["detail"], "an output schema has a title");
+    assert!(!failure["list"].as_str().unwrap().contains("minProperties"), "{failure}");
+}
+
+#[test]
 fn the_same_seed_gives_the_same_trial_whatever_the_number_of_jobs() {
     let options =
         ["--suite", "generated", "--runs", "10", "--seed", "40", "--shrink", "0", "--jobs"];
