@@ -18,6 +18,10 @@ use crate::support::Outcome;
 pub(crate) struct Args {
     /// The parts to run [default: all]
     parts: Vec<Part>,
+
+    /// For the scoreboard, keep each trial's last report; delete its folder to hold it again
+    #[arg(long)]
+    reuse: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -31,7 +35,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let mut found = false;
     for part in parts {
         let outcome = match part {
-            Part::Scoreboard => scoreboard::run()?,
+            Part::Scoreboard => scoreboard::run(args.reuse)?,
         };
         found |= outcome == Outcome::Found;
     }
