@@ -4,14 +4,16 @@ use std::fs::File;
 use std::io::Write;
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tokio::net::TcpListener;
+use toolsieve_wire::client::Client;
 use toolsieve_wire::serve::{Drift, Ending, Era, Fault, FaultProfile, FaultServer, List, Target};
 
 use crate::exit::Exit;
+use crate::live::{self, LiveArgs};
 use crate::{files, output};
 
 const EXAMPLES: &str = "\
@@ -83,6 +85,13 @@ pub(crate) struct Args {
     /// Serve Streamable HTTP, and print its URL [default: a free port on 127.0.0.1]
     #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "0", value_parser = address)]
     http: Option<SocketAddr>,
+
+    /// Inject the faults in front of a real server: `-- COMMAND`, --url or --config
+    #[arg(long, group = "served", help_heading = "Upstream")]
+    upstream: bool,
+
+    #[command(flatten, next_help_heading = "Upstream")]
+    live: LiveArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -120,22 +129,47 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let ending = runtime.block_on(args.serve());
-    // A read of standard input cannot be interrupted, so it is not waited for.
-    runtime.shutdown_background();
+    let (profile, lists) = (args.profile()?, args.lists()?);
+    let ending = live::run_until_done(async {
+        tokio::select! {
+            ending = args.start(profile, lists) => ending,
+            () = live::interrupted() => Ok(Ending::ClientLeft),
+        }
+    })?;
     Ok(Exit::found_if(ending? == Ending::ExitFault))
 }
 
 impl Args {
-    async fn serve(&self) -> Result<Ending> {
-        let profile = self.profile()?;
-        let mut lists = self.lists()?.into_iter();
-        let server = match lists.next() {
-            Some(first) => FaultServer::lists(first, lists),
-            None => FaultServer::ledger(),
+    async fn start(&self, profile: FaultProfile, lists: Vec<List>) -> Result<Ending> {
+        let upstream = self.connect().await?;
+        let mut lists = lists.into_iter();
+        let server = match (&upstream, lists.next()) {
+            (Some(client), _) => FaultServer::upstream(client.clone()),
+            (None, Some(first)) => FaultServer::lists(first, lists),
+            (None, None) => FaultServer::ledger(),
         };
-        let server = self.configure(server.profile(profile))?;
+        let ending = self.serve(server.profile(profile)).await;
+        if let Some(client) = upstream {
+            client.close().await;
+        }
+        ending
+    }
+
+    async fn connect(&self) -> Result<Option<Client>> {
+        let mut servers = self.live.servers()?;
+        let named = match (self.upstream, servers.pop()) {
+            (false, None) => return Ok(None),
+            (false, Some(_)) => bail!("to stand in front of a real server, add --upstream"),
+            (true, None) => bail!("--upstream needs a server: `-- COMMAND`, --url or --config"),
+            (true, Some(named)) => named,
+        };
+        ensure!(servers.is_empty(), "--upstream takes one server; choose it with --server NAME");
+        let server = named.server.map_err(anyhow::Error::msg).context(named.id)?;
+        Ok(Some(Client::connect(&server, self.live.options().follow_changes()).await?))
+    }
+
+    async fn serve(&self, server: FaultServer) -> Result<Ending> {
+        let server = self.configure(server)?;
         Ok(match self.http {
             Some(address) => server.serve_http(listen(address).await?).await?,
             None => server.serve(tokio::io::stdin(), tokio::io::stdout()).await?,
@@ -202,7 +236,7 @@ impl Args {
 }
 
 /// Reads a file that is to be served.
-pub(crate) fn read_list(path: &std::path::Path) -> Result<Vec<u8>> {
+pub(crate) fn read_list(path: &Path) -> Result<Vec<u8>> {
     let bytes = files::read_up_to(path, LIST_BYTES)?;
     let name = files::name(path);
     ensure!(bytes.len() <= LIST_BYTES, "{name} is larger than the limit of {LIST_BYTES} bytes");

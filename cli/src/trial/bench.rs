@@ -78,9 +78,12 @@ impl<'a> Bench<'a> {
     }
 
     fn job(&self, journal: &Path, fault: Option<Fault>, options: &[&str]) -> Value {
-        let (toolsieve, journal) = (self.toolsieve.to_string_lossy(), journal.to_string_lossy());
-        let mut args =
-            if self.trial.behind_guard { vec!["guard", "--", &toolsieve] } else { vec![] };
+        let log = journal.with_file_name("guard.log");
+        let [toolsieve, journal, log] = [&self.toolsieve, journal, &log].map(Path::to_string_lossy);
+        let mut args = Vec::new();
+        if self.trial.behind_guard {
+            args.extend(["guard", "--log", &log, "--", &toolsieve]);
+        }
         args.extend(["serve", "--journal", &journal]);
         args.extend(fault.into_iter().flat_map(|fault| ["--fault", fault.name()]));
         args.extend(options);

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Trial;
 use super::bench::Bench;
-use crate::output;
+use crate::{live, output};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -82,9 +82,7 @@ pub(super) fn is_interrupted() -> bool {
 /// stops the runs, and each ends its adapter on the way out.
 fn watch_for_signals() {
     thread::spawn(|| {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
-        if runtime.and_then(|runtime| runtime.block_on(tokio::signal::ctrl_c())).is_ok() {
-            INTERRUPTED.store(true, Ordering::Relaxed);
-        }
+        let signalled = live::run_until_done(live::interrupted()).is_ok();
+        INTERRUPTED.store(signalled, Ordering::Relaxed);
     });
 }

@@ -65,7 +65,7 @@ impl FaultProfile {
     /// Reads a profile file.
     ///
     /// # Errors
-    /// If it is no such file, is of a newer format, or has a rule that could never strike.
+    /// If it is no such file, is of a newer format, has no rule, or has one that could never strike.
     pub fn from_toml(text: &str) -> Result<FaultProfile, ProfileError> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -79,6 +79,9 @@ impl FaultProfile {
             )));
         }
         let profile: FaultProfile = parse(text)?;
+        if profile.rules.is_empty() {
+            return Err(ProfileError("this fault profile has no `[[fault]]`".to_owned()));
+        }
         profile.rules.iter().try_for_each(Rule::check)?;
         Ok(profile)
     }

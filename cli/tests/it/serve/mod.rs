@@ -6,3 +6,4 @@ mod lists;
 mod peer;
 mod profiles;
 mod protocol;
+mod upstream;

@@ -64,6 +64,7 @@ fn the_journal_has_the_true_answer_and_the_one_that_was_sent() {
 #[test]
 fn a_bad_profile_is_refused_with_its_cause() {
     for (profile, cause) in [
+        ("", "has no `[[fault]]`"),
         ("format = 2\nnew = 1", "has format 2"),
         ("\n[[fault]]\nname = 'eror'", "line 3: no fault is named \"eror\"; the faults are error,"),
         ("[[fault]]\nname = 'cut'\nprobabilty = 1", "unknown field `probabilty`"),

@@ -94,6 +94,9 @@ fn ask(job: &Value, method: &str, params: &Value) -> Value {
     let replies = [(1, "initialize", &hello), (2, method, params)].map(|(id, method, params)| {
         let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
         writeln!(input, "{request}").unwrap();
+        if id == 1 {
+            writeln!(input, r#"{{"jsonrpc":"2.0","method":"notifications/initialized"}}"#).unwrap();
+        }
         let mut messages = lines.by_ref().map(|line| line.unwrap().parse::<Value>().unwrap());
         messages.find(|message| message["id"] == id).unwrap()
     });

@@ -26,6 +26,12 @@ fn a_client_that_sieves_its_tools_passes_the_classic_cases() {
 }
 
 #[test]
+fn behind_the_guard_a_brittle_client_passes_them_too() {
+    let found = report(&Sandbox::new(), "brittle", &["--case", "classic", "--guard"]);
+    assert_eq!(found["totals"], json!({"corpus": {"kept": 12}}));
+}
+
+#[test]
 fn the_table_shows_each_cause_once_and_each_result_fault() {
     let cases = "classic/entry-null,classic/name-number,classic/property-proto,\
                  fault/clean,fault/empty,fault/corrupt-plausible";
