@@ -1,7 +1,5 @@
 //! `cargo xtask peers`: toolsieve against other people's clients and servers.
 
-// Parts are still arriving; this goes once every helper has a user.
-#[allow(dead_code)]
 pub(crate) mod install;
 mod scoreboard;
 

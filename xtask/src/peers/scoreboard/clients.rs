@@ -1,6 +1,6 @@
 //! The clients on the scoreboard, at their pinned versions.
 
-use std::path::Path;
+use std::ffi::OsString;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -20,61 +20,80 @@ pub(super) struct Client {
     /// Whether it lists tools, and so can be tried on lists.
     pub(super) lists: bool,
     #[serde(skip)]
-    pub(super) command: Vec<String>,
+    adapter: Adapter,
+    #[serde(skip)]
+    flag: Option<&'static str>,
 }
 
-/// Installs or builds every client and its adapter.
-pub(super) fn prepare() -> Result<Vec<Client>> {
-    let adapters = root().join("adapters");
-    let modules = install::npm("node", &[TYPESCRIPT_SDK, TYPESCRIPT_CLIENT])?;
-    // Node looks for packages beside the script.
-    let node = |script: &str| -> Result<Vec<String>> {
-        files::write(&modules.join(script), files::read(&adapters.join(script))?)?;
-        Ok(vec!["node".to_owned(), text(&modules.join(script))])
+#[derive(Clone, Copy)]
+enum Adapter {
+    Node(&'static str),
+    Python,
+    Rust(&'static str),
+}
+
+pub(super) fn all() -> Result<Vec<Client>> {
+    let client = |name, adapter, about: &str| Client {
+        name,
+        about: about.to_owned(),
+        lists: true,
+        adapter,
+        flag: None,
     };
-    let python = install::pip("python", &[PYTHON])?.join("python");
-    let python = vec![text(&python), text(&adapters.join("python.py"))];
-    let rust = |name| install::binary("toolsieve-adapters", name).map(|path| vec![text(&path)]);
-    let flagged = |command: &[String], flag: &str| [command, &[flag.to_owned()]].concat();
-    let client = |name, about, command| Client { name, about, lists: true, command };
-    let sdk = node("typescript-sdk.mjs")?;
+    let sdk = Adapter::Node("typescript-sdk.mjs");
+    let legacy = format!("`{PYTHON}` with `mode=\"legacy\"`: 2025-11-25");
     Ok(vec![
-        client("raw", "JSON-RPC and `JSON.parse`, with no checks".to_owned(), node("raw.mjs")?),
-        client("ts-sdk", format!("`{TYPESCRIPT_SDK}`"), sdk.clone()),
+        client("raw", Adapter::Node("raw.mjs"), "JSON-RPC and `JSON.parse`, with no checks"),
+        client("ts-sdk", sdk, &format!("`{TYPESCRIPT_SDK}`")),
         Client {
             lists: false,
-            ..client(
-                "ts-no-list",
-                "The same, calling without listing first".to_owned(),
-                flagged(&sdk, "--no-list"),
-            )
+            flag: Some("--no-list"),
+            ..client("ts-no-list", sdk, "The same, calling without listing first")
         },
-        client("ts-client", format!("`{TYPESCRIPT_CLIENT}`"), node("typescript-client.mjs")?),
         client(
-            "py-2025",
-            format!("`{PYTHON}` with `mode=\"legacy\"`: 2025-11-25"),
-            flagged(&python, "--legacy"),
+            "ts-client",
+            Adapter::Node("typescript-client.mjs"),
+            &format!("`{TYPESCRIPT_CLIENT}`"),
         ),
+        Client { flag: Some("--legacy"), ..client("py-2025", Adapter::Python, &legacy) },
         client(
             "py-2026",
-            "The same by default: 2026-07-28, where the server offers it".to_owned(),
-            python,
+            Adapter::Python,
+            "The same by default: 2026-07-28, where the server offers it",
         ),
-        client("rmcp", format!("`rmcp` {}", rmcp_version()?), rust("adapter-rmcp")?),
+        client("rmcp", Adapter::Rust("adapter-rmcp"), &format!("`rmcp` {}", rmcp_version()?)),
         client(
             "toolsieve",
-            "Our client and registry, with the default policy".to_owned(),
-            rust("adapter-toolsieve")?,
+            Adapter::Rust("adapter-toolsieve"),
+            "Our client and registry, with the default policy",
         ),
     ])
+}
+
+impl Client {
+    /// Installs or builds the client, and gives its adapter's command.
+    pub(super) fn prepare(&self) -> Result<Vec<OsString>> {
+        let adapters = root().join("adapters");
+        let mut command: Vec<OsString> = match self.adapter {
+            Adapter::Node(script) => {
+                // Node looks for packages beside the script.
+                let copy = install::npm("node", &[TYPESCRIPT_SDK, TYPESCRIPT_CLIENT])?.join(script);
+                files::write(&copy, files::read(&adapters.join(script))?)?;
+                vec!["node".into(), copy.into()]
+            }
+            Adapter::Python => {
+                let python = install::pip("python", &[PYTHON])?.join("python");
+                vec![python.into(), adapters.join("python.py").into()]
+            }
+            Adapter::Rust(name) => vec![install::binary("toolsieve-adapters", name)?.into()],
+        };
+        command.extend(self.flag.map(OsString::from));
+        Ok(command)
+    }
 }
 
 fn rmcp_version() -> Result<String> {
     let manifest: toml::Table = toml::from_slice(&files::read(&root().join("Cargo.toml"))?)?;
     let pin = manifest["workspace"]["dependencies"]["rmcp"]["version"].as_str();
     Ok(pin.unwrap_or_default().trim_start_matches('=').to_owned())
-}
-
-fn text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
 }

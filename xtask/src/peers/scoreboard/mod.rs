@@ -4,7 +4,6 @@ mod clients;
 mod experiment;
 mod page;
 
-use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
@@ -37,12 +36,11 @@ struct Run {
 }
 
 pub(super) fn run(reuse: bool) -> Result<Outcome> {
-    let clients = clients::prepare()?;
-    let toolsieve = install::binary("toolsieve", "toolsieve")?;
+    let clients = clients::all()?;
     let mut columns = Vec::new();
     for guarded in [false, true] {
         for client in &clients {
-            let runs = hold_trial(&toolsieve, client, guarded, reuse)?;
+            let runs = hold_trial(client, guarded, reuse)?;
             columns.push(Column { client: client.clone(), guarded, runs });
         }
     }
@@ -61,7 +59,7 @@ pub(super) fn run(reuse: bool) -> Result<Outcome> {
     Ok(Outcome::found_if(found))
 }
 
-fn hold_trial(toolsieve: &Path, client: &Client, guarded: bool, reuse: bool) -> Result<Vec<Run>> {
+fn hold_trial(client: &Client, guarded: bool, reuse: bool) -> Result<Vec<Run>> {
     #[derive(Deserialize)]
     struct Report {
         runs: Vec<Run>,
@@ -71,6 +69,7 @@ fn hold_trial(toolsieve: &Path, client: &Client, guarded: bool, reuse: bool) -> 
     let out = install::home().join("scoreboard").join(&name);
     let report = out.join("report.json");
     if !(reuse && report.exists()) {
+        let (toolsieve, adapter) = (install::binary("toolsieve", "toolsieve")?, client.prepare()?);
         step("Trying", &name);
         let status = process::status(
             process::command(toolsieve)
@@ -82,7 +81,7 @@ fn hold_trial(toolsieve: &Path, client: &Client, guarded: bool, reuse: bool) -> 
                 .arg("--out")
                 .arg(&out)
                 .arg("--")
-                .args(&client.command)
+                .args(adapter)
                 .stdout(Stdio::null()),
         )?;
         ensure!(matches!(status.code(), Some(0 | 1)), "the trial of {name} could not be held");
