@@ -48,7 +48,7 @@ pub(super) fn render(columns: &[Column]) -> Result<String> {
         found => by_case(&alone, |name| name.starts_with(FOUND)),
         experiment => experiment::tables(columns),
         misses => misses(columns),
-        withheld => withheld(columns, &kinds),
+        withheld => Serde(withheld(columns, &kinds)),
     };
     Ok(Environment::new().render_str(include_str!("page.md"), context)? + "\n")
 }
@@ -138,16 +138,17 @@ fn misses(columns: &[Column]) -> String {
     by_run.into_iter().map(line).collect()
 }
 
-/// The cases of valid tools in which the guard gives fewer tools than the server listed.
-fn withheld(columns: &[Column], kinds: &BTreeMap<&str, Kind>) -> Vec<String> {
+/// For each group, in how many cases of valid tools the guard gives fewer than the server listed.
+fn withheld<'a>(columns: &[Column], kinds: &BTreeMap<&'a str, Kind>) -> BTreeMap<&'a str, usize> {
     let given = |guarded, name| {
         let raw =
             columns.iter().find(|column| column.client.name == "raw" && column.guarded == guarded);
         raw.and_then(|column| column.run(name)).map(|run| run.tools.len())
     };
     let valid = kinds.iter().filter(|(_, kind)| **kind == Kind::Valid).map(|(name, _)| *name);
-    valid
-        .filter(|name| given(true, name) < given(false, name))
-        .map(|name| format!("`{name}`"))
-        .collect()
+    let mut groups = BTreeMap::new();
+    for name in valid.filter(|name| given(true, name) < given(false, name)) {
+        *groups.entry(name.split('/').next().unwrap_or(name)).or_default() += 1;
+    }
+    groups
 }
