@@ -13,6 +13,7 @@ mod plan;
 mod report;
 mod state;
 
+use std::io::{self, Write};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -101,7 +102,8 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     ledger.books().report.finished = true;
     ledger.save()?;
     let books = ledger.books();
-    print!("{}", books.report.summary(&books.state, &folder)?);
+    // If nobody reads the summary, the report and the exit status still tell.
+    let _ = io::stdout().write_all(books.report.summary(&books.state, &folder)?.as_bytes());
     let is_found = books.report.has_news(&books.state);
     ensure!(is_found || books.report.problems.is_empty(), "part of the campaign could not be done");
     Ok(Outcome::found_if(is_found))

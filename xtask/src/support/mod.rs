@@ -6,6 +6,7 @@ pub(crate) mod process;
 pub(crate) mod tools;
 
 use std::env;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// How a task that could be done ended.
@@ -40,5 +41,6 @@ pub(crate) fn target_dir() -> PathBuf {
 
 /// Tells the user what is going on, the way cargo does: `step("Building", "5 targets")`.
 pub(crate) fn step(verb: &str, detail: impl std::fmt::Display) {
-    eprintln!("{verb:>12} {detail}");
+    // A closed terminal or pipe is no reason to give up a night's work.
+    let _ = writeln!(io::stderr(), "{verb:>12} {detail}");
 }
