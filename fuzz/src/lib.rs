@@ -4,6 +4,8 @@ pub mod intake;
 mod mutate;
 mod overflow;
 pub mod registry;
+#[cfg(test)]
+mod replay;
 mod run;
 
 pub use mutate::{crossover, mutate, redraw};

@@ -6,8 +6,10 @@ mod bench;
 mod campaign;
 mod ci;
 mod corpus;
+mod coverage;
 mod docs;
 mod fuzz;
+mod mutants;
 mod peers;
 mod suite;
 mod support;
@@ -36,6 +38,8 @@ enum Task {
     Campaign(campaign::Args),
     Fuzz(fuzz::Args),
     Triage(triage::Args),
+    Coverage(coverage::Args),
+    Mutants(mutants::Args),
     Peers(peers::Args),
     Docs(docs::Args),
     Ci(ci::Args),
@@ -49,6 +53,8 @@ fn main() -> ExitCode {
         Task::Campaign(args) => campaign::run(args),
         Task::Fuzz(args) => fuzz::run(args),
         Task::Triage(args) => triage::run(args),
+        Task::Coverage(args) => coverage::run(args),
+        Task::Mutants(args) => mutants::run(args),
         Task::Peers(args) => peers::run(args),
         Task::Docs(args) => docs::run(args),
         Task::Ci(args) => ci::run(args),

@@ -8,10 +8,15 @@ use super::subject::{Entry, Reading, Subject};
 use crate::reference::json::Spelling;
 use crate::{Tally, Violation, ensure};
 
+/// Respelling makes an entry six times as long.
+const LARGE_BYTES: usize = 8 * 1024;
+
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
     for entry in judged.fresh(tally) {
         passes_again(judged.subject, entry)?;
-        if entry.shares_its_name() {
+        if entry.raw().len() > LARGE_BYTES {
+            tally.skip("too large to respell")?;
+        } else if entry.shares_its_name() {
             tally.skip("shared name")?;
         } else {
             ignores_spelling(judged.subject, entry, tally)?;

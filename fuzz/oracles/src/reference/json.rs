@@ -1,7 +1,7 @@
 //! JSON as serde_json reads it, keeping what `Value` loses: key order, repeated keys and digits.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
@@ -180,7 +180,10 @@ impl Spelling {
         }
         out.push('"');
         for unit in text.encode_utf16() {
-            write!(out, "\\u{unit:04X}").expect("a string takes any text");
+            out.push_str("\\u");
+            for shift in [12, 8, 4, 0] {
+                out.push(b"0123456789ABCDEF"[usize::from(unit >> shift & 15)] as char);
+            }
         }
         out.push('"');
     }

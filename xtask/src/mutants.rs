@@ -1,0 +1,190 @@
+//! `cargo xtask mutants`: do the corpus and the oracles notice when intake is changed?
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::coverage::NOT_INTAKE;
+use crate::support::tools::CargoTool;
+use crate::support::{Outcome, files, process, root, step, target_dir};
+
+const CARGO_MUTANTS: CargoTool = CargoTool { subcommand: "mutants", version: "27.1.0" };
+
+/// Caps the memory of a mutant that loops, and lets the tests stop at their first failure, which
+/// only an unstable flag does.
+const RUNNER: &str = r#"--config=target.'cfg(unix)'.runner=['sh','-c','ulimit -v 3000000; RUSTC_BOOTSTRAP=1 exec "$0" "$@" -Zunstable-options --fail-fast --test-threads=1']"#;
+
+/// Dependencies are built once and run for each mutant.
+const OPTIMISED: &str = r#"--config=profile.dev.package."*".opt-level=1"#;
+
+/// Change intake in small ways, and count the changes that corpus replay and the oracles notice
+///
+/// Exits 1 if too few are noticed. Works on a copy under `target/mutants`.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cargo xtask mutants --sample 20 --seed 7")]
+pub(crate) struct Args {
+    /// How many mutants that compile to try
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    sample: u32,
+    /// Chooses the sample
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Take the sample from the mutants whose names hold this text, such as a file's name
+    #[arg(long, value_name = "TEXT")]
+    only: Vec<String>,
+    /// The share that must be killed
+    #[arg(long, value_name = "PERCENT", default_value_t = 90.0)]
+    at_least: f64,
+}
+
+pub(crate) fn run(args: Args) -> Result<Outcome> {
+    let home = target_dir().join("mutants");
+    copy_workspace(&home.join("tree"))?;
+    let listed = process::read(cargo_mutants(&home)?.arg("--list"))?;
+    let wanted = |name: &&str| args.only.is_empty() || args.only.iter().any(|it| name.contains(it));
+    let mut names: Vec<&str> = listed.lines().filter(wanted).collect();
+    fastrand::Rng::with_seed(args.seed).shuffle(&mut names);
+    let all = names.len();
+
+    // Which mutants compile shows only when they are tried, so the sample is topped up.
+    let mut score = Score::default();
+    while !names.is_empty() && score.viable() < args.sample as usize {
+        let batch =
+            names.split_off(names.len().saturating_sub(args.sample as usize - score.viable()));
+        step("Mutating", format_args!("{} of intake's {all} mutants", batch.len()));
+        score.add(&try_batch(&home, &batch)?)?;
+    }
+    ensure!(score.viable() > 0, "no mutant that compiles was chosen");
+    println!("{score}");
+    Ok(Outcome::found_if(score.percent() < args.at_least))
+}
+
+/// Brings the copy up to date. Files that are the same keep their times, so builds stay warm.
+fn copy_workspace(tree: &Path) -> Result<()> {
+    let mut git = process::command("git");
+    let listed =
+        process::read(git.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))?;
+    let names: HashSet<&str> =
+        listed.split('\0').filter(|name| root().join(name).is_file()).collect();
+    let record = tree.with_extension("files");
+    let before = fs::read_to_string(&record).unwrap_or_default();
+    for gone in before.split('\0').filter(|name| !names.contains(name)) {
+        // It may never have been copied.
+        let _ = fs::remove_file(tree.join(gone));
+    }
+    files::write(&record, &listed)?;
+    for name in names {
+        let content = files::read(&root().join(name))?;
+        if !fs::read(tree.join(name)).is_ok_and(|copy| copy == content) {
+            files::write(&tree.join(name), content)?;
+        }
+    }
+    Ok(())
+}
+
+fn cargo_mutants(home: &Path) -> Result<Command> {
+    let mut command = CARGO_MUTANTS.command()?;
+    command.current_dir(home.join("tree")).args([
+        "--package",
+        "toolsieve-core",
+        "--colors",
+        "never",
+    ]);
+    for part in NOT_INTAKE {
+        command.args([
+            format!("--exclude=core/src/{part}/**"),
+            format!("--exclude=core/src/{part}.rs"),
+        ]);
+    }
+    Ok(command)
+}
+
+/// Tries these mutants, and returns the folder that has their results.
+fn try_batch(home: &Path, names: &[&str]) -> Result<PathBuf> {
+    let mut command = cargo_mutants(home)?;
+    command
+        .env("CARGO_TARGET_DIR", home.join("build"))
+        .env("CARGO_BUILD_BUILD_DIR", home.join("build"));
+    command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("PROPTEST_MAX_SHRINK_ITERS", "0");
+    command.args(["--in-place", "--caught", "--timeout-multiplier=3", "--output"]).arg(home);
+    command.args(["--test-package=toolsieve-fuzz", "--cargo-arg=--lib", "--cargo-test-arg=replay"]);
+    command.args([RUNNER, OPTIMISED].map(|config| format!("--cargo-arg={config}")));
+    command.args(names.iter().map(|name| format!("--re=^{}$", literally(name))));
+    let status = process::status(command.stdout(std::io::stderr()))?;
+    // 2 and 3 say that a mutant survived or timed out.
+    ensure!(matches!(status.code(), Some(0 | 2 | 3)), "cargo-mutants failed ({status})");
+    Ok(home.join("mutants.out"))
+}
+
+/// A regular expression for exactly this text.
+fn literally(text: &str) -> String {
+    text.chars().map(|c| format!("\\u{{{:x}}}", u32::from(c))).collect()
+}
+
+#[derive(Default)]
+struct Score {
+    caught: usize,
+    timed_out: usize,
+    unviable: usize,
+    survivors: Vec<String>,
+}
+
+impl Score {
+    fn add(&mut self, results: &Path) -> Result<()> {
+        let names = |file| -> Result<Vec<String>> {
+            Ok(String::from_utf8(files::read(&results.join(file))?)?
+                .lines()
+                .map(Into::into)
+                .collect())
+        };
+        self.caught += names("caught.txt")?.len();
+        self.timed_out += names("timeout.txt")?.len();
+        self.unviable += names("unviable.txt")?.len();
+        self.survivors.extend(names("missed.txt")?);
+        Ok(())
+    }
+
+    fn killed(&self) -> usize {
+        self.caught + self.timed_out
+    }
+
+    fn viable(&self) -> usize {
+        self.killed() + self.survivors.len()
+    }
+
+    fn percent(&self) -> f64 {
+        100.0 * self.killed() as f64 / self.viable() as f64
+    }
+}
+
+impl std::fmt::Display for Score {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.survivors.iter().try_for_each(|name| writeln!(f, "survived: {name}"))?;
+        let Score { timed_out, unviable, .. } = self;
+        let (killed, viable, percent) = (self.killed(), self.viable(), self.percent());
+        write!(f, "{killed} of {viable} mutants are killed: {percent:.1}% ")?;
+        write!(f, "({timed_out} by a timeout; {unviable} more did not compile)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timeout_kills_and_a_mutant_that_does_not_compile_is_not_counted() {
+        let results = tempfile::tempdir().unwrap();
+        let lists =
+            [("caught", "a\nb\n"), ("timeout", "c\n"), ("unviable", "d\n"), ("missed", "e\n")];
+        for (name, text) in lists {
+            files::write(&results.path().join(format!("{name}.txt")), text).unwrap();
+        }
+        let mut score = Score::default();
+        score.add(results.path()).unwrap();
+        let wanted = "survived: e\n3 of 4 mutants are killed: 75.0% (1 by a timeout; 1 more did not compile)";
+        assert_eq!(score.to_string(), wanted);
+    }
+}
