@@ -6,6 +6,9 @@ use toolsieve_oracles::{Oracle, VALUES_KEY, Violation};
 
 use crate::Run;
 
+/// Past this, the oracles that read a list again and again would make the fuzzer time out.
+const HUGE_BYTES: usize = 64 * 1024;
+
 /// `bytes` and `json`: the input is the list.
 pub fn list(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| input.to_vec());
@@ -17,7 +20,8 @@ pub fn generated(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let mut generated = None;
     let list = run.list(|| generated.insert(generate(input)).bytes().to_vec());
     // First those that need no answer, since what they find can be shrunk as JSON.
-    run.counts.judge(Oracle::ALL, &list)?;
+    let oracles = if list.len() > HUGE_BYTES { &[Oracle::Memory] } else { Oracle::ALL };
+    run.counts.judge(oracles, &list)?;
     generated.map_or(Ok(()), |generated| run.counts.judge_planted(&generated))
 }
 
@@ -49,8 +53,11 @@ pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     run.counts.judge(&[Oracle::Faithful], &list)
 }
 
+/// A huge list costs as much as a thousand others, so it takes a first byte of 255 to allow one.
 fn generate(input: &[u8]) -> List {
-    Generator::new().arbitrary(&mut Unstructured::new(input))
+    let generator =
+        if input.first() == Some(&u8::MAX) { Generator::new() } else { Generator::new().small() };
+    generator.arbitrary(&mut Unstructured::new(input.get(1..).unwrap_or_default()))
 }
 
 fn entries(list: &List) -> impl Iterator<Item = (usize, &[u8])> {
