@@ -83,6 +83,9 @@ fn compare(
     if asserts_a_format(sent) {
         return tally.skip("boon asserts the format `regex`");
     }
+    if [sent, kept].into_iter().flat_map(schema::all).flat_map(schema::patterns).any(is_slow) {
+        return tally.skip("too costly for the validator");
+    }
     let Some(before) = Validator::of(sent) else {
         return tally.skip("boon cannot read it as sent");
     };
@@ -113,6 +116,12 @@ fn asserts_a_format(value: &Value) -> bool {
 /// Whether boon may be asked about `value`.
 pub(crate) fn is_affordable(schema: &Value, value: &Value) -> bool {
     is_cheap(schema, schema, value, &mut MOST_STEPS.clone())
+}
+
+/// boon unrolls a count, and takes seconds over a long pattern or a count in the hundreds.
+fn is_slow(pattern: &str) -> bool {
+    let counts = pattern.split(['{', ',', '}']).filter_map(|part| part.parse::<u64>().ok());
+    pattern.len() > 300 || counts.max() >= Some(100)
 }
 
 /// Whether validation stays within `steps`, if every branch is taken.
