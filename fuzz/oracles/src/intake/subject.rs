@@ -99,7 +99,8 @@ impl Subject {
 
     /// What becomes of `entry` in a list of its own; `None` unless it is read as one entry.
     pub(super) fn read_alone(&self, entry: &[u8]) -> Option<Entry> {
-        let reading = self.roomy().read(&[b"[", entry, b"]"].concat());
+        // Without the space, an entry that starts with a zero byte would look like UTF-16.
+        let reading = self.roomy().read(&[b"[ ", entry, b"]"].concat());
         <[Entry; 1]>::try_from(reading.entries).ok().map(|[entry]| entry)
     }
 }
