@@ -55,7 +55,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         let batch =
             names.split_off(names.len().saturating_sub(args.sample as usize - score.viable()));
         step("Mutating", format_args!("{} of intake's {all} mutants", batch.len()));
-        score.add(&try_batch(&home, &batch)?)?;
+        score.add(&try_batch(&home, &batch)?, &batch)?;
     }
     ensure!(score.viable() > 0, "no mutant that compiles was chosen");
     println!("{score}");
@@ -133,12 +133,11 @@ struct Score {
 }
 
 impl Score {
-    fn add(&mut self, results: &Path) -> Result<()> {
+    /// cargo-mutants also tries some mutants that its filter should have left out. They do not count.
+    fn add(&mut self, results: &Path, chosen: &[&str]) -> Result<()> {
         let names = |file| -> Result<Vec<String>> {
-            Ok(String::from_utf8(files::read(&results.join(file))?)?
-                .lines()
-                .map(Into::into)
-                .collect())
+            let listed = String::from_utf8(files::read(&results.join(file))?)?;
+            Ok(listed.lines().filter(|name| chosen.contains(name)).map(Into::into).collect())
         };
         self.caught += names("caught.txt")?.len();
         self.timed_out += names("timeout.txt")?.len();
@@ -177,13 +176,17 @@ mod tests {
     #[test]
     fn a_timeout_kills_and_a_mutant_that_does_not_compile_is_not_counted() {
         let results = tempfile::tempdir().unwrap();
-        let lists =
-            [("caught", "a\nb\n"), ("timeout", "c\n"), ("unviable", "d\n"), ("missed", "e\n")];
+        let lists = [
+            ("caught", "a\nb\nunasked\n"),
+            ("timeout", "c\n"),
+            ("unviable", "d\n"),
+            ("missed", "e\n"),
+        ];
         for (name, text) in lists {
             files::write(&results.path().join(format!("{name}.txt")), text).unwrap();
         }
         let mut score = Score::default();
-        score.add(results.path()).unwrap();
+        score.add(results.path(), &["a", "b", "c", "d", "e"]).unwrap();
         let wanted = "survived: e\n3 of 4 mutants are killed: 75.0% (1 by a timeout; 1 more did not compile)";
         assert_eq!(score.to_string(), wanted);
     }

@@ -83,7 +83,8 @@ fn store(text: &[u8], buffer: &mut [u8]) -> Option<usize> {
 
 fn edit(text: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
     let document = Document::of(text);
-    if document.pick_opening(rng, b'{').is_none() {
+    // An input that has lost its last schema reaches little, so it often starts again.
+    if pick_schema(&document, rng).is_none() && rng.bool() {
         return Some(pick("list", rng).to_vec());
     }
     (0..4).find_map(|_| rng.choice(EDITS)?(&document, rng))
