@@ -32,7 +32,7 @@ mod tests {
 
     #[test]
     fn quadratic_scratch_space_trips_it() {
-        let cause = trip(Oracle::Memory, &format!("[{:500}]", ""), |subject, pages| {
+        let cause = trip(Oracle::Memory, &format!("[{:2000}]", ""), |subject, pages| {
             std::hint::black_box(vec![1u8; pages[0].len().pow(2)]);
             read_honestly(subject, pages)
         });
