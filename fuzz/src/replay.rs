@@ -127,7 +127,7 @@ fn inputs_that_are_committed_pass_their_targets() {
     for (name, target) in targets {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/inputs").join(name);
         let mut paths: Vec<_> =
-            fs::read_dir(folder).into_iter().flatten().map(|file| file.unwrap().path()).collect();
+            fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
         // The names are hashes, so the first ones are a fair sample.
         paths.sort();
         for path in paths.iter().take(INPUTS_REPLAYED) {
