@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::coverage::NOT_INTAKE;
 use crate::support::tools::CargoTool;
@@ -13,12 +14,16 @@ use crate::support::{Outcome, files, process, root, step, target_dir};
 
 const CARGO_MUTANTS: CargoTool = CargoTool { subcommand: "mutants", version: "27.1.0" };
 
-/// Caps the memory of a mutant that loops, and lets the tests stop at their first failure, which
+/// Caps the memory and time of a mutant that loops, and stops the tests at their first failure, which
 /// only an unstable flag does.
-const RUNNER: &str = r#"--config=target.'cfg(unix)'.runner=['sh','-c','ulimit -v 3000000; RUSTC_BOOTSTRAP=1 exec "$0" "$@" -Zunstable-options --fail-fast --test-threads=1']"#;
+const RUNNER: &str = r#"--config=target.'cfg(unix)'.runner=['sh','-c','ulimit -v 3000000; ulimit -t 600; RUSTC_BOOTSTRAP=1 exec "$0" "$@" -Zunstable-options --fail-fast --test-threads=1']"#;
 
 /// Dependencies are built once and run for each mutant.
 const OPTIMISED: &str = r#"--config=profile.dev.package."*".opt-level=1"#;
+
+const TESTS: &str = "toolsieve-fuzz";
+const FILTER: &str = "replay::";
+const CARGO_FLAGS: [&str; 3] = ["--lib", RUNNER, OPTIMISED];
 
 /// Change intake in small ways, and count the changes that corpus replay and the oracles notice
 ///
@@ -49,13 +54,15 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     fastrand::Rng::with_seed(args.seed).shuffle(&mut names);
     let all = names.len();
 
+    let timeout = 3 * baseline(&home)? + Duration::from_secs(10);
+
     // Which mutants compile shows only when they are tried, so the sample is topped up.
     let mut score = Score::default();
     while !names.is_empty() && score.viable() < args.sample as usize {
         let batch =
             names.split_off(names.len().saturating_sub(args.sample as usize - score.viable()));
         step("Mutating", format_args!("{} of intake's {all} mutants", batch.len()));
-        score.add(&try_batch(&home, &batch)?, &batch)?;
+        score.add(&try_batch(&home, &batch, timeout)?, &batch)?;
     }
     ensure!(score.viable() > 0, "no mutant that compiles was chosen");
     println!("{score}");
@@ -87,12 +94,7 @@ fn copy_workspace(tree: &Path) -> Result<()> {
 
 fn cargo_mutants(home: &Path) -> Result<Command> {
     let mut command = CARGO_MUTANTS.command()?;
-    command.current_dir(home.join("tree")).args([
-        "--package",
-        "toolsieve-core",
-        "--colors",
-        "never",
-    ]);
+    in_the_copy(&mut command, home).args(["--package", "toolsieve-core", "--colors", "never"]);
     for part in NOT_INTAKE {
         command.args([
             format!("--exclude=core/src/{part}/**"),
@@ -102,16 +104,37 @@ fn cargo_mutants(home: &Path) -> Result<Command> {
     Ok(command)
 }
 
+/// Builds in the copy, into a folder of its own.
+fn in_the_copy<'a>(command: &'a mut Command, home: &Path) -> &'a mut Command {
+    let build = home.join("build");
+    command.env("CARGO_TARGET_DIR", &build).env("CARGO_BUILD_BUILD_DIR", &build);
+    command.env("CARGO_PROFILE_DEV_DEBUG", "false").current_dir(home.join("tree"))
+}
+
+/// Checks that the tests pass with no mutant, and times them. cargo-mutants would try core's own.
+fn baseline(home: &Path) -> Result<Duration> {
+    step("Testing", "intake as it is");
+    let test = |last: &str| {
+        let mut cargo = process::cargo();
+        in_the_copy(&mut cargo, home)
+            .args(["test", "--package", TESTS])
+            .args(CARGO_FLAGS)
+            .arg(last);
+        process::run(cargo.stdout(std::io::stderr())).context("the tests fail with no mutant")
+    };
+    test("--no-run")?;
+    let start = Instant::now();
+    test(FILTER)?;
+    Ok(start.elapsed())
+}
+
 /// Tries these mutants, and returns the folder that has their results.
-fn try_batch(home: &Path, names: &[&str]) -> Result<PathBuf> {
+fn try_batch(home: &Path, names: &[&str], timeout: Duration) -> Result<PathBuf> {
     let mut command = cargo_mutants(home)?;
-    command
-        .env("CARGO_TARGET_DIR", home.join("build"))
-        .env("CARGO_BUILD_BUILD_DIR", home.join("build"));
-    command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("PROPTEST_MAX_SHRINK_ITERS", "0");
-    command.args(["--in-place", "--caught", "--timeout-multiplier=3", "--output"]).arg(home);
-    command.args(["--test-package=toolsieve-fuzz", "--cargo-arg=--lib", "--cargo-test-arg=replay"]);
-    command.args([RUNNER, OPTIMISED].map(|config| format!("--cargo-arg={config}")));
+    command.args(["--in-place", "--caught", "--baseline=skip", "--output"]).arg(home);
+    command.arg(format!("--timeout={}", timeout.as_secs()));
+    command.args(["--test-package", TESTS, "--cargo-test-arg", FILTER]);
+    command.args(CARGO_FLAGS.map(|flag| format!("--cargo-arg={flag}")));
     command.args(names.iter().map(|name| format!("--re=^{}$", literally(name))));
     let status = process::status(command.stdout(std::io::stderr()))?;
     // 2 and 3 say that a mutant survived or timed out.
