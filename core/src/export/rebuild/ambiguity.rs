@@ -64,12 +64,11 @@ impl Lowering<'_> {
         let theirs: HashMap<_, _> =
             other.fields.iter().map(|field| (&field.shown, field)).collect();
         let shape =
-            |node: NodeId| self.graph.nodes[node].as_shape().filter(|s| s.members.is_some());
+            |node: NodeId| self.graph.nodes[node].as_shape().filter(|s| is_discriminator(s));
         let tells_apart = |ours: &Field| match theirs.get(&ours.shown) {
             Some(theirs) => {
                 (shape(ours.edge.node).zip(shape(theirs.edge.node))).is_some_and(|(a, b)| {
-                    let few = weight(a).max(weight(b)) <= 16;
-                    ours.required && theirs.required && few && !may_share_a_member(a, b)
+                    ours.required && theirs.required && !may_share_a_member(a, b)
                 })
             }
             None => strict,
@@ -89,6 +88,16 @@ fn may_share_a_member(one: &Shape, other: &Shape) -> bool {
             shown.any(|shown| theirs.contains(&shown.canonical()))
         }
     }
+}
+
+/// Whether the shape allows only a few short values, which are quick to compare.
+fn is_discriminator(shape: &Shape) -> bool {
+    let is_short =
+        |value: &Json| !matches!(value, Json::Array(_) | Json::Object(_)) && value.size() <= 64;
+    shape
+        .members
+        .as_ref()
+        .is_some_and(|all| all.len() <= 8 && all.iter().all(|one| is_short(&one.shown)))
 }
 
 fn weight(shape: &Shape) -> usize {

@@ -5,6 +5,7 @@
 
 mod ambiguity;
 mod annotate;
+mod containers;
 mod graph;
 mod lower;
 mod merge;
@@ -26,7 +27,7 @@ pub(super) fn rebuild(
     report: &mut Report,
 ) -> Result<(Json, Option<CallMap>), Obstacle> {
     let size = outline.schema(ROOT).size();
-    let (graph, root) = lower::lower(outline, rules, Budget::new(size, 8, 200_000), report)?;
+    let (graph, root) = lower::lower(outline, rules, Budget::new(size, 4, 200_000), report)?;
     let schema =
         write::write(&graph, &root, outline, rules, Budget::new(size, 32, 1 << 20), report)?;
     Ok((schema, CallMap::new(graph, root.node, rules.strict.is_some())))

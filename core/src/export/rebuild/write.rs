@@ -3,12 +3,11 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::annotate::annotate;
-use super::graph::{Alternative, Edge, Field, Graph, NodeId, Rest, Shape};
+use super::graph::{Alternative, Edge, Graph, NodeId, Shape};
 use super::{Budget, Obstacle};
 use crate::Code;
 use crate::export::json::{Json, Object};
 use crate::export::outline::{Outline, SiteId};
-use crate::export::patch::spelled_out;
 use crate::export::report::Report;
 use crate::export::rules::Rules;
 use crate::export::types::Types;
@@ -116,7 +115,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The schema of a value, or `None` if no value fits.
-    fn value(
+    pub(super) fn value(
         &mut self,
         edge: &Edge,
         level: usize,
@@ -215,117 +214,6 @@ impl<'a> Writer<'a> {
             shape.constraints.iter().filter(|c| applies(&c.0)).cloned().collect();
         annotate(&mut schema, &constraints, self.rules, &mut self.budget)?;
         Ok(schema)
-    }
-
-    fn object(&mut self, schema: &mut Object, shape: &Shape, level: usize) -> Result<(), Obstacle> {
-        let strict = self.rules.strict.is_some();
-        let (mut properties, mut required) = (Object::new(), Vec::new());
-        for field in &shape.fields {
-            self.budget.spend(2 * field.shown.len())?;
-            let Some(property) = self.property(field, level + 1)? else { continue };
-            properties.push(field.shown.clone(), property);
-            if field.required || strict {
-                required.push(Json::String(field.shown.clone()));
-            }
-        }
-        if level == 1 || strict || !shape.fields.is_empty() {
-            schema.push("properties", properties);
-        }
-        if strict || !required.is_empty() {
-            schema.push("required", required);
-        }
-        let rest = match &shape.rest {
-            Rest::Closed => Json::Bool(false),
-            // A call's unknown arguments are refused in any case.
-            Rest::Unsaid if strict && level == 1 => Json::Bool(false),
-            Rest::Unsaid if strict && !shape.fields.is_empty() => {
-                self.report(
-                    Code::ExportNarrowed,
-                    shape.site,
-                    "the object is closed to other properties",
-                );
-                Json::Bool(false)
-            }
-            _ if strict => {
-                return Err(Obstacle::Inexpressible(shape.site, "an object with free keys"));
-            }
-            Rest::Each(edge) => self.part(edge, level + 1)?,
-            Rest::Free | Rest::Unsaid => return Ok(()),
-        };
-        schema.push("additionalProperties", rest);
-        Ok(())
-    }
-
-    fn property(&mut self, field: &Field, level: usize) -> Result<Option<Json>, Obstacle> {
-        let or_null =
-            self.rules.strict.is_some() && !field.required && !self.is_nullable(&field.edge)?;
-        Ok(match self.value(&field.edge, level, or_null)? {
-            Some(schema) => Some(schema.into()),
-            None if self.rules.has("not") => Some(spelled_out(false)),
-            None => {
-                self.report(
-                    Code::ExportLoosened,
-                    field.edge.site,
-                    "a property that no value fits is left out",
-                );
-                None
-            }
-        })
-    }
-
-    /// Strict mode writes "absent" as null, so null must not mean something else already.
-    fn is_nullable(&mut self, edge: &Edge) -> Result<bool, Obstacle> {
-        let alternatives = self.graph.alternatives(edge.node, &mut self.budget)?;
-        let typed = alternatives.iter().map(|alternative| alternative.shape.types);
-        // A value of any type has an obstacle of its own.
-        let nullable =
-            typed.filter(|&types| types != Types::ALL).any(|types| types.has(Types::NULL));
-        let default = edge.annotations.iter().find(|(keyword, _)| &**keyword == "default");
-        if nullable && default.is_none_or(|(_, default)| *default != Json::Null) {
-            return Err(Obstacle::Inexpressible(
-                edge.site,
-                "a property that may be absent as well as null",
-            ));
-        }
-        Ok(nullable)
-    }
-
-    fn array(&mut self, schema: &mut Object, shape: &Shape, level: usize) -> Result<(), Obstacle> {
-        if !shape.prefix.is_empty() {
-            let prefix = shape.prefix.iter().map(|edge| self.part(edge, level + 1));
-            schema.push("prefixItems", prefix.collect::<Result<Vec<_>, _>>()?);
-        }
-        let items = match &shape.items {
-            Some(edge) => self.part(edge, level + 1)?,
-            None => self.anything(shape.site)?,
-        };
-        schema.push("items", items);
-        Ok(())
-    }
-
-    fn part(&mut self, edge: &Edge, level: usize) -> Result<Json, Obstacle> {
-        match self.value(edge, level, false)? {
-            Some(schema) => Ok(schema.into()),
-            None if self.rules.has("not") => Ok(spelled_out(false)),
-            None => {
-                self.report(
-                    Code::ExportLoosened,
-                    edge.site,
-                    "items that no value fits are allowed",
-                );
-                self.anything(edge.site)
-            }
-        }
-    }
-
-    fn anything(&mut self, site: SiteId) -> Result<Json, Obstacle> {
-        match self.rules {
-            Rules { strict: Some(_), .. } => {
-                Err(Obstacle::Inexpressible(site, "a value of any type"))
-            }
-            Rules { open_api: true, .. } => Ok(self.open_api_anything(site)?.into()),
-            _ => Ok(spelled_out(true)),
-        }
     }
 }
 
