@@ -32,8 +32,9 @@ fn main() {
     if is_fuzzing && is("CARGO_CFG_TARGET_OS", "linux") && !is("OPT_LEVEL", "0") {
         println!("cargo::rustc-cfg=counts_work");
         for symbol in WRAPPED {
-            println!("cargo::rustc-link-arg-bin=slowness=-Wl,--wrap={symbol}");
-            println!("cargo::rustc-link-arg-bin=slow_calls=-Wl,--wrap={symbol}");
+            for target in ["slowness", "slow_calls", "slow_exports"] {
+                println!("cargo::rustc-link-arg-bin={target}=-Wl,--wrap={symbol}");
+            }
         }
     }
 }

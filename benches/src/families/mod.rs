@@ -2,12 +2,14 @@
 
 mod calls;
 mod deep;
+mod export;
 mod huge;
 mod patterns;
 mod recursive;
 mod text;
 mod typical;
 
+pub use export::{export_recipes, export_to_all};
 pub(crate) use typical::real;
 pub use typical::typical_list;
 
@@ -23,6 +25,7 @@ pub fn families() -> Vec<Family> {
         recursive::families,
         patterns::families,
         calls::families,
+        export::families,
     ];
     groups.into_iter().flat_map(|group| group()).collect()
 }

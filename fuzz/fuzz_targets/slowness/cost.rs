@@ -5,12 +5,11 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use toolsieve_benches::recipe::Recipe;
-use toolsieve_benches::{SIZES, typical_list, work::judge};
-use toolsieve_core::{Intake, Profile};
+use toolsieve_benches::{SIZES, typical_list};
 use toolsieve_oracles::{Tally, Violation, ensure};
 
 use crate::feedback::{Hill, reach};
-use crate::work::steps;
+use crate::steps_for;
 
 /// Each recipe is tried at the first two sizes, and at the next for as long as its cost rises.
 const LADDER: [usize; 5] = [1_500, 6_000, 24_000, 96_000, 384_000];
@@ -19,15 +18,15 @@ const RISING: f64 = 1.3;
 /// budget: what stays below it is for the clock to judge, once the campaign has scaled it up.
 const CEILING: f64 = 60.0;
 
-/// Steps per byte of a typical list.
+/// The steps that a typical list takes for each byte.
 static TYPICAL: LazyLock<f64> = LazyLock::new(|| {
-    // Whatever intake sets up on first use must not count against an input.
+    // Whatever is set up on first use must not count against an input.
     let families = toolsieve_benches::families();
     for recipe in families.iter().filter_map(|family| family.as_recipe()) {
-        judge(&Intake::new(), &recipe.list(LADDER[0]));
+        steps_for(&recipe.list(LADDER[0]));
     }
     let list = typical_list(SIZES[1]);
-    steps(|| judge(&Intake::new(), &list)) as f64 / list.len() as f64
+    steps_for(&list) as f64 / list.len() as f64
 });
 
 /// With `TOOLSIEVE_FUZZ_SLOWEST=DIR`, each input is written there, named after its cost.
@@ -70,10 +69,8 @@ fn climb(recipe: &Recipe) -> Result<Option<f64>, Violation> {
     Ok(worst)
 }
 
-/// The work per byte in the costlier profile, as a multiple of a typical list's.
+/// The work per byte, as a multiple of a typical list's.
 fn cost(recipe: &Recipe, size: usize) -> Option<f64> {
     let list = Some(recipe.list(size)).filter(|list| list.len() >= size / 2)?;
-    let in_profile = |profile| steps(|| judge(&Intake::new().profile(profile), &list));
-    let steps = in_profile(Profile::Standard).max(in_profile(Profile::Strict));
-    Some(steps as f64 / list.len() as f64 / *TYPICAL)
+    Some(steps_for(&list) as f64 / list.len() as f64 / *TYPICAL)
 }

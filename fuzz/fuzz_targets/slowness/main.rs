@@ -9,6 +9,15 @@ mod feedback;
 mod mutate;
 mod work;
 
+use toolsieve_benches::work::judge;
+use toolsieve_core::{Intake, Profile};
+
+/// The work in the costlier profile.
+fn steps_for(list: &[u8]) -> usize {
+    let in_profile = |profile| work::steps(|| judge(&Intake::new().profile(profile), list));
+    in_profile(Profile::Standard).max(in_profile(Profile::Strict))
+}
+
 toolsieve_fuzz::target!(|input, run| run.counts.run("time", |tally| cost::check(input, tally)));
 
 libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use toolsieve_benches::{Selection, families};
+use toolsieve_benches::{Selection, export_recipes, families};
 
 const KEYS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveRef $ref \
     $schema _meta additionalItems additionalProperties allOf annotations anyOf const contains \
@@ -21,7 +21,8 @@ const TEXTS: &str = r"№ № № № → a a string int «a» «a»№ # #a№ 
 static FAMILIES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     // The corpus's slowest recipes are among them, except on a machine without the checkout.
     let families = Selection::default().families().unwrap_or_else(|_| families());
-    families.iter().filter_map(|family| Some(family.as_recipe()?.text().to_owned())).collect()
+    let recipes = families.iter().filter_map(|family| Some(family.as_recipe()?.text().to_owned()));
+    recipes.chain(export_recipes().map(String::into_bytes)).collect()
 });
 
 /// Replaces the recipe in libFuzzer's buffer by what `next` makes of it. Returns the new size.

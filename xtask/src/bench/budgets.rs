@@ -27,6 +27,7 @@ pub(super) struct Budgets {
 struct Own {
     y: Option<f64>,
     growth: Option<f64>,
+    memory_factor: Option<usize>,
     #[serde(default)]
     needs_sha_instructions: bool,
 }
@@ -53,8 +54,9 @@ impl Budgets {
         self.own(family).find_map(|own| own.growth).unwrap_or(self.growth)
     }
 
-    pub(super) fn peak_for(&self, input_bytes: usize) -> usize {
-        self.memory_factor * input_bytes + (self.memory_allowance_mib << 20)
+    pub(super) fn peak_for(&self, family: &str, input_bytes: usize) -> usize {
+        let factor = self.own(family).find_map(|own| own.memory_factor);
+        factor.unwrap_or(self.memory_factor) * input_bytes + (self.memory_allowance_mib << 20)
     }
 
     /// The entries that cover `family`, longest name first.

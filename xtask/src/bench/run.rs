@@ -79,7 +79,7 @@ fn row(timings: &Timings, peak: &Peak, budgets: &Budgets) -> Option<Row> {
         growth: timings.growth().map(rounded),
         budget_growth: budgets.growth_of(&timings.family),
         peak_bytes: peak.peak_bytes,
-        budget_peak_bytes: budgets.peak_for(peak.bytes),
+        budget_peak_bytes: budgets.peak_for(&timings.family, peak.bytes),
         beside: timings.beside.iter().map(|(name, ns)| (name.clone(), in_y(*ns))).collect(),
     })
 }
