@@ -1,5 +1,6 @@
 //! MCP over tokio: a defensive client, a guard and a fault server.
 
+mod backoff;
 pub mod client;
 pub mod files;
 pub mod guard;

@@ -46,10 +46,12 @@ impl Variables {
         self.replace(text, |variables, name| variables.value(name)?.ok_or_else(|| unset(name)))
     }
 
-    /// Expands an argument. An unknown `${NAME}` is left for the shell that it may be meant for.
+    /// Expands an argument. A bare `${NAME}` that is unknown, or is in the server's own `env`, is
+    /// left for the program to expand, which keeps it out of the process list.
     pub(super) fn expand_argument(&mut self, text: &str) -> Result<String> {
         self.replace(text, |variables, name| {
-            Ok(variables.value(name)?.unwrap_or_else(|| format!("${{{name}}}")))
+            let value = variables.value(name)?.filter(|_| !variables.own.contains_key(name));
+            Ok(value.unwrap_or_else(|| format!("${{{name}}}")))
         })
     }
 

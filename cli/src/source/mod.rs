@@ -121,12 +121,13 @@ impl Server {
 
     /// Says on standard error why the status is not `ok`, if it is not.
     pub(crate) fn tell_error(&self) {
-        match (self.error(), self.exit()) {
-            (None, _) => {}
-            (Some(error), Exit::Failed) => {
-                crate::output::error(format_args!("{}: {error}", self.id))
-            }
-            (Some(error), _) => crate::output::warning(format_args!("{}: {error}", self.id)),
+        let Some(error) = self.error() else { return };
+        // The client's messages name the server already.
+        let named = error.contains(&format!("server `{}`", self.id));
+        let message = if named { error.to_owned() } else { format!("{}: {error}", self.id) };
+        match self.exit() {
+            Exit::Failed => crate::output::error(message),
+            _ => crate::output::warning(message),
         }
     }
 }

@@ -4,16 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use super::handshake::Greeting;
 use super::link::{Link, Transport};
+use crate::backoff::Backoff;
 use crate::raw;
 
 /// How long the first list waits for the announcements to begin, so that none falls in between.
 const ACKNOWLEDGEMENT: Duration = Duration::from_millis(500);
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 /// Follows changes until the returned task is dropped.
 pub(super) async fn follow(link: &Arc<Link>, greeting: &Greeting) -> JoinSet<()> {
@@ -25,14 +24,13 @@ pub(super) async fn follow(link: &Arc<Link>, greeting: &Greeting) -> JoinSet<()>
         let (link, revision) = (Arc::clone(link), greeting.revision);
         let params = raw::object(&[("notifications", &filter)]);
         task.spawn(async move {
-            let mut pause = FIRST_PAUSE;
+            let mut pause = Backoff::default();
             loop {
                 let end = link.exchange(revision, "subscriptions/listen", &params, None).await;
                 if end.is_ok_and(|response| response.error().is_some()) {
                     return;
                 }
-                sleep(pause).await;
-                pause = (pause * 2).min(LONGEST_PAUSE);
+                pause.wait().await;
                 // Whatever was announced in between is lost.
                 link.router.changed.notify_one();
             }

@@ -48,7 +48,7 @@ pub(super) async fn greet(link: &Link, prefer: Revision) -> Result<Greeting, Cau
 
 async fn discover(link: &Link) -> Result<Discovery, Cause> {
     let revision = Revision::LATEST;
-    link.speak(Some(revision));
+    link.speak(revision);
     let mut may_retry = true;
     loop {
         let response = match link.exchange(revision, "server/discover", b"{}", None).await {
@@ -80,7 +80,6 @@ async fn discover(link: &Link) -> Result<Discovery, Cause> {
 }
 
 pub(super) async fn initialize(link: &Link, offer: Revision) -> Result<Greeting, Cause> {
-    link.speak(None);
     let params = raw::object(&[
         ("protocolVersion", &raw::quote(offer.as_str())),
         ("capabilities", &link.router.options.capabilities),
@@ -98,7 +97,7 @@ pub(super) async fn initialize(link: &Link, offer: Revision) -> Result<Greeting,
         }
         None => offer,
     };
-    link.speak(Some(revision));
+    link.speak(revision);
     link.send(rpc::notification("notifications/initialized", b"{}")).await?;
     Ok(Greeting { revision, result: result.to_vec() })
 }

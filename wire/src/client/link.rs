@@ -36,7 +36,7 @@ impl Link {
         Ok(Link { router: Arc::clone(router), transport })
     }
 
-    pub(super) fn speak(&self, revision: Option<Revision>) {
+    pub(super) fn speak(&self, revision: Revision) {
         if let Transport::Http(http) = &self.transport {
             http.speak(revision);
         }

@@ -23,7 +23,7 @@ impl Http {
         match *self {}
     }
 
-    pub(super) fn speak(&self, _: Option<Revision>) {}
+    pub(super) fn speak(&self, _: Revision) {}
 
     pub(super) fn offer(&self, _: Vec<u8>) {}
 

@@ -92,11 +92,12 @@ pub(super) async fn send(
     let mut params = with_meta(session, &client, &errand);
     let host_retries = errand.request.terms.revision.is_modern() && !errand.confirmed;
     for _ in 0..INPUT_ROUNDS {
-        let response = exchange(session, upstream, &client, &errand, &params).await?;
+        let response = exchange(session, upstream, &client, &errand, &params).await;
+        if client.is_http() && response.as_ref().map_or(true, may_be_stale) {
+            upstream.list_again();
+        }
+        let response = response?;
         let Some(result) = response.result() else {
-            if response.error_code() == Some(code::HEADER_MISMATCH) {
-                upstream.list_again();
-            }
             let error = String::from_utf8_lossy(response.error().unwrap_or_default());
             return Ok(Err(client.redact(&error).into_bytes()));
         };
@@ -110,6 +111,11 @@ pub(super) async fn send(
     }
     let cause = format!("The server still asked for input after {INPUT_ROUNDS} rounds.");
     Err(Failure { for_model: cause.clone(), for_log: cause })
+}
+
+/// Whether an error may mean that the session, or a tool's headers, are not what they were.
+fn may_be_stale(response: &Message) -> bool {
+    response.error_code().is_some_and(|it| matches!(it, code::INVALID_REQUEST | -32099..=-32000))
 }
 
 /// One request. Meanwhile an older server's own requests reach a newer host by way of this one.

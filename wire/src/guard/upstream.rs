@@ -12,11 +12,10 @@ use super::host::Terms;
 use super::relay::{self, Questions};
 use super::session::Session;
 use super::{Event, Report, pins};
-use crate::client::{Client, Error, Options, Server};
+use crate::backoff::Backoff;
+use crate::client::{Client, Options, Server};
 use crate::lock;
 
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// The least time between two lists that a server's announcements cause.
 const BETWEEN_LISTS: Duration = Duration::from_millis(200);
 /// How long a host's `tools/list` waits for one of several servers before its last list is used.
@@ -160,60 +159,57 @@ pub(super) async fn keep(session: Arc<Session>, index: usize) {
 async fn reconnect(session: &Arc<Session>, index: usize) {
     let upstream = &session.upstreams[index];
     let mut terms = session.host.terms.subscribe();
-    let mut pause = FIRST_PAUSE;
+    let mut pause = Backoff::default();
     loop {
         let known = terms.wait_for(Option::is_some).await.ok().and_then(|terms| terms.clone());
         let Some(known) = known else { return };
-        let began = Instant::now();
         let cause = match upstream.connect(options(session, index, known)).await {
             None => return std::future::pending().await,
             Some(Err(cause)) => cause,
             Some(Ok(client)) => {
                 upstream.state.send_modify(|state| state.client = Some(Ok(client.clone())));
-                follow(session, upstream, &client).await.to_string()
+                follow(session, upstream, &client).await
             }
         };
         upstream.questions.abandon();
         session.revise(|catalog| catalog.fail(&session.settings, &upstream.id, &cause));
         upstream.state.send_modify(|state| state.client = Some(Err(cause)));
         upstream.end_round(false);
-        if began.elapsed() > LONGEST_PAUSE {
-            pause = FIRST_PAUSE;
-        }
-        back_off(&mut pause).await;
+        pause.wait().await;
     }
 }
 
-/// Lists the server whenever there is a reason to, until it has gone.
-async fn follow(session: &Session, upstream: &Upstream, client: &Client) -> Error {
+/// Lists the server whenever there is a reason to, until the connection is of no more use.
+async fn follow(session: &Session, upstream: &Upstream, client: &Client) -> String {
     let intake = session.settings.policy.server(&upstream.id).intake();
-    let mut pause = FIRST_PAUSE;
+    let mut pause = Backoff::default();
     loop {
+        let began = Instant::now();
         upstream.state.send_modify(|state| state.at_rest = false);
         let list = pins::write(&session.settings, &upstream.id, client.list(&intake).await).await;
-        let failed = list.status() == Status::Failed;
+        let failure = list.problem().filter(|_| list.status() == Status::Failed);
+        let failed = failure.is_some();
+        // Over HTTP a restart shows only as failures, and not every server calls for a new session.
+        if let Some(problem) = failure.filter(|_| client.is_http()) {
+            client.close().await;
+            return problem.message().to_owned();
+        }
         session.revise(|catalog| catalog.refresh(&session.settings, &upstream.id, list));
         upstream.end_round(!failed);
-        if !failed {
-            pause = FIRST_PAUSE;
-        }
+        // A server that keeps announcing a huge list gets half of the guard's time at most.
+        let rest = began.elapsed().clamp(BETWEEN_LISTS, session.settings.wait.max(BETWEEN_LISTS));
         let announced = async {
-            sleep(BETWEEN_LISTS).await;
+            sleep(rest).await;
             client.changed().await
         };
         tokio::select! {
             biased;
-            error = client.closed() => return error,
+            error = client.closed() => return error.to_string(),
             () = upstream.relist.notified() => {}
             Ok(()) = announced => {}
-            () = back_off(&mut pause), if failed => {}
+            () = pause.wait(), if failed => {}
         }
     }
-}
-
-async fn back_off(pause: &mut Duration) {
-    sleep(*pause).await;
-    *pause = (*pause * 2).min(LONGEST_PAUSE);
 }
 
 /// The host's own revision is tried first, so that as little as possible needs translating.

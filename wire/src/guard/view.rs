@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use toolsieve_core::export::{self, Export, Exporter, Provider};
 use toolsieve_core::registry::Entry;
-use toolsieve_core::{Definition, Tool};
+use toolsieve_core::{Definition, Limit, Tool};
 
 use super::session::Session;
 use crate::raw;
@@ -15,6 +15,8 @@ pub(super) struct View {
     /// The array of tools, as JSON.
     pub(super) tools: Vec<u8>,
     entries: Vec<Entry>,
+    /// Allowed, but their names would pass the limit once prefixed.
+    overlong: Vec<Entry>,
     /// How the entries were fitted to the host, if they had to be.
     export: Option<Export>,
     by_name: HashMap<String, Listed>,
@@ -52,6 +54,7 @@ impl Route<'_> {
 impl View {
     pub(super) fn new(session: &Session, mut entries: Vec<Entry>) -> View {
         entries.retain(|entry| entry.definition().is_some());
+        let overlong = entries.extract_if(.., |entry| is_overlong(session, entry)).collect();
         // In the order given, so that the first servers win where a provider has a cap.
         entries
             .sort_by_key(|entry| session.upstreams.iter().position(|it| it.id == entry.server()));
@@ -79,7 +82,14 @@ impl View {
                 tools.push(json);
             }
         }
-        View { tools: raw::array(tools), entries, export, by_name, observed: HashMap::new() }
+        View {
+            tools: raw::array(tools),
+            entries,
+            overlong,
+            export,
+            by_name,
+            observed: HashMap::new(),
+        }
     }
 
     /// Lists every entry as its server sent it, but for the prefix that several servers need.
@@ -112,19 +122,26 @@ impl View {
         self.observed.get(name)
     }
 
-    /// The tools that policy allows but the provider would not take, each with the cause.
+    /// The tools that policy allows but that cannot be listed, each with the cause.
     pub(super) fn left_out(&self) -> impl Iterator<Item = (&Entry, String)> {
         let tools = self.export.iter().flat_map(Export::tools);
-        tools.filter(|tool| tool.as_json().is_none()).map(|tool| {
+        let unfitted = tools.filter(|tool| tool.as_json().is_none()).map(|tool| {
             let causes: Vec<_> = tool.findings().iter().map(|finding| finding.message()).collect();
             let why = format!("it cannot be fitted to the provider: {}", causes.join("; "));
             (&self.entries[tool.index()], why)
-        })
+        });
+        let why = "with its server's prefix, its name is longer than the limit `name_chars`";
+        unfitted.chain(self.overlong.iter().map(move |entry| (entry, why.to_owned())))
     }
 }
 
 fn wish(session: &Session, entry: &Entry) -> Option<String> {
     if session.sole().is_some() { entry.name().map(str::to_owned) } else { entry.qualified_name() }
+}
+
+fn is_overlong(session: &Session, entry: &Entry) -> bool {
+    let limit = session.settings.policy.server(entry.server()).intake().limit(Limit::NameChars);
+    wish(session, entry).is_some_and(|name| name.chars().count() > limit)
 }
 
 fn renamed(tool: &[u8], from: &str, to: &str) -> Vec<u8> {

@@ -15,8 +15,9 @@ use toolsieve_core::Definition;
 use self::endpoint::Endpoint;
 use super::error::Cause;
 use super::router::Router;
+use crate::backoff::Backoff;
 use crate::rpc::{Events, Line, Message};
-use crate::{Revision, lock};
+use crate::{Revision, lock, raw};
 
 const SESSION: &str = "mcp-session-id";
 const VERSION: &str = "mcp-protocol-version";
@@ -46,12 +47,9 @@ impl Http {
         Ok(Http { endpoint: Endpoint::new(url, headers)?, router, session, revision, offered })
     }
 
-    /// Names `revision` in the requests that follow; `None` starts afresh, for `initialize`.
-    pub(super) fn speak(&self, revision: Option<Revision>) {
-        *lock(&self.revision) = revision;
-        if revision.is_none_or(Revision::is_modern) {
-            lock(&self.session).take();
-        }
+    /// Names `revision` in the requests that follow.
+    pub(super) fn speak(&self, revision: Revision) {
+        *lock(&self.revision) = Some(revision);
     }
 
     fn is_modern(&self) -> bool {
@@ -61,9 +59,7 @@ impl Http {
     /// Posts request `id` and routes all that comes back. The caller stops this once its response
     /// has been routed, so what is returned is why there was none.
     pub(super) async fn request(&self, id: u64, body: Vec<u8>, tool: Option<&Definition>) -> Cause {
-        let mirrored =
-            if self.is_modern() { mirror::headers(&body, tool) } else { HeaderMap::new() };
-        let mut response = match self.post(body, mirrored).await {
+        let mut response = match self.post_request(body, tool).await {
             Ok(response) => response,
             Err(cause) => return cause,
         };
@@ -81,7 +77,7 @@ impl Http {
             if !self.can_resume(&events) {
                 return Cause::NoAnswer;
             }
-            pause(&events).await;
+            sleep(events.retry().unwrap_or(RECONNECT).max(SOONEST_RECONNECT)).await;
             match self.open_stream(&events).await {
                 Some(resumed) => response = resumed,
                 None => return Cause::NoAnswer,
@@ -91,7 +87,7 @@ impl Http {
 
     /// Posts a notification or a response.
     pub(super) async fn send(&self, body: Vec<u8>) -> Result<(), Cause> {
-        self.post(body, HeaderMap::new()).await.map(drop)
+        self.endpoint.send(Method::POST, self.headers(), Some(body)).await.map(drop)
     }
 
     /// Posts without waiting. Since 2026-07-28 only requests are posted: closing a stream cancels.
@@ -111,9 +107,13 @@ impl Http {
         let mut events = Events::new(self.router.options.message_bytes);
         let mut stream = self.open_stream(&events).await;
         self.router.listening.notify_one();
+        let mut pause = Backoff::default();
         while let Some(response) = stream {
             self.read_stream(response, &mut events, None).await;
-            pause(&events).await;
+            match events.retry().filter(|_| events.last_id().is_some()) {
+                Some(retry) => sleep(retry.max(SOONEST_RECONNECT)).await,
+                None => pause.wait().await,
+            }
             stream = self.open_stream(&events).await;
             if stream.is_none() || events.last_id().is_none() {
                 // Whatever was announced in between is lost.
@@ -128,7 +128,7 @@ impl Http {
         if lock(&self.session).is_some() {
             let _ =
                 timeout(FAREWELL, self.endpoint.send(Method::DELETE, self.headers(), None)).await;
-            self.speak(None);
+            lock(&self.session).take();
         }
     }
 
@@ -145,15 +145,26 @@ impl Http {
         headers
     }
 
-    async fn post(&self, body: Vec<u8>, mirrored: HeaderMap) -> Result<Response, Cause> {
+    async fn post_request(
+        &self,
+        body: Vec<u8>,
+        tool: Option<&Definition>,
+    ) -> Result<Response, Cause> {
         let mut headers = self.headers();
-        let (in_session, opening) = (headers.contains_key(SESSION), !headers.contains_key(VERSION));
-        headers.extend(mirrored);
+        // The old session stays in force for other requests until a new one has been granted.
+        let opening = raw::get(&body, "method") == Some(b"\"initialize\"");
+        if opening {
+            headers.remove(SESSION);
+            headers.remove(VERSION);
+        } else if self.is_modern() {
+            headers.extend(mirror::headers(&body, tool));
+        }
+        let in_session = headers.contains_key(SESSION);
         let response = self.endpoint.send(Method::POST, headers, Some(body)).await?;
         if in_session && response.status() == StatusCode::NOT_FOUND {
             return Err(Cause::SessionExpired);
         }
-        if opening {
+        if opening && response.status().is_success() {
             *lock(&self.session) = response.headers().get(SESSION).cloned();
         }
         Ok(response)
@@ -215,10 +226,6 @@ impl Http {
             let _ = timeout(self.router.options.deadline, self.send(reply)).await;
         }
     }
-}
-
-async fn pause(events: &Events) {
-    sleep(events.retry().unwrap_or(RECONNECT).max(SOONEST_RECONNECT)).await;
 }
 
 fn is_stream(response: &Response) -> bool {
