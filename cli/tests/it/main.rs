@@ -5,6 +5,7 @@ mod explain;
 mod export;
 mod frame;
 mod generate;
+mod live;
 mod lock;
 mod serve;
 mod support;

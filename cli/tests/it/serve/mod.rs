@@ -3,7 +3,7 @@
 mod faults;
 mod http;
 mod lists;
-mod peer;
+pub(crate) mod peer;
 mod profiles;
 mod protocol;
 mod upstream;

@@ -1,0 +1,76 @@
+use serde_json::{Value, json};
+
+use super::{BINARY, assert_has, entry};
+use crate::support::{Run, Sandbox};
+
+fn statuses(run: &Run) -> Value {
+    let report = run.json();
+    report["servers"].as_array().unwrap().iter().map(|it| json!([it["id"], it["status"]])).collect()
+}
+
+#[test]
+fn a_file_is_read_as_people_keep_it() {
+    let text = format!(
+        r#"// Servers for this project
+{{
+  "inputs": [{{"id": "list-name", "type": "promptString"}}],
+  "servers": {{
+    "zeta": {{"type": "stdio", "command": "${{env:SERVER}}", "args": ["serve", "${{workspaceFolder}}/${{input:list-name}}",],}},
+    /* not today */ "off": {{"command": "absent", "disabled": true}},
+    "alpha": {{"command": "${{FROM_FILE}}", "args": ["serve", "--era", "${{ERA:-legacy}}"], "envFile": ".env", "env": {{"PORT": 1}}}},
+    "guard": {{"command": {BINARY:?}, "args": ["guard", "--config", "mcp.json"]}},
+    "needy": {{"command": "absent", "env": {{"KEY": "${{env:NOT_SET}}"}}}},
+  }},
+}}"#
+    );
+    let windows = text.replace('\n', "\r\n");
+    let utf16: Vec<u8> =
+        format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.into_bytes(), utf16] {
+        let sandbox = Sandbox::new();
+        sandbox.write(".vscode/mcp.json", bytes).write("tools.json", "[]");
+        sandbox.write(".env", format!("# keys\nexport FROM_FILE='{BINARY}'\n"));
+        let mut command =
+            sandbox.command(&["check", "--format", "json", "--config", ".vscode/mcp.json"]);
+        let command = command.env("SERVER", BINARY).env("TOOLSIEVE_INPUT_LIST_NAME", "tools.json");
+        let run = Run::from(command.output().unwrap());
+        assert_eq!(
+            statuses(&run),
+            json!([["zeta", "ok"], ["alpha", "ok"], ["needy", "failed"]]),
+            "{run:?}"
+        );
+        assert_has(&run.stderr, "skipping `guard`: it is the guard itself");
+        assert_has(&run.stderr, "the environment variable NOT_SET is not set");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_used_is_refused_with_the_cause() {
+    for (text, cause) in [
+        ("{\n\"mcpServers\": {", "line 2"),
+        ("[]", "neither `mcpServers` nor `servers`"),
+        (r#"{"mcpServers": {}}"#, "names no server"),
+        (r#"{"mcpServers": {"a": {}, "a": {}}}"#, "`a` twice"),
+        (r#"{"mcpServers": {"a": {"command": "x", "args": "y"}}}"#, "`args` is no array"),
+    ] {
+        let run = Sandbox::new().write("mcp.json", text).run(&["check", "--config", "mcp.json"]);
+        assert_eq!(run.status, 2);
+        assert_has(&(run.stdout + &run.stderr), cause);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn servers_are_asked_at_the_same_time() {
+    let after = |own: &str, other: &str| {
+        let script =
+            format!(r#": >{own}; until [ -e {other} ]; do sleep 0.01; done; exec "$0" serve"#);
+        json!({"command": "sh", "args": ["-c", script, BINARY]})
+    };
+    let servers =
+        json!({"mcpServers": {"a": after("a", "b"), "b": after("b", "a"), "c": entry(&[])}});
+    let args =
+        ["check", "--format", "json", "--config", "mcp.json", "--server", "a", "--server", "b"];
+    let run = Sandbox::new().write("mcp.json", servers.to_string()).run(&args);
+    assert_eq!(statuses(&run), json!([["a", "ok"], ["b", "ok"]]));
+}

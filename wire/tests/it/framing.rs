@@ -1,0 +1,64 @@
+use toolsieve_wire::rpc::{Events, Kind, Lines, Message};
+
+fn parse(line: &str) -> Option<Message> {
+    Message::parse(line.into()).ok()
+}
+
+#[test]
+fn a_response_is_routed_whatever_its_result_holds() {
+    let result = [
+        b"{\"a\":NaN,\"b\":\"\xff\\\"}\",\"id\":9,\"c\":",
+        &[b'['; 100_000][..],
+        &[b']'; 100_000],
+        b"}",
+    ]
+    .concat();
+    let message =
+        Message::parse([b"{\"result\": ", &result[..], b" ,\"\\u0069d\":7}"].concat()).unwrap();
+    assert_eq!(
+        (message.kind(), message.id(), message.is_whole()),
+        (Kind::Response, Some(&b"7"[..]), true)
+    );
+    assert_eq!(message.result().unwrap(), result);
+}
+
+#[test]
+fn banners_and_json_logs_are_no_messages() {
+    for noise in [
+        "Listening...",
+        "[INFO] up",
+        "{}",
+        r#"{"method":"GET","id":3}"#,
+        r#"{"error":"disk full"}"#,
+    ] {
+        assert!(parse(noise).is_none(), "{noise}");
+    }
+}
+
+#[test]
+fn a_cut_message_is_known_as_cut() {
+    let message = parse(r#"{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a"}"#).unwrap();
+    assert!(!message.is_whole());
+    assert!(!parse(r#"{"jsonrpc":"2.0","id":1,"result":{}} and more"#).unwrap().is_whole());
+}
+
+#[tokio::test]
+async fn lines_survive_crlf_blank_lines_and_an_overlong_neighbour() {
+    let mut lines = Lines::new(&b"one\r\n\n  \n0123456789\nlast"[..], 5);
+    let mut read = Vec::new();
+    while let Some(line) = lines.next().await.unwrap() {
+        read.push((String::from_utf8(line.bytes).unwrap(), line.overlong));
+    }
+    assert_eq!(read, [("one".into(), false), ("012345".into(), true), ("last".into(), false)]);
+}
+
+#[test]
+fn events_are_the_same_wherever_the_stream_is_split() {
+    let stream = b"\xef\xbb\xbfdata: a\r\ndata:b\r\n\r\n: ping\nid: 1\ndata:\n\nevent: other\ndata: x\n\ndata: \xff\r\r";
+    for size in 1..=stream.len() {
+        let mut events = Events::new(100);
+        let read: Vec<_> =
+            stream.chunks(size).flat_map(|chunk| events.push(chunk)).map(|it| it.bytes).collect();
+        assert_eq!(read, [&b"a\nb"[..], b"\xff"], "in pieces of {size}");
+    }
+}

@@ -1,0 +1,122 @@
+mod calls;
+mod consent;
+mod lists;
+mod passing;
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use toolsieve_core::policy::Policy;
+use toolsieve_wire::guard::Guard;
+
+use crate::support::{Peer, discovery, peer, unknown_method};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Era {
+    Legacy,
+    Modern,
+}
+
+const ERAS: [Era; 2] = [Era::Legacy, Era::Modern];
+
+/// A host, and the guard that it talks to.
+struct Host {
+    peer: Peer,
+    era: Era,
+    capabilities: Value,
+    reports: Arc<Mutex<Vec<String>>>,
+}
+
+impl Host {
+    fn of(guard: Guard, era: Era) -> Host {
+        let (peer, (reader, writer)) = peer();
+        let reports = Arc::new(Mutex::new(Vec::new()));
+        let log = Arc::clone(&reports);
+        let guard = guard.on_report(move |report| log.lock().unwrap().push(report.to_string()));
+        tokio::spawn(guard.serve(reader, writer, std::future::pending()));
+        Host {
+            peer,
+            era,
+            capabilities: json!({"elicitation": {}, "sampling": {}, "tasks": {}}),
+            reports,
+        }
+    }
+
+    async fn open(&mut self) -> Value {
+        if self.era == Era::Modern {
+            return self.ask("server/discover", json!({})).await;
+        }
+        let offer = json!({"protocolVersion": "2025-11-25", "capabilities": self.capabilities});
+        let greeting = self.ask("initialize", offer).await;
+        self.peer.send(json!({"method": "notifications/initialized"})).await;
+        greeting
+    }
+
+    /// Sends a request whose id is its method.
+    async fn request(&mut self, method: &str, mut params: Value) {
+        if self.era == Era::Modern {
+            params["_meta"]["io.modelcontextprotocol/protocolVersion"] = "2026-07-28".into();
+            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] =
+                self.capabilities.clone();
+        }
+        self.peer.send(json!({"id": method, "method": method, "params": params})).await;
+    }
+
+    /// The next response's result, past any announcement that the tools have changed.
+    async fn result(&mut self) -> Value {
+        loop {
+            let message = self.peer.next().await;
+            if message["method"] != "notifications/tools/list_changed" {
+                return message.get("result").unwrap_or_else(|| panic!("{message}")).clone();
+            }
+        }
+    }
+
+    async fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.request(method, params).await;
+        self.result().await
+    }
+
+    async fn call(&mut self, name: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({"name": name, "arguments": arguments})).await
+    }
+
+    async fn names(&mut self) -> Vec<String> {
+        let list = self.ask("tools/list", json!({})).await;
+        let tools = list["tools"].as_array().unwrap().iter();
+        tools.map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
+    }
+
+    fn reports(&self) -> String {
+        self.reports.lock().unwrap().join("\n")
+    }
+}
+
+fn guard() -> Guard {
+    Guard::new(Policy::default())
+}
+
+/// A guard in front of one scripted server, `docs`, which has been asked for its `tools`.
+async fn front(guard: Guard, host: Era, era: Era, tools: Value) -> (Host, Peer) {
+    let (mut server, (reader, writer)) = peer();
+    let mut host = Host::of(guard.streams("docs", reader, writer), host);
+    let host_era = host.era;
+    tokio::join!(host.open(), async {
+        if era == Era::Legacy {
+            server.greet().await;
+        } else {
+            if host_era == Era::Legacy {
+                server.refuse("initialize", unknown_method()).await;
+            }
+            server.answer("server/discover", discovery()).await;
+        }
+        server.answer("tools/list", json!({"tools": tools})).await;
+    });
+    (host, server)
+}
+
+#[track_caller]
+fn refusal(result: &Value) -> &str {
+    assert_eq!(result["isError"], true, "{result}");
+    result["content"][0]["text"].as_str().unwrap()
+}
