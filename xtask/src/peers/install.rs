@@ -48,6 +48,23 @@ pub(crate) fn binary(package: &str, name: &str) -> Result<PathBuf> {
     Ok(target_dir().join("debug").join(name).with_extension(std::env::consts::EXE_EXTENSION))
 }
 
+/// Builds an example of this workspace, and returns its path.
+pub(super) fn example(package: &str, name: &str) -> Result<PathBuf> {
+    step("Building", name);
+    process::run(process::cargo().args([
+        "build",
+        "--quiet",
+        "--package",
+        package,
+        "--example",
+        name,
+    ]))?;
+    Ok(target_dir()
+        .join("debug/examples")
+        .join(name)
+        .with_extension(std::env::consts::EXE_EXTENSION))
+}
+
 /// Runs `install` unless it has already finished in this folder for these same packages.
 fn once(
     folder: &str,

@@ -1,7 +1,11 @@
 //! `cargo xtask peers`: toolsieve against other people's clients and servers.
 
+mod conformance;
+mod host;
 pub(crate) mod install;
+pub(crate) mod overhead;
 mod scoreboard;
+mod servers;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -24,6 +28,10 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
+    /// List and call real servers, directly and through the guard
+    Servers,
+    /// Run the official conformance suite's client scenarios (needs Node.js 22)
+    Conformance,
     /// Put each client on trial, and write docs/scoreboard.md
     Scoreboard,
 }
@@ -33,6 +41,8 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let mut found = false;
     for part in parts {
         let outcome = match part {
+            Part::Servers => servers::run()?,
+            Part::Conformance => conformance::run()?,
             Part::Scoreboard => scoreboard::run(args.reuse)?,
         };
         found |= outcome == Outcome::Found;
