@@ -7,6 +7,7 @@ pub mod registry;
 #[cfg(test)]
 mod replay;
 mod run;
+pub mod wire;
 
 pub use mutate::{crossover, mutate, redraw};
 pub use run::{Run, execute, start};

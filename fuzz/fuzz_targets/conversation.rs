@@ -1,0 +1,5 @@
+//! A whole conversation between a host, the guard and a scripted server.
+
+#![no_main]
+
+toolsieve_fuzz::target!(toolsieve_fuzz::wire::conversation);

@@ -1,0 +1,53 @@
+//! What the targets for the wire do with an input.
+
+mod conversation;
+mod framing;
+
+use toolsieve_oracles::Violation;
+
+use crate::Run;
+
+/// `framing`: the input is a stream, read as lines, as events and as a message.
+pub fn framing(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    run.counts.run("lines", |tally| block_on(framing::lines(input, tally)))?;
+    run.counts.run("events", |tally| framing::events(input, tally))?;
+    run.counts.run("routed", |tally| framing::routed(input, tally))
+}
+
+/// `conversation`: the input is the script of a server that stands behind the guard.
+pub fn conversation(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    run.counts.run("guarded", |tally| block_on(conversation::check(input, tally)))
+}
+
+/// The clock is paused, so a deadline costs no time and a run depends on its input alone.
+fn block_on<T>(work: impl Future<Output = T>) -> T {
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    builder.enable_time().start_paused(true).build().expect("it needs no resources").block_on(work)
+}
+
+#[cfg(test)]
+mod tests {
+    use toolsieve_oracles::Counts;
+
+    use super::*;
+
+    #[test]
+    fn every_case_is_framed_and_guarded() {
+        let mut counts = Counts::default();
+        let small = toolsieve_corpus::cases().iter().filter(|case| case.bytes().len() < 2_000);
+        for (setup, case) in (0..8).cycle().zip(small) {
+            let result = toolsieve_wire::rpc::one_line(case.bytes().to_vec());
+            let script = [&[setup][..], b"h\nr", &result].concat();
+            let outcomes = [
+                counts.run("lines", |tally| block_on(framing::lines(case.bytes(), tally))),
+                counts.run("events", |tally| framing::events(case.bytes(), tally)),
+                counts.run("routed", |tally| framing::routed(case.bytes(), tally)),
+                counts.run("guarded", |tally| block_on(conversation::check(&script, tally))),
+            ];
+            outcomes
+                .into_iter()
+                .for_each(|it| it.unwrap_or_else(|it| panic!("{}: {it}", case.name())));
+        }
+        assert!(counts.iter().all(|(_, tally)| tally.checked() > 100));
+    }
+}
