@@ -14,8 +14,8 @@ use crate::support::{Outcome, files, process, root, step, target_dir};
 
 const CARGO_MUTANTS: CargoTool = CargoTool { subcommand: "mutants", version: "27.1.0" };
 
-/// Caps the memory and time of a mutant that loops, and stops the tests at their first failure, which
-/// only an unstable flag does.
+/// Caps the memory and time of a mutant that loops, and stops the tests at their first failure,
+/// which only an unstable flag does.
 const RUNNER: &str = r#"--config=target.'cfg(unix)'.runner=['sh','-c','ulimit -v 3000000; ulimit -t 600; RUSTC_BOOTSTRAP=1 exec "$0" "$@" -Zunstable-options --fail-fast --test-threads=1']"#;
 
 /// Dependencies are built once and run for each mutant.
