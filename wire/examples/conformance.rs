@@ -24,7 +24,10 @@ async fn main() -> Outcome<()> {
     let options = Options::default()
         .capabilities(r#"{"elicitation":{},"roots":{},"sampling":{}}"#)
         .follow_changes()
-        .on_message(move |message| std::future::ready(drop(requests.send(message))));
+        .on_message(move |message| {
+            let _ = requests.send(message);
+            std::future::ready(())
+        });
     let client = match scenario.as_str() {
         // It is the guard that carries a server's requests for input to a user.
         "sep-2322-client-request-state" => through_guard(server, options).await?,
