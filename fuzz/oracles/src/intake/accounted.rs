@@ -2,6 +2,7 @@
 //! nothing changes without a finding.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use serde_json::Value;
 use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Status, Verdict};
@@ -120,10 +121,14 @@ fn findings_are_listed(entry: &Entry, most: usize) -> Result<(), Violation> {
 /// A finding points at something that was sent, and its span shows the same thing.
 fn is_founded(finding: &Finding, entry: &Entry) -> Result<(), Violation> {
     ensure!(entry.has(finding.code()), "stray-finding", "{finding:?} in {entry}");
-    let inside = finding
-        .span()
-        .is_none_or(|span| entry.span.start <= span.start && span.end <= entry.span.end);
-    ensure!(inside, "span", "{finding:?} is outside {entry}");
+    let within = |span: Range<usize>| {
+        entry.raw().get(
+            span.start.checked_sub(entry.span.start)?..span.end.checked_sub(entry.span.start)?,
+        )
+    };
+    let Some(shown) = finding.span().and_then(within) else {
+        return Err(Violation::new("span", format_args!("{finding:?} has no span in {entry}")));
+    };
     let Ok(sent) = entry.sent() else { return Ok(()) };
     let Some(place) = sent.at(finding.pointer()) else {
         return Err(Violation::new(
@@ -131,6 +136,14 @@ fn is_founded(finding: &Finding, entry: &Entry) -> Result<(), Violation> {
             format_args!("{finding:?} leads nowhere in {entry}"),
         ));
     };
+    // In a longer entry the pointer may have been cut back, and a fault of JSON marks one byte.
+    if entry.raw().len() <= 500 && !entry.codes.iter().any(|code| JSON_FAULTS.contains(code)) {
+        let is_its_key =
+            |key: &str| finding.pointer().ends_with(&key.replace('~', "~0").replace('/', "~1"));
+        let same = Json::parse(shown)
+            .is_ok_and(|it| it == *place || matches!(&it, Json::Text(key) if is_its_key(key)));
+        ensure!(same, "span-elsewhere", "{finding:?} in {entry}");
+    }
     if let (Code::PatternInvalid, Json::Text(pattern)) = (finding.code(), place) {
         let is_the_pattern = finding.pointer().ends_with("/pattern");
         ensure!(

@@ -101,7 +101,9 @@ impl Json {
 
     /// Whether a `Value` would write one of its numbers differently.
     pub(crate) fn has_odd_digits(&self) -> bool {
-        matches!(self, Json::Atom(text) if self.to_value().to_string() != *text)
+        let is_kept =
+            |text: &str| serde_json::to_string(&self.to_value()).is_ok_and(|it| it == text);
+        matches!(self, Json::Atom(text) if !is_kept(text))
             || self.children().into_iter().any(Json::has_odd_digits)
     }
 
