@@ -101,14 +101,7 @@ impl Pair<'_> {
         server: &Judge,
         export: &Judge,
     ) -> Result<bool, Violation> {
-        let renames = self.has(Code::ExportEncoded);
-        let rewrites = renames || self.shown.strict;
-        let calls = if rewrites {
-            calls_for(self.shown, value, renames)
-        } else {
-            Some(vec![value.clone()])
-        };
-        let Some(calls) = calls else { return Ok(false) };
+        let Some(calls) = calls_for(self, value) else { return Ok(false) };
         let mut came_back = Vec::new();
         for call in &calls {
             let Some(fits) = export.accepts(call) else { return Ok(false) };
@@ -123,7 +116,10 @@ impl Pair<'_> {
         let known = |name| self.shown.schema["properties"].get(name).is_some();
         let has_unknown = value.as_object().is_some_and(|members| !members.keys().all(known));
         let announced = self.has(Code::ExportNarrowed) || self.has(Code::ExportFlattened);
-        let excused = (announced && came_back.is_empty()) || (self.shown.strict && has_unknown);
+        // A null that only another branch of a flattened root allowed is read as "absent".
+        let lost_nulls = |restored| self.shown.strict && same(value, restored, true);
+        let cannot_be_sent = came_back.iter().all(lost_nulls);
+        let excused = (announced && cannot_be_sent) || (self.shown.strict && has_unknown);
         let kind = if came_back.is_empty() { "narrowed-in-silence" } else { "comes-back-changed" };
         ensure!(
             excused || self.has(Code::ExportAmbiguous),

@@ -1,8 +1,13 @@
 //! Plays the model: spells a server's value the way that an export asks for it.
 
-use serde_json::{Map, Value};
+use std::collections::BTreeSet;
 
-use super::rules::{Shown, keys};
+use serde_json::{Map, Value};
+use toolsieve_core::Code;
+use toolsieve_core::export::Provider;
+
+use super::calls::Pair;
+use super::rules::{Shown, keys, required, takes_key};
 use crate::reference::schema::{self, inside};
 
 /// Spellings kept for one value.
@@ -11,12 +16,22 @@ const MOST: usize = 16;
 /// The calls that could stand for `value`, or `None` if there are too many ways to tell.
 ///
 /// Which of them the export accepts is for the validator to say.
-pub(super) fn calls_for(shown: &Shown, value: &Value, renames: bool) -> Option<Vec<Value>> {
-    Encoder { shown, renames, steps: 2_000 }.spellings(&shown.schema, value)
+pub(super) fn calls_for(pair: &Pair<'_>, value: &Value) -> Option<Vec<Value>> {
+    let (provider, shown) = (pair.provider, pair.shown);
+    let renames = pair.codes.contains(&Code::ExportEncoded);
+    if !renames && !shown.strict {
+        return Some(vec![value.clone()]);
+    }
+    let schemas = schema::all(&pair.server["inputSchema"]).into_iter();
+    let names = schemas.flat_map(|at| keys(at, "properties").chain(required(at))).collect();
+    Encoder { provider, shown, names, renames, steps: 2_000 }.spellings(&shown.schema, value)
 }
 
 struct Encoder<'a> {
+    provider: Provider,
     shown: &'a Shown,
+    /// Every property name of the server's.
+    names: BTreeSet<&'a str>,
     /// Whether the export says that it spells some names or values differently.
     renames: bool,
     steps: usize,
@@ -52,6 +67,20 @@ impl Encoder<'_> {
         (distinct.len() <= MOST).then_some(distinct)
     }
 
+    /// `None` if it cannot be told which key stands for `name`.
+    fn key_for(&self, at: &Value, name: &str) -> Option<String> {
+        if !self.names.contains(name) {
+            // A free key that is another's exported name cannot be sent: that is what renaming costs.
+            return at["properties"].get(name).is_none().then(|| name.to_owned());
+        }
+        let is_respelled = |name: &str| !takes_key(self.provider, name);
+        let mut found = keys(at, "properties")
+            .filter(|key| is_respelled(name) && !self.names.contains(key) && resembles(key, name));
+        let Some(key) = found.next() else { return Some(name.to_owned()) };
+        let claims = self.names.iter().filter(|other| is_respelled(other) && resembles(key, other));
+        (claims.count() == 1 && found.next().is_none()).then(|| key.to_owned())
+    }
+
     fn array(&mut self, at: &Value, items: &[Value]) -> Option<Vec<Value>> {
         let mut arrays = vec![Vec::new()];
         for (index, item) in items.iter().enumerate() {
@@ -64,19 +93,11 @@ impl Encoder<'_> {
     fn object(&mut self, at: &Value, members: &Map<String, Value>) -> Option<Vec<Value>> {
         let absent = keys(at, "properties").filter(|_| self.shown.strict);
         let mut objects = vec![absent.map(|key| (key.to_owned(), Value::Null)).collect::<Vec<_>>()];
-        let renames = self.renames;
         for (name, member) in members {
-            let mut choices = Vec::new();
-            for key in keys(at, "properties")
-                .filter(|key| *key == name || (renames && resembles(key, name)))
-            {
-                let spellings = self.spellings(&at["properties"][key], member)?;
-                choices.extend(spellings.into_iter().map(|spelling| (key.to_owned(), spelling)));
-            }
-            if at["properties"].get(name).is_none() {
-                let spellings = self.spellings(&at["additionalProperties"], member)?;
-                choices.extend(spellings.into_iter().map(|spelling| (name.clone(), spelling)));
-            }
+            let key = self.key_for(at, name)?;
+            let inner = at["properties"].get(&key).unwrap_or(&at["additionalProperties"]);
+            let spellings = self.spellings(inner, member)?.into_iter();
+            let choices: Vec<_> = spellings.map(|spelling| (key.clone(), spelling)).collect();
             objects = extended(&objects, &choices)?;
         }
         Some(objects.into_iter().map(|members| members.into_iter().collect()).collect())

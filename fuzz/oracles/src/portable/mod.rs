@@ -125,6 +125,13 @@ mod tests {
     }
 
     #[test]
+    fn names_that_look_alike_are_not_mistaken_for_each_other() {
+        let list = br#"[{"name":"a","inputSchema":{"type":"object","anyOf":[
+            {"properties":{"_a":{"type":"string"}}},{"properties":{"$a":{"type":"integer"}}}]}}]"#;
+        assert!(tried([list.to_vec()].into_iter()) > 0);
+    }
+
+    #[test]
     fn exports_of_hostile_lists_are_portable() {
         let generator = Generator::new().small();
         assert!(tried((0..12).map(|seed| generator.generate(seed).bytes().to_vec())) > 12);

@@ -151,7 +151,7 @@ fn strict(at: &Value) -> Rule {
 }
 
 fn claude(at: &Value) -> Rule {
-    rule("key", keys(at, "properties").all(|key| is_word(key, "_.-")))?;
+    rule("key", keys(at, "properties").all(|key| takes_key(Provider::Anthropic, key)))?;
     let bounds = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
     rule("bound", bounds.iter().filter_map(|b| at[b].as_f64()).all(|bound| bound.abs() < 9e18))
 }
@@ -169,7 +169,7 @@ fn gemini(at: &Value) -> Rule {
     rule("enum", !has(at, "enum") || (at["type"] == "string" && strings))?;
     rule("object", at["type"] == "object" || !(has(at, "properties") || has(at, "required")))?;
     rule("object", required(at).is_subset(&keys(at, "properties").collect()))?;
-    rule("key", keys(at, "properties").all(|key| is_identifier(key, "_")))
+    rule("key", keys(at, "properties").all(|key| takes_key(Provider::Gemini, key)))
 }
 
 /// The deepest run of schemas, with or without the branches of unions.
@@ -193,7 +193,7 @@ pub(super) fn keys<'a>(at: &'a Value, keyword: &str) -> impl Iterator<Item = &'a
     at[keyword].as_object().into_iter().flatten().map(|(key, _)| key.as_str())
 }
 
-fn required(at: &Value) -> BTreeSet<&str> {
+pub(super) fn required(at: &Value) -> BTreeSet<&str> {
     inside(&at["required"]).filter_map(Value::as_str).collect()
 }
 
@@ -203,6 +203,14 @@ fn enum_chars(at: &Value) -> usize {
 
 fn length(text: &str) -> usize {
     text.chars().count()
+}
+
+pub(super) fn takes_key(provider: Provider, key: &str) -> bool {
+    match provider {
+        Provider::Anthropic | Provider::Bedrock => is_word(key, "_.-"),
+        Provider::Gemini => is_identifier(key, "_"),
+        _ => true,
+    }
 }
 
 fn is_word(text: &str, others: &str) -> bool {
