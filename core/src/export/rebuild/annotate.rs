@@ -22,12 +22,9 @@ pub(super) fn annotate(
         budget.spend(keyword.len() + size)?;
         match (&**keyword, value) {
             ("description", Json::String(text)) => paragraphs.push(text.to_string()),
-            _ if rules.keeps(keyword, value) => {
-                // The nearest comes first, and overrides those behind references.
-                if kept.get(keyword).is_none() {
-                    kept.push(keyword.clone(), value.clone());
-                }
-            }
+            // The nearest comes first, and overrides those behind references.
+            _ if rules.keeps(keyword, value) && kept.get(keyword).is_some() => {}
+            _ if rules.keeps(keyword, value) => kept.push(keyword.clone(), value.clone()),
             ("title" | "$comment", _) | (_, Json::Null | Json::Bool(false)) => {}
             _ if size <= LONGEST_HINT => hints.push(format!("{keyword}: {}", value.to_text())),
             _ => {}

@@ -13,7 +13,8 @@ fn keys_come_back_at_every_depth_and_free_values_stay_as_they_are() {
     let keywords =
         r#""properties":{"$top":{"type":"array","items":{"properties":{"a b":{}}}},"_top":{}}"#;
     let tool = fitted(Provider::Anthropic, keywords);
-    let shown = schema(&tool)["properties"].as_object().unwrap().keys().last().unwrap().clone();
+    let shown =
+        schema(&tool)["properties"].as_object().unwrap().keys().next_back().unwrap().clone();
     let call =
         format!(r#"{{"{shown}":[{{"a_b":1.10}}],"_top":{{"a_b":12345678901234567890123}}}}"#);
     assert_eq!(
