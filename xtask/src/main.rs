@@ -11,6 +11,7 @@ mod docs;
 mod fuzz;
 mod mutants;
 mod peers;
+mod semver;
 mod suite;
 mod support;
 mod triage;
@@ -45,6 +46,7 @@ enum Task {
     Docs(docs::Args),
     Ci(ci::Args),
     Suite(suite::Args),
+    Semver(semver::Args),
 }
 
 fn main() -> ExitCode {
@@ -61,6 +63,7 @@ fn main() -> ExitCode {
         Task::Docs(args) => docs::run(args),
         Task::Ci(args) => ci::run(args),
         Task::Suite(args) => suite::run(args),
+        Task::Semver(args) => semver::run(args),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
@@ -70,4 +73,12 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+#[test]
+fn every_task_that_the_readme_names_parses() {
+    let commands = include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("cargo xtask"));
+    let words = commands.map(|line| line.split_whitespace().take_while(|&word| word != "#"));
+    let tasks: Vec<_> = words.map(|words| Cli::try_parse_from(["xtask"].into_iter().chain(words)).unwrap()).collect();
+    assert!(!tasks.is_empty());
 }

@@ -12,3 +12,4 @@ mod support;
 mod surface;
 mod trial;
 mod validate;
+mod readme;
