@@ -79,7 +79,7 @@ fn limits() -> String {
 fn defects() -> String {
     let mut page = String::from(
         "`toolsieve generate --defect NAME` plants one. The verdict is that of the `standard` profile with the default limits.\n\
-         A defect without a finding is legal, but awkward for clients.\n",
+         A usable defect without a finding is legal, but awkward for clients.\n",
     );
     for &family in Family::ALL {
         let rows = Defect::all().filter(|defect| defect.family() == family).map(|defect| {

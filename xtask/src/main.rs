@@ -77,8 +77,11 @@ fn main() -> ExitCode {
 
 #[test]
 fn every_task_that_the_readme_names_parses() {
-    let commands = include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("cargo xtask"));
+    let commands =
+        include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("cargo xtask"));
     let words = commands.map(|line| line.split_whitespace().take_while(|&word| word != "#"));
-    let tasks: Vec<_> = words.map(|words| Cli::try_parse_from(["xtask"].into_iter().chain(words)).unwrap()).collect();
+    let tasks: Vec<_> = words
+        .map(|words| Cli::try_parse_from(["xtask"].into_iter().chain(words)).unwrap())
+        .collect();
     assert!(!tasks.is_empty());
 }

@@ -10,7 +10,8 @@ fn each_console_block_is_what_its_command_prints() {
     let readme = std::fs::read_to_string(root.join("README.md")).unwrap();
     let programs = Path::new(env!("CARGO_BIN_EXE_toolsieve")).parent().unwrap();
     let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
-    let blocks: Vec<_> = readme.split("```").filter_map(|block| block.strip_prefix("console\n$ ")).collect();
+    let blocks: Vec<_> =
+        readme.split("```").filter_map(|block| block.strip_prefix("console\n$ ")).collect();
     assert!(!blocks.is_empty());
     for block in blocks {
         let (command, shown) = block.split_once('\n').unwrap();
