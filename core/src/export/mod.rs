@@ -91,7 +91,7 @@ impl Exporter {
         let wishes: Vec<&str> = wishes.iter().map(AsRef::as_ref).collect();
         let mut export =
             Export { tools: Vec::new(), by_name: HashMap::new(), envelope: self.envelope() };
-        for (index, name) in names::fit(self.rules.name, &wishes).into_iter().enumerate() {
+        for (index, name) in names::of_tools(self.rules.name, &wishes).into_iter().enumerate() {
             let mut report = Report::default();
             tool::survey_name(wishes[index], &self.rules, &mut report);
             if name != wishes[index] {

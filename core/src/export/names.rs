@@ -6,22 +6,33 @@ use std::fmt;
 use sha2::{Digest, Sha256};
 
 use super::rules::Alphabet;
+use crate::{Limit, Limits};
 
 /// The length of `_` and eight hexadecimal digits.
 const TAG: usize = 9;
 
+/// Without an alphabet, a name is still held to what the next intake would take: a server's prefix
+/// can push it past that.
+pub(super) fn of_tools(alphabet: Option<Alphabet>, wishes: &[&str]) -> Vec<String> {
+    fit(alphabet, Limits::default().get(Limit::NameChars), wishes)
+}
+
+pub(super) fn of_properties(alphabet: Option<Alphabet>, wishes: &[&str]) -> Vec<String> {
+    fit(alphabet, usize::MAX, wishes)
+}
+
 /// A name for each wish, all different, in the same order.
 ///
 /// A wish that fits is granted before any other is respelled, so that no respelling takes its name.
-pub(super) fn fit(alphabet: Option<Alphabet>, wishes: &[&str]) -> Vec<String> {
+fn fit(alphabet: Option<Alphabet>, max_chars: usize, wishes: &[&str]) -> Vec<String> {
+    let max = alphabet.map_or(max_chars, |alphabet| alphabet.max);
+    let is_short = |name: &str| name.chars().nth(max).is_none();
+    let fits = |name: &str| is_short(name) && alphabet.is_none_or(|a| a.admits(name));
     let mut taken = HashSet::new();
-    let granted: Vec<bool> = wishes
-        .iter()
-        .map(|&wish| alphabet.is_none_or(|a| a.admits(wish)) && taken.insert(wish.to_owned()))
-        .collect();
+    let granted: Vec<bool> =
+        wishes.iter().map(|&wish| fits(wish) && taken.insert(wish.to_owned())).collect();
     // Resuming the count keeps many equal wishes linear.
     let mut attempts: HashMap<&str, u32> = HashMap::new();
-    let max = alphabet.map_or(usize::MAX, |alphabet| alphabet.max);
     let mut names = Vec::with_capacity(wishes.len());
     for (&wish, granted) in wishes.iter().zip(granted) {
         if granted {
@@ -30,9 +41,10 @@ pub(super) fn fit(alphabet: Option<Alphabet>, wishes: &[&str]) -> Vec<String> {
         }
         let spelled = alphabet.map_or_else(|| wish.to_owned(), |alphabet| alphabet.respell(wish));
         let mut name = spelled.clone();
-        while name.len() > max || !taken.insert(name.clone()) {
+        while !is_short(&name) || !taken.insert(name.clone()) {
             let attempt = attempts.entry(wish).or_default();
-            name = tagged(&spelled[..spelled.len().min(max - TAG)], wish, *attempt);
+            let stem: String = spelled.chars().take(max - TAG).collect();
+            name = tagged(&stem, wish, *attempt);
             *attempt += 1;
         }
         names.push(name);

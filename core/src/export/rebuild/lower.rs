@@ -79,7 +79,7 @@ fn renamed_keys<'a>(outline: &Outline<'a>, rules: &Rules) -> HashMap<&'a str, Te
         let names = described.iter().map(|(name, _)| &**name).chain(required);
         keys.extend(names.filter(|&name| seen.insert(name)));
     }
-    let fitted = keys.iter().copied().zip(names::fit(rules.key, &keys));
+    let fitted = keys.iter().copied().zip(names::of_properties(rules.key, &keys));
     fitted.filter(|(key, shown)| key != shown).map(|(key, shown)| (key, shown.into())).collect()
 }
 

@@ -6,7 +6,7 @@ use toolsieve_core::{Code, Profile, Verdict};
 
 use super::judged::Judged;
 use super::subject::Entry;
-use crate::reference::validator::Validator;
+use crate::reference::validator::{Validator, is_slow_to_compile};
 use crate::reference::{probes, schema, with_ample_stack};
 use crate::{Tally, Violation, ensure};
 
@@ -83,7 +83,7 @@ fn compare(
     if asserts_a_format(sent) {
         return tally.skip("boon asserts the format `regex`");
     }
-    if [sent, kept].into_iter().flat_map(schema::all).flat_map(schema::patterns).any(is_slow) {
+    if is_slow_to_compile(sent) || is_slow_to_compile(kept) {
         return tally.skip("too costly for the validator");
     }
     let Some(before) = Validator::of(sent) else {
@@ -116,12 +116,6 @@ fn asserts_a_format(value: &Value) -> bool {
 /// Whether boon may be asked about `value`.
 pub(crate) fn is_affordable(schema: &Value, value: &Value) -> bool {
     is_cheap(schema, schema, value, &mut MOST_STEPS.clone())
-}
-
-/// boon unrolls a count, and takes seconds over a long pattern or a count in the hundreds.
-fn is_slow(pattern: &str) -> bool {
-    let counts = pattern.split(['{', ',', '}']).filter_map(|part| part.parse::<u64>().ok());
-    pattern.len() > 300 || counts.max() >= Some(100)
 }
 
 /// Whether validation stays within `steps`, if every branch is taken.

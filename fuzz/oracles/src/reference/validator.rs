@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use boon::{Compiler, Format, SchemaIndex, Schemas, SchemeUrlLoader};
 use serde_json::Value;
 
-use super::with_ample_stack;
+use super::{schema, text, with_ample_stack};
 use crate::panics;
 
 const BASE: &str = "https://tool.invalid/schema";
@@ -35,8 +35,12 @@ pub(crate) struct Validator {
 }
 
 impl Validator {
-    /// `None` for a schema that is invalid, or that boon cannot read, such as one with look-ahead.
+    /// `None` for a schema that is invalid, or that boon cannot read in good time or at all, such as
+    /// one with look-ahead.
     pub(crate) fn of(schema: &Value) -> Option<Validator> {
+        if is_slow_to_compile(schema) {
+            return None;
+        }
         let compile = || {
             let mut compiler = compiler();
             compiler.add_resource(BASE, schema.clone()).ok()?;
@@ -53,6 +57,19 @@ impl Validator {
     }
 }
 
+/// boon unrolls each count in a pattern, and takes seconds over long patterns or large counts.
+///
+/// It looks everywhere, since a reference can make a schema of any object.
+pub(crate) fn is_slow_to_compile(root: &Value) -> bool {
+    let mut unrolled = 0;
+    text::descendants(root).into_iter().flat_map(schema::patterns).any(|pattern| {
+        let counts = pattern.split(['{', ',', '}']).filter_map(|part| part.parse::<u64>().ok());
+        let count = counts.max().unwrap_or(0).min(1_000);
+        unrolled += count;
+        pattern.len() > 300 || count >= 100 || unrolled >= 1_000
+    })
+}
+
 fn compiler() -> Compiler {
     let mut compiler = Compiler::new();
     compiler.set_default_draft(boon::Draft::V2020_12);
@@ -63,4 +80,13 @@ fn compiler() -> Compiler {
         compiler.register_format(Format { name, func: |_| Ok(()) });
     }
     compiler
+}
+
+#[test]
+fn patterns_that_take_boon_seconds_are_not_compiled_wherever_they_stand() {
+    let with = |count: u32| serde_json::json!({"pattern": format!("^(\\p{{L}}|x1){{1,{count}}}$")});
+    let hidden = serde_json::json!({"$ref": "#/x/0", "x": [with(200)]});
+    let many = serde_json::json!({"allOf": vec![with(50); 100]});
+    assert!(Validator::of(&with(2)).is_some());
+    assert!([with(200), hidden, many].iter().all(|schema| Validator::of(schema).is_none()));
 }
