@@ -2,42 +2,53 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::value::RawValue;
 
 use super::{Lock, LockError, Pins, Record, layout};
 use crate::call::{quote, unique_keys};
-use crate::{Intake, Limit, Limits, Tool, Verdict, decode};
+use crate::{Code, Intake, Limit, Limits, Tool, Verdict, decode};
 
 const FORMAT: u64 = 1;
 
 /// A tool as its server sent it, without spacing.
-#[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
-pub(super) struct Sent(Box<RawValue>);
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Sent {
+    json: String,
+    /// Written as a string. serde_json refuses to carry JSON that holds a key which it reserves.
+    is_quoted: bool,
+}
 
 impl Sent {
-    pub(super) fn new(json: &[u8]) -> Option<Sent> {
-        RawValue::from_string(layout::compact(str::from_utf8(json).ok()?)).ok().map(Sent)
+    pub(super) fn of(tool: &Tool) -> Option<Sent> {
+        let json = layout::compact(str::from_utf8(tool.raw()).ok()?);
+        let is_quoted =
+            tool.has(Code::KeyReserved) || serde_json::from_str::<&RawValue>(&json).is_err();
+        Some(Sent { json, is_quoted })
     }
 
     pub(super) fn judge(&self, intake: &Intake) -> Option<Tool> {
-        intake.read(format!("[{}]", self.0).as_bytes()).into_tools().pop()
+        intake.read(format!("[{}]", self.json).as_bytes()).into_tools().pop()
     }
 }
 
-impl PartialEq for Sent {
-    fn eq(&self, other: &Sent) -> bool {
-        self.0.get() == other.0.get()
+impl Serialize for Sent {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.is_quoted {
+            return serializer.serialize_str(&self.json);
+        }
+        let raw: &RawValue = serde_json::from_str(&self.json).map_err(ser::Error::custom)?;
+        raw.serialize(serializer)
     }
 }
-
-impl Eq for Sent {}
 
 impl<'de> Deserialize<'de> for Sent {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Sent, D::Error> {
-        let json = <&RawValue>::deserialize(deserializer)?;
-        Sent::new(json.get().as_bytes()).ok_or_else(|| de::Error::custom("expected a definition"))
+        let written = <&RawValue>::deserialize(deserializer)?.get();
+        let quoted = written.starts_with('"').then(|| serde_json::from_str::<String>(written));
+        let quoted = quoted.transpose().map_err(de::Error::custom)?;
+        let json = layout::compact(quoted.as_deref().unwrap_or(written));
+        Ok(Sent { json, is_quoted: quoted.is_some() })
     }
 }
 

@@ -75,7 +75,7 @@ impl Record {
             verdict: tool.verdict(),
             approval: None,
             unusable_since: None,
-            definition: tool.definition().and_then(|_| Sent::new(tool.raw())),
+            definition: tool.definition().and_then(|_| Sent::of(tool)),
         }
     }
 

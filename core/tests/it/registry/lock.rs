@@ -109,3 +109,19 @@ fn a_newer_damaged_or_edited_file_is_refused_with_the_cause() {
     assert!(refusal(&SAMPLE.replace("\"zip\": {", "\"write\": {")).contains("occurs twice"));
     assert!(refusal(&SAMPLE.replace("approval", "aproval")).contains("unknown field `aproval`"));
 }
+
+#[test]
+fn a_key_that_serde_json_reserves_cannot_spoil_the_file() {
+    const KEY: &str = "$serde_json::private::RawValue";
+    let sent = format!(
+        r#"[{{"name":"{KEY}","inputSchema":{{}}}},
+            {{"name":"t","inputSchema":{{"default":{{"{KEY}":"[1]"}}}}}},
+            {{"name":"u","inputSchema":{{}},"unknown":{{"\u0024{}s":1}}}}]"#,
+        &KEY[1..]
+    );
+    let mut lock = Lock::new();
+    lock.pin(KEY, &toolsieve_core::intake(sent.as_bytes()));
+    assert_eq!(lock.pinned(KEY), 3);
+    assert!(lock.to_json().contains(r#""definition": "{\"name\":\"t\","#));
+    assert_eq!(Lock::from_json(lock.to_json().as_bytes()), Ok(lock));
+}

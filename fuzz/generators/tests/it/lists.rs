@@ -54,6 +54,10 @@ fn pointers_lead_to_values_and_markers_are_in_their_entries() {
                 assert!(!entry.is_healthy(), "{list:?}");
                 continue;
             };
+            // serde_json reads another value under such a key, which is the defect.
+            if entry.planted().iter().any(|planted| planted.defect().name() == "key-reserved") {
+                continue;
+            }
             for planted in entry.planted() {
                 assert!(tool.pointer(planted.pointer()).is_some(), "{planted:?} in {list:?}");
             }
