@@ -17,9 +17,23 @@ static METER: toolsieve_oracles::Meter = toolsieve_oracles::Meter;
 
 /// Declares a fuzz target, from a function of the input and the [`Run`].
 ///
-/// Put `choices:` before the function if the input is a stream of choices for a generator.
+/// Put `json:` before the function to have inputs mutated and crossed as JSON, or `choices:` if
+/// they are streams of choices for a generator.
 #[macro_export]
 macro_rules! target {
+    (json: $judge:expr) => {
+        $crate::target!($judge);
+
+        #[cfg(not(test))]
+        libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            $crate::mutate(buffer, size, max_size, seed, libfuzzer_sys::fuzzer_mutate)
+        });
+
+        #[cfg(not(test))]
+        libfuzzer_sys::fuzz_crossover!(|host: &[u8], donor: &[u8], out: &mut [u8], seed: u32| {
+            $crate::crossover(host, donor, out, seed)
+        });
+    };
     (choices: $judge:expr) => {
         $crate::target!($judge);
 

@@ -2,6 +2,7 @@
 
 mod backoff;
 pub mod client;
+#[doc(hidden)] // Shared with the `toolsieve` binary, and no part of the promised surface.
 pub mod files;
 pub mod guard;
 pub mod lock_file;

@@ -6,10 +6,13 @@ mod events;
 mod lines;
 mod message;
 
-pub use events::Events;
 pub(crate) use lines::write_lines;
-pub use lines::{Line, Lines};
 pub use message::{Kind, Message};
+#[doc(hidden)] // For the fuzz targets, and no part of the promised surface.
+pub use {
+    events::Events,
+    lines::{Line, Lines},
+};
 
 use crate::raw;
 

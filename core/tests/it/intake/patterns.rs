@@ -114,12 +114,9 @@ impl Regex {
             Regex::Star(body) => {
                 let (once, mut all) = (body.ways(text), table(&|from, to| usize::from(from == to)));
                 for from in (0..text.len()).rev() {
-                    for to in from + 1..=text.len() {
-                        all[from][to] = (from + 1..=to)
-                            .map(|mid| once[from][mid] * all[mid][to])
-                            .sum::<usize>()
-                            .min(2);
-                    }
+                    let ways = |to| (from + 1..=to).map(|mid| once[from][mid] * all[mid][to]).sum();
+                    let row: Vec<_> = (from + 1..=text.len()).map(|to| 2.min(ways(to))).collect();
+                    all[from][from + 1..].copy_from_slice(&row);
                 }
                 all
             }
