@@ -106,6 +106,7 @@ impl Events {
         self.last_id = self.next_id.take().or(self.last_id.take());
         let mut bytes = std::mem::take(&mut self.data);
         bytes.pop();
+        bytes.truncate(self.limit.saturating_add(1));
         let wanted = !std::mem::take(&mut self.foreign) && !bytes.trim_ascii().is_empty();
         wanted.then_some(Line { overlong: bytes.len() > self.limit, bytes })
     }

@@ -62,3 +62,11 @@ fn events_are_the_same_wherever_the_stream_is_split() {
         assert_eq!(read, [&b"a\nb"[..], b"\xff"], "in pieces of {size}");
     }
 }
+
+#[test]
+fn an_event_that_the_stream_leaves_open_is_held_to_the_limit() {
+    let mut events = Events::new(4);
+    assert!(events.push(b"data: 0123456789").is_empty());
+    let line = events.finish().unwrap();
+    assert_eq!((&line.bytes[..], line.overlong), (&b"01234"[..], true));
+}
