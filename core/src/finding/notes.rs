@@ -25,8 +25,8 @@ impl Note {
 /// The notes on one tool.
 #[derive(Clone, Default)]
 pub(crate) struct Notes {
-    /// The first is inline: a list of tiny broken entries must not cost an allocation for each.
-    listed: SmallVec<[Note; 1]>,
+    /// Two are inline: a list of entries such as `{}` must not cost an allocation for each.
+    listed: SmallVec<[Note; 2]>,
     codes: CodeSet,
     omitted: u32,
     worst: Option<Verdict>,
@@ -34,14 +34,18 @@ pub(crate) struct Notes {
 
 impl Notes {
     /// Adds `note`, listing at most `limit` notes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, note: Note, limit: usize) {
         let new_kind = self.codes.insert(note.code);
         self.worst = self.worst.max(Some(note.code.verdict()));
         if self.listed.len() < limit {
             self.listed.push(note);
-            return;
+        } else {
+            self.omit(note, new_kind);
         }
+    }
+
+    fn omit(&mut self, note: Note, new_kind: bool) {
         self.omitted += 1;
         // A flood of one kind must not hide the finding that decides the verdict.
         if new_kind && let Some(spare) = self.spare_for(note.code) {

@@ -1,12 +1,10 @@
 //! Judges one entry, with no knowledge of its neighbours.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::tool::{Judgement, Position};
-use super::{Definition, Intake, Tool, Work, envelope, risk};
-use crate::finding::{Note, Notes};
+use super::tool::{Judgement, Name};
+use super::{Definition, Intake, Work, envelope, risk};
+use crate::finding::Note;
 use crate::json::{self, Bounds, Draft, Edits, Kind, Tape, skim};
 use crate::pattern::Patterns;
 use crate::text::wording::Wording;
@@ -35,14 +33,16 @@ impl Default for Buffers {
     }
 }
 
-/// Judges the entry at the start of `bytes`, unless the input ends before it does.
+/// Judges the entry at the start of `bytes`, and returns its text, unless the input ends first.
+///
+/// `judgement` is filled where it will stay: for a tiny entry, moving it would be most of the cost.
 #[inline]
-pub(super) fn judge(
-    bytes: &[u8],
-    position: Position,
+pub(super) fn judge<'b>(
+    bytes: &'b [u8],
+    judgement: &mut Judgement,
     intake: &Intake,
     buffers: &mut Buffers,
-) -> Option<Tool> {
+) -> Option<&'b [u8]> {
     let Buffers { tape, edits, wording, patterns, out } = buffers;
     let bounds = Bounds {
         depth: intake.limit(Limit::Depth),
@@ -52,49 +52,45 @@ pub(super) fn judge(
     // Only its delimiter shows that a bare word such as `12` or `nullable` is whole.
     let is_word = !matches!(bytes.first()?, b'{' | b'[' | b'"');
     let bytes = if is_word { &bytes[..skim::value_end(bytes, 0)?] } else { bytes };
-    let (raw, judgement) = match json::scan(bytes, bounds, tape) {
+    let mut refuse = |fault| judgement.notes.add(fault, intake.limit(Limit::Findings));
+    match json::scan(bytes, bounds, tape) {
         Ok(document) if is_word && document.source().len() < bytes.len() => {
-            let fault = Note { detail: "expected a value", ..Note::new(Code::JsonSyntax, 0) };
-            (bytes, refused(fault, false, intake))
+            refuse(Note { detail: "expected a value", ..Note::new(Code::JsonSyntax, 0) });
+            Some(bytes)
         }
-        Ok(document) if document.kind(0) != Kind::Object => (
-            document.source().as_bytes(),
-            refused(Note::new(Code::EntryNotObject, 0), true, intake),
-        ),
         Ok(document) => {
-            let raw = document.source().as_bytes();
-            let mut work = Work::new(Draft::new(document, edits), intake, patterns);
-            work.inspect_text(wording);
-            (raw, object(work, out))
+            let raw = &bytes[..document.source().len()];
+            if document.kind(0) == Kind::Object {
+                let draft = Draft::new(document, edits);
+                let mut work = Work::new(draft, intake, patterns, &mut judgement.notes);
+                work.inspect_text(wording);
+                (judgement.name, judgement.definition, judgement.declared_risk) = object(work, out);
+            } else {
+                refuse(Note::new(Code::EntryNotObject, 0));
+            }
+            judgement.readable = true;
+            Some(raw)
         }
         Err(fault) => {
             let raw = if is_word { bytes } else { &bytes[..skim::value_end(bytes, 0)?] };
-            (raw, Judgement { name: label(raw), ..refused(fault, false, intake) })
+            refuse(fault);
+            judgement.name = label(raw);
+            Some(raw)
         }
-    };
-    Some(Tool {
-        position,
-        raw: SmallVec::from_slice(raw),
-        judgement,
-        limits: Arc::clone(&intake.limits),
-        fingerprint: OnceLock::new(),
-    })
+    }
 }
 
-fn object(mut work: Work<'_>, out: &mut String) -> Judgement {
+#[inline]
+fn object(mut work: Work<'_>, out: &mut String) -> (Option<Name>, Option<Definition>, Risk) {
     let envelope = envelope::normalise(&mut work);
-    let name = envelope
-        .name
-        .map(|name| (Arc::<str>::from(work.draft.string(name)), work.draft.start(name)));
-    let mut definition = None;
-    let mut declared_risk = Risk::High;
-    if let Some((name, _)) = &name
-        && work.notes.verdict() != Verdict::Unusable
-    {
-        declared_risk = risk::declared(name, envelope.hints, work.intake.trusted);
-        definition = write(&mut work, out).map(|json| Definition { name: Arc::clone(name), json });
+    let Some(name) = envelope.name else { return (None, None, Risk::High) };
+    let (name, at) = (Arc::<str>::from(work.draft.string(name)), work.draft.start(name));
+    if work.notes.verdict() == Verdict::Unusable {
+        return (Some((name, at)), None, Risk::High);
     }
-    Judgement { readable: true, name, definition, notes: work.notes, declared_risk }
+    let risk = risk::declared(&name, envelope.hints, work.intake.trusted);
+    let definition = write(&mut work, out).map(|json| Definition { name: Arc::clone(&name), json });
+    (Some((name, at)), definition, risk)
 }
 
 /// The cleaned definition, if repair has left it within the limits.
@@ -113,15 +109,8 @@ fn write(work: &mut Work<'_>, out: &mut String) -> Option<Box<str>> {
     None
 }
 
-#[inline]
-fn refused(fault: Note, readable: bool, intake: &Intake) -> Judgement {
-    let mut notes = Notes::default();
-    notes.add(fault, intake.limit(Limit::Findings));
-    Judgement { readable, name: None, definition: None, notes, declared_risk: Risk::High }
-}
-
 /// The name in an entry that cannot be read. It only labels the record of why it is hidden.
-fn label(raw: &[u8]) -> Option<(Arc<str>, u32)> {
+fn label(raw: &[u8]) -> Option<Name> {
     let value = skim::member(raw, "name")?;
     let name: String = serde_json::from_slice(&raw[value.clone()]).ok()?;
     Some((name.into(), value.start as u32))

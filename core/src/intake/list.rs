@@ -1,8 +1,10 @@
 //! Finds the entries in one page, and keeps going where the JSON around them is broken.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::de::IgnoredAny;
+use smallvec::SmallVec;
 
 use super::entry::{self, Buffers};
 use super::tool::Position;
@@ -146,12 +148,27 @@ impl<'a> Page<'a> {
             if self.tools.len() >= self.intake.limit(Limit::Tools) {
                 return Err(self.problem_here(Code::ListTooManyTools, ""));
             }
-            let position = Position { index: self.tools.len(), page: self.number, offset: self.at };
-            let tool = entry::judge(&self.bytes[self.at..], position, self.intake, self.buffers);
-            let tool = tool.ok_or_else(|| self.truncated())?;
-            self.at = tool.span().end;
-            self.tools.push(tool);
+            self.entry()?;
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn entry(&mut self) -> Result<(), Problem> {
+        let index = self.tools.len();
+        // The limits' ceilings keep these within 32 bits.
+        let [page, offset] = [self.number as u32, self.at as u32];
+        let position = Position { index: index as u32, page, offset };
+        self.tools
+            .resize_with(index + 1, || Tool::blank(position, Arc::clone(&self.intake.limits)));
+        let Tool { judgement, raw, .. } = &mut self.tools[index];
+        let Some(text) = entry::judge(&self.bytes[self.at..], judgement, self.intake, self.buffers)
+        else {
+            self.tools.pop();
+            return Err(self.truncated());
+        };
+        *raw = SmallVec::from_slice(text);
+        self.at += text.len();
         Ok(())
     }
 
@@ -178,7 +195,8 @@ impl<'a> Page<'a> {
                 b'{' if is_top && skim::is_key(key, "result") => self.members(false)?,
                 _ => {
                     let value = self.take_value()?;
-                    if !is_json(key) || !is_json(value) {
+                    // Only the first slip is told, and an error is costly to build.
+                    if self.slip.is_none() && (!is_json(key) || !is_json(value)) {
                         self.slip("a member beside `tools` is broken");
                     } else if skim::is_key(key, "nextCursor") && value != b"null" {
                         cursor = serde_json::from_slice(value).ok();

@@ -13,7 +13,7 @@ use crate::{Code, Finding, Fingerprint, Limit, Limits, Risk, Severity, Verdict};
 #[derive(Clone)]
 pub struct Tool {
     pub(super) position: Position,
-    pub(super) raw: SmallVec<[u8; 8]>,
+    pub(super) raw: SmallVec<[u8; 16]>,
     pub(super) judgement: Judgement,
     pub(super) limits: Arc<Limits>,
     pub(super) fingerprint: OnceLock<Box<Fingerprint>>,
@@ -22,18 +22,20 @@ pub struct Tool {
 /// Where an entry stands.
 #[derive(Clone, Copy)]
 pub(super) struct Position {
-    pub(super) index: usize,
-    pub(super) page: usize,
-    pub(super) offset: usize,
+    pub(super) index: u32,
+    pub(super) page: u32,
+    pub(super) offset: u32,
 }
+
+/// A name, and its offset in the entry.
+pub(super) type Name = (Arc<str>, u32);
 
 /// What follows from an entry alone, whatever its neighbours are.
 #[derive(Clone)]
 pub(super) struct Judgement {
     /// Whether the entry is valid JSON within the limits.
     pub(super) readable: bool,
-    /// The name, and its offset in the entry.
-    pub(super) name: Option<(Arc<str>, u32)>,
+    pub(super) name: Option<Name>,
     pub(super) definition: Option<Definition>,
     pub(super) notes: Notes,
     /// The risk that the name and the annotations suggest.
@@ -41,9 +43,22 @@ pub(super) struct Judgement {
 }
 
 impl Tool {
+    /// An entry that is still to be judged.
+    #[inline(always)]
+    pub(super) fn blank(position: Position, limits: Arc<Limits>) -> Tool {
+        let judgement = Judgement {
+            readable: false,
+            name: None,
+            definition: None,
+            notes: Notes::default(),
+            declared_risk: Risk::High,
+        };
+        Tool { position, raw: SmallVec::new(), judgement, limits, fingerprint: OnceLock::new() }
+    }
+
     /// The entry's position in its list, from 0, over all pages.
     pub fn index(&self) -> usize {
-        self.position.index
+        self.position.index as usize
     }
 
     /// The name as it was sent, if there is one. An unusable tool's name may be hostile: pass it
@@ -75,7 +90,7 @@ impl Tool {
     /// [`has`](Self::has) and [`codes`](Self::codes) cost nothing.
     pub fn findings(&self) -> Vec<Finding> {
         let Judgement { notes, readable, .. } = &self.judgement;
-        finding::render(notes.listed(), &self.raw, *readable, self.position.offset, &self.limits)
+        finding::render(notes.listed(), &self.raw, *readable, self.span().start, &self.limits)
     }
 
     /// How many findings there were beyond [`Limit::Findings`].
@@ -105,12 +120,13 @@ impl Tool {
 
     /// The page that held the entry, from 0.
     pub fn page(&self) -> usize {
-        self.position.page
+        self.position.page as usize
     }
 
     /// The entry's bytes in its page.
     pub fn span(&self) -> Range<usize> {
-        self.position.offset..self.position.offset + self.raw.len()
+        let start = self.position.offset as usize;
+        start..start + self.raw.len()
     }
 
     /// The name that this entry takes in its list. One that cannot be read takes none, so that

@@ -32,20 +32,18 @@ pub(crate) struct Work<'a> {
     pub(crate) patterns: &'a mut Patterns,
     pub(crate) listening: Listening,
     pub(super) intake: &'a Intake,
-    pub(super) notes: Notes,
+    pub(super) notes: &'a mut Notes,
     has_taint: bool,
 }
 
 impl<'a> Work<'a> {
-    pub(super) fn new(draft: Draft<'a>, intake: &'a Intake, patterns: &'a mut Patterns) -> Self {
-        Work {
-            draft,
-            patterns,
-            listening: Listening::All,
-            intake,
-            notes: Notes::default(),
-            has_taint: false,
-        }
+    pub(super) fn new(
+        draft: Draft<'a>,
+        intake: &'a Intake,
+        patterns: &'a mut Patterns,
+        notes: &'a mut Notes,
+    ) -> Self {
+        Work { draft, patterns, listening: Listening::All, intake, notes, has_taint: false }
     }
 
     #[inline]

@@ -30,17 +30,13 @@ pub(super) struct Open {
 }
 
 /// Scans the value at the start of `bytes`. The document's source ends where the value does.
+#[inline(always)]
 pub(crate) fn scan<'a>(
     bytes: &'a [u8],
     bounds: Bounds,
     tape: &'a mut Tape,
 ) -> Result<Document<'a>, Note> {
-    tape.nodes.clear();
-    tape.respelled.clear();
-    tape.open.clear();
-    let mut scanner = Scanner { bytes, at: 0, slack: 0, depth: 0, bounds, tape };
-    scanner.run()?;
-    let Scanner { at, slack, depth, tape, .. } = scanner;
+    let Extent { at, slack, depth } = fill(bytes, bounds, tape)?;
     let utf8 = |bytes| {
         str::from_utf8(bytes)
             .map_err(|error| Note::new(Code::JsonInvalidUtf8, error.valid_up_to() as u32))
@@ -52,6 +48,22 @@ pub(crate) fn scan<'a>(
         nodes: &mut tape.nodes,
         depth,
     })
+}
+
+/// Where the [`Scanner`] stood at the end.
+struct Extent {
+    at: usize,
+    slack: usize,
+    depth: usize,
+}
+
+fn fill(bytes: &[u8], bounds: Bounds, tape: &mut Tape) -> Result<Extent, Note> {
+    tape.nodes.clear();
+    tape.respelled.clear();
+    tape.open.clear();
+    let mut scanner = Scanner { bytes, at: 0, slack: 0, depth: 0, bounds, tape };
+    scanner.run()?;
+    Ok(Extent { at: scanner.at, slack: scanner.slack, depth: scanner.depth })
 }
 
 pub(super) fn syntax(at: usize, detail: &'static str) -> Note {

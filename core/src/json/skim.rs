@@ -76,13 +76,19 @@ pub(crate) fn member(bytes: &[u8], name: &str) -> Option<Range<usize>> {
     None
 }
 
-/// Whether `token` is the string `name`, however it is escaped.
+/// Whether `token` is the word `name`, however it is escaped.
 pub(crate) fn is_key(token: &[u8], name: &str) -> bool {
     match token {
-        [b'"', text @ .., b'"'] if text.len() > name.len() && text.contains(&b'\\') => {
-            serde_json::from_slice::<String>(token).is_ok_and(|key| key == name)
-        }
-        [b'"', text @ .., b'"'] => text == name.as_bytes(),
+        [b'"', text @ .., b'"'] => name.bytes().try_fold(text, strip_letter) == Some(&[]),
         _ => false,
     }
+}
+
+/// What follows `letter` at the start of `text`, where it stands as itself or as a `\u` escape.
+fn strip_letter(text: &[u8], letter: u8) -> Option<&[u8]> {
+    if let Some(rest) = text.strip_prefix(&[letter]) {
+        return Some(rest);
+    }
+    let (digits, rest) = text.strip_prefix(b"\\u")?.split_at_checked(4)?;
+    (super::hex(digits)? == u32::from(letter)).then_some(rest)
 }

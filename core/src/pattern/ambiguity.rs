@@ -21,6 +21,9 @@ const FEW_REPETITIONS: u32 = 8;
 /// The same for a group that can stop at many places, where each repetition multiplies by them.
 const FEW_ELASTIC_REPETITIONS: u32 = 3;
 
+/// Room for the pairs of any pattern within the default limit is kept for the next one.
+const PAIRS_KEPT: usize = 4096;
+
 /// A character that can come next, and the state after it.
 #[derive(Clone, Copy)]
 struct Move {
@@ -92,10 +95,11 @@ impl Search {
         self.reached_from.clear();
         self.reached_from.resize(self.states.len(), StateId::MAX);
         self.pending.clear();
-        if !self.seen.is_empty() {
-            // Clearing costs the capacity, which an earlier and larger pattern may have left.
+        // Clearing costs the capacity, which an earlier and larger pattern may have left.
+        if self.seen.capacity() > PAIRS_KEPT {
             self.seen = HashSet::default();
         }
+        self.seen.clear();
         for index in 0..self.states.len() {
             if let State::Char { next, .. } = self.states[index]
                 && self.moves_from[next as usize].is_none()

@@ -69,6 +69,7 @@ impl Syntax {
         std::iter::successors(Some(last), |&id| self.expr(id).previous)
     }
 
+    #[inline(always)]
     pub(super) fn add(&mut self, shape: Shape) -> ExprId {
         let parts = |last| self.backwards(last).map(|id| self.expr(id));
         let (can_be_empty, is_elastic) = match shape {

@@ -13,6 +13,7 @@ mod header;
 mod identifiers;
 mod keyword;
 mod loosening;
+mod node_map;
 mod patterns;
 mod place;
 mod properties;

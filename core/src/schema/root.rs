@@ -1,7 +1,7 @@
 //! The root of an input schema must describe an object.
 
-use super::IdMap;
 use super::keyword::Keyword;
+use super::node_map::NodeMap;
 use super::types::Types;
 use super::walk::{Current, Walker};
 use crate::Code;
@@ -32,7 +32,7 @@ impl Walker<'_, '_> {
     /// Looks past the root's own `type`, through its constants, unions and references.
     pub(super) fn check_root(&mut self) {
         let draft = &self.work.draft;
-        let mut search = Search { draft, targets: IdMap::default(), known: IdMap::default() };
+        let mut search = Search { draft, targets: NodeMap::default(), known: NodeMap::default() };
         let is_plain = |value| {
             matches!(
                 draft.key_of(value),
@@ -42,11 +42,11 @@ impl Walker<'_, '_> {
         if draft.iter(self.root).all(is_plain) {
             return;
         }
-        search.targets.extend(
-            self.references
-                .iter()
-                .filter_map(|reference| Some((reference.value, reference.target?.0))),
-        );
+        for reference in &self.references {
+            if let Some((target, _)) = reference.target {
+                search.targets.insert(reference.value, target);
+            }
+        }
         let refusal = draft.iter(self.root).find(|&value| {
             draft.key_of(value) != "type" && search.member_refuses_objects(value, 0)
         });
@@ -58,9 +58,9 @@ impl Walker<'_, '_> {
 
 struct Search<'s, 'a> {
     draft: &'s Draft<'a>,
-    targets: IdMap<NodeId, NodeId>,
+    targets: NodeMap<NodeId>,
     /// The answer for each schema that a reference has led to.
-    known: IdMap<NodeId, bool>,
+    known: NodeMap<bool>,
 }
 
 impl Search<'_, '_> {
@@ -90,13 +90,13 @@ impl Search<'_, '_> {
                 draft.iter(value).all(|branch| self.refuses_objects(branch, depth))
             }
             Some(Keyword::Ref | Keyword::DynamicRef | Keyword::RecursiveRef) => {
-                let Some(&target) = self.targets.get(&value) else { return false };
+                let Some(&target) = self.targets.get(value) else { return false };
                 if draft.is_leaf(target) {
                     return self.refuses_objects(target, depth);
                 }
                 let refuses = self
                     .known
-                    .get(&target)
+                    .get(target)
                     .copied()
                     .unwrap_or_else(|| self.refuses_objects(target, depth));
                 self.known.insert(target, refuses);

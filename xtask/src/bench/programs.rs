@@ -66,6 +66,9 @@ impl Programs {
     fn command(&self, name: &str, selection: &Selection) -> Result<Command> {
         let mut command = process::command(self.path(name)?);
         selection.pass_to(&mut command);
+        // glibc gives only large blocks back to the kernel. Only the largest size would then pay
+        // for fresh pages in each round, and that step would look like growth.
+        command.env("MALLOC_MMAP_MAX_", "0").env("MALLOC_TRIM_THRESHOLD_", "4000000000");
         Ok(command)
     }
 

@@ -6,6 +6,7 @@ use super::scopes::{ScopeId, Scopes};
 use crate::Code;
 use crate::json::{Ancestry, Flag, Kind, NodeId, Step};
 use crate::schema::IdMap;
+use crate::schema::node_map::NodeMap;
 use crate::schema::place::{PlaceId, Reference, ReferenceKind, Site};
 use crate::schema::walk::Walker;
 
@@ -17,7 +18,7 @@ const MAX_POINTER_FOR_ANCHOR: usize = 64;
 pub(in crate::schema) struct Links {
     pub(super) ancestry: Ancestry,
     /// The original of each copy.
-    pub(super) originals: IdMap<NodeId, NodeId>,
+    pub(super) originals: NodeMap<NodeId>,
 }
 
 /// Sets the target of each reference, or drops it. Returns nothing if there is none to rewrite.
@@ -59,7 +60,7 @@ impl<'a> Resolver<'a> {
             lookup: Lookup::default(),
             links: Links {
                 ancestry: Ancestry::of(&walker.work.draft),
-                originals: IdMap::default(),
+                originals: NodeMap::default(),
             },
             scope_of_place: Vec::with_capacity(walker.places.len()),
             place_of_node: Vec::new(),

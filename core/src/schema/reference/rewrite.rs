@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use super::lookup::fragment_json;
 use super::resolve::Links;
 use crate::json::{self, Draft, NodeId, Step};
-use crate::schema::IdMap;
 use crate::schema::is_usual_property_name;
+use crate::schema::node_map::NodeMap;
 use crate::schema::place::{Reference, ReferenceKind};
 use crate::schema::walk::Walker;
 
@@ -18,20 +18,20 @@ pub(in crate::schema) fn rewrite(walker: &mut Walker<'_, '_>, links: &Links) {
     targets.sort_unstable();
     targets.dedup();
     let mut layout = Layout::new(&walker.work.draft, walker.root, links);
-    let addresses: Vec<_> =
-        targets.iter().map(|&target| fragment_json(&layout.pointer(target))).collect();
+    let mut addresses = NodeMap::default();
+    for &target in &targets {
+        addresses.insert(target, fragment_json(&layout.pointer(target)));
+    }
     let Layout { moved, defs, .. } = layout;
 
     let draft = &mut walker.work.draft;
     for reference in &walker.references {
-        if let Some(index) =
-            reference.target.and_then(|(target, _)| targets.binary_search(&target).ok())
-        {
-            point(draft, walker.places[reference.from as usize].node, reference, &addresses[index]);
+        if let Some(address) = reference.target.and_then(|(target, _)| addresses.get(target)) {
+            point(draft, walker.places[reference.from as usize].node, reference, address);
         }
     }
     let mut entries = String::new();
-    for (&target, name) in targets.iter().filter_map(|target| Some((target, moved.get(target)?))) {
+    for (&target, name) in targets.iter().filter_map(|target| Some((target, moved.get(*target)?))) {
         entries.extend([if entries.is_empty() { "\"" } else { ",\"" }, name, "\":"]);
         draft.write(target, &mut entries);
     }
@@ -69,13 +69,13 @@ struct Layout<'l, 'a> {
     taken: Option<HashSet<Cow<'a, str>>>,
     /// Only grows, so that no numbered name is tried twice.
     last_number: usize,
-    moved: IdMap<NodeId, Cow<'a, str>>,
+    moved: NodeMap<Cow<'a, str>>,
 }
 
 impl<'l, 'a> Layout<'l, 'a> {
     fn new(draft: &'l Draft<'a>, root: NodeId, links: &'l Links) -> Self {
         let defs = draft.kept(root, "$defs").or_else(|| draft.kept(root, "definitions"));
-        Layout { draft, links, root, defs, taken: None, last_number: 1, moved: IdMap::default() }
+        Layout { draft, links, root, defs, taken: None, last_number: 1, moved: NodeMap::default() }
     }
 
     fn pointer(&mut self, target: NodeId) -> String {
@@ -86,7 +86,7 @@ impl<'l, 'a> Layout<'l, 'a> {
         for (node, step) in
             self.links.ancestry.steps_up(draft, target).take_while(|&(node, _)| node != self.root)
         {
-            if self.moved.contains_key(&node) {
+            if self.moved.get(node).is_some() {
                 base = node;
                 break;
             }
@@ -108,7 +108,7 @@ impl<'l, 'a> Layout<'l, 'a> {
                 pointer.push_str(Draft::OR_NULL_PATH);
             }
         };
-        if let Some(name) = self.moved.get(&base) {
+        if let Some(name) = self.moved.get(base) {
             descend_into(&mut pointer, self.root);
             pointer.extend(["/$defs/", name]);
         }
@@ -125,7 +125,7 @@ impl<'l, 'a> Layout<'l, 'a> {
     /// A name in `$defs` for `target`: its own key where that is plain, numbered where need be.
     fn free_name(&mut self, target: NodeId) -> Cow<'a, str> {
         let draft = self.draft;
-        let original = self.links.originals.get(&target).copied().unwrap_or(target);
+        let original = self.links.originals.get(target).copied().unwrap_or(target);
         let stem = match self.links.ancestry.steps_up(draft, original).next() {
             Some((_, Step::Key(key)))
                 if draft.text(key).len() <= 32 && is_usual_property_name(draft.text(key)) =>
