@@ -31,7 +31,7 @@ const CARGO_FLAGS: [&str; 3] = ["--lib", RUNNER, OPTIMISED];
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cargo xtask mutants --sample 20 --seed 7")]
 pub(crate) struct Args {
-    /// How many mutants that compile to try
+    /// How many mutants that compile to try, at least
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     sample: u32,
     /// Chooses the sample
@@ -59,8 +59,9 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     // Which mutants compile shows only when they are tried, so the sample is topped up.
     let mut score = Score::default();
     while !names.is_empty() && score.viable() < args.sample as usize {
-        let batch =
-            names.split_off(names.len().saturating_sub(args.sample as usize - score.viable()));
+        // Each batch has a fixed cost, so it allows for the fifth or so that will not compile.
+        let missing = args.sample as usize - score.viable();
+        let batch = names.split_off(names.len().saturating_sub(missing + missing / 4));
         step("Mutating", format_args!("{} of intake's {all} mutants", batch.len()));
         score.add(&try_batch(&home, &batch, timeout)?, &batch)?;
     }

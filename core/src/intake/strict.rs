@@ -103,6 +103,12 @@ fn properties<'a>(
     if work.draft.iter(properties).nth(MAX_PROPERTIES).is_some() {
         return work.note(Code::StrictPropertiesTooMany, properties - 1);
     }
+    // The standard reading passes over what stands beside `$ref` in an older draft.
+    if !work.notes.has(Code::PropertiesTooMany)
+        && work.draft.iter(properties).nth(work.limit(Limit::Properties)).is_some()
+    {
+        return work.note(Code::PropertiesTooMany, properties - 1);
+    }
     let mut members = work.draft.children(properties);
     while let Some(value) = members.next(&work.draft) {
         let name = work.draft.key_of(value);

@@ -1,81 +1,104 @@
 //! The form that is fingerprinted: compact, with keys sorted by code point.
 
+use super::tape::Node;
 use super::{Document, Flag, Kind, NodeId};
 
-pub(crate) fn canonical(document: &Document<'_>) -> String {
-    let mut out = String::with_capacity(document.source().len());
-    write(document, 0, &mut Vec::with_capacity(32), &mut out);
-    out
+pub(crate) fn canonical(document: &Document<'_>) -> Vec<u8> {
+    let out = Vec::with_capacity(document.source().len());
+    let mut writer = Writer { document, members: Vec::with_capacity(32), out };
+    writer.value(0);
+    writer.out
 }
 
-/// A member, with the first bytes of its key as a number that sorts as they do.
-type Member = (u64, NodeId);
+struct Writer<'w, 'a> {
+    document: &'w Document<'a>,
+    /// A stack that all the objects share: each key, with a [`prefix`] that sorts as it does.
+    members: Vec<(u64, NodeId)>,
+    out: Vec<u8>,
+}
 
-/// `members` is a stack that all the objects share.
-fn write(document: &Document<'_>, id: NodeId, members: &mut Vec<Member>, out: &mut String) {
-    match document.kind(id) {
-        Kind::Array => {
-            out.push('[');
-            for item in document.iter(id) {
-                if item > id + 1 {
-                    out.push(',');
-                }
-                write(document, item, members, out);
-            }
-            out.push(']');
+impl<'a> Writer<'_, 'a> {
+    fn value(&mut self, id: NodeId) {
+        match self.document.kind(id) {
+            Kind::Array => self.array(id),
+            Kind::Object => self.object(id),
+            _ => self.out.extend_from_slice(self.document.token(id).as_bytes()),
         }
-        Kind::Object => {
-            let first = members.len();
-            push_sorted(document, id, members);
-            out.push('{');
-            for index in first..members.len() {
-                if index > first {
-                    out.push(',');
-                }
-                let (_, key) = members[index];
-                match document.verbatim(key, key + 1).filter(|_| document.is_leaf(key + 1)) {
-                    Some(member) => out.push_str(member),
-                    None => {
-                        out.push_str(document.token(key));
-                        out.push(':');
-                        write(document, key + 1, members, out);
-                    }
-                }
+    }
+
+    fn array(&mut self, id: NodeId) {
+        self.out.push(b'[');
+        for item in self.document.iter(id) {
+            if item > id + 1 {
+                self.out.push(b',');
             }
-            out.push('}');
-            members.truncate(first);
+            self.value(item);
         }
-        _ => out.push_str(document.token(id)),
+        self.out.push(b']');
+    }
+
+    fn object(&mut self, id: NodeId) {
+        let first = self.members.len();
+        self.push_sorted(id);
+        self.out.push(b'{');
+        for index in first..self.members.len() {
+            if index > first {
+                self.out.push(b',');
+            }
+            let (_, key) = self.members[index];
+            if !self.copy_member(key) {
+                self.value(key + 1);
+            }
+        }
+        self.out.push(b'}');
+        self.members.truncate(first);
+    }
+
+    /// Writes a key and its colon, and the value too if it can be copied. Returns whether it could.
+    #[inline(always)]
+    fn copy_member(&mut self, key: NodeId) -> bool {
+        let document = self.document;
+        if !document.is_canonical {
+            self.out.extend_from_slice(document.token(key).as_bytes());
+            self.out.push(b':');
+            return false;
+        }
+        let (Node { start, .. }, value) = (document.node(key), document.node(key + 1));
+        let is_flat = match value.kind {
+            Kind::Object => value.link == 1,
+            Kind::Array => (1..value.link).all(|at| !document.kind(key + 1 + at).is_container()),
+            _ => true,
+        };
+        let end = value.start + if is_flat { value.len } else { 0 };
+        self.out.extend_from_slice(&document.source().as_bytes()[start as usize..end as usize]);
+        is_flat
+    }
+
+    // Kept out of `object`, whose frame is on the stack once for each level.
+    #[inline(never)]
+    fn push_sorted(&mut self, object: NodeId) {
+        let (document, first) = (self.document, self.members.len());
+        let mut is_plain = true;
+        for key in document.iter(object).map(|value| value - 1) {
+            let node = document.node(key);
+            is_plain &= node.flags & (Flag::Escaped as u8 | Flag::Respelled as u8) == 0;
+            let rest = &document.source().as_bytes()[node.start as usize + 1..];
+            self.members.push((prefix(rest, node.len - 2), key));
+        }
+        let members = &mut self.members[first..];
+        if !is_plain {
+            return members.sort_by_cached_key(|&(_, key)| document.string(key));
+        }
+        members.sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| document.text(a.1).cmp(document.text(b.1)))
+        });
     }
 }
 
-// Kept out of `write`, whose frame is on the stack once for each level.
-#[inline(never)]
-fn push_sorted(document: &Document<'_>, object: NodeId, members: &mut Vec<Member>) {
-    let first = members.len();
-    let mut has_escapes = false;
-    for value in document.iter(object) {
-        has_escapes |= document.has(value - 1, Flag::Escaped);
-        members.push((prefix(document.key_of(value).as_bytes()), value - 1));
-    }
-    if has_escapes {
-        return members[first..].sort_by_cached_key(|&(_, key)| document.string(key));
-    }
-    members[first..].sort_unstable_by(|a, b| {
-        a.0.cmp(&b.0).then_with(|| document.text(a.1).cmp(document.text(b.1)))
-    });
-}
-
+/// The first eight of the `len` bytes with which `text` starts, as a number.
 #[inline]
-fn prefix(key: &[u8]) -> u64 {
-    let word = |chunk: &[u8; 4]| u64::from(u32::from_be_bytes(*chunk));
-    let key = &key[..key.len().min(8)];
-    match (key.first_chunk(), key.last_chunk()) {
-        // Two words that overlap cover any length from four to eight.
-        (Some(head), Some(tail)) => word(head) << 32 | word(tail) << (64 - 8 * key.len()),
-        _ => key
-            .iter()
-            .zip([56, 48, 40])
-            .fold(0, |prefix, (&byte, shift)| prefix | u64::from(byte) << shift),
-    }
+fn prefix(text: &[u8], len: u32) -> u64 {
+    let padded = || std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
+    let word = u64::from_be_bytes(text.first_chunk().copied().unwrap_or_else(padded));
+    word & !u64::MAX.checked_shr(8 * len.min(8)).unwrap_or(0)
 }

@@ -163,11 +163,30 @@ pub(crate) fn quote(text: &str) -> String {
 pub(super) fn cut(text: &str, chars: usize) -> Option<&str> {
     // In plain ASCII a byte is a character.
     let is_plain = text.get(..chars).is_some_and(|run| run.is_ascii() && !run.contains('\\'));
-    let (mut rest, left) =
-        if is_plain { (Chars::new(&text[chars..]), 0) } else { (Chars::new(text), chars) };
-    rest.by_ref().take(left).for_each(drop);
-    let rest = rest.0.as_str();
-    (!rest.is_empty()).then(|| &text[..text.len() - rest.len()])
+    if !is_plain && most_chars(text.as_bytes()) <= chars {
+        return None;
+    }
+    let (mut end, left) = if is_plain { (chars, 0) } else { (0, chars) };
+    for _ in 0..left {
+        end += match text.as_bytes().get(end..)? {
+            [b'\\', b'u', ..] => 6,
+            [b'\\', ..] | [0xc0..0xe0, ..] => 2,
+            [0xe0..0xf0, ..] => 3,
+            [0xf0..=0xff, ..] => 4,
+            _ => 1,
+        };
+    }
+    text.get(..end).filter(|start| start.len() < text.len())
+}
+
+/// A bound on the characters of canonical text, which the compiler counts many bytes at a time.
+fn most_chars(text: &[u8]) -> usize {
+    let is_tail = |(&before, &byte): (&u8, &u8)| {
+        u8::from((before == b'\\') & (byte != b'\\') | (byte & 0xc0 == 0x80))
+    };
+    let chunks = text.chunks(128).zip(text.get(1..).unwrap_or_default().chunks(128));
+    let tails = chunks.map(|(before, bytes)| before.iter().zip(bytes).map(is_tail).sum::<u8>());
+    text.len() - tails.map(usize::from).sum::<usize>()
 }
 
 /// The characters of a string's canonical text.

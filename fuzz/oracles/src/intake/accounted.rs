@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use serde_json::Value;
-use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Status, Verdict};
+use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Severity, Status, Verdict};
 
 use super::judged::Judged;
 use super::scanning::JSON_FAULTS;
@@ -33,6 +33,7 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
     names_are_claimed_once(&judged.reading.entries)?;
     for entry in judged.fresh(tally) {
         verdict_follows(entry)?;
+        risk_follows(judged.subject, entry)?;
         findings_are_listed(entry, judged.subject.limits.get(Limit::Findings))?;
         entry.findings().iter().try_for_each(|finding| is_founded(finding, entry))?;
         nothing_is_silent(judged.subject, entry)?;
@@ -93,10 +94,29 @@ fn verdict_follows(entry: &Entry) -> Result<(), Violation> {
     ensure!(entry.verdict == wanted, "verdict", "{} for {:?}: {entry}", entry.verdict, entry.codes);
     let shown = entry.verdict != Verdict::Unusable;
     ensure!(entry.definition.is_some() == shown, "definition", "{entry} is {}", entry.verdict);
-    let suspect = entry.has(Code::WordingOverride) || entry.has(Code::WordingSecrets);
-    ensure!(!suspect || entry.risk == Risk::High, "risk", "{} for {entry}", entry.risk);
     let agree = Code::ALL.iter().all(|&code| entry.tool.has(code) == entry.has(code));
     ensure!(agree, "has", "`has` differs from {:?}", entry.codes);
+    Ok(())
+}
+
+/// Findings and annotations bound the risk. Within those bounds the name decides.
+fn risk_follows(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+    let is_hostile = |code: &Code| {
+        code.severity() == Severity::Dangerous
+            || matches!(code, Code::WordingOverride | Code::WordingSecrets)
+    };
+    let hint = |name| entry.kept().and_then(|(_, tool)| tool["annotations"][name].as_bool());
+    let is_trusted = subject.switched;
+    let allowed = match (hint("readOnlyHint"), hint("destructiveHint")) {
+        _ if entry.codes.iter().any(is_hostile) => Risk::High..=Risk::High,
+        (Some(true), _) if is_trusted => Risk::Low..=Risk::Low,
+        (Some(true), _) => Risk::Low..=Risk::High,
+        (_, Some(true)) => Risk::High..=Risk::High,
+        (_, Some(false)) if is_trusted => Risk::Low..=Risk::Medium,
+        (Some(false), _) => Risk::Medium..=Risk::High,
+        _ => Risk::Low..=Risk::High,
+    };
+    ensure!(allowed.contains(&entry.risk), "risk", "{} for {entry}", entry.risk);
     Ok(())
 }
 

@@ -125,5 +125,26 @@ fn chain_from(
 /// Whether regress, an ECMAScript engine, compiles the pattern in Unicode mode.
 pub(crate) fn is_ecmascript(pattern: &str) -> bool {
     let flags = regress::Flags { unicode: true, no_opt: true, ..Default::default() };
-    with_ample_stack(|| regress::Regex::with_flags(pattern, flags).is_ok())
+    let compiles = |it: &str| with_ample_stack(|| regress::Regex::with_flags(it, flags).is_ok());
+    let anchored = repeated_boundaries_as_anchors(pattern);
+    compiles(pattern) && (anchored == pattern || compiles(&anchored))
+}
+
+/// regress lets `\b` and `\B` be repeated, which ECMAScript forbids. It does refuse `$+`.
+fn repeated_boundaries_as_anchors(pattern: &str) -> String {
+    let (mut out, mut chars) = (String::new(), pattern.chars());
+    while let Some(c) = chars.next() {
+        let escaped = if c == '\\' { chars.next() } else { None };
+        match escaped {
+            Some('b' | 'B') if chars.as_str().starts_with(['*', '+', '?', '{']) => out.push('$'),
+            _ => out.extend([c].into_iter().chain(escaped)),
+        }
+    }
+    out
+}
+
+#[test]
+fn a_word_boundary_cannot_be_repeated() {
+    assert!([r"a\B+", r"\b{2}"].iter().all(|pattern| !is_ecmascript(pattern)));
+    assert!([r"\ba+", r"[\b+]", r"\\b+"].iter().all(|pattern| is_ecmascript(pattern)));
 }
