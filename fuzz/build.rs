@@ -1,9 +1,9 @@
-//! Has the linker send the slowness hunters' coverage callbacks, copies and allocations through
-//! `fuzz_targets/slowness/work.rs`. That takes no compiler flag, so it rebuilds no dependency.
+//! Has the linker redirect libFuzzer's callbacks, target by target. That takes no compiler flag,
+//! so it rebuilds no dependency.
 
 use std::env;
 
-const WRAPPED: [&str; 17] = [
+const COMPARISONS: [&str; 9] = [
     "__sanitizer_cov_trace_cmp1",
     "__sanitizer_cov_trace_cmp2",
     "__sanitizer_cov_trace_cmp4",
@@ -13,15 +13,17 @@ const WRAPPED: [&str; 17] = [
     "__sanitizer_cov_trace_const_cmp4",
     "__sanitizer_cov_trace_const_cmp8",
     "__sanitizer_cov_trace_switch",
-    "bcmp",
-    "memcmp",
-    "memcpy",
-    "memmove",
-    "memset",
-    "malloc",
-    "calloc",
-    "realloc",
 ];
+const MEMORY: [&str; 8] =
+    ["bcmp", "memcmp", "memcpy", "memmove", "memset", "malloc", "calloc", "realloc"];
+
+/// These count comparisons, copies and allocations, in `fuzz_targets/slowness/work.rs`.
+const HUNTERS: [&str; 3] = ["slowness", "slow_calls", "slow_exports"];
+
+/// libFuzzer records each comparison, to guess magic bytes. That takes half of a run's time, and
+/// does not help where inputs are mutated as JSON or steer a generator.
+const STRUCTURED: [&str; 7] =
+    ["json", "calls", "export", "generated", "isolation", "faithful", "governed"];
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -29,12 +31,19 @@ fn main() {
     let is = |name, value: &str| env::var(name).is_ok_and(|found| found == value);
     // Apple's linker has no `--wrap`. Unoptimised, the wrappers would compare, and call themselves.
     let is_fuzzing = env::var_os("CARGO_CFG_FUZZING").is_some();
-    if is_fuzzing && is("CARGO_CFG_TARGET_OS", "linux") && !is("OPT_LEVEL", "0") {
-        println!("cargo::rustc-cfg=counts_work");
-        for symbol in WRAPPED {
-            for target in ["slowness", "slow_calls", "slow_exports"] {
-                println!("cargo::rustc-link-arg-bin={target}=-Wl,--wrap={symbol}");
-            }
+    if !is_fuzzing || !is("CARGO_CFG_TARGET_OS", "linux") || is("OPT_LEVEL", "0") {
+        return;
+    }
+    println!("cargo::rustc-cfg=counts_work");
+    for target in HUNTERS {
+        for symbol in COMPARISONS.iter().chain(&MEMORY) {
+            println!("cargo::rustc-link-arg-bin={target}=-Wl,--wrap={symbol}");
+        }
+    }
+    for target in STRUCTURED {
+        for symbol in COMPARISONS {
+            let flags = format!("--wrap={symbol},--defsym=__wrap_{symbol}=toolsieve_do_nothing");
+            println!("cargo::rustc-link-arg-bin={target}=-Wl,{flags}");
         }
     }
 }

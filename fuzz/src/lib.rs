@@ -48,6 +48,10 @@ macro_rules! target {
             $crate::execute(input, $judge)
         });
 
+        // `build.rs` puts this in place of the callbacks that a target does not want.
+        #[unsafe(no_mangle)]
+        extern "C" fn toolsieve_do_nothing() {}
+
         // `cargo test --all-targets` runs every binary, and libFuzzer's `main` would never end.
         #[cfg(test)]
         #[unsafe(export_name = "main")]

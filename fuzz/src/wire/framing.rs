@@ -36,8 +36,14 @@ pub(super) fn events(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
         lines
     };
     let whole = read(input, usize::MAX, LIMIT);
-    ensure!(whole == read(input, split_point(input) + 1, LIMIT), "split", "{whole:?}");
-    ensure!(whole.iter().all(|line| line.bytes.len() <= LIMIT + 1), "unbounded", "{whole:?}");
+    ensure!(
+        whole == read(input, split_point(input) + 1, LIMIT),
+        "split",
+        "{}",
+        input.escape_ascii()
+    );
+    let longest = whole.iter().map(|line| line.bytes.len()).max().unwrap_or(0);
+    ensure!(longest <= LIMIT + 1, "unbounded", "an event of {longest} bytes");
 
     let data = rpc::one_line([b"x", input].concat());
     let back = read(&[b"data: ", &data[..], b"\n"].concat(), 7, data.len());
