@@ -25,6 +25,8 @@ mod case;
 mod options;
 mod outcome;
 mod record;
+#[doc(hidden)] // For this workspace's own replay, and no part of the promised surface.
+pub mod reports;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

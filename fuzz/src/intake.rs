@@ -53,6 +53,11 @@ pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     run.counts.judge(&[Oracle::Faithful], &list)
 }
 
+/// `patterns`: the input steers the building of a pattern.
+pub fn patterns(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    run.counts.run("backtracking", |tally| toolsieve_oracles::patterns::check(input, tally))
+}
+
 /// A huge list costs as much as a thousand others, so it takes a first byte of 255 to allow one.
 fn generate(input: &[u8]) -> List {
     let generator =

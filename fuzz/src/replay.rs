@@ -17,7 +17,7 @@ use crate::{Run, intake};
 type Target = fn(&[u8], &mut Run) -> Result<(), Violation>;
 
 /// Inputs replayed for each target. A debug build needs minutes for all; a campaign replays all.
-const INPUTS_REPLAYED: usize = 30;
+const INPUTS_REPLAYED: usize = 50;
 
 const SMALL_BYTES: usize = 2_000;
 
@@ -72,6 +72,14 @@ fn cases_are_judged_as_recorded() {
 }
 
 #[test]
+fn cases_are_reported_as_recorded() {
+    let recorded = include_str!("../../corpus/reports.txt");
+    let changes =
+        toolsieve_corpus::reports::changes(toolsieve_corpus::cases(), recorded).join("\n");
+    assert!(changes.is_empty(), "{changes}\nIf that is right, run `cargo xtask corpus bless`.");
+}
+
+#[test]
 fn cases_pass_every_oracle() {
     let counts = judge_cases(|page| page.len() <= SMALL_BYTES);
     Oracle::ALL.iter().for_each(|oracle| assert_checked(&counts, oracle.name(), 20));
@@ -101,6 +109,12 @@ fn generated_lists_pass_every_oracle() {
         run.counts.judge_planted(list)
     });
     assert_checked(&counts, "planted", 40);
+}
+
+#[test]
+fn generated_patterns_are_refused_if_they_match_in_two_ways() {
+    let counts = for_all(2_000, vec(any::<u8>(), 48), |input, run| intake::patterns(input, run));
+    assert_checked(&counts, "backtracking", 1_500);
 }
 
 #[test]

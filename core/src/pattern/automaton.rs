@@ -85,8 +85,13 @@ impl Builder<'_> {
     ) -> Result<StateId, Refusal> {
         let mut start = next;
         if max - min > FEW_STOPS {
+            // The loop can match with an empty iteration or without. ECMAScript allows one only
+            // while it is required, but Python's and PCRE's engines always do.
+            if self.syntax.expr(body).can_be_empty {
+                return Err(Refusal::BACKTRACKING);
+            }
             start = self.one_or_more(body, next)?;
-            if min == 0 || self.syntax.expr(body).can_be_empty {
+            if min == 0 {
                 start = self.add(State::Split(start, next));
             }
             min = min.saturating_sub(1);

@@ -28,6 +28,7 @@ mod intake;
 mod meter;
 mod normaliser;
 mod panics;
+pub mod patterns;
 pub mod portable;
 mod reference;
 pub mod stored;

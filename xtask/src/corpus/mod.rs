@@ -7,15 +7,17 @@ mod propose;
 mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 use toolsieve_core::{Code, Stage};
-use toolsieve_corpus::Case;
+use toolsieve_corpus::{Case, reports};
 
 use self::findings::PROFILES;
 pub(crate) use self::propose::propose;
 use self::store::Store;
-use crate::support::{Outcome, root};
+use crate::support::{Outcome, files, root};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +43,7 @@ enum Action {
     /// Record what intake does now, and show each change
     #[command(after_help = "Example:\n  cargo xtask corpus bless --only classic/ref-loop")]
     Bless {
-        /// Only this case or group; may be repeated
+        /// Only the outcome of this case or group, and no report; may be repeated
         #[arg(long, value_name = "NAME")]
         only: Vec<String>,
     },
@@ -54,11 +56,12 @@ enum Action {
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     let store = || Store::open(root().join("corpus/cases"));
+    let reports = root().join("corpus/reports.txt");
     match args.action {
         Action::Add(args) => add::add(args, &mut store()?),
         Action::Accept(args) => add::accept(&args, &mut store()?),
-        Action::Check => Ok(check(&store()?)),
-        Action::Bless { only } => bless(&store()?, &only),
+        Action::Check => Ok(check(&store()?, &reports)),
+        Action::Bless { only } => bless(&store()?, &only, &reports),
         Action::Minimize(args) => inputs::minimize(&args),
         Action::Merge(args) => inputs::merge(&args),
         Action::Stats => {
@@ -78,8 +81,17 @@ fn show_changes(case: &Case) -> bool {
     !changes.is_empty()
 }
 
-fn check(store: &Store) -> Outcome {
-    let changed = store.cases().iter().filter(|case| show_changes(case)).count();
+/// Prints where the reports have changed, and counts those cases.
+fn show_reports(store: &Store, path: &Path) -> usize {
+    let changes = reports::changes(store.cases(), &fs::read_to_string(path).unwrap_or_default());
+    changes.iter().for_each(|change| println!("{change}"));
+    changes.len()
+}
+
+fn check(store: &Store, reports: &Path) -> Outcome {
+    let outcomes = store.cases().iter().filter(|case| show_changes(case)).count();
+    // A changed outcome changes the report too.
+    let changed = if outcomes > 0 { outcomes } else { show_reports(store, reports) };
     println!("{} cases, {changed} changed", store.cases().len());
     if changed > 0 {
         println!("If the changes are right, run `cargo xtask corpus bless`.");
@@ -87,11 +99,15 @@ fn check(store: &Store) -> Outcome {
     Outcome::found_if(changed > 0)
 }
 
-fn bless(store: &Store, only: &[String]) -> Result<Outcome> {
+fn bless(store: &Store, only: &[String], reports: &Path) -> Result<Outcome> {
     let mut blessed = 0;
     for case in store.select(only)?.into_iter().filter(|case| show_changes(case)) {
         store.write(&case.clone().blessed())?;
         blessed += 1;
+    }
+    if only.is_empty() {
+        blessed = blessed.max(show_reports(store, reports));
+        files::write(reports, reports::render(store.cases()))?;
     }
     println!("{blessed} blessed");
     Ok(Outcome::Clean)
@@ -140,15 +156,18 @@ mod tests {
     #[test]
     fn a_changed_case_fails_the_check_until_it_is_blessed() {
         let dir = tempfile::tempdir().unwrap();
+        let reports = dir.path().join("reports.txt");
         let open = || Store::open(dir.path().to_owned()).unwrap();
         for name in ["a/one", "b/two"] {
             open().write(&Case::new(name, "A reason.", b"[]".to_vec())).unwrap();
-            std::fs::write(dir.path().join(format!("{name}.json")), "[null]").unwrap();
+            fs::write(dir.path().join(format!("{name}.json")), "[null]").unwrap();
         }
-        bless(&open(), &["a".into()]).unwrap();
-        assert_eq!(check(&open()), Outcome::Found);
-        bless(&open(), &[]).unwrap();
-        assert_eq!(check(&open()), Outcome::Clean);
-        assert!(bless(&open(), &["c".into()]).is_err());
+        bless(&open(), &["a".into()], &reports).unwrap();
+        assert_eq!(check(&open(), &reports), Outcome::Found);
+        bless(&open(), &[], &reports).unwrap();
+        assert_eq!(check(&open(), &reports), Outcome::Clean);
+        fs::write(&reports, fs::read_to_string(&reports).unwrap().replace("high", "low")).unwrap();
+        assert_eq!(check(&open(), &reports), Outcome::Found);
+        assert!(bless(&open(), &["c".into()], &reports).is_err());
     }
 }

@@ -1,5 +1,3 @@
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::{codes, with_field};
@@ -35,6 +33,8 @@ fn a_repeated_group_with_two_ways_to_match_is_dangerous() {
         "(a|ab|b)*",
         "(a?b?)*",
         "(a*)*",
+        "^((a?)+b)+$",
+        "^((a|)*b)+$",
         "(x(|)y)+",
         r"(\w+\s?)*",
         r"(.|\s)*",
@@ -65,84 +65,4 @@ fn other_engines_syntax_is_invalid() {
 fn a_pattern_too_costly_to_prove_is_dropped() {
     assert_eq!(judged("((a{99}b){99}c)+"), "pattern-too-complex");
     assert_eq!(judged(&("(".repeat(33) + &")".repeat(33))), "pattern-too-complex");
-}
-
-#[derive(Clone, Debug)]
-enum Regex {
-    Class(&'static str),
-    Then(Box<Regex>, Box<Regex>),
-    Or(Box<Regex>, Box<Regex>),
-    Star(Box<Regex>),
-    Plus(Box<Regex>),
-}
-
-impl Regex {
-    fn written(&self) -> String {
-        match self {
-            Regex::Class(chars) => format!("[{chars}]"),
-            Regex::Then(a, b) => a.written() + &b.written(),
-            Regex::Or(a, b) => format!("({}|{})", a.written(), b.written()),
-            Regex::Star(body) => format!("({})*", body.written()),
-            Regex::Plus(body) => format!("({})+", body.written()),
-        }
-    }
-
-    /// In how many ways, up to two, a backtracking engine matches each part `text[from..to]`.
-    fn ways(&self, text: &str) -> Vec<Vec<usize>> {
-        let table = |cell: &dyn Fn(usize, usize) -> usize| -> Vec<Vec<usize>> {
-            (0..=text.len())
-                .map(|from| {
-                    (0..=text.len())
-                        .map(|to| if from <= to { cell(from, to).min(2) } else { 0 })
-                        .collect()
-                })
-                .collect()
-        };
-        let then = |a: &[Vec<usize>], b: &[Vec<usize>]| {
-            table(&|from, to| (from..=to).map(|mid| a[from][mid] * b[mid][to]).sum())
-        };
-        match self {
-            Regex::Class(chars) => {
-                table(&|from, to| usize::from(to == from + 1 && chars.contains(&text[from..to])))
-            }
-            Regex::Then(a, b) => then(&a.ways(text), &b.ways(text)),
-            Regex::Or(a, b) => {
-                let (a, b) = (a.ways(text), b.ways(text));
-                table(&|from, to| a[from][to] + b[from][to])
-            }
-            Regex::Plus(body) => then(&body.ways(text), &Regex::Star(body.clone()).ways(text)),
-            Regex::Star(body) => {
-                let (once, mut all) = (body.ways(text), table(&|from, to| usize::from(from == to)));
-                for from in (0..text.len()).rev() {
-                    let ways = |to| (from + 1..=to).map(|mid| once[from][mid] * all[mid][to]).sum();
-                    let row: Vec<_> = (from + 1..=text.len()).map(|to| 2.min(ways(to))).collect();
-                    all[from][from + 1..].copy_from_slice(&row);
-                }
-                all
-            }
-        }
-    }
-}
-
-fn regex() -> impl Strategy<Value = Regex> {
-    prop::sample::select(&["a", "b", "ab"][..]).prop_map(Regex::Class).prop_recursive(3, 5, 2, |inner| {
-        prop_oneof![
-            3 => (inner.clone(), inner.clone()).prop_map(|(a, b)| Regex::Then(a.into(), b.into())),
-            2 => (inner.clone(), inner.clone()).prop_map(|(a, b)| Regex::Or(a.into(), b.into())),
-            1 => inner.clone().prop_map(|body| Regex::Star(body.into())),
-            1 => inner.prop_map(|body| Regex::Plus(body.into())),
-        ]
-    })
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn the_verdict_agrees_with_counting_the_ways_to_match(body in regex()) {
-        let pattern = Regex::Star(body.into());
-        let mut texts = (0..256).map(|bits| format!("{bits:08b}").replace('0', "a").replace('1', "b"));
-        let is_ambiguous = texts.any(|text| pattern.ways(&text)[0].contains(&2));
-        prop_assert_eq!(judged(&pattern.written()), if is_ambiguous { "pattern-backtracking" } else { "safe" }, "{}", pattern.written());
-    }
 }

@@ -133,6 +133,10 @@ fn findings_are_listed(entry: &Entry, most: usize) -> Result<(), Violation> {
         findings.len(),
         entry.codes
     );
+    // However many are omitted, each kind is told if there is room, and the verdict is explained.
+    let decides = findings.iter().any(|finding| finding.code().verdict() == entry.verdict);
+    let tells = if entry.codes.len() <= most { unlisted == 0 } else { decides || most == 0 };
+    ensure!(tells, "crowded-out", "{findings:?} of {:?}", entry.codes);
     let ordered = findings.iter().filter_map(Finding::span).map(|span| span.start).is_sorted();
     ensure!(ordered, "order", "{findings:?}");
     Ok(())

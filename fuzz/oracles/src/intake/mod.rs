@@ -10,6 +10,7 @@ pub(crate) mod judged;
 mod memory;
 mod paged;
 mod planted;
+mod saved;
 mod scanning;
 mod settled;
 pub(crate) mod subject;
@@ -63,6 +64,7 @@ oracles! {
     Faithful faithful "Guarantee 4: a cleaned schema accepts the values that the sent one did.";
     Accounted accounted "Guarantee 3: each entry has one verdict, and its findings explain it.";
     Settled settled "Guarantee 5: a definition passes again unchanged, and spelling changes nothing.";
+    Saved saved "Guarantee 5: a list decodes to itself from UTF-16 or behind a byte order mark.";
     Edges edges "Guarantees 3 and 6: each limit admits exactly its value, and no more.";
     Memory memory "Guarantee 7: the heap holds at most a constant plus a multiple of the input.";
 }
