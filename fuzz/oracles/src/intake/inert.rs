@@ -20,6 +20,8 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
     if !judged.is_by_default() {
         return Ok(());
     }
+    // Indentation would open a block of code.
+    displays("    indented", &OURS)?;
     for sent in entries.iter().filter_map(|entry| entry.sent().ok()) {
         text::strings(&sent.to_value())
             .into_iter()
@@ -82,6 +84,7 @@ fn suits_markup(markup: &str) -> bool {
     };
     suits_a_terminal(markup)
         && !markup.contains(|c| "<>\"'`*_[]|\\~".contains(c))
+        && !markup.starts_with(' ')
         && !markup.contains("://")
         && markup.split('&').skip(1).all(is_entity)
 }
