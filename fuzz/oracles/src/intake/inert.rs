@@ -3,6 +3,7 @@
 use toolsieve_core::inert;
 
 use super::judged::Judged;
+use super::subject::Entry;
 use crate::reference::text::{self, hides, is_invisible};
 use crate::{Tally, Violation, ensure};
 
@@ -19,6 +20,13 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
     }
     if !judged.is_by_default() {
         return Ok(());
+    }
+    // A host is likely to log these.
+    for Entry { tool, verdict, .. } in &entries {
+        let line = format!("{tool:?} {:?} {:?}", tool.fingerprint(), tool.definition());
+        let tells = [format!("{verdict:?}"), tool.fingerprint().to_string()];
+        let says_it = tells.iter().all(|it| line.contains(it)) && !line.contains("Some()");
+        ensure!(says_it && suits_a_terminal(&line), "debug", "{line}");
     }
     // Indentation would open a block of code.
     displays("    indented", &OURS)?;

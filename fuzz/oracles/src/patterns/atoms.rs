@@ -9,7 +9,7 @@ use super::{Trial, pick};
 const POINTS: &[char] = &[
     '\0', '\u{1}', '\u{8}', '\t', '\n', '\u{b}', '\u{c}', '\r', '\u{e}', '\u{1f}', ' ', '!', '#', '*',
     '-', '/', '0', '9', ':', '@', 'A', 'Z', '[', '_', '`', 'a', 'b', 'z', '{', '~', '\u{7f}', '\u{80}',
-    '\u{81}', '\u{9f}', '\u{a0}', '¡', '£', '²', 'É', 'è', 'é', 'ê', 'ǅ', 'ʰ', '\u{301}', 'Ω', 'я', '٣',
+    '\u{81}', '\u{85}', '\u{9f}', '\u{a0}', '¡', '£', '²', 'É', 'è', 'é', 'ê', 'ǅ', 'ʰ', '\u{301}', 'Ω', 'я', '٣',
     '\u{1680}', '\u{2000}', '\u{200a}', '\u{200d}', '—', '\u{2028}', '\u{2029}', 'Ⅷ', '∑', '\u{3000}',
     '香', '\u{e000}', '\u{feff}', '\u{ffff}', '\u{10000}', '😀', '😁', '\u{10fffe}', '\u{10ffff}',
 ];
@@ -19,27 +19,48 @@ const PROPERTIES: &str = "L Lu Ll LC Lt Lm Lo M Mn N Nd Nl No P Pd Po S Sc Sm So
     gc=Letter sc=Latin sc=Greek Script=Han scx=Common";
 
 pub(super) fn trial(choices: &mut Unstructured<'_>) -> Trial {
-    let mut builder = Builder { choices, is_exact: true };
-    let [one, other] = [builder.atom(), builder.atom()];
+    // Near points meet at their edges, where far ones would hardly ever touch.
+    let width = pick(choices, &[3, 6, POINTS.len()]);
+    let first = choices.int_in_range(0..=POINTS.len() - width).unwrap_or(0);
+    let mut builder = Builder { choices, points: &POINTS[first..][..width], is_exact: true };
+    let one = builder.atom();
+    let other = builder.taken_by(&one).unwrap_or_else(|| builder.atom());
     // An atom has no anchors of its own, and a probe is one character.
-    let both = regress::Regex::with_flags(&format!("(?={one}){other}"), "u");
-    let both = both.unwrap_or_else(|error| panic!("{one} or {other} is not ECMAScript: {error}"));
+    let both = compile(&format!("(?={one}){other}"));
     let wide = POINTS.iter().flat_map(|&c| u32::from(c).saturating_sub(1)..=u32::from(c) + 1);
     let mut probes = (0..0x80).chain(wide).filter_map(char::from_u32).map(String::from);
     let witness = probes.find(|probe| both.find(probe).is_some());
     Trial { pattern: format!("^(?:{one}|{other})+$"), witness, is_exact: builder.is_exact }
 }
 
+fn compile(pattern: &str) -> regress::Regex {
+    regress::Regex::with_flags(pattern, "u").unwrap_or_else(|error| panic!("{pattern}: {error}"))
+}
+
 struct Builder<'b, 'c> {
     choices: &'b mut Unstructured<'c>,
+    points: &'static [char],
     /// Above ASCII, intake knows a named class only by broad categories.
     is_exact: bool,
 }
 
 impl Builder<'_, '_> {
+    /// Now and then, one character that `atom` takes.
+    fn taken_by(&mut self, atom: &str) -> Option<String> {
+        let regex = pick(self.choices, &[false, false, true]).then(|| compile(atom))?;
+        let taken: Vec<_> =
+            POINTS.iter().filter(|c| regex.find(&c.to_string()).is_some()).collect();
+        let &&c = self.choices.choose(&taken).ok()?;
+        Some(spell(c, self.choices))
+    }
+
+    fn point(&mut self) -> String {
+        spell(pick(self.choices, self.points), self.choices)
+    }
+
     fn atom(&mut self) -> String {
         match pick(self.choices, &["point", "point", "named", "named", "[", "[", "[^", "[^", "."]) {
-            "point" => pick_and_spell(self.choices),
+            "point" => self.point(),
             "named" => self.named(),
             "." => {
                 self.is_exact = false;
@@ -54,12 +75,13 @@ impl Builder<'_, '_> {
 
     fn member(&mut self) -> String {
         match pick(self.choices, &["point", "point", "range", "range", "named"]) {
-            "point" => pick_and_spell(self.choices),
+            "point" => self.point(),
             "named" => self.named(),
             _ => {
-                let first = self.choices.choose_index(POINTS.len()).unwrap_or(0);
-                let last = (first + pick(self.choices, &[0, 1, 2, 5, 20])).min(POINTS.len() - 1);
-                [first, last].map(|at| spell(POINTS[at], self.choices)).join("-")
+                let first = self.choices.choose_index(self.points.len()).unwrap_or(0);
+                let last =
+                    (first + pick(self.choices, &[0, 1, 2, 5, 20])).min(self.points.len() - 1);
+                [first, last].map(|at| spell(self.points[at], self.choices)).join("-")
             }
         }
     }
@@ -73,10 +95,6 @@ impl Builder<'_, '_> {
             _ => format!(r"\{letter}"),
         }
     }
-}
-
-fn pick_and_spell(choices: &mut Unstructured<'_>) -> String {
-    spell(pick(choices, POINTS), choices)
 }
 
 /// One of the ways to write `c`, in a class or outside one.
