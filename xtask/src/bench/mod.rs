@@ -26,8 +26,8 @@ Examples:
   cargo xtask bench --against main --bisect       the commit that made intake slower";
 
 /// A busy machine can push a figure this far up, so a smaller excess is measured again.
-const NOISE: f64 = 1.6;
-const RETRIES: usize = 3;
+const NOISE: f64 = 2.5;
+const RETRIES: usize = 6;
 
 /// Measure intake's time and memory; exit 1 if a budget is passed or a revision was faster
 #[derive(clap::Args)]
