@@ -15,7 +15,7 @@ const FORMAT: i64 = 1;
 pub(super) struct Budgets {
     /// What holds for any input.
     pub(super) y: f64,
-    growth: f64,
+    pub(super) growth: f64,
     memory_factor: usize,
     memory_allowance_mib: usize,
     #[serde(default)]

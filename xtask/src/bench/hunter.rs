@@ -8,7 +8,7 @@ use toolsieve_benches::recipe::Recipe;
 use toolsieve_benches::{SIZES, Selection};
 use toolsieve_core::Verdict;
 
-use super::{Run, build, measure};
+use super::{Growth, Run, build, measure};
 use crate::fuzz::{BuildOptions, Folder, Fuzzer, Judging, Target};
 use crate::support::{files, root, step};
 
@@ -33,7 +33,8 @@ pub(crate) fn summary(fuzzer: &Fuzzer, folder: &Folder) -> Result<Run> {
         files::write(&recipes.join(format!("{name}.recipe")), [&recipe, &b"\n"[..]].concat())?;
     }
     let only = vec![GROUP.to_owned()];
-    measure(&build()?, &Selection { only, recipes: Some(recipes), ..Selection::default() })
+    let recipes = Some(recipes);
+    measure(&build()?, &Selection { only, recipes, ..Selection::default() }, Growth::Shown)
 }
 
 /// `cargo xtask bench --hunted`.

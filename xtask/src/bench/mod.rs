@@ -86,7 +86,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let run = match args.hunted {
         Some(dir) => hunter::scale_up(dir.as_deref())?,
         None if args.quick => quick(lists)?,
-        None => measure(&build()?, &selection)?,
+        None => measure(&build()?, &selection, Growth::Judged)?,
     };
     print!("{}", run.table());
     if let Some(path) = &args.history {
@@ -107,7 +107,7 @@ pub(crate) fn build() -> Result<Programs> {
 pub(crate) fn quick(lists: Option<&Path>) -> Result<Run> {
     let programs = build()?;
     programs.criterion(&headlines(None)?)?;
-    measure(&programs, &headlines(lists)?)
+    measure(&programs, &headlines(lists)?, Growth::Judged)
 }
 
 fn select(only: Vec<String>, lists: Option<&Path>) -> Result<Selection> {
@@ -119,8 +119,19 @@ fn headlines(lists: Option<&Path>) -> Result<Selection> {
     Ok(Selection { quick: true, ..select(names.map(str::to_owned).collect(), lists)? })
 }
 
-fn measure(programs: &Programs, selection: &Selection) -> Result<Run> {
-    let budgets = Budgets::load()?;
+#[derive(PartialEq)]
+enum Growth {
+    Judged,
+    /// A fuzzer's recipe may be another list altogether at each size, such as one that is refused
+    /// early while it is small. The budget per byte still holds it at every size.
+    Shown,
+}
+
+fn measure(programs: &Programs, selection: &Selection, growth: Growth) -> Result<Run> {
+    let mut budgets = Budgets::load()?;
+    if growth == Growth::Shown {
+        budgets.growth = f64::MAX;
+    }
     let mut timings = programs.timings(selection)?;
     let peaks = programs.peaks(selection)?;
     for _ in 0..RETRIES {

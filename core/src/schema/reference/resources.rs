@@ -126,7 +126,7 @@ impl<'a> Resources<'a> {
 
     /// The resource that `address`, without a fragment, names from within `base`.
     pub(super) fn find(&mut self, base: ResourceId, address: &str) -> Result<ResourceId, Code> {
-        if address.is_empty() {
+        if address.is_empty() || self.is_own_name(base, address) {
             return Ok(base);
         }
         if self.by_address.is_empty() {
@@ -138,6 +138,16 @@ impl<'a> Resources<'a> {
             return Ok(base);
         }
         self.by_address.get(address.as_str()).ok_or(Code::RefRemote)?.ok_or(Code::RefDangling)
+    }
+
+    /// Whether `address` is a bare word that ends the address of `base`, as a recursive type's is.
+    /// That takes no resolving.
+    fn is_own_name(&self, base: ResourceId, address: &str) -> bool {
+        let own = self.resources[base as usize].address.as_ref().filter(|own| !own.has_query());
+        let folder = own.and_then(|own| own.path().as_str().strip_suffix(address));
+        folder.is_some_and(|folder| folder.starts_with('/') && folder.ends_with('/'))
+            && address.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && !self.by_address.is_empty()
     }
 
     pub(super) fn count(&self) -> usize {

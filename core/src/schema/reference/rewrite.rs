@@ -143,7 +143,7 @@ impl<'l, 'a> Layout<'l, 'a> {
         let mut name = Cow::from(stem);
         while !taken.insert(name.clone()) {
             self.last_number += 1;
-            name = format!("{stem}_{}", self.last_number).into();
+            name = [stem, &self.last_number.to_string()].join("_").into();
         }
         name
     }
