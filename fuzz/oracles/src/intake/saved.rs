@@ -4,13 +4,13 @@
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
-use toolsieve_core::{Profile, decode};
+use toolsieve_core::decode;
 
 use super::judged::Judged;
 use crate::{Tally, Violation, ensure};
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
-    if judged.subject.profile != Profile::Standard || judged.subject.switched {
+    if !judged.is_by_default() {
         return Ok(());
     }
     reads_back(judged.reading.status)?;
