@@ -58,7 +58,7 @@ pub struct Exporter {
 impl Exporter {
     /// An exporter that follows the rules of `provider`.
     pub fn new(provider: Provider) -> Exporter {
-        Exporter { rules: provider.rules().clone(), in_mcp_form: false }
+        Exporter { rules: provider.rules(), in_mcp_form: false }
     }
 
     /// Writes MCP tools that a host can hand to the provider, in place of the provider's own form.
@@ -147,7 +147,7 @@ impl Exporter {
 
     fn survey_members(&self, tool: &Json, report: &mut Report) {
         tool::survey_description(tool, &self.rules, report);
-        if self.envelope() == Envelope::Mcp {
+        if self.envelope().is_mcp() {
             tool::survey_output(tool, report);
         }
     }

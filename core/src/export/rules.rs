@@ -1,7 +1,54 @@
 //! The kinds of rule that a provider can have. Their values are in [`super::provider`].
 
+use std::fmt;
+use std::str::FromStr;
+
 use super::Provider;
-use super::json::Json;
+use super::json::{Json, Object};
+use crate::ParseError;
+
+macro_rules! providers {
+    ($($(#[$doc:meta])* $variant:ident => $rules:expr;)*) => {
+        /// Whom an export is for.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Provider {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Provider {
+            /// Every provider.
+            pub const ALL: &[Provider] = &[$(Provider::$variant),*];
+
+            pub(super) fn rules(self) -> Rules {
+                match self { $(Provider::$variant => $rules,)* }
+            }
+        }
+    };
+}
+pub(super) use providers;
+
+impl Provider {
+    /// The provider's name on a command line, such as `openai-strict`.
+    pub fn as_str(self) -> &'static str {
+        self.rules().id
+    }
+}
+
+impl fmt::Display for Provider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for Provider {
+    type Err = ParseError;
+
+    fn from_str(name: &str) -> Result<Provider, ParseError> {
+        let found = Provider::ALL.iter().copied().find(|provider| provider.as_str() == name);
+        found.ok_or_else(|| ParseError::new(name, "the name of a provider, such as `openai`"))
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Rules {
@@ -34,13 +81,25 @@ pub(super) struct Rules {
 }
 
 /// What a tool is wrapped in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Envelope {
+    /// An MCP tool, which keeps its other members.
     Mcp,
-    OpenAi,
-    Anthropic,
-    Gemini,
-    Bedrock,
+    /// A provider's own form. `brackets` go around the tools, if there are any.
+    Own { brackets: (&'static str, &'static str), wrap: Wrap },
+}
+
+/// Makes a tool of its name and description, its schema, and whether that is strict.
+pub(super) type Wrap = fn(Object, Json, bool) -> Object;
+
+impl Envelope {
+    pub(super) fn array(wrap: Wrap) -> Envelope {
+        Envelope::Own { brackets: ("[", "]"), wrap }
+    }
+
+    pub(super) fn is_mcp(self) -> bool {
+        matches!(self, Envelope::Mcp)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use super::outline::{Outline, ROOT};
 use super::patch::{filling_would_loosen, patch};
 use super::rebuild::{CallMap, Obstacle, rebuild};
 use super::report::Report;
-use super::rules::{Envelope, Rules};
+use super::rules::Rules;
 use super::survey::survey;
 use crate::Code;
 
@@ -20,19 +20,19 @@ pub(super) struct Fitted {
 /// `None` if the tool has to be left out.
 pub(super) fn fit(schema: &Json, rules: &Rules, report: &mut Report) -> Option<Fitted> {
     let outline = Outline::new("inputSchema", schema);
-    let rules = match (attempt(&outline, rules, report), rules.strict) {
+    let id = match (attempt(&outline, rules, report), rules.strict) {
         (Ok(fitted), _) => return Some(fitted),
         (Err(obstacle), Some(strict)) => {
             let message = format_args!("the tool goes out non-strict: {obstacle}");
             report.at(Code::ExportNotStrict, (&outline, obstacle.site(), ""), message);
-            match attempt(&outline, strict.otherwise.rules(), report) {
+            match attempt(&outline, &strict.otherwise.rules(), report) {
                 Ok(fitted) => return Some(fitted),
-                Err(_) => strict.otherwise.rules(),
+                Err(_) => strict.otherwise.as_str(),
             }
         }
-        (Err(_), None) => rules,
+        (Err(_), None) => rules.id,
     };
-    let message = format_args!("the tool is left out: fitting it to {} costs too much", rules.id);
+    let message = format_args!("the tool is left out: fitting it to {id} costs too much");
     report.at(Code::ExportTooCostly, (&outline, ROOT, ""), message);
     None
 }
@@ -46,7 +46,7 @@ fn attempt(outline: &Outline<'_>, rules: &Rules, report: &mut Report) -> Result<
             Code::ExportItemsMissing | Code::ExportPropertiesMissing | Code::ExportBooleanSchema
         )
     };
-    let fitted = if rules.envelope == Envelope::Mcp {
+    let fitted = if rules.envelope.is_mcp() {
         Fitted { schema: patch(outline, false), strict: false, calls: None }
     } else if rules.subset.is_none()
         && found.findings().iter().all(|finding| patchable(finding.code()))

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use super::json::Json;
 use super::outline::{Outline, ROOT, SiteId};
 use super::report::{Quoted, Report};
-use super::rules::{Envelope, Rules, Strict};
+use super::rules::{Rules, Strict};
 use super::types::Types;
 use crate::Code;
 
@@ -106,7 +106,7 @@ impl Survey<'_> {
 
     fn keyword(&mut self, site: SiteId, keyword: &str, value: &Json) {
         // A host reads the schema in the dialect that it declares, and needs little of it.
-        let matters = self.rules.envelope != Envelope::Mcp
+        let matters = !self.rules.envelope.is_mcp()
             || (site == ROOT && matches!(keyword, "properties" | "required"));
         if matters && !is_well_formed(keyword, value) {
             let what = format_args!("this form of `{keyword}`, which JSON Schema 2020-12 lacks");

@@ -82,16 +82,7 @@ pub(super) fn wrap(
     }
     match envelope {
         Envelope::Mcp => in_mcp_form(tool, head.with("inputSchema", schema)),
-        Envelope::OpenAi => {
-            let function = head.with("parameters", schema).with("strict", fitted.strict);
-            Object::new().with("type", "function").with("function", function)
-        }
-        Envelope::Anthropic => head.with("input_schema", schema),
-        Envelope::Gemini => head.with("parameters", schema),
-        Envelope::Bedrock => {
-            let specification = head.with("inputSchema", Object::new().with("json", schema));
-            Object::new().with("toolSpec", specification)
-        }
+        Envelope::Own { wrap, .. } => wrap(head, schema, fitted.strict),
     }
     .into()
 }
@@ -119,7 +110,7 @@ fn in_mcp_form(tool: &Json, fitted: Object) -> Object {
 pub(super) fn brackets(envelope: Envelope, is_empty: bool) -> (&'static str, &'static str) {
     match envelope {
         Envelope::Mcp => (r#"{"tools":["#, "]}"),
-        Envelope::Gemini if !is_empty => (r#"[{"functionDeclarations":["#, "]}]"),
-        _ => ("[", "]"),
+        Envelope::Own { .. } if is_empty => ("[", "]"),
+        Envelope::Own { brackets, .. } => brackets,
     }
 }
