@@ -14,13 +14,11 @@ use serde_json::{Map, Number, Value};
 
 use super::explain::quote;
 use super::{Bound, Cause, Problem};
+use crate::json::RESERVED_PREFIX;
 
 /// Whether another crate has switched on serde_json's `arbitrary_precision`, under which a number
 /// arrives as a map with one special key.
 const NUMBERS_ARE_MAPS: bool = size_of::<Number>() > 16;
-/// serde_json reads an object with such a key as another value.
-const RESERVED_PREFIX: &str = "$serde_json::private::";
-const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 /// The value that `json` holds.
 pub(super) fn value(json: &[u8]) -> Result<Value, Problem> {
@@ -167,7 +165,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
         let inner = self.deeper()?;
         let mut map = Map::new();
         while let Some(key) = access.next_key::<String>()? {
-            if NUMBERS_ARE_MAPS && key == NUMBER_KEY {
+            if NUMBERS_ARE_MAPS && key.strip_prefix(RESERVED_PREFIX) == Some("Number") {
                 let digits = access.next_value::<String>()?;
                 return digits.parse().map(Value::Number).map_err(de::Error::custom);
             }

@@ -3,12 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use fluent_uri::pct_enc::EStr;
-use fluent_uri::pct_enc::encoder::Fragment;
-
 use super::json::{Json, Text};
-use super::spans::unescape;
-use crate::json::push_segment;
+use crate::json::{pointer, push_segment};
 
 pub(super) type SiteId = usize;
 
@@ -160,8 +156,7 @@ impl<'a> Outline<'a> {
     }
 
     fn resolve(&self, reference: &str, by_key: &ByKey<'_>) -> Option<SiteId> {
-        let fragment = EStr::<Fragment>::new(reference.strip_prefix('#')?)?;
-        let pointer = fragment.decode().to_string().ok()?;
+        let pointer = pointer::from_fragment(reference.strip_prefix('#')?)?;
         let mut tokens = pointer.split('/').skip(1);
         let mut site = ROOT;
         while let Some(keyword) = tokens.next() {
@@ -170,7 +165,7 @@ impl<'a> Outline<'a> {
                 Holds::One => children.next()?,
                 Holds::List => children.nth(tokens.next()?.parse().ok()?)?,
                 Holds::Map => {
-                    let key = unescape(tokens.next()?);
+                    let key = pointer::key(tokens.next()?);
                     *by_key.get(&(site, keyword, key.as_str()))?
                 }
             };

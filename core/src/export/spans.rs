@@ -1,6 +1,6 @@
 //! Finds the bytes that a pointer into an entry stands for.
 
-use crate::json::{Bounds, Document, Kind, NodeId, Tape, scan};
+use crate::json::{Bounds, Document, Kind, NodeId, Tape, pointer, scan};
 use crate::{Finding, Tool};
 
 /// Gives each finding the span of its place in the page that held `tool`.
@@ -20,15 +20,10 @@ pub(super) fn locate(findings: Vec<Finding>, tool: &Tool) -> Vec<Finding> {
 }
 
 fn child(document: &Document<'_>, node: NodeId, token: &str) -> Option<NodeId> {
-    let key = unescape(token);
+    let key = pointer::key(token);
     match document.kind(node) {
         Kind::Object => document.iter(node).find(|&value| document.string(value - 1) == key),
         Kind::Array => document.iter(node).nth(token.parse().ok()?),
         _ => None,
     }
-}
-
-/// The key that one token of a JSON pointer stands for.
-pub(super) fn unescape(token: &str) -> String {
-    token.replace("~1", "/").replace("~0", "~")
 }

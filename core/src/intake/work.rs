@@ -23,7 +23,7 @@ pub(crate) enum Listening {
 pub(crate) fn dangerous_key(key: &str) -> Option<Code> {
     match key {
         "__proto__" => Some(Code::PropertyProto),
-        _ => key.starts_with("$serde_json::private::").then_some(Code::KeyReserved),
+        _ => key.starts_with(json::RESERVED_PREFIX).then_some(Code::KeyReserved),
     }
 }
 

@@ -40,15 +40,3 @@ impl Ancestry {
         })
     }
 }
-
-/// Appends one segment to a JSON pointer.
-pub(crate) fn push_segment(pointer: &mut String, segment: impl Iterator<Item = char>) {
-    pointer.push('/');
-    for c in segment {
-        match c {
-            '~' => pointer.push_str("~0"),
-            '/' => pointer.push_str("~1"),
-            _ => pointer.push(c),
-        }
-    }
-}

@@ -166,15 +166,11 @@ pub(super) fn cut(text: &str, chars: usize) -> Option<&str> {
     if !is_plain && most_chars(text.as_bytes()) <= chars {
         return None;
     }
-    let (mut end, left) = if is_plain { (chars, 0) } else { (0, chars) };
-    for _ in 0..left {
-        end += match text.as_bytes().get(end..)? {
-            [b'\\', b'u', ..] => 6,
-            [b'\\', ..] | [0xc0..0xe0, ..] => 2,
-            [0xe0..0xf0, ..] => 3,
-            [0xf0..=0xff, ..] => 4,
-            _ => 1,
-        };
+    let mut end = chars;
+    if !is_plain {
+        let mut rest = Chars::new(text);
+        rest.by_ref().take(chars).for_each(drop);
+        end = text.len() - rest.0.as_str().len();
     }
     text.get(..end).filter(|start| start.len() < text.len())
 }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 use super::pattern::Pattern;
 use super::size::Size;
 use super::tags::Tag;
 use super::{Bound, CompileBudget};
+use crate::json::pointer;
 
 /// Steps to apply a subschema with plain keywords to one value.
 pub(super) const APPLY: u64 = 20;
@@ -92,7 +92,7 @@ impl Node {
 
 /// The subschema that a cleaned schema's `$ref` leads to.
 pub(crate) fn resolve<'s>(root: &'s Value, reference: &str) -> Option<&'s Value> {
-    root.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?)
+    root.pointer(&pointer::from_fragment(reference.strip_prefix('#')?)?)
 }
 
 /// The subschemas that can be reached from the root, which comes first.

@@ -1,9 +1,9 @@
-//! Follows the steps of a JSON pointer in constant time each, and codes fragments.
+//! Follows the steps of a JSON pointer in constant time each.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::json::{self, Document, Kind, NodeId};
+use crate::json::{self, Document, Kind, NodeId, pointer};
 use crate::schema::IdMap;
 
 /// A container with up to this many values is searched rather than indexed.
@@ -57,35 +57,6 @@ fn canonical_key(segment: &str) -> Cow<'_, str> {
     if !segment.bytes().any(|byte| matches!(byte, b'~' | b'"' | b'\\' | 0..0x20)) {
         return Cow::Borrowed(segment);
     }
-    let quoted = json::quote(&segment.replace("~1", "/").replace("~0", "~"));
+    let quoted = json::quote(&pointer::key(segment));
     Cow::Owned(quoted[1..quoted.len() - 1].to_owned())
-}
-
-/// Decodes a fragment. A `%` that starts no escape stands for itself, as its sender meant.
-pub(super) fn percent_decode(fragment: &str) -> Option<Cow<'_, str>> {
-    if !fragment.contains('%') {
-        return Some(Cow::Borrowed(fragment));
-    }
-    let (mut decoded, mut rest) = (Vec::with_capacity(fragment.len()), fragment.as_bytes());
-    while let Some((&byte, after)) = rest.split_first() {
-        let escaped = after.get(..2).filter(|_| byte == b'%').and_then(json::hex);
-        decoded.push(escaped.map_or(byte, |value| value as u8));
-        rest = &after[if escaped.is_some() { 2 } else { 0 }..];
-    }
-    String::from_utf8(decoded).ok().map(Cow::Owned)
-}
-
-/// `pointer` as the JSON string of a reference within the document.
-pub(super) fn fragment_json(pointer: &str) -> String {
-    let mut json = String::with_capacity(pointer.len() + 3);
-    json.push_str("\"#");
-    for byte in pointer.bytes() {
-        if byte.is_ascii_alphanumeric() || b"/$_-.~!&'()*+,;=:@?".contains(&byte) {
-            json.push(char::from(byte));
-        } else {
-            let digit = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
-            json.extend(['%', digit(byte >> 4), digit(byte & 15)]);
-        }
-    }
-    json + "\""
 }

@@ -1,10 +1,10 @@
 //! Finds each reference's target.
 
-use super::lookup::{Lookup, percent_decode};
+use super::lookup::Lookup;
 use super::resources::{ResourceId, Resources};
 use super::scopes::{ScopeId, Scopes};
 use crate::Code;
-use crate::json::{Ancestry, Flag, Kind, NodeId, Step};
+use crate::json::{self, Ancestry, Flag, Kind, NodeId, Step};
 use crate::schema::IdMap;
 use crate::schema::node_map::NodeMap;
 use crate::schema::place::{PlaceId, Reference, ReferenceKind, Site};
@@ -122,7 +122,7 @@ impl<'a> Resolver<'a> {
         let (address, fragment) = text.split_once('#').unwrap_or((&text, ""));
         let mut resource =
             self.resources.find(self.resources.of_place[reference.from as usize], address)?;
-        let fragment = percent_decode(fragment).ok_or(Code::RefDangling)?;
+        let fragment = json::pointer::from_fragment(fragment).ok_or(Code::RefDangling)?;
         let mut node = walker.places[self.resources.place(resource) as usize].node;
 
         if let Some(pointer) = fragment.strip_prefix('/') {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::lookup::fragment_json;
 use super::resolve::Links;
 use crate::json::{self, Draft, NodeId, Step};
 use crate::schema::is_usual_property_name;
@@ -20,7 +19,7 @@ pub(in crate::schema) fn rewrite(walker: &mut Walker<'_, '_>, links: &Links) {
     let mut layout = Layout::new(&walker.work.draft, walker.root, links);
     let mut addresses = NodeMap::default();
     for &target in &targets {
-        addresses.insert(target, fragment_json(&layout.pointer(target)));
+        addresses.insert(target, json::pointer::to_reference_json(&layout.pointer(target)));
     }
     let Layout { moved, defs, .. } = layout;
 
