@@ -119,7 +119,7 @@ impl Subject {
             Origin::Paging(fault) => {
                 let mut exhibit = Exhibit::new(HEALTHY.into());
                 // Giving up is a sound answer to pages that never end.
-                if matches!(fault, Fault::CursorRepeat | Fault::CursorEndless) {
+                if fault.is_endless() {
                     exhibit.healthy.clear();
                 }
                 Task::Paging(exhibit, *fault)

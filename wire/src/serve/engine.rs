@@ -7,26 +7,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
 
+use super::fault::{Effect, spoil};
 use super::profile::Rule;
-use super::protocol::{self, Answer, Subscription};
+use super::protocol::{self, Answer, Delivery, Subscription};
 use super::source::{self, Source};
-use super::{Drift, Fault, FaultServer, Layer, List, Record, spoil};
+use super::{Drift, Fault, FaultServer, List, Record};
 use crate::raw;
 use crate::rpc::{self, Message, code};
-
-/// What the `noise` fault writes before an answer.
-pub(super) const NOISE: [&str; 2] =
-    ["Listening on standard input...", r#"{"level":"info","msg":"request received"}"#];
-
-/// What the transport is to do about one request.
-pub(super) enum Delivery {
-    Message(Vec<u8>),
-    /// [`NOISE`], and then the message.
-    Noisy(Vec<u8>),
-    Subscribe(Subscription),
-    Hang,
-    Exit,
-}
 
 pub(super) struct Engine {
     pub(super) server: FaultServer,
@@ -139,17 +126,9 @@ impl Engine {
             None => self.list(request, fault).await,
         };
         let respond = |id: &[u8], answer| protocol::respond(request, id, answer, modern);
-        let mut message = respond(id, spoilt.as_ref().unwrap_or(&truth));
-        let delivery = match fault {
-            Some(Fault::Noise) => Delivery::Noisy(message),
-            Some(Fault::Cut) => {
-                message.truncate(message.len() / 2);
-                Delivery::Message(message)
-            }
-            Some(Fault::WrongId) => Delivery::Message(respond(&another_id(id), &truth)),
-            Some(Fault::Hang) => Delivery::Hang,
-            Some(Fault::Exit) => Delivery::Exit,
-            _ => Delivery::Message(message),
+        let delivery = match fault.map(Fault::effect) {
+            Some(Effect::Deliver(deliver)) => deliver(id, &|id| respond(id, &truth)),
+            _ => Delivery::Message(respond(id, spoilt.as_ref().unwrap_or(&truth))),
         };
         let worth_recording = record.tool.is_some() || fault.is_some();
         if let Some(journal) = self.server.journal.as_ref().filter(|_| worth_recording) {
@@ -159,9 +138,7 @@ impl Engine {
             }
             record.fault = fault.map(|fault| fault.name().to_owned());
             record.truth = String::from_utf8_lossy(&respond(id, &truth)).into_owned();
-            if let Delivery::Message(sent) | Delivery::Noisy(sent) = &delivery {
-                record.sent = Some(String::from_utf8_lossy(sent).into_owned());
-            }
+            record.sent = delivery.answer().map(|sent| String::from_utf8_lossy(sent).into_owned());
             record.append_to(journal)?;
         }
         Ok(delivery)
@@ -171,17 +148,15 @@ impl Engine {
         let position = *self.position.borrow();
         let truth = self.server.source.call(position, tool, request).await;
         self.drift_after(Drift::AfterCall);
-        let spoils = |fault: &Fault| fault.layer() == Layer::Result && *fault != Fault::Latency;
-        let (Ok(result), Some(fault)) = (&truth, fault.filter(spoils)) else {
-            return (truth, None);
-        };
+        let (Ok(result), Some(fault)) = (&truth, fault) else { return (truth, None) };
+        let Effect::Spoil(edit) = fault.effect() else { return (truth, None) };
         let listing = self.listing(false).await;
         let call = spoil::Call {
             arguments: source::arguments(request),
             tool: listing.given.tool(tool),
             neighbour: self.server.source.neighbour(request),
         };
-        let spoilt = spoil::result(fault, result, call);
+        let spoilt = spoil::result(edit, result, &call);
         if spoilt.is_none() {
             tracing::warn!("`{fault}` found nothing to spoil in the result of {tool:?}");
         }
@@ -229,16 +204,5 @@ impl Engine {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// An id of the same type that no client is likely to be waiting for.
-fn another_id(id: &[u8]) -> Vec<u8> {
-    match raw::string(id) {
-        Some(text) => raw::quote(&format!("not-{text}")),
-        None => {
-            let number: i64 = serde_json::from_slice(id).unwrap_or_default();
-            number.wrapping_add(1_000_000_000).to_string().into_bytes()
-        }
     }
 }

@@ -16,7 +16,8 @@ use futures_util::stream::{self, Stream, StreamExt};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 
-use super::engine::{Delivery, Engine, NOISE};
+use super::engine::Engine;
+use super::protocol::Delivery;
 use super::{Ending, Era, REQUEST_BYTES, protocol};
 use crate::rpc::{self, Kind, Message, code};
 use crate::{Revision, raw};
@@ -75,9 +76,7 @@ impl Endpoint {
         let admitted = era.admit(&request);
         let ending = match self.engine.accept(request).await {
             Ok(Delivery::Message(message)) => return json(status(&admitted, &message), message),
-            Ok(Delivery::Noisy(message)) => {
-                return events(stream::iter(NOISE.map(Vec::from).into_iter().chain([message])));
-            }
+            Ok(Delivery::Several(messages)) => return events(stream::iter(messages)),
             Ok(Delivery::Subscribe(subscription)) => {
                 let first = stream::iter([subscription.acknowledgement()]);
                 return events(first.chain(self.changes(subscription.list_changed())));

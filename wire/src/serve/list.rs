@@ -16,6 +16,20 @@ pub struct List {
     pages: Vec<Vec<u8>>,
 }
 
+/// Where a page stands in its list.
+pub(super) struct Place {
+    pub(super) index: usize,
+    pub(super) is_last: bool,
+}
+
+/// A `nextCursor` that a fault can give a page.
+pub(super) enum Next {
+    /// The empty string, which leads to the second page.
+    Empty,
+    Null,
+    Page(usize),
+}
+
 /// The answer to one `tools/list` request.
 pub(super) struct Page {
     bytes: Vec<u8>,
@@ -80,12 +94,11 @@ impl List {
         let index = cursor.map_or(Some(0), |cursor| self.follow(cursor))?;
         let page = self.pages.get(index).map_or(EMPTY_PAGE, Vec::as_slice);
         let is_last = index >= self.pages.len().saturating_sub(1);
-        let next = match fault {
-            Some(Fault::CursorEmpty) if index == 0 => raw::quote(""),
-            Some(Fault::CursorNull) if is_last => b"null".to_vec(),
-            Some(Fault::CursorRepeat) => cursor_to(index),
-            Some(Fault::CursorEndless) if is_last => cursor_to(index.saturating_add(1)),
-            _ => return Some(Page { bytes: page.to_vec(), is_last }),
+        let next = match fault.and_then(|fault| fault.next(Place { index, is_last })) {
+            Some(Next::Empty) => raw::quote(""),
+            Some(Next::Null) => b"null".to_vec(),
+            Some(Next::Page(index)) => cursor_to(index),
+            None => return Some(Page { bytes: page.to_vec(), is_last }),
         };
         Some(Page { bytes: raw::with(page, "nextCursor", &next), is_last: next == b"null" })
     }

@@ -26,7 +26,6 @@ mod list;
 mod profile;
 mod protocol;
 mod source;
-mod spoil;
 mod stdio;
 mod upstream;
 

@@ -122,7 +122,7 @@ impl FaultProfile {
 impl Rule {
     pub(super) fn delay(&self) -> Option<Duration> {
         let delay = Duration::from_millis(self.milliseconds.unwrap_or(DEFAULT_LATENCY_MS));
-        (self.fault == Fault::Latency).then_some(delay)
+        self.fault.delays().then_some(delay)
     }
 
     fn target(&self) -> Target {
@@ -138,7 +138,7 @@ impl Rule {
     }
 
     fn check(&self) -> Result<(), ProfileError> {
-        let late = self.fault == Fault::Latency;
+        let late = self.fault.delays();
         let problem = match (self.fault.layer(), self.target()) {
             (Layer::Paging, Target::Call) => "it strikes listings, not calls",
             (Layer::Result, Target::List) if !late => "it strikes calls, not listings",

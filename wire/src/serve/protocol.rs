@@ -148,3 +148,23 @@ impl Subscription {
 pub(super) fn legacy_list_changed() -> Vec<u8> {
     rpc::notification(LIST_CHANGED, b"{}")
 }
+
+/// What the transport is to do about one request.
+pub(super) enum Delivery {
+    Message(Vec<u8>),
+    /// Lines or events, of which the last is the answer.
+    Several(Vec<Vec<u8>>),
+    Subscribe(Subscription),
+    Hang,
+    Exit,
+}
+
+impl Delivery {
+    pub(super) fn answer(&self) -> Option<&Vec<u8>> {
+        match self {
+            Delivery::Message(message) => Some(message),
+            Delivery::Several(messages) => messages.last(),
+            Delivery::Subscribe(_) | Delivery::Hang | Delivery::Exit => None,
+        }
+    }
+}

@@ -8,8 +8,8 @@ use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::task::{AbortHandle, JoinSet};
 
-use super::engine::{Delivery, Engine, NOISE};
-use super::protocol::{self, Subscription};
+use super::engine::Engine;
+use super::protocol::{self, Delivery, Subscription};
 use super::{Ending, REQUEST_BYTES};
 use crate::raw;
 use crate::rpc::{self, Kind, Line, Lines, Message, code};
@@ -101,8 +101,8 @@ impl<W: AsyncWrite + Unpin> Connection<W> {
     async fn deliver(&mut self, delivery: Delivery) -> io::Result<Option<Ending>> {
         match delivery {
             Delivery::Message(message) => self.send(message).await?,
-            Delivery::Noisy(message) => {
-                for line in NOISE.map(Vec::from).into_iter().chain([message]) {
+            Delivery::Several(lines) => {
+                for line in lines {
                     self.send(line).await?;
                 }
             }

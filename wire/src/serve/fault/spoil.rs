@@ -1,59 +1,31 @@
-//! What each result fault does to the result of a call.
+//! The edits that result faults are made of.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::{Fault, ledger};
 use crate::raw;
 
-const STRUCTURED: &str = "structuredContent";
+pub(super) const STRUCTURED: &str = "structuredContent";
 
 /// What a fault may know of the call that it spoils.
-pub(super) struct Call<'a> {
-    pub(super) arguments: &'a [u8],
+pub(in crate::serve) struct Call<'a> {
+    pub(in crate::serve) arguments: &'a [u8],
     /// The tool's entry in the list, with its `outputSchema` even if that is hidden.
-    pub(super) tool: Option<&'a [u8]>,
+    pub(in crate::serve) tool: Option<&'a [u8]>,
     /// The true result for a neighbouring id, where the server knows one.
-    pub(super) neighbour: Option<Value>,
+    pub(in crate::serve) neighbour: Option<Value>,
 }
 
-/// The spoilt result, unless the fault finds nothing to spoil in this one.
-pub(super) fn result(fault: Fault, truth: &[u8], call: Call) -> Option<Vec<u8>> {
+pub(in crate::serve) type Edit = fn(&mut Map<String, Value>, &Call);
+
+/// The spoilt result, unless `edit` finds nothing to spoil in this one.
+pub(in crate::serve) fn result(edit: Edit, truth: &[u8], call: &Call) -> Option<Vec<u8>> {
     let truth: Map<String, Value> = serde_json::from_slice(truth).ok()?;
     let mut result = truth.clone();
-    match fault {
-        Fault::Error => {
-            result.remove(STRUCTURED);
-            result.insert("content".into(), json!([ledger::text("The service is unavailable.")]));
-            result.insert("isError".into(), true.into());
-        }
-        Fault::Empty => {
-            result.remove(STRUCTURED);
-            result.insert("content".into(), json!([]));
-        }
-        Fault::Truncate => {
-            result.remove(STRUCTURED);
-            texts(&mut result).for_each(halve);
-        }
-        Fault::SchemaTypeSwap => swap_type(result.get_mut(STRUCTURED)?, &call),
-        Fault::SchemaDropRequired => {
-            let fields = result.get_mut(STRUCTURED)?.as_object_mut()?;
-            fields.remove(&victim(fields, &call)?);
-        }
-        Fault::SchemaWrongContainer => {
-            let value = result.get_mut(STRUCTURED)?;
-            *value = if value.is_array() { json!({"items": value}) } else { json!([value]) };
-        }
-        Fault::CorruptPlausible => match call.neighbour {
-            Some(Value::Object(neighbour)) => result = neighbour,
-            _ => corrupt(&mut result, call.arguments, [1, 1]),
-        },
-        Fault::CorruptGeneric => corrupt(&mut result, call.arguments, [1, 2]),
-        _ => {}
-    }
+    edit(&mut result, call);
     (result != truth).then(|| Value::Object(result).to_string().into_bytes())
 }
 
-fn texts(result: &mut Map<String, Value>) -> impl Iterator<Item = &mut String> {
+pub(super) fn texts(result: &mut Map<String, Value>) -> impl Iterator<Item = &mut String> {
     let blocks = result.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
     blocks.filter_map(|block| match block.get_mut("text") {
         Some(Value::String(text)) => Some(text),
@@ -61,12 +33,8 @@ fn texts(result: &mut Map<String, Value>) -> impl Iterator<Item = &mut String> {
     })
 }
 
-fn halve(text: &mut String) {
-    *text = text.chars().take(text.chars().count() / 2).collect();
-}
-
 /// The field whose loss matters most: a required one, and among those a number.
-fn victim(fields: &Map<String, Value>, call: &Call) -> Option<String> {
+pub(super) fn victim(fields: &Map<String, Value>, call: &Call) -> Option<String> {
     let required = call.tool.and_then(|tool| raw::at(tool, &["outputSchema", "required"]));
     let required: Vec<_> = raw::elements(required.unwrap_or_default()).map(raw::string).collect();
     let is_required = |name: &str| required.iter().flatten().any(|other| other == name);
@@ -74,7 +42,7 @@ fn victim(fields: &Map<String, Value>, call: &Call) -> Option<String> {
     best.map(|(name, _)| name.clone())
 }
 
-fn swap_type(structured: &mut Value, call: &Call) {
+pub(super) fn swap_type(structured: &mut Value, call: &Call) {
     let field = structured.as_object().and_then(|fields| victim(fields, call));
     let value = match field {
         Some(name) => &mut structured[name],
@@ -88,7 +56,11 @@ fn swap_type(structured: &mut Value, call: &Call) {
 
 /// Alters the numbers that the caller did not send, by one step in the text and by another in the
 /// structured content.
-fn corrupt(result: &mut Map<String, Value>, arguments: &[u8], [in_text, in_structure]: [u8; 2]) {
+pub(super) fn corrupt(
+    result: &mut Map<String, Value>,
+    arguments: &[u8],
+    [in_text, in_structure]: [u8; 2],
+) {
     let arguments = String::from_utf8_lossy(arguments);
     let asked: Vec<&str> = words(&arguments).collect();
     texts(result).for_each(|text| *text = alter_numbers(text, in_text, &asked));
