@@ -152,6 +152,16 @@ pub(crate) fn retain(object: &[u8], keep: impl Fn(&Member) -> bool) -> Vec<u8> {
     out
 }
 
+/// `object` with each value replaced by what `change` makes of its member, or else kept.
+pub(crate) fn map(object: &[u8], change: impl Fn(&Member) -> Option<Vec<u8>>) -> Vec<u8> {
+    let mut out = vec![b'{'];
+    for member in members(object) {
+        push_member(&mut out, member.key, change(&member).as_deref().unwrap_or(member.value));
+    }
+    out.push(b'}');
+    out
+}
+
 fn push_member(out: &mut Vec<u8>, quoted_key: &[u8], value: &[u8]) {
     if out.len() > 1 {
         out.push(b',');

@@ -10,6 +10,8 @@ use toolsieve_core::{Definition, Limit, Tool};
 use super::session::Session;
 use crate::raw;
 
+const HEADER: &str = "x-mcp-header";
+
 #[derive(Default)]
 pub(super) struct View {
     /// The array of tools, as JSON.
@@ -79,7 +81,8 @@ impl View {
             if let Some(json) = json {
                 let has_output_schema = raw::get(&json, "outputSchema").is_some();
                 by_name.insert(name.to_owned(), Listed { index, has_output_schema });
-                tools.push(json);
+                let schema = |it: &raw::Member| it.is("inputSchema").then(|| unmarked(it.value));
+                tools.push(raw::map(&json, |member| schema(member).flatten()));
             }
         }
         View {
@@ -146,4 +149,16 @@ fn is_overlong(session: &Session, entry: &Entry) -> bool {
 
 fn renamed(tool: &[u8], from: &str, to: &str) -> Vec<u8> {
     if from == to { tool.to_vec() } else { raw::with(tool, "name", &raw::quote(to)) }
+}
+
+/// `schema` less its header marks, if it has any. The guard sets the headers itself, and a host
+/// that reads the rule for marks more narrowly would drop the tool.
+///
+/// Marks stand only under `properties`, and intake's limit on depth bounds the recursion.
+fn unmarked(schema: &[u8]) -> Option<Vec<u8>> {
+    memchr::memmem::find(schema, HEADER.as_bytes())?;
+    let properties = |member: &raw::Member| {
+        member.is("properties").then(|| raw::map(member.value, |field| unmarked(field.value)))
+    };
+    Some(raw::map(&raw::without(schema, HEADER), properties))
 }

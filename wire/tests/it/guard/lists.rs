@@ -190,3 +190,21 @@ async fn observing_changes_nothing_and_reports_what_would_have_been_done() {
     assert_has(host.reports(), "would have hidden docs/broken");
     assert_eq!(dir.path().read_dir().unwrap().count(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn no_host_is_shown_a_header_mark_and_what_only_looks_like_one_stays() {
+    let schema = |mark: Value| {
+        let mut region = json!({"type": ["string", "null"]});
+        region.as_object_mut().unwrap().extend(mark.as_object().cloned().unwrap());
+        json!({"type": "object", "properties": {
+            "place": {"type": "object", "properties": {"region": region}},
+            "x-mcp-header": {"type": "object", "default": {"x-mcp-header": "a value"}},
+        }})
+    };
+    let tools = json!([{"name": "a", "inputSchema": schema(json!({"x-mcp-header": "Region"}))}]);
+    for era in ERAS {
+        let (mut host, _server) = front(guard(), era, Era::Modern, tools.clone()).await;
+        let listed = host.ask("tools/list", json!({})).await;
+        assert_eq!(listed["tools"][0]["inputSchema"], schema(json!({})));
+    }
+}
