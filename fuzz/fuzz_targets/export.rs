@@ -2,7 +2,4 @@
 
 #![no_main]
 
-toolsieve_fuzz::target!(json: |input, run| {
-    let list = run.list(|| input.to_vec());
-    toolsieve_oracles::portable::judge(&list, &mut run.counts)
-});
+toolsieve_fuzz::target!(json: toolsieve_fuzz::registry::export);

@@ -1,11 +1,11 @@
-//! What the targets for calls, the registry and its files do with an input.
+//! What the targets for calls, exports, the registry and its files do with an input.
 
 use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use toolsieve_core::intake;
 use toolsieve_core::registry::Lock;
-use toolsieve_oracles::{Violation, calls, governed, stored};
+use toolsieve_oracles::{Violation, calls, governed, portable, stored};
 
 use crate::Run;
 
@@ -26,6 +26,12 @@ pub fn calls(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| input.to_vec());
     run.counts.run("calls", |tally| calls::check(&list, tally))?;
     run.counts.run("pinned", |tally| stored::pinned(&list, tally))
+}
+
+/// `export`: the input is a list, whose tools go to every provider.
+pub fn export(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    let list = run.list(|| input.to_vec());
+    portable::judge(&list, &mut run.counts)
 }
 
 /// `governed`: the input is a history.

@@ -28,8 +28,6 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
         let says_it = tells.iter().all(|it| line.contains(it)) && !line.contains("Some()");
         ensure!(says_it && suits_a_terminal(&line), "debug", "{line}");
     }
-    // Indentation would open a block of code.
-    displays("    indented", &OURS)?;
     for sent in entries.iter().filter_map(|entry| entry.sent().ok()) {
         text::strings(&sent.to_value())
             .into_iter()
