@@ -10,6 +10,7 @@ mod coverage;
 mod docs;
 mod fuzz;
 mod mutants;
+mod part;
 mod peers;
 mod semver;
 mod suite;

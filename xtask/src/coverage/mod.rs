@@ -1,4 +1,4 @@
-//! `cargo xtask coverage`: the lines of intake that the fuzz corpus reaches.
+//! `cargo xtask coverage`: the lines of core that the fuzz corpus reaches.
 
 mod llvm;
 mod report;
@@ -8,20 +8,17 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result};
 
-use crate::fuzz::{Folder, Input, Target, seeds};
+use crate::fuzz::{Folder, Target, seeds};
 use crate::support::{Outcome, files, process, root, step, target_dir};
 use report::Report;
-
-/// The modules of core that come after intake.
-pub(crate) const NOT_INTAKE: &[&str] = &["call", "export", "policy", "registry"];
 
 /// Cargo runs this for the workspace's own crates only, so no dependency is built again.
 const WRAPPER: &str = "#!/bin/sh\nexec \"$@\" -Cinstrument-coverage\n";
 
-/// Measure which lines of intake the fuzz corpus reaches
+/// Measure which lines of core the fuzz corpus reaches
 ///
 /// Replays what the fuzzers start from, the committed inputs and the cases, through the fuzz
-/// targets. Exits 1 if too few lines are reached.
+/// targets. Exits 1 if too few lines of any part of core are reached.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cargo xtask coverage --dir .campaign")]
 pub(crate) struct Args {
@@ -31,7 +28,7 @@ pub(crate) struct Args {
     /// Leave out the cases, to see what the fuzzers' own inputs reach
     #[arg(long)]
     no_cases: bool,
-    /// The share of lines that must be reached
+    /// The share of each part's lines that must be reached
     #[arg(long, value_name = "PERCENT", default_value_t = 95.0)]
     at_least: f64,
 }
@@ -44,22 +41,19 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let home = target_dir().join("coverage");
     let work = home.join("run");
     files::clear_dir(&work)?;
-    let mut targets = Target::all()?;
-    targets.retain(|target| target.input != Input::Other);
+    let targets = Target::all()?;
     let binaries = build(&targets, &home)?;
     for (target, binary) in targets.iter().zip(&binaries) {
         replay(binary, &inputs(target, &args, &work)?, &work)?;
     }
 
-    let profile = home.join("intake.profdata");
+    let profile = home.join("core.profdata");
     let mut merge = process::command(tools.join("llvm-profdata"));
     process::run(merge.args(["merge", "--sparse", "-o"]).arg(&profile).arg(work.join("profiles")))?;
     let source = root().join("core/src");
     let llvm_cov = |verb: &str| {
         let mut command = process::command(tools.join("llvm-cov"));
         command.arg(verb).arg("--instr-profile").arg(&profile);
-        command
-            .arg(format!("--ignore-filename-regex=core/src/({})(/|\\.rs)", NOT_INTAKE.join("|")));
         command.args(binaries.iter().flat_map(|binary| [Path::new("--object"), binary]));
         command.arg("--sources").arg(&source);
         command
@@ -68,7 +62,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     process::run(llvm_cov("show").args(["--format=html", "--output-dir"]).arg(home.join("html")))?;
     println!("{report}");
     step("Wrote", home.join("html/index.html").display());
-    Ok(Outcome::found_if(report.percent() < args.at_least))
+    Ok(Outcome::found_if(report.least_percent() < args.at_least))
 }
 
 /// Builds the targets with line counters, unoptimised and without the fuzzer's instrumentation.

@@ -1,9 +1,12 @@
 //! Which lines were reached, file by file.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+
+use crate::part::Part;
 
 pub(super) struct Report {
     files: Vec<File>,
@@ -34,15 +37,40 @@ impl Report {
         Ok(Report { files })
     }
 
-    pub(super) fn percent(&self) -> f64 {
-        let (reached, all) = count(&self.files);
-        100.0 * reached as f64 / all as f64
+    /// The share that is reached of the part that has the least.
+    pub(super) fn least_percent(&self) -> f64 {
+        self.parts().into_values().map(|files| Count::of(files).percent()).fold(100.0, f64::min)
+    }
+
+    fn parts(&self) -> BTreeMap<Part, Vec<&File>> {
+        let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        self.files
+            .iter()
+            .for_each(|file| parts.entry(Part::of(&file.name)).or_default().push(file));
+        parts
     }
 }
 
-fn count(files: &[File]) -> (usize, usize) {
-    let lines = || files.iter().flat_map(|file| &file.lines);
-    (lines().filter(|(_, reached)| *reached).count(), lines().count())
+struct Count {
+    reached: usize,
+    all: usize,
+}
+
+impl Count {
+    fn of<'a>(files: impl IntoIterator<Item = &'a File>) -> Count {
+        let lines: Vec<_> = files.into_iter().flat_map(|file| &file.lines).collect();
+        Count { reached: lines.iter().filter(|(_, reached)| *reached).count(), all: lines.len() }
+    }
+
+    fn percent(&self) -> f64 {
+        100.0 * self.reached as f64 / self.all as f64
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} lines are reached: {:.1}%", self.reached, self.all, self.percent())
+    }
 }
 
 impl File {
@@ -61,13 +89,16 @@ impl fmt::Display for Report {
         let width = self.files.iter().map(|file| file.name.len()).max().unwrap_or(0);
         writeln!(f, "{:width$}  reached  lines  not reached", "file")?;
         for file in &self.files {
-            let (reached, all) = count(std::slice::from_ref(file));
+            let Count { reached, all } = Count::of([file]);
             let row =
                 format!("{:width$}  {reached:7}  {all:5}  {}", file.name, file.gaps().join(" "));
             writeln!(f, "{}", row.trim_end())?;
         }
-        let (reached, all) = count(&self.files);
-        write!(f, "{reached} of intake's {all} lines are reached: {:.1}%", self.percent())
+        writeln!(f)?;
+        for (part, files) in self.parts() {
+            writeln!(f, "{part:8}  {}", Count::of(files))?;
+        }
+        write!(f, "core      {}", Count::of(&self.files))
     }
 }
 
@@ -80,9 +111,16 @@ mod tests {
         let lcov = "SF:/core/a.rs\nDA:1,10\nDA:2,0\nDA:4,0\nDA:5,1\nDA:9,0\nend_of_record\n";
         let report = Report::parse(lcov, Path::new("/core")).unwrap().to_string();
         let wanted = "file  reached  lines  not reached\n\
-            a.rs        2      5  2-4 9\n\
-            2 of intake's 5 lines are reached: 40.0%";
+            a.rs        2      5  2-4 9\n\n\
+            intake    2 of 5 lines are reached: 40.0%\n\
+            core      2 of 5 lines are reached: 40.0%";
         assert_eq!(report, wanted);
+    }
+
+    #[test]
+    fn a_well_covered_part_does_not_hide_another() {
+        let lcov = "SF:/a.rs\nDA:1,1\nDA:2,1\nDA:3,1\nSF:/call/b.rs\nDA:1,1\nDA:2,0\n";
+        assert_eq!(Report::parse(lcov, Path::new("/")).unwrap().least_percent(), 50.0);
     }
 
     #[test]
