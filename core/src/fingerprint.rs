@@ -1,5 +1,6 @@
 //! A tool's identity across listings.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -23,14 +24,16 @@ const PREFIX: &str = "sha256:";
 
 impl Fingerprint {
     pub(crate) fn of(entry: &[u8]) -> Fingerprint {
-        let mut tape = Tape::for_bytes(entry.len());
-        let digest = match json::scan(entry, CANONICAL_BOUNDS, &mut tape) {
-            Ok(document) if document.source().len() == entry.len() => {
-                Sha256::digest(json::canonical(&document))
-            }
-            _ => Sha256::digest(entry),
-        };
-        Fingerprint(digest.into())
+        Fingerprint(Sha256::digest(canonical_form(entry)).into())
+    }
+}
+
+/// What is hashed.
+pub(crate) fn canonical_form(entry: &[u8]) -> Cow<'_, [u8]> {
+    let mut tape = Tape::for_bytes(entry.len());
+    match json::scan(entry, CANONICAL_BOUNDS, &mut tape) {
+        Ok(document) if document.source().len() == entry.len() => json::canonical(&document).into(),
+        _ => entry.into(),
     }
 }
 

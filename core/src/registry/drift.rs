@@ -6,9 +6,9 @@ use std::fmt;
 use serde::Serialize;
 
 use super::fields::Fields;
-use super::lock::layout;
 use super::server::holders;
 use crate::call::quote;
+use crate::fingerprint::canonical_form;
 use crate::{Code, Definition, Fingerprint, Status, Tool, ToolList, Verdict};
 
 /// A size has exploded when it has grown by this factor and by this many bytes.
@@ -217,8 +217,9 @@ fn definition_events(old: &Definition, new: &Definition) -> Vec<Event> {
     required.take(MAX_EVENTS).chain(removed.take(MAX_EVENTS)).chain(reworded).collect()
 }
 
+/// Spacing and escapes add nothing to it.
 fn size(tool: &Tool) -> usize {
-    layout::compact(&String::from_utf8_lossy(tool.raw())).len()
+    canonical_form(tool.raw()).len()
 }
 
 fn unknown_keywords(tool: &Tool) -> BTreeSet<String> {

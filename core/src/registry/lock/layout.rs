@@ -6,7 +6,7 @@ use std::fmt::Write;
 const MAX_INDENT: usize = 16;
 
 /// Without spacing.
-pub(crate) fn compact(json: &str) -> String {
+pub(super) fn compact(json: &str) -> String {
     lay_out(json, 0)
 }
 

@@ -1,7 +1,7 @@
 //! Pins and approvals: the contents of a lock file.
 
 mod file;
-pub(super) mod layout;
+mod layout;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
