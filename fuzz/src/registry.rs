@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 
 use toolsieve_core::intake;
 use toolsieve_core::registry::Lock;
-use toolsieve_oracles::{Violation, calls, governed, portable, stored};
+use toolsieve_oracles::{Violation, calls, drift, governed, portable, stored};
 
 use crate::Run;
 
@@ -21,10 +21,16 @@ static LOCK: LazyLock<Vec<u8>> = LazyLock::new(|| {
     lock.to_json().into_bytes()
 });
 
-/// `calls`: the input is a list, whose tools are called and pinned.
+/// `calls`: the input is a list, whose tools are called.
 pub fn calls(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| input.to_vec());
-    run.counts.run("calls", |tally| calls::check(&list, tally))?;
+    run.counts.run("calls", |tally| calls::check(&list, tally))
+}
+
+/// `drift`: the input is a list, whose tools are pinned, and changed in known ways.
+pub fn drift(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    let list = run.list(|| input.to_vec());
+    run.counts.run("drift", |tally| drift::check(&list, tally))?;
     run.counts.run("pinned", |tally| stored::pinned(&list, tally))
 }
 

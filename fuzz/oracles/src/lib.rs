@@ -23,6 +23,7 @@
 
 pub mod calls;
 mod counts;
+pub mod drift;
 pub mod governed;
 mod intake;
 mod meter;

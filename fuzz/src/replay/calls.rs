@@ -1,9 +1,15 @@
-use super::{assert_checked, replay, replay_cases};
+use super::{assert_checked, assert_reported_as_recorded, cases, replay, replay_cases};
 use crate::registry::calls;
 
 #[test]
-fn cases_are_called_as_an_independent_validator_would_have_it() {
-    assert_checked(&replay_cases(calls), "calls", 1_000);
+fn answers_are_as_recorded() {
+    assert_reported_as_recorded(&cases(&["call"]));
+}
+
+#[test]
+fn cases_are_checked_by_the_rules() {
+    let cases = cases(&["call", "export", "reference", "text"]);
+    assert_checked(&replay_cases(&cases, calls), "calls", 1_000);
 }
 
 #[test]

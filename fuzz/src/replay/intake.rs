@@ -3,7 +3,7 @@ use proptest::prelude::any;
 use toolsieve_generators::Generator;
 use toolsieve_oracles::{Counts, Oracle};
 
-use super::{SMALL_BYTES, assert_checked, for_all, replay};
+use super::{SMALL_BYTES, assert_checked, assert_reported_as_recorded, for_all, replay};
 use crate::intake;
 
 fn judge_cases(chosen: fn(&&[u8]) -> bool) -> Counts {
@@ -27,10 +27,7 @@ fn cases_are_judged_as_recorded() {
 
 #[test]
 fn cases_are_reported_as_recorded() {
-    let recorded = include_str!("../../../corpus/reports.txt");
-    let changes =
-        toolsieve_corpus::reports::changes(toolsieve_corpus::cases(), recorded).join("\n");
-    assert!(changes.is_empty(), "{changes}\nIf that is right, run `cargo xtask corpus bless`.");
+    assert_reported_as_recorded(toolsieve_corpus::cases());
 }
 
 #[test]

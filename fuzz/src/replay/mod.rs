@@ -15,6 +15,7 @@ use std::path::Path;
 
 use proptest::prelude::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
+use toolsieve_corpus::Case;
 use toolsieve_oracles::{Counts, Violation};
 
 use crate::Run;
@@ -25,6 +26,8 @@ type Target = fn(&[u8], &mut Run) -> Result<(), Violation>;
 const INPUTS_REPLAYED: usize = 50;
 
 const SMALL_BYTES: usize = 2_000;
+
+const REPORTS: &str = include_str!("../../../corpus/reports.txt");
 
 /// Checks a property on seeded values, and returns what the oracles counted.
 #[track_caller]
@@ -72,13 +75,26 @@ fn replay(name: &str, target: Target) -> Counts {
     run.counts
 }
 
-/// Puts the small cases through a target whose input is a list.
-fn replay_cases(target: Target) -> Counts {
+/// The cases of these groups.
+fn cases(groups: &[&str]) -> Vec<Case> {
+    let is_chosen =
+        |case: &&Case| case.name().split_once('/').is_some_and(|(it, _)| groups.contains(&it));
+    toolsieve_corpus::cases().iter().filter(is_chosen).cloned().collect()
+}
+
+/// Puts the small ones of these cases through a target whose input is a list.
+fn replay_cases(cases: &[Case], target: Target) -> Counts {
     let mut run = Run::default();
-    for case in toolsieve_corpus::cases() {
+    for case in cases {
         for page in case.pages().filter(|page| page.len() <= SMALL_BYTES) {
             target(page, &mut run).unwrap_or_else(|broken| panic!("{}: {broken}", case.name()));
         }
     }
     run.counts
+}
+
+#[track_caller]
+fn assert_reported_as_recorded(cases: &[Case]) {
+    let changes = toolsieve_corpus::reports::changes(cases, REPORTS).join("\n");
+    assert!(changes.is_empty(), "{changes}\nIf that is right, run `cargo xtask corpus bless`.");
 }

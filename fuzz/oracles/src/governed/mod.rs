@@ -6,6 +6,7 @@
 
 mod history;
 mod model;
+mod refusals;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -15,7 +16,7 @@ use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Approval, Audience, Entry, Lock, Registry};
 
 use self::history::{Listing, NAMES, SERVERS, Setup, Step};
-use self::model::{Model, Offer};
+use self::model::{Model, Offer, Standing};
 use crate::{Tally, Violation, ensure};
 
 /// Plays the history that `choices` stand for. Any bytes are a history.
@@ -48,6 +49,10 @@ fn play(choices: &[u8], tally: &mut Tally, tamper: fn(&mut Setup)) -> Result<(),
                 "{audience:?} has {offered:?}, not {allowed:?}, after {story:?}"
             );
         }
+        let (known, expected) = (host.standing(), model.standing());
+        ensure!(known == expected, "standing", "{known:?}, not {expected:?}, after {story:?}");
+        let lock = host.locked.then_some(&host.lock);
+        refusals::check(&host.registry, lock, host.now())?;
         tally.pass()?;
     }
     Ok(())
@@ -88,13 +93,24 @@ impl Host {
             Step::Refresh(listing) => {
                 let list = self.read(listing);
                 if self.locked {
-                    self.lock.observe(listing.server, &list, now);
+                    let before = self.lock.clone();
+                    let changed = self.lock.observe(listing.server, &list, now);
+                    ensure!(changed == (self.lock != before), "lock", "{before:?}: {changed}");
                     self.registry.set_lock(self.lock.clone());
                 }
                 changes = self.registry.refresh(listing.server, list, now);
             }
             Step::Pin(listing) => self.lock.pin(listing.server, &self.read(listing)),
-            Step::Fail(server) => self.registry.fail(server, "gone", now),
+            // There are two ways to say so.
+            Step::Fail(server) if self.seconds.is_multiple_of(2) => {
+                self.registry.fail(server, "gone", now)
+            }
+            Step::Fail(server) => {
+                let failed = toolsieve_core::intake(b"gone");
+                self.lock.pin(server, &failed);
+                ensure!(!self.lock.observe(server, &failed, now), "lock", "it took a failed list");
+                changes = self.registry.refresh(server, failed, now);
+            }
             Step::Remove(server) => self.registry.remove(server),
             Step::Approve { server, name, always } => {
                 let approval = if *always { Approval::Always } else { Approval::Reviewed };
@@ -109,13 +125,28 @@ impl Host {
         Ok(changes.iter().map(|change| format!("{} {}", change.kind(), change.name())).collect())
     }
 
+    fn standing(&self) -> Standing {
+        let Host { registry, lock, .. } = self;
+        let is_raw = |&(server, name): &(&str, &str)| registry.raw_tool(server, name).is_ok();
+        let everything = SERVERS.into_iter().flat_map(|server| NAMES.map(|name| (server, name)));
+        let seconds =
+            |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let has_failed = |server| registry.failure(server).is_some_and(|cause| !cause.is_empty());
+        Standing {
+            failed: registry.servers().map(|id| (id.to_owned(), has_failed(id))).collect(),
+            pins: SERVERS.map(|server| lock.has_server(server).then(|| lock.pinned(server))),
+            raw: everything.filter(is_raw).collect(),
+            next_expiry: registry.next_expiry(self.now()).map(seconds),
+        }
+    }
+
     /// What is listed, which must be exactly what can be called by either kind of name.
     fn offers(&self, audience: Audience) -> Result<BTreeSet<Offer>, Violation> {
         let (registry, now) = (&self.registry, self.now());
         let offer = |entry: &Entry| Offer {
             server: entry.server().to_owned(),
             name: entry.name().unwrap_or_default().to_owned(),
-            title: entry.definition().and_then(|definition| definition.title()).unwrap_or_default(),
+            title: entry.markup().title.unwrap_or_default(),
             confirmed: registry.needs_confirmation(entry),
         };
         let listed: Vec<Offer> = registry.tools(audience, now).map(offer).collect();
@@ -173,7 +204,8 @@ mod tests {
             |setup| setup.servers[0].stand_in_seconds *= 2,
         ];
         for tamper in tampers {
-            assert!(search(tamper).unwrap_err().contains("offers-"));
+            let broken = search(tamper).unwrap_err();
+            assert!(broken.contains("/offers-") || broken.contains("/standing"), "{broken}");
         }
     }
 }

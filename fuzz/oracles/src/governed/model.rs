@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use toolsieve_core::registry::Audience;
 
-use super::history::{Kind, Listing, NAMES, Settings, Setup, Step};
+use super::history::{Kind, Listing, NAMES, SERVERS, Settings, Setup, Step};
 
 /// A tool that an audience can see and call.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +13,18 @@ pub(super) struct Offer {
     pub(super) name: String,
     pub(super) title: String,
     pub(super) confirmed: bool,
+}
+
+/// What a host can learn beside the offers.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Standing {
+    /// Each server that is known, and whether it has failed.
+    pub(super) failed: BTreeMap<String, bool>,
+    /// How many tools of each server are pinned, if the lock has it.
+    pub(super) pins: [Option<usize>; SERVERS.len()],
+    /// What a person may call unchecked.
+    pub(super) raw: BTreeSet<Key>,
+    pub(super) next_expiry: Option<u64>,
 }
 
 /// What a running process remembers about one name.
@@ -40,6 +52,7 @@ type Key = (&'static str, &'static str);
 pub(super) struct Model {
     setup: Setup,
     now: u64,
+    failed: BTreeMap<String, bool>,
     memory: BTreeMap<Key, Memory>,
     file: BTreeMap<Key, Filed>,
 }
@@ -66,8 +79,13 @@ impl Model {
     /// Returns the changes that the step must report.
     pub(super) fn take(&mut self, step: &Step) -> Vec<String> {
         match step {
-            Step::Start(setup) => (self.setup, self.memory) = (setup.clone(), BTreeMap::new()),
+            Step::Start(setup) => {
+                self.setup = setup.clone();
+                self.memory.clear();
+                self.failed.clear();
+            }
             Step::Refresh(listing) => {
+                self.failed.insert(listing.server.into(), false);
                 if self.setup.locked {
                     self.observe(listing);
                 }
@@ -75,8 +93,14 @@ impl Model {
                     .filter_map(|(key, kind)| self.refresh(key, kind, listing.partial))
                     .collect();
             }
-            Step::Fail(server) => NAMES.into_iter().for_each(|name| self.lose((server, name))),
-            Step::Remove(server) => self.memory.retain(|key, _| key.0 != *server),
+            Step::Fail(server) => {
+                self.failed.insert((*server).into(), true);
+                NAMES.into_iter().for_each(|name| self.lose((server, name)));
+            }
+            Step::Remove(server) => {
+                self.failed.remove(*server);
+                self.memory.retain(|key, _| key.0 != *server);
+            }
             Step::Pin(listing) => self.pin(listing),
             Step::Approve { server, name, always } => self.approve((server, name), *always),
             Step::Wait(seconds) => self.now += seconds,
@@ -148,6 +172,25 @@ impl Model {
         }
     }
 
+    pub(super) fn standing(&self) -> Standing {
+        let pins = |server| {
+            let filed: Vec<_> =
+                NAMES.iter().filter_map(|&name| self.file.get(&(server, name))).collect();
+            (!filed.is_empty()).then(|| filed.iter().filter(|it| it.pinned.is_some()).count())
+        };
+        let is_raw = |&(&(server, name), memory): &(&Key, &Memory)| {
+            let settings = self.setup.of(server);
+            memory.live.is_some() && settings.strategy == "raw" && permits(settings, name)
+        };
+        let deadlines = self.memory.values().filter_map(|memory| Some(memory.stand_in?.1));
+        Standing {
+            failed: self.failed.clone(),
+            pins: SERVERS.map(pins),
+            raw: self.memory.iter().filter(is_raw).map(|(key, _)| *key).collect(),
+            next_expiry: deadlines.filter(|&until| self.now < until).min(),
+        }
+    }
+
     pub(super) fn offers(&self, audience: Audience) -> BTreeSet<Offer> {
         let offer = |(&(server, name), memory): (&Key, &Memory)| {
             let standing_in = memory.stand_in.filter(|&(_, until)| self.now < until);
@@ -156,8 +199,7 @@ impl Model {
             let pin = filed.filter(|filed| self.setup.locked && same(filed.pinned, kind));
             let approval = pin.and_then(|pin| pin.approval);
             let settings = self.setup.of(server);
-            let allowed = settings.denied != Some(name)
-                && settings.only.is_none_or(|only| only == name)
+            let allowed = permits(settings, name)
                 && (pin.is_some() || !self.setup.locked)
                 && admits(settings, kind, audience == Audience::Person, approval.is_some());
             let confirmed =
@@ -171,6 +213,10 @@ impl Model {
         };
         self.memory.iter().filter_map(offer).collect()
     }
+}
+
+fn permits(settings: &Settings, name: &str) -> bool {
+    settings.denied != Some(name) && settings.only.is_none_or(|only| only == name)
 }
 
 fn admits(settings: &Settings, kind: Kind, person: bool, approved: bool) -> bool {

@@ -83,6 +83,9 @@ impl<'a> Prober<'a> {
             let with = |probe: &Value| padded(position).chain([probe.clone()]).collect::<Value>();
             arrays.extend(probes.iter().map(with));
         }
+        if schema["uniqueItems"] == true {
+            arrays.extend(look_alikes());
+        }
         arrays
     }
 
@@ -140,6 +143,13 @@ impl<'a> Prober<'a> {
         let present = keywords.iter().filter_map(|keyword| schema.get(keyword));
         present.flat_map(|inner| self.probe(inner, levels)).collect()
     }
+}
+
+/// A long array of values that differ only just, and the same with each of some twins.
+fn look_alikes() -> impl Iterator<Item = Value> {
+    let distinct = json!([0, 0.5, "0", null, true, false, [], [[]], [1], {}, {"a": 1}, {"b": 1}]);
+    let twins = [None, Some(json!(0.5)), Some(json!([1.0])), Some(json!({"a": 1.0}))];
+    twins.into_iter().map(move |twin| inside(&distinct).cloned().chain(twin).collect())
 }
 
 fn numbers(schema: &Value) -> Vec<Value> {

@@ -1,0 +1,138 @@
+//! A known change, planted in any tool, is reported as just that: by a refresh, and against a lock.
+
+use std::time::UNIX_EPOCH;
+
+use serde_json::{Value, json};
+use toolsieve_core::registry::{Change, ChangeKind, Event, Lock, Registry};
+use toolsieve_core::{Intake, ToolList, Verdict};
+
+use crate::{Tally, Violation, ensure};
+
+const MOST_TOOLS: usize = 2;
+/// In a larger tool, or one that multiplies its paths, only the nearest fields are compared.
+const LARGEST_BYTES: usize = 2_000;
+
+const ROWS: &str = "/inputSchema/properties/planted";
+const ROW: &str = "/inputSchema/properties/planted/items/anyOf/0";
+
+/// An edit: an object's pointer, a key, and the key's new value.
+type Edit = (&'static str, &'static str, Value);
+
+/// Plants each kind of change in the first usable tools of `list`.
+pub fn check(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
+    let list = toolsieve_core::intake(list);
+    let is_simple = |json: &str| json.len() <= LARGEST_BYTES && json.matches("$ref").count() <= 3;
+    let mut tools = list.usable().filter(|tool| is_simple(tool.as_json())).peekable();
+    if tools.peek().is_none() {
+        return tally.skip("no small, usable tool");
+    }
+    tools.take(MOST_TOOLS).try_for_each(|tool| check_tool(tool.to_value(), tally))
+}
+
+fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
+    let row = json!({"type": "object", "properties": {"id": {}, "note": {"description": "Old."}}});
+    before["inputSchema"]["properties"]["planted"] =
+        json!({"type": "array", "items": {"anyOf": [row, {"type": "null"}]}});
+    let old = read(&before);
+    let names_it = old.tools()[0].raw().windows(7).filter(|it| it == b"planted").count();
+    if old.tools()[0].verdict() != Verdict::Usable || names_it > 1 {
+        return tally.skip("no room for another field");
+    }
+    let is_recursive = before["inputSchema"].to_string().contains("$ref");
+    for ((pointer, key, value), wanted) in edits(&before) {
+        let mut after = before.clone();
+        after.pointer_mut(pointer).expect("it was planted")[key] = value;
+        let change = only_change(&old, &read(&after))?;
+        // A reference to the root shows the same change again, further in.
+        let right = if is_recursive {
+            wanted.iter().all(|event| change.events().contains(event))
+        } else {
+            change.events() == wanted
+        };
+        ensure!(right, "events", "{change}, not {wanted:?}, from {before} to {after}");
+        is_told(&change)?;
+    }
+    tally.pass()
+}
+
+fn edits(tool: &Value) -> Vec<(Edit, Vec<Event>)> {
+    let (id, note) = (|| "planted[].id".to_owned(), || "planted[].note".to_owned());
+    let size = tool.to_string().len();
+    let unpadded = size + r#","$comment":"""#.len();
+    let exploded = (3 * size).max(size + 1024);
+    let padded = |to: usize| (ROWS, "$comment", json!("a".repeat(to - unpadded)));
+    let reworded = if tool["description"] == "New." { "Newer." } else { "New." };
+    let either = json!([{"required": ["id"]}, {"required": ["note"]}]);
+    vec![
+        ((ROW, "required", json!(["id"])), vec![Event::RequiredFieldAdded(id())]),
+        ((ROW, "allOf", json!([{"required": ["id"]}])), vec![Event::RequiredFieldAdded(id())]),
+        ((ROW, "anyOf", either), vec![]),
+        ((ROW, "properties", json!({"id": {}})), vec![Event::FieldRemoved(note())]),
+        (
+            (ROW, "properties", json!({"id": {}, "note": {"description": "New."}, "more": {}})),
+            vec![Event::DescriptionChanged(Some(note()))],
+        ),
+        (("", "description", reworded.into()), vec![Event::DescriptionChanged(None)]),
+        ((ROWS, "x-new", json!(1)), vec![Event::UnknownKeyword(format!("{ROWS}/x-new"))]),
+        (padded(exploded - 1), vec![]),
+        (padded(exploded), vec![Event::SizeExploded(size, exploded)]),
+        ((ROW, "required", json!("id")), vec![Event::BecameDegraded]),
+        (("", "inputSchema", Value::Null), vec![Event::BecameUnusable]),
+    ]
+}
+
+fn read(tool: &Value) -> ToolList {
+    toolsieve_core::intake(json!([tool]).to_string().as_bytes())
+}
+
+/// The one change between two lists, on which a refresh and a lock must agree.
+fn only_change(old: &ToolList, new: &ToolList) -> Result<Change, Violation> {
+    let mut registry = Registry::default();
+    registry.refresh("s", old.clone(), UNIX_EPOCH);
+    let mut changes = registry.refresh("s", new.clone(), UNIX_EPOCH);
+    let mut lock = Lock::new();
+    lock.pin("s", old);
+    let against_lock = lock.diff("s", new, &Intake::new());
+    ensure!(changes == against_lock, "two-answers", "{changes:?} and {against_lock:?}");
+    let [old, new] = [old, new].map(|list| Some(list.tools()[0].fingerprint()));
+    let is_it =
+        |it: &Change| (it.kind(), it.before(), it.after()) == (ChangeKind::Changed, old, new);
+    ensure!(matches!(&changes[..], [only] if is_it(only)), "change", "{changes:?}");
+    Ok(changes.remove(0))
+}
+
+/// Each event is in the line for people and in the JSON for programs.
+fn is_told(change: &Change) -> Result<(), Violation> {
+    let (line, json) = (change.to_string(), serde_json::to_value(change).unwrap_or_default());
+    let has = |(at, event): (usize, &Event)| {
+        let words = event.to_string();
+        let last_word = event.code().rsplit('-').next().unwrap_or_default();
+        json["events"][at] == json!({"code": event.code(), "message": words})
+            && !last_word.is_empty()
+            && words.contains(last_word)
+            && line.contains(&words)
+    };
+    let told = line.starts_with("changed ") && change.events().iter().enumerate().all(has);
+    ensure!(told && !line.contains(char::is_control), "untold", "{line} and {json}");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use toolsieve_generators::Sample;
+
+    use super::*;
+
+    #[test]
+    fn changes_planted_in_generated_tools_are_reported() {
+        let mut tally = Tally::default();
+        (0..20).for_each(|seed| check(Sample::from_seed(seed).list(), &mut tally).unwrap());
+        assert!(tally.checked() >= 10, "{tally:?}");
+    }
+
+    #[test]
+    fn a_change_that_goes_unreported_trips_it() {
+        let list = read(&json!({"name": "a", "inputSchema": {}}));
+        assert_eq!(only_change(&list, &list).unwrap_err().cause(), "/change");
+    }
+}
