@@ -1,18 +1,26 @@
-//! `reports.txt`: all that intake says of each case, so that a change of it shows in a diff.
+//! `reports.txt`: all that core says of each case, so that a change of it shows in a diff.
 //!
 //! A record holds the verdicts and codes, which other projects can rely on. A report also has the
-//! messages, places, risks and definitions, which any release may improve.
+//! messages, places, risks and definitions, which any release may improve. In the groups `call` and
+//! `export` it goes on to what comes after intake.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::time::UNIX_EPOCH;
 
-use toolsieve_core::{Finding, Profile, Tool, inert};
+use serde_json::value::RawValue;
+use toolsieve_core::export::{Exporter, Provider};
+use toolsieve_core::registry::{Audience, Registry};
+use toolsieve_core::{Finding, Profile, Tool, ToolList, inert};
 
 use crate::Case;
 
 const HEADING: &str = "\n# ";
 const TOOLS_SHOWN: usize = 100;
+const EXPORTS_SHOWN: usize = 4;
 const FINDINGS_SHOWN: usize = 12;
-const DEFINITION_BYTES_SHOWN: usize = 2_000;
+const JSON_BYTES_SHOWN: usize = 2_000;
 
 /// The file's text for these cases.
 pub fn render(cases: &[Case]) -> String {
@@ -40,14 +48,99 @@ fn report(case: &Case) -> String {
         text.extend(list.problem().map(finding));
         text.extend(list.tools().iter().take(TOOLS_SHOWN).map(tool));
     }
+    match case.name().split_once('/') {
+        Some(("call", _)) => text + &calls(case.read(Profile::Standard)),
+        Some(("export", _)) => text + &exports(&case.read(Profile::Standard)),
+        _ => text,
+    }
+}
+
+/// The values that a tool brings to be tried, as they are written.
+fn values(tool: &Tool) -> Vec<&str> {
+    fn member<'j>(json: &'j str, key: &str) -> Option<&'j RawValue> {
+        serde_json::from_str::<BTreeMap<String, &RawValue>>(json).ok()?.remove(key)
+    }
+    let values = || {
+        let meta = member(str::from_utf8(tool.raw()).ok()?, "_meta")?;
+        serde_json::from_str::<Vec<&RawValue>>(member(meta.get(), "toolsieve/values")?.get()).ok()
+    };
+    values().into_iter().flatten().map(RawValue::get).collect()
+}
+
+/// Each value as a call's arguments, or as a result if the tool has an `outputSchema`.
+fn calls(list: ToolList) -> String {
+    let mut registry = Registry::default();
+    registry.refresh("s", list, UNIX_EPOCH);
+    let mut text = "calls:\n".to_owned();
+    for entry in registry.tools(Audience::Person, UNIX_EPOCH) {
+        for value in values(entry.tool()) {
+            let check = match entry.definition().and_then(|tool| tool.output_schema()) {
+                Some(_) => {
+                    entry.check_result(format!(r#"{{"structuredContent":{value}}}"#).as_bytes())
+                }
+                None => entry.check_call(value.as_bytes()),
+            };
+            let _ = writeln!(
+                text,
+                "  {} {:?}: {}",
+                entry.tool().index(),
+                check.outcome(),
+                shown(value)
+            );
+            for problem in check.problems() {
+                let _ = writeln!(text, "    {} {problem}", problem.cause().as_str());
+            }
+        }
+    }
     text
 }
 
+/// What each provider would refuse, what it is shown, and how each value maps back as a call to it.
+fn exports(list: &ToolList) -> String {
+    let mut text = String::new();
+    let usable: Vec<&Tool> =
+        list.tools().iter().filter(|tool| tool.definition().is_some()).collect();
+    for &provider in Provider::ALL {
+        let exporter = Exporter::new(provider);
+        let definitions = usable.iter().filter_map(|tool| tool.definition());
+        let export = exporter.export(definitions.map(|tool| (tool.name(), tool)));
+        let refusals = exporter.refusals(list.tools());
+        let _ = writeln!(text, "{provider}:");
+        // Of a long list, the ends.
+        let is_shown = |index: usize| index < EXPORTS_SHOWN || index + 2 >= usable.len();
+        for (exported, tool) in
+            export.tools().iter().zip(&usable).filter(|(it, _)| is_shown(it.index()))
+        {
+            let place =
+                |it: &Finding| format!(" {}@{}", it.code(), it.span().unwrap_or_default().start);
+            let refused: String =
+                refusals[tool.index()].iter().take(FINDINGS_SHOWN).map(place).collect();
+            let _ =
+                writeln!(text, "  {} {}", tool.index(), shown(exported.as_json().unwrap_or("-")));
+            text.extend((!refused.is_empty()).then(|| format!("    as sent:{refused}\n")));
+            text.extend(exported.findings().iter().map(finding));
+            for value in values(tool) {
+                let restored =
+                    exported.restore(value).unwrap_or_else(|error| error.to_string().into());
+                if restored != value {
+                    let _ = writeln!(text, "    {} -> {}", shown(value), shown(&restored));
+                }
+            }
+        }
+    }
+    text
+}
+
+fn shown(json: &str) -> Cow<'_, str> {
+    if json.len() > JSON_BYTES_SHOWN {
+        format!("({} bytes)", json.len()).into()
+    } else {
+        inert::terminal(json)
+    }
+}
+
 fn tool(tool: &Tool) -> String {
-    let definition = match tool.definition().map_or("-", |definition| definition.as_json()) {
-        long if long.len() > DEFINITION_BYTES_SHOWN => format!("({} bytes)", long.len()).into(),
-        short => inert::terminal(short),
-    };
+    let definition = shown(tool.definition().map_or("-", |definition| definition.as_json()));
     let (findings, (verdict, risk)) = (tool.findings(), (tool.verdict(), tool.risk()));
     let mut text = format!("  {} {verdict}, {risk} risk: {definition}\n", tool.index());
     text.extend(findings.iter().take(FINDINGS_SHOWN).map(finding));
