@@ -26,44 +26,70 @@ pub(super) struct Shown {
     pub(super) name: String,
     pub(super) schema: Value,
     pub(super) strict: bool,
+    /// Whether the wrapper has `"type": "function"`.
+    is_function: bool,
     body: Value,
+}
+
+/// What one provider takes.
+#[derive(Clone, Copy)]
+struct Terms {
+    /// Pointers: from the request to its tools, from a tool to its body, from that to its schema.
+    places: [&'static str; 3],
+    most_tools: usize,
+    takes_key: fn(&str) -> bool,
+    rules: fn(&Shown) -> Rule,
+}
+
+fn terms(provider: Provider) -> Result<Terms, Violation> {
+    let any = |places, rules| Terms { places, most_tools: usize::MAX, takes_key: |_| true, rules };
+    Ok(match provider {
+        Provider::Mcp => any(["/tools", "", "/inputSchema"], Shown::older_hosts),
+        Provider::OpenAi | Provider::OpenAiStrict => {
+            Terms { most_tools: 128, ..any(["", "/function", "/parameters"], Shown::openai) }
+        }
+        Provider::Anthropic => {
+            Terms { takes_key: is_claudes_key, ..any(["", "", "/input_schema"], Shown::claude) }
+        }
+        Provider::Gemini => Terms {
+            most_tools: 128,
+            takes_key: is_geminis_key,
+            ..any(["/0/functionDeclarations", "", "/parameters"], Shown::gemini)
+        },
+        Provider::Bedrock => Terms {
+            takes_key: is_claudes_key,
+            ..any(["", "/toolSpec", "/inputSchema/json"], Shown::bedrock)
+        },
+        _ => return Err(Violation::new("no-terms", format_args!("add {provider} to {}", file!()))),
+    })
 }
 
 /// Checks what a request would hold as its tools.
 pub(super) fn check(provider: Provider, request: &Value) -> Result<Vec<Shown>, Violation> {
-    let (tools, most) = match provider {
-        Provider::Mcp => (&request["tools"], usize::MAX),
-        Provider::Gemini if *request != json!([]) => (&request[0]["functionDeclarations"], 128),
-        Provider::OpenAi | Provider::OpenAiStrict => (request, 128),
-        _ => (request, usize::MAX),
-    };
+    let terms = terms(provider)?;
+    let none = Some(request).filter(|it| provider != Provider::Mcp && **it == json!([]));
+    let tools = none.or(request.pointer(terms.places[0])).unwrap_or(&Value::Null);
     ensure!(tools.is_array(), "wrapper", "{provider}: {request}");
     let shown: Vec<Shown> =
         inside(tools).map(|tool| unwrap(provider, tool)).collect::<Result<_, _>>()?;
     let names: BTreeSet<&str> = shown.iter().map(|tool| tool.name.as_str()).collect();
-    ensure!(shown.len() <= most, "too-many-tools", "{provider}: {}", shown.len());
+    ensure!(shown.len() <= terms.most_tools, "too-many-tools", "{provider}: {}", shown.len());
     ensure!(names.len() == shown.len(), "name-repeated", "{provider}: {names:?}");
     for tool in &shown {
-        let broken = tool.broken_rule(provider).err();
+        let broken = tool.any_provider().and_then(|()| (terms.rules)(tool)).err();
         ensure!(broken.is_none(), broken.unwrap_or_default(), "{provider}: {}", tool.body);
     }
     Ok(shown)
 }
 
 pub(super) fn unwrap(provider: Provider, tool: &Value) -> Result<Shown, Violation> {
-    let (body, schema) = match provider {
-        Provider::Mcp => (tool, &tool["inputSchema"]),
-        Provider::OpenAi | Provider::OpenAiStrict if tool["type"] == "function" => {
-            (&tool["function"], &tool["function"]["parameters"])
-        }
-        Provider::Anthropic => (tool, &tool["input_schema"]),
-        Provider::Gemini => (tool, &tool["parameters"]),
-        Provider::Bedrock => (&tool["toolSpec"], &tool["toolSpec"]["inputSchema"]["json"]),
-        _ => (&Value::Null, &Value::Null),
-    };
+    let [_, to_body, to_schema] = terms(provider)?.places;
+    let body = tool.pointer(to_body).cloned().unwrap_or_default();
+    let schema = body.pointer(to_schema).cloned().unwrap_or_default();
     let name = body["name"].as_str().unwrap_or_default().to_owned();
     ensure!(!name.is_empty() && schema["type"] == "object", "wrapper", "{provider}: {tool}");
-    Ok(Shown { name, schema: schema.clone(), strict: body["strict"] == true, body: body.clone() })
+    let is_function = tool["type"] == "function";
+    Ok(Shown { name, schema, strict: body["strict"] == true, is_function, body })
 }
 
 /// The name of the rule that is broken.
@@ -74,37 +100,47 @@ fn rule(name: &'static str, holds: bool) -> Rule {
 }
 
 impl Shown {
-    fn broken_rule(&self, provider: Provider) -> Rule {
-        let all = schema::all(&self.schema);
-        let description = self.body.get("description");
-        let chars = description.and_then(Value::as_str).map(|text| text.chars().count());
-        rule("description", description.is_none() || chars.is_some())?;
+    fn any_provider(&self) -> Rule {
+        rule("description", self.body.get("description").is_none_or(Value::is_string))?;
         rule("invalid-schema", is_valid_tool(&json!({"name": "a", "inputSchema": self.schema})))?;
-        let dangles = |at: &&Value| has(at, "$ref") && schema::target(&self.schema, at).is_none();
-        rule("dangling-reference", !all.iter().any(dangles))?;
-        match provider {
-            Provider::Mcp => self.older_hosts(),
-            Provider::Gemini => {
-                rule("name", is_identifier(&self.name, "_.-"))?;
-                rule("description", chars.is_some_and(|chars| chars > 0))?;
-                rule("depth", nesting(&self.schema, true) <= 32)?;
-                all.into_iter().try_for_each(gemini)
-            }
-            Provider::OpenAi | Provider::OpenAiStrict => {
-                rule("name", is_word(&self.name, "_-"))?;
-                rule("description", chars.is_none_or(|chars| chars <= 1024))?;
-                rule("root", has(&self.schema, "properties"))?;
-                self.root_lacks(&["oneOf", "anyOf", "allOf", "enum", "not"])?;
-                all.iter().copied().try_for_each(openai)?;
-                if self.strict { self.strict_mode(&all) } else { Ok(()) }
-            }
-            _ => {
-                rule("name", is_word(&self.name, "_-"))?;
-                rule("description", provider != Provider::Bedrock || chars != Some(0))?;
-                self.root_lacks(&["oneOf", "anyOf", "allOf"])?;
-                all.into_iter().try_for_each(claude)
-            }
-        }
+        let dangles = |at: &Value| has(at, "$ref") && schema::target(&self.schema, at).is_none();
+        self.everywhere(|at| rule("dangling-reference", !dangles(at)))
+    }
+
+    fn openai(&self) -> Rule {
+        rule("wrapper", self.is_function)?;
+        rule("name", is_word(&self.name, "_-"))?;
+        rule("description", self.description_chars().is_none_or(|chars| chars <= 1024))?;
+        rule("root", has(&self.schema, "properties"))?;
+        self.root_lacks(&["oneOf", "anyOf", "allOf", "enum", "not"])?;
+        self.everywhere(openai)?;
+        if self.strict { self.strict_mode(&schema::all(&self.schema)) } else { Ok(()) }
+    }
+
+    fn claude(&self) -> Rule {
+        rule("name", is_word(&self.name, "_-"))?;
+        self.root_lacks(&["oneOf", "anyOf", "allOf"])?;
+        self.everywhere(claude)
+    }
+
+    fn bedrock(&self) -> Rule {
+        rule("description", self.description_chars() != Some(0))?;
+        self.claude()
+    }
+
+    fn gemini(&self) -> Rule {
+        rule("name", is_identifier(&self.name, "_.-"))?;
+        rule("description", self.description_chars().is_some_and(|chars| chars > 0))?;
+        rule("depth", nesting(&self.schema, true) <= 32)?;
+        self.everywhere(gemini)
+    }
+
+    fn description_chars(&self) -> Option<usize> {
+        self.body["description"].as_str().map(length)
+    }
+
+    fn everywhere(&self, rule: impl Fn(&Value) -> Rule) -> Rule {
+        schema::all(&self.schema).into_iter().try_for_each(rule)
     }
 
     fn root_lacks(&self, keywords: &[&str]) -> Rule {
@@ -151,7 +187,7 @@ fn strict(at: &Value) -> Rule {
 }
 
 fn claude(at: &Value) -> Rule {
-    rule("key", keys(at, "properties").all(|key| takes_key(Provider::Anthropic, key)))?;
+    rule("key", keys(at, "properties").all(is_claudes_key))?;
     let bounds = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
     rule("bound", bounds.iter().filter_map(|b| at[b].as_f64()).all(|bound| bound.abs() < 9e18))
 }
@@ -169,7 +205,7 @@ fn gemini(at: &Value) -> Rule {
     rule("enum", !has(at, "enum") || (at["type"] == "string" && strings))?;
     rule("object", at["type"] == "object" || !(has(at, "properties") || has(at, "required")))?;
     rule("object", required(at).is_subset(&keys(at, "properties").collect()))?;
-    rule("key", keys(at, "properties").all(|key| takes_key(Provider::Gemini, key)))
+    rule("key", keys(at, "properties").all(is_geminis_key))
 }
 
 /// The deepest run of schemas, with or without the branches of unions.
@@ -206,11 +242,15 @@ fn length(text: &str) -> usize {
 }
 
 pub(super) fn takes_key(provider: Provider, key: &str) -> bool {
-    match provider {
-        Provider::Anthropic | Provider::Bedrock => is_word(key, "_.-"),
-        Provider::Gemini => is_identifier(key, "_"),
-        _ => true,
-    }
+    terms(provider).is_ok_and(|terms| (terms.takes_key)(key))
+}
+
+fn is_claudes_key(key: &str) -> bool {
+    is_word(key, "_.-")
+}
+
+fn is_geminis_key(key: &str) -> bool {
+    is_identifier(key, "_")
 }
 
 fn is_word(text: &str, others: &str) -> bool {
@@ -241,7 +281,10 @@ mod tests {
             Provider::Gemini => json!([{"functionDeclarations": [
                 {"name": name, "description": "d", "parameters": open_api},
             ]}]),
-            _ => json!([{"toolSpec": {"name": name, "inputSchema": {"json": schema}}}]),
+            Provider::Bedrock => {
+                json!([{"toolSpec": {"name": name, "inputSchema": {"json": schema}}}])
+            }
+            _ => json!([]),
         };
         check(provider, &request).err().map(|violation| violation.cause()).unwrap_or_default()
     }
