@@ -1,12 +1,12 @@
 //! `cargo xtask mutants`: do the corpus and the oracles notice when core is changed?
 
+mod mutant;
 mod sandbox;
 mod score;
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 
-use self::sandbox::{Sandbox, Tests};
+use self::sandbox::Sandbox;
 use self::score::Score;
 use crate::part::Part;
 use crate::support::{Outcome, step};
@@ -18,7 +18,7 @@ use crate::support::{Outcome, step};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cargo xtask mutants --part export --sample 20 --seed 7")]
 pub(crate) struct Args {
-    /// How many mutants that compile to try, at least
+    /// How many mutants that compile to try
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     sample: u32,
     /// Chooses the sample
@@ -36,40 +36,24 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
-    let sandbox = Sandbox::fresh()?;
-    let mut names = sandbox.mutants()?;
-    names.retain(|name| args.part.is_empty() || args.part.contains(&part_of(name)));
-    names.retain(|name| args.only.is_empty() || args.only.iter().any(|it| name.contains(it)));
-    fastrand::Rng::with_seed(args.seed).shuffle(&mut names);
-    let all = names.len();
+    let mut sandbox = Sandbox::fresh()?;
+    let mut mutants = sandbox.mutants()?;
+    mutants.retain(|mutant| args.part.is_empty() || args.part.contains(&mutant.part()));
+    mutants
+        .retain(|it| args.only.is_empty() || args.only.iter().any(|text| it.name.contains(text)));
+    fastrand::Rng::with_seed(args.seed).shuffle(&mut mutants);
+    step("Mutating", format_args!("{} of {} mutants", args.sample, mutants.len()));
 
-    // Which mutants compile shows only when they are tried, so the sample is topped up.
     let mut score = Score::default();
-    while !names.is_empty() && score.viable() < args.sample as usize {
-        // Each batch has a fixed cost, so it allows for the fifth or so that will not compile.
-        let missing = args.sample as usize - score.viable();
-        let batch = names.split_off(names.len().saturating_sub(missing + missing / 4));
-        for &part in Part::value_variants() {
-            let chosen: Vec<_> =
-                batch.iter().map(String::as_str).filter(|name| part_of(name) == part).collect();
-            if !chosen.is_empty() {
-                step("Mutating", format_args!("{part}: {} of the {all} mutants", chosen.len()));
-                score.add(sandbox.try_out(&chosen, Tests::Replay(part))?);
-            }
+    for mutant in mutants {
+        let fate = sandbox.try_out(&mutant)?;
+        score.add(&mutant.name, fate);
+        step(fate.label(), format_args!("[{}/{}] {}", score.viable(), args.sample, mutant.name));
+        if score.viable() == args.sample as usize {
+            break;
         }
     }
     ensure!(score.viable() > 0, "no mutant that compiles was chosen");
-    let survivors = score.survivors();
-    if !survivors.is_empty() {
-        step("Mutating", format_args!("{} survivors, for core's own tests", survivors.len()));
-        let fates = sandbox.try_out(&survivors, Tests::Own)?;
-        score.add_second_chance(fates);
-    }
     print!("{score}");
     Ok(Outcome::found_if(score.percent() < args.at_least))
-}
-
-/// A mutant's name starts with its file.
-fn part_of(mutant: &str) -> Part {
-    Part::of(mutant.trim_start_matches("core/src/"))
 }

@@ -1,13 +1,17 @@
-//! A copy of the workspace, in which cargo-mutants changes core and runs tests.
+//! A copy of the workspace, in which core is changed and tested.
+//!
+//! cargo-mutants only lists the changes. Its own runner cannot be held to a sample: in 27.1, every
+//! mutant that deletes a field passes its filters.
 
-use std::collections::HashSet;
-use std::fs;
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
+use super::mutant::Mutant;
 use super::score::Fate;
 use crate::part::Part;
 use crate::support::tools::CargoTool;
@@ -15,93 +19,113 @@ use crate::support::{files, process, root, step, target_dir};
 
 const CARGO_MUTANTS: CargoTool = CargoTool { subcommand: "mutants", version: "27.1.0" };
 
-/// Caps the memory and time of a mutant that loops, and stops the tests at their first failure,
-/// which only an unstable flag does.
-const RUNNER: &str = r#"--config=target.'cfg(unix)'.runner=['sh','-c','ulimit -v 3000000; ulimit -t 600; RUSTC_BOOTSTRAP=1 exec "$0" "$@" -Zunstable-options --fail-fast --test-threads=1']"#;
+/// Caps the memory and the CPU time of a mutant that loops, and stops the tests at their first
+/// failure, which only an unstable flag does.
+const RUNNER: &str = r#"--config=target.'cfg(unix)'.runner=['sh','-c','ulimit -v 3000000; ulimit -t "$CPU_SECONDS"; RUSTC_BOOTSTRAP=1 exec "$0" "$@" -Zunstable-options --fail-fast --test-threads=1']"#;
 
 /// Dependencies are built once and run for each mutant.
 const OPTIMISED: &str = r#"--config=profile.dev.package."*".opt-level=1"#;
 
+const BASELINE_SECONDS: u64 = 1_200;
+
 /// What a mutant is put to.
-#[derive(Clone, Copy)]
-pub(super) enum Tests {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tests {
     /// The corpus and the oracles of one part.
     Replay(Part),
     /// Core's own tests.
     Own,
 }
 
-impl Tests {
-    /// The package, its test target and the filter.
-    fn selection(self) -> (&'static str, &'static str, String) {
-        match self {
-            Tests::Replay(part) => ("toolsieve-fuzz", "--lib", format!("replay::{part}::")),
-            Tests::Own => ("toolsieve-core", "--test=it", "::".to_owned()),
-        }
-    }
-}
-
 pub(super) struct Sandbox {
     home: PathBuf,
+    /// The CPU seconds that a mutant gets, for the tests that have passed without one.
+    allowed: BTreeMap<Tests, u64>,
 }
 
 impl Sandbox {
     pub(super) fn fresh() -> Result<Sandbox> {
         let home = target_dir().join("mutants");
         copy_workspace(&home.join("tree"))?;
-        Ok(Sandbox { home })
+        Ok(Sandbox { home, allowed: BTreeMap::new() })
     }
 
-    /// The name of every mutant of core.
-    pub(super) fn mutants(&self) -> Result<Vec<String>> {
-        let listed = process::read(self.cargo_mutants()?.arg("--list"))?;
-        Ok(listed.lines().map(Into::into).collect())
-    }
-
-    /// Tries these mutants. Their logs stay in `mutants.out` until the next ones are tried.
-    pub(super) fn try_out(&self, names: &[&str], tests: Tests) -> Result<Vec<(String, Fate)>> {
-        let timeout = 3 * self.baseline(tests)? + Duration::from_secs(10);
-        let (package, target, filter) = tests.selection();
-        let mut command = self.cargo_mutants()?;
-        command.args(["--in-place", "--caught", "--baseline=skip", "--output"]).arg(&self.home);
-        command.arg(format!("--timeout={}", timeout.as_secs()));
-        command.args(["--test-package", package, "--cargo-test-arg", &filter]);
-        command.args([target, RUNNER, OPTIMISED].map(|flag| format!("--cargo-arg={flag}")));
-        command.args(names.iter().map(|name| format!("--re=^{}$", literally(name))));
-        let status = process::status(command.stdout(std::io::stderr()))?;
-        // 2 and 3 say that a mutant survived or timed out.
-        ensure!(matches!(status.code(), Some(0 | 2 | 3)), "cargo-mutants failed ({status})");
-        fates(&self.home.join("mutants.out"), names)
-    }
-
-    /// Checks that the tests pass with no mutant, and times them.
-    fn baseline(&self, tests: Tests) -> Result<Duration> {
-        step("Testing", "core as it is");
-        let (package, target, filter) = tests.selection();
-        let test = |last: &str| {
-            let mut cargo = process::cargo();
-            self.enter(&mut cargo);
-            cargo.args(["test", "--package", package, target, RUNNER, OPTIMISED, last]);
-            process::run(cargo.stdout(std::io::stderr())).context("the tests fail with no mutant")
-        };
-        test("--no-run")?;
-        let start = Instant::now();
-        test(&filter)?;
-        Ok(start.elapsed())
-    }
-
-    fn cargo_mutants(&self) -> Result<Command> {
+    /// Every mutant of core.
+    pub(super) fn mutants(&self) -> Result<Vec<Mutant>> {
         let mut command = CARGO_MUTANTS.command()?;
-        self.enter(&mut command);
-        command.args(["--package", "toolsieve-core", "--colors", "never"]);
-        Ok(command)
+        self.enter(&mut command).args(["--package", "toolsieve-core", "--list", "--json"]);
+        serde_json::from_str(&process::read(&mut command)?).context("cannot read the mutants")
+    }
+
+    pub(super) fn try_out(&mut self, mutant: &Mutant) -> Result<Fate> {
+        let replay = Tests::Replay(mutant.part());
+        let seconds = [self.baseline(replay)?, self.baseline(Tests::Own)?];
+        // If this is cut short, the next run's copy puts the file right.
+        let path = self.home.join("tree").join(&mutant.file);
+        let source = String::from_utf8(files::read(&path)?)?;
+        files::write(&path, mutant.apply(&source)?)?;
+        let fate = match self.put_to(replay, seconds[0])? {
+            Fate::Survived => match self.put_to(Tests::Own, seconds[1])? {
+                Fate::Caught | Fate::TimedOut => Fate::CaughtByOwnTests,
+                _ => Fate::Survived,
+            },
+            fate => fate,
+        };
+        files::write(&path, source)?;
+        Ok(fate)
+    }
+
+    /// Checks once that the tests pass with no mutant, and gives the time that a mutant gets.
+    fn baseline(&mut self, tests: Tests) -> Result<u64> {
+        if let Some(&seconds) = self.allowed.get(&tests) {
+            return Ok(seconds);
+        }
+        step("Testing", "core as it is");
+        process::run(self.cargo_test(tests).arg("--no-run"))?;
+        let start = Instant::now();
+        let passes = self.put_to(tests, BASELINE_SECONDS)? == Fate::Survived;
+        ensure!(passes, "the tests fail with no mutant; see {}", self.log().display());
+        Ok(*self.allowed.entry(tests).or_insert(3 * start.elapsed().as_secs() + 10))
+    }
+
+    fn put_to(&self, tests: Tests, seconds: u64) -> Result<Fate> {
+        let log = File::create(self.log())?;
+        let succeeds = |command: &mut Command| -> Result<bool> {
+            command.stdout(log.try_clone()?).stderr(log.try_clone()?);
+            Ok(process::status(command)?.success())
+        };
+        if !succeeds(self.cargo_test(tests).arg("--no-run"))? {
+            return Ok(Fate::Unviable);
+        }
+        let start = Instant::now();
+        Ok(match succeeds(self.cargo_test(tests).env("CPU_SECONDS", seconds.to_string()))? {
+            true => Fate::Survived,
+            false if start.elapsed().as_secs() >= seconds => Fate::TimedOut,
+            false => Fate::Caught,
+        })
+    }
+
+    fn cargo_test(&self, tests: Tests) -> Command {
+        let mut cargo = process::cargo();
+        // The fuzz crate is always named, so that the dependencies keep their features.
+        self.enter(&mut cargo).args(["test", "--package=toolsieve-fuzz", RUNNER, OPTIMISED]);
+        match tests {
+            Tests::Replay(part) => cargo.args(["--lib", &format!("replay::{part}::")]),
+            Tests::Own => cargo.args(["--package=toolsieve-core", "--test=it"]),
+        };
+        cargo
     }
 
     /// Builds in the copy, into a folder of its own.
-    fn enter(&self, command: &mut Command) {
+    fn enter<'c>(&self, command: &'c mut Command) -> &'c mut Command {
         let build = self.home.join("build");
         command.env("CARGO_TARGET_DIR", &build).env("CARGO_BUILD_BUILD_DIR", &build);
-        command.env("CARGO_PROFILE_DEV_DEBUG", "false").current_dir(self.home.join("tree"));
+        command.env("CARGO_PROFILE_DEV_DEBUG", "false").current_dir(self.home.join("tree"))
+    }
+
+    /// The output of the latest build and test.
+    fn log(&self) -> PathBuf {
+        self.home.join("latest.log")
     }
 }
 
@@ -126,37 +150,4 @@ fn copy_workspace(tree: &Path) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// A regular expression for exactly this text.
-fn literally(text: &str) -> String {
-    text.chars().map(|c| format!("\\u{{{:x}}}", u32::from(c))).collect()
-}
-
-/// cargo-mutants also tries some mutants that its filter should have left out. They do not count.
-fn fates(results: &Path, chosen: &[&str]) -> Result<Vec<(String, Fate)>> {
-    let lists = [
-        ("caught.txt", Fate::Caught),
-        ("timeout.txt", Fate::TimedOut),
-        ("unviable.txt", Fate::Unviable),
-        ("missed.txt", Fate::Survived),
-    ];
-    let mut fates = Vec::new();
-    for (file, fate) in lists {
-        let listed = String::from_utf8(files::read(&results.join(file))?)?;
-        let names = listed.lines().filter(|name| chosen.contains(name));
-        fates.extend(names.map(|name| (name.to_owned(), fate)));
-    }
-    Ok(fates)
-}
-
-#[test]
-fn only_the_chosen_mutants_count() {
-    let results = tempfile::tempdir().unwrap();
-    let lists = [("caught", "a\nunasked\n"), ("timeout", ""), ("unviable", ""), ("missed", "b\n")];
-    for (name, text) in lists {
-        files::write(&results.path().join(format!("{name}.txt")), text).unwrap();
-    }
-    let wanted = [("a".to_owned(), Fate::Caught), ("b".to_owned(), Fate::Survived)];
-    assert_eq!(fates(results.path(), &["a", "b"]).unwrap(), wanted);
 }

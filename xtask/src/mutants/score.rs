@@ -5,7 +5,7 @@ use std::fmt;
 
 use clap::ValueEnum;
 
-use super::part_of;
+use super::mutant::part_of;
 use crate::part::Part;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,18 @@ pub(super) enum Fate {
     CaughtByOwnTests,
 }
 
+impl Fate {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Fate::Caught => "Killed",
+            Fate::TimedOut => "Timed out",
+            Fate::Unviable => "Not built",
+            Fate::Survived => "Survived",
+            Fate::CaughtByOwnTests => "Own tests",
+        }
+    }
+}
+
 const KILLED: &[Fate] = &[Fate::Caught, Fate::TimedOut];
 const VIABLE: &[Fate] = &[Fate::Caught, Fate::TimedOut, Fate::Survived, Fate::CaughtByOwnTests];
 
@@ -25,18 +37,8 @@ const VIABLE: &[Fate] = &[Fate::Caught, Fate::TimedOut, Fate::Survived, Fate::Ca
 pub(super) struct Score(BTreeMap<String, Fate>);
 
 impl Score {
-    pub(super) fn add(&mut self, fates: Vec<(String, Fate)>) {
-        self.0.extend(fates);
-    }
-
-    /// Takes what core's own tests made of the survivors.
-    pub(super) fn add_second_chance(&mut self, fates: Vec<(String, Fate)>) {
-        let killed = fates.into_iter().filter(|(_, fate)| KILLED.contains(fate));
-        self.0.extend(killed.map(|(name, _)| (name, Fate::CaughtByOwnTests)));
-    }
-
-    pub(super) fn survivors(&self) -> Vec<&str> {
-        self.with(&[Fate::Survived]).collect()
+    pub(super) fn add(&mut self, name: &str, fate: Fate) {
+        self.0.insert(name.to_owned(), fate);
     }
 
     pub(super) fn viable(&self) -> usize {
@@ -72,7 +74,7 @@ impl fmt::Display for Score {
         for name in self.with(&[Fate::CaughtByOwnTests]) {
             writeln!(f, "killed by core's own tests only: {name}")?;
         }
-        self.survivors().iter().try_for_each(|name| writeln!(f, "survived: {name}"))?;
+        self.with(&[Fate::Survived]).try_for_each(|name| writeln!(f, "survived: {name}"))?;
         Part::value_variants().iter().try_for_each(|&part| self.row(f, Some(part)))?;
         self.row(f, None)?;
         let [timed_out, unviable] =
@@ -83,13 +85,12 @@ impl fmt::Display for Score {
 
 #[test]
 fn a_timeout_kills_and_neither_a_failed_build_nor_cores_own_tests_raise_the_score() {
-    let fates = |fates: &[(&str, Fate)]| {
-        fates.iter().map(|&(name, fate)| (format!("core/src/{name}"), fate)).collect()
-    };
+    use Fate::{Caught, CaughtByOwnTests, Survived, TimedOut, Unviable};
     let mut score = Score::default();
-    score.add(fates(&[("a.rs", Fate::Caught), ("b.rs", Fate::TimedOut), ("c.rs", Fate::Unviable)]));
-    score.add(fates(&[("call/d.rs", Fate::Survived), ("call/e.rs", Fate::Survived)]));
-    score.add_second_chance(fates(&[("call/d.rs", Fate::Caught), ("call/e.rs", Fate::Survived)]));
+    let names = ["a.rs", "b.rs", "c.rs", "call/d.rs", "call/e.rs"];
+    for (name, fate) in names.iter().zip([Caught, TimedOut, Unviable, CaughtByOwnTests, Survived]) {
+        score.add(&format!("core/src/{name}"), fate);
+    }
     assert_eq!(score.percent(), 50.0);
     let wanted = "killed by core's own tests only: core/src/call/d.rs\n\
         survived: core/src/call/e.rs\n\
