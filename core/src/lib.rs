@@ -29,14 +29,19 @@ mod pattern;
 pub mod policy;
 pub mod registry;
 mod schema;
+mod settings;
 mod text;
 mod words;
+mod work;
 
 pub use decode::decode;
 pub use finding::{Code, Finding, Stage};
 pub use fingerprint::Fingerprint;
-pub use intake::{Definition, Intake, Pages, Tool, ToolList};
+pub use intake::{Definition, Pages, Tool, ToolList};
+#[doc(hidden)] // For `toolsieve-wire`, and no part of the promised surface.
+pub use json::skim;
 pub use limits::{Limit, Limits};
+pub use settings::Intake;
 pub use words::{ParseError, Profile, Risk, Severity, Status, Verdict};
 
 /// Reads a tool list with the `standard` profile and the default limits.

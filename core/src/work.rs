@@ -1,12 +1,11 @@
 //! One entry while it is being cleaned, and the repairs that the envelope and schemas share.
 
-use super::Intake;
 use crate::finding::{Note, Notes};
 use crate::json::{self, Draft, Flag, Kind, NodeId};
 use crate::pattern::Patterns;
 use crate::text::visibility::{self, Visibility};
 use crate::text::wording::Wording;
-use crate::{Code, Limit, Severity, Verdict};
+use crate::{Code, Intake, Limit, Severity, Verdict};
 
 /// Which notes count for the tool.
 #[derive(Clone, Copy)]
@@ -31,13 +30,13 @@ pub(crate) struct Work<'a> {
     pub(crate) draft: Draft<'a>,
     pub(crate) patterns: &'a mut Patterns,
     pub(crate) listening: Listening,
-    pub(super) intake: &'a Intake,
-    pub(super) notes: &'a mut Notes,
+    pub(crate) intake: &'a Intake,
+    pub(crate) notes: &'a mut Notes,
     has_taint: bool,
 }
 
 impl<'a> Work<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         draft: Draft<'a>,
         intake: &'a Intake,
         patterns: &'a mut Patterns,
@@ -79,7 +78,7 @@ impl<'a> Work<'a> {
         }
     }
 
-    pub(super) fn add(&mut self, note: Note) {
+    pub(crate) fn add(&mut self, note: Note) {
         self.notes.add(note, self.intake.limit(Limit::Findings));
     }
 
@@ -118,7 +117,7 @@ impl<'a> Work<'a> {
     }
 
     /// Looks at every string once, dropped parts included: hostile text marks a hostile tool.
-    pub(super) fn inspect_text(&mut self, wording: &mut Wording) {
+    pub(crate) fn inspect_text(&mut self, wording: &mut Wording) {
         let mut flagged = Vec::new();
         for node in 0..self.draft.node_count() {
             if self.draft.is_key(node)
@@ -190,7 +189,7 @@ impl<'a> Work<'a> {
 
     /// Removes what a person does not see, and cuts the rest. Returns whether it had to cut.
     #[inline]
-    pub(super) fn clean_text(&mut self, string: NodeId, max_chars: usize) -> bool {
+    pub(crate) fn clean_text(&mut self, string: NodeId, max_chars: usize) -> bool {
         if !self.draft.has(string, Flag::Special) {
             let Some(start) = self.draft.cut(string, max_chars) else { return false };
             self.draft.replace(string, &format!("\"{start}\""));

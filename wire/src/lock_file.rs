@@ -53,6 +53,15 @@ pub fn update<T>(path: &Path, change: impl FnOnce(&mut Lock) -> T) -> io::Result
     Ok((lock, result))
 }
 
+/// Writes an empty lock, unless there is one by now.
+pub(crate) fn create(path: &Path) -> io::Result<()> {
+    let create = |_turn| match path.exists() {
+        true => Ok(()),
+        false => files::replace(path, Lock::new().to_json().as_bytes()),
+    };
+    wait_for_turn(path).and_then(create).map_err(|error| naming("write", path, &error))
+}
+
 /// The file itself is replaced, so the turn is taken on its folder. Where a folder cannot be
 /// locked, as on Windows, it is taken on a file beside it.
 fn wait_for_turn(path: &Path) -> io::Result<File> {

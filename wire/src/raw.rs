@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use toolsieve_core::skim::{skip_space, value_end};
+
 /// One member of an object.
 pub(crate) struct Member<'a> {
     /// The key as sent, quotes included.
@@ -46,7 +48,7 @@ impl<'a> Iterator for Members<'a> {
         if bytes.get(start) != Some(&b'"') {
             return None;
         }
-        let key_end = string_end(bytes, start);
+        let key_end = value_span(bytes, start).end;
         let colon = skip_space(bytes, key_end);
         if bytes.get(colon) != Some(&b':') {
             return None;
@@ -176,10 +178,6 @@ fn after_opening(bytes: &[u8], bracket: u8) -> usize {
     if bytes.get(start) == Some(&bracket) { start + 1 } else { bytes.len() }
 }
 
-fn skip_space(bytes: &[u8], at: usize) -> usize {
-    bytes.len() - bytes[at..].trim_ascii_start().len()
-}
-
 fn skip_comma(bytes: &[u8], at: usize) -> usize {
     let at = skip_space(bytes, at);
     at + usize::from(bytes.get(at) == Some(&b','))
@@ -189,38 +187,11 @@ fn skip_comma(bytes: &[u8], at: usize) -> usize {
 fn value_span(bytes: &[u8], at: usize) -> Range<usize> {
     let start = skip_space(bytes, at);
     let end = match bytes.get(start) {
-        Some(b'"') => string_end(bytes, start),
-        Some(b'{' | b'[') => container_end(bytes, start),
+        Some(b'"' | b'{' | b'[') => value_end(bytes, start).unwrap_or(bytes.len()),
         _ => {
             let ends_word = |byte: &u8| b",]}".contains(byte) || byte.is_ascii_whitespace();
             bytes[start..].iter().position(ends_word).map_or(bytes.len(), |length| start + length)
         }
     };
     start..end
-}
-
-fn string_end(bytes: &[u8], opening: usize) -> usize {
-    let mut at = opening + 1;
-    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        if bytes[at + found] == b'"' {
-            return at + found + 1;
-        }
-        at += found + 2;
-    }
-    bytes.len()
-}
-
-fn container_end(bytes: &[u8], opening: usize) -> usize {
-    let (mut at, mut depth) = (opening, 0_usize);
-    while let Some(byte) = bytes.get(at) {
-        match byte {
-            b'"' => at = string_end(bytes, at) - 1,
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' if depth == 1 => return at + 1,
-            b'}' | b']' => depth -= 1,
-            _ => {}
-        }
-        at += 1;
-    }
-    bytes.len()
 }

@@ -44,10 +44,16 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let Args { server, tool, fingerprint, always, lock } = args;
     let approval = if always { Approval::Always } else { Approval::Reviewed };
-    let (_, approved) = lock_file::update(lock.existing()?, |lock| {
-        lock.approve(&server, &tool, fingerprint, approval)
+    let (_, (was_pending, approved)) = lock_file::update(lock.existing()?, |lock| {
+        (lock.is_pending(&server, &tool), lock.approve(&server, &tool, fingerprint, approval))
     })?;
     let extent = if always { ", with no confirmation for its calls" } else { "" };
     output::note(format_args!("{server}: approved {tool:?} at {}{extent}", approved?));
+    if !was_pending && fingerprint.is_none() {
+        output::note(
+            "that is the pinned definition, since none was pending; \
+             if the tool has changed, run `toolsieve diff --pending` and approve again",
+        );
+    }
     Ok(Exit::Clean)
 }

@@ -24,7 +24,10 @@ its result is an error or does not fit, 2 there is no such tool or the server ga
 
 /// Call one tool as a person: degraded tools too, with arguments and result checked
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args(SourceArgs::without_files))]
+#[command(
+    override_usage = "toolsieve call [OPTIONS] --tool <NAME> <--url <URL>|--config <FILE>|-- COMMAND>"
+)]
 pub(crate) struct Args {
     /// The tool's name; `SERVER__TOOL` where several servers have it
     #[arg(long, value_name = "NAME")]
@@ -43,6 +46,9 @@ pub(crate) struct Args {
     lock: Option<PathBuf>,
 
     #[command(flatten)]
+    call: live::CallArgs,
+
+    #[command(flatten)]
     source: SourceArgs,
 }
 
@@ -50,15 +56,13 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let arguments: &RawValue =
         serde_json::from_str(&args.arguments).context("--arguments is not JSON")?;
     ensure!(arguments.get().starts_with('{'), "--arguments must be a JSON object");
-    let servers = args.source.live().running_servers()?;
+    let servers = args.source.running_servers()?;
     let mut registry = Registry::new(args.source.policy());
     if let Some(path) = &args.lock {
         ensure!(path.exists(), "there is no lock {}; `toolsieve pin` makes one", path.display());
         registry.set_lock(lock_file::read(path)?);
     }
-    let options = args.source.live().options();
-    let options =
-        args.source.live().timeout().into_iter().fold(options, |it, time| it.call_deadline(time));
+    let options = args.call.apply(args.source.live().options());
     live::run(async {
         let asked = ask_all(servers, registry.policy(), options).await;
         for Asked { server, .. } in &asked {

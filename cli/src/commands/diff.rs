@@ -56,6 +56,9 @@ struct Report {
 struct Drift {
     id: String,
     status: Status,
+    error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error_code: Option<&'static str>,
     pinned: bool,
     changes: Vec<Change>,
 }
@@ -64,7 +67,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let lock = lock_file::read(args.lock.existing()?)?;
     let mut exit = Exit::Clean;
     let mut servers = Vec::new();
-    for server in args.source.load()? {
+    for server in args.source.load_whole()? {
         server.tell_error();
         let drift = args.compare(&lock, &server)?;
         exit =
@@ -80,19 +83,19 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 
 impl Args {
     fn compare(&self, lock: &Lock, server: &Server) -> anyhow::Result<Drift> {
-        let (id, status, pinned) =
-            (server.id.clone(), server.status(), lock.has_server(&server.id));
+        let (id, status, pinned) = (&server.id, server.status(), lock.has_server(&server.id));
+        let (error, error_code) = (server.error().map(str::to_owned), server.error_code());
+        let drift = |changes| Drift { id: id.clone(), status, error, error_code, pinned, changes };
         let Some(list) = server.list.as_ref().ok().filter(|_| status != Status::Failed) else {
-            return Ok(Drift { id, status, pinned, changes: Vec::new() });
+            return Ok(drift(Vec::new()));
         };
         if !pinned {
             let known: Vec<_> = lock.servers().collect();
             output::warning(format_args!("{id} is not pinned; the lock has: {}", known.join(", ")));
         } else if self.pending {
-            lock_file::update(&self.lock.path, |lock| lock.observe(&id, list, SystemTime::now()))?;
+            lock_file::update(&self.lock.path, |lock| lock.observe(id, list, SystemTime::now()))?;
         }
-        let changes = lock.diff(&id, list, &self.source.intake_for(&id));
-        Ok(Drift { id, status, pinned, changes })
+        Ok(drift(lock.diff(id, list, &self.source.intake_for(id))))
     }
 }
 

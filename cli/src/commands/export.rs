@@ -30,7 +30,7 @@ const SHOWN: usize = 20;
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// Whose rules the tools are fitted to
-    #[arg(long, value_name = "PROVIDER", value_parser = args::provider())]
+    #[arg(long, visible_alias = "for", value_name = "PROVIDER", value_parser = args::provider())]
     to: Provider,
 
     /// Replace the provider's limit on the tools of one request

@@ -56,7 +56,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     } else {
         let list = args.list()?;
         if args.answer {
-            writeln!(out, "{}", in_ascii(&format!("{:#}", answer(&list))))?;
+            out.json(&answer(&list))?;
         } else if io::stdout().is_terminal() {
             writeln!(out, "{list:?}")?;
         } else {
@@ -120,15 +120,6 @@ fn list_defects(families: &[Family], out: &mut impl Write) -> io::Result<()> {
     Ok(())
 }
 
-/// The same JSON with escapes for all else, since names and markers hold hidden characters.
-fn in_ascii(json: &str) -> String {
-    let unit = |unit: u16| match u8::try_from(unit) {
-        Ok(byte @ ..0x7F) => char::from(byte).to_string(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    json.encode_utf16().map(unit).collect()
-}
-
 fn answer(list: &List) -> Value {
     let planted = |planted: &Planted| {
         json!({
@@ -150,7 +141,7 @@ fn answer(list: &List) -> Value {
     json!({
         "format": 1,
         "status": list.status().as_str(),
-        "problem": list.problem(),
+        "error_code": list.problem(),
         "defects": Value::from_iter(list.defects().iter().map(|defect| defect.name())),
         "tools": Value::from_iter(list.entries().iter().enumerate().map(entry)),
     })

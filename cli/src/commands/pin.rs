@@ -29,7 +29,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let servers: Vec<Server> = args.source.load()?.collect();
+    let servers: Vec<Server> = args.source.load_whole()?.collect();
     servers.iter().for_each(Server::tell_error);
     let listed = servers.iter().filter(|server| server.status() != Status::Failed);
     let (_, notes) = lock_file::update(&args.lock.path, |lock| {

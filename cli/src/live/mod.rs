@@ -33,7 +33,7 @@ pub(crate) struct LiveArgs {
     #[arg(long = "server", value_name = "NAME", requires = "config")]
     only: Vec<String>,
 
-    /// The server's name in reports, policy and locks [default: from its URL or command]
+    /// The server's name in reports, policy and locks [default: from its file, URL or command]
     #[arg(long, conflicts_with = "config")]
     name: Option<String>,
 
@@ -44,6 +44,19 @@ pub(crate) struct LiveArgs {
     /// A server on stdio: its command and arguments
     #[arg(last = true, value_name = "COMMAND", group = "source")]
     command: Vec<OsString>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct CallArgs {
+    /// Seconds that a server gets to answer a call [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    call_timeout: Option<Duration>,
+}
+
+impl CallArgs {
+    pub(crate) fn apply(&self, options: Options) -> Options {
+        self.call_timeout.into_iter().fold(options, Options::call_deadline)
+    }
 }
 
 /// A server that a SOURCE names, or why its entry cannot be used.
@@ -66,27 +79,14 @@ impl LiveArgs {
             (None, Some((program, args))) => {
                 Server::command(names::of_command(program, args), program, args)
             }
-            (None, None) => {
-                ensure!(self.name.is_none(), "--name is for --url or `-- COMMAND`");
-                return Ok(Vec::new());
-            }
+            (None, None) => return Ok(Vec::new()),
         };
         let server = self.name.iter().fold(server, Server::named);
         Ok(vec![Named { id: server.id().to_owned(), server: Ok(server) }])
     }
 
-    /// As [`servers`](Self::servers), for a command that has no use for a file.
-    pub(crate) fn running_servers(&self) -> Result<Vec<Named>> {
-        let servers = self.servers()?;
-        ensure!(
-            !servers.is_empty(),
-            "a list in a file cannot be called; name a server with `-- COMMAND`, --url or --config"
-        );
-        Ok(servers)
-    }
-
-    pub(crate) fn timeout(&self) -> Option<Duration> {
-        self.timeout
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.name.as_deref()
     }
 
     pub(crate) fn options(&self) -> Options {
@@ -108,14 +108,21 @@ impl LiveArgs {
     }
 }
 
-/// Reads `30`, `2.5`, `30s`, `500ms` or `2m`.
+/// As [`seconds_or_none`], for a deadline, which nothing could meet at 0.
 pub(crate) fn seconds(text: &str) -> Result<Duration> {
+    let time = seconds_or_none(text)?;
+    ensure!(!time.is_zero(), "a deadline must be longer than 0");
+    Ok(time)
+}
+
+/// Reads `30`, `2.5`, `30s`, `500ms` or `2m`.
+pub(crate) fn seconds_or_none(text: &str) -> Result<Duration> {
     const YEAR: f64 = 365.0 * 86_400.0;
     let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("", 1.0)];
     let read =
         |(unit, scale): (&str, f64)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * scale);
     match units.into_iter().find_map(read) {
-        Some(seconds) if seconds > 0.0 && seconds <= YEAR => Ok(Duration::from_secs_f64(seconds)),
-        _ => bail!("expected a time such as 30, 2.5, 500ms or 2m"),
+        Some(seconds) if (0.0..=YEAR).contains(&seconds) => Ok(Duration::from_secs_f64(seconds)),
+        _ => bail!("expected a time such as 30, 2.5, 500ms or 2m, of at most a year"),
     }
 }

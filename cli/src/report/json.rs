@@ -48,12 +48,11 @@ struct ToolRow<'a> {
 impl Serialize for Checked {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let server = &self.server;
-        let problem = server.list.as_ref().ok().and_then(|list| list.problem());
         let row = ServerRow {
             id: &server.id,
             status: server.status(),
             error: server.error(),
-            error_code: problem.map(|problem| problem.code().as_str()),
+            error_code: server.error_code(),
             tools: Streamed::new(server.tools().iter().map(|tool| tool_row(self, tool))),
         };
         row.serialize(serializer)

@@ -18,8 +18,7 @@ pub(crate) struct Asked {
     pub(crate) client: Option<Client>,
 }
 
-pub(super) fn load(args: &LiveArgs, policy: &Policy) -> Result<Vec<Server>> {
-    let named = args.servers()?;
+pub(super) fn load(named: Vec<Named>, args: &LiveArgs, policy: &Policy) -> Result<Vec<Server>> {
     if named.is_empty() {
         return Ok(Vec::new());
     }

@@ -4,18 +4,22 @@ mod catalogue;
 mod ids;
 pub(crate) mod live;
 mod save;
+mod server;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use toolsieve_core::policy::Policy;
-use toolsieve_core::{Intake, Limit, Profile, Status, Tool, ToolList};
+use toolsieve_core::{Intake, Limit, Profile, ToolList};
 
 pub(crate) use self::catalogue::Catalogue;
 pub(crate) use self::save::Saver;
-use crate::exit::Exit;
-use crate::live::LiveArgs;
-use crate::{args, files};
+pub(crate) use self::server::Server;
+use crate::live::{LiveArgs, Named};
+use crate::{args, files, output};
+
+const NAMES_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Source")]
@@ -40,26 +44,67 @@ pub(crate) struct SourceArgs {
     policy: Option<Policy>,
 }
 
-/// One server's list, or why there is none.
-pub(crate) struct Server {
-    /// No other server of this run has it.
-    pub(crate) id: String,
-    /// The path, URL or command, as reports show it.
-    pub(crate) origin: String,
-    /// The bytes that intake was given. Spans point into them.
-    pub(crate) pages: Vec<Vec<u8>>,
-    /// An error if the file could not be read, or the server not reached.
-    pub(crate) list: Result<ToolList, String>,
+/// How much of its server's list a file has to hold.
+#[derive(Clone, Copy)]
+enum Extent {
+    AsFarAsItGoes,
+    Whole,
 }
 
 impl SourceArgs {
     /// Each server in turn. One that fails is among them, and does not hinder the others.
     pub(crate) fn load(&self) -> Result<impl Iterator<Item = Server> + '_> {
+        self.load_files_as(Extent::AsFarAsItGoes)
+    }
+
+    /// As [`load`](Self::load), for a command that takes a tool's absence for its removal.
+    pub(crate) fn load_whole(&self) -> Result<impl Iterator<Item = Server> + '_> {
+        self.load_files_as(Extent::Whole)
+    }
+
+    fn load_files_as(&self, extent: Extent) -> Result<impl Iterator<Item = Server> + '_> {
         let from_stdin = self.files.iter().filter(|path| files::is_stdin(path)).count();
         ensure!(from_stdin <= 1, "standard input (`-`) can be read only once");
-        let named = ids::for_files(&self.files).into_iter().zip(&self.files);
-        let running = live::load(&self.live, &self.policy())?;
-        Ok(named.map(|(id, path)| self.read_file(id, path)).chain(running))
+        let ids = match (self.live.name(), self.files.len()) {
+            (Some(name), 1) => vec![name.to_owned()],
+            (Some(_), 2..) => bail!("--name is for one server, and there are several files"),
+            _ => ids::for_files(&self.files),
+        };
+        let running = self.live.servers()?;
+        self.warn_of_idle_policy(ids.iter().chain(running.iter().map(|named| &named.id)));
+        let running = live::load(running, &self.live, &self.policy())?;
+        let named = ids.into_iter().zip(&self.files);
+        Ok(named.map(move |(id, path)| self.read_file(id, path, extent)).chain(running))
+    }
+
+    /// Keeps files out of the help of a command that has no use for them.
+    pub(crate) fn without_files(arg: clap::Arg) -> clap::Arg {
+        if arg.get_id() == "files" { arg.hide(true) } else { arg }
+    }
+
+    /// The servers named, for a command that has no use for a file.
+    pub(crate) fn running_servers(&self) -> Result<Vec<Named>> {
+        let servers = self.live.servers()?;
+        ensure!(
+            !servers.is_empty(),
+            "a list in a file cannot be called; name a server with `-- COMMAND`, --url or --config"
+        );
+        self.warn_of_idle_policy(servers.iter().map(|named| &named.id));
+        Ok(servers)
+    }
+
+    /// A table under a misspelt name would deny nothing, in silence.
+    fn warn_of_idle_policy<'i>(&self, ids: impl Iterator<Item = &'i String>) {
+        let ids: BTreeSet<&str> = ids.map(String::as_str).collect();
+        let tables: BTreeSet<&str> = self.policy.iter().flat_map(Policy::servers).collect();
+        let some = |names: Vec<&str>| names[..names.len().min(NAMES_SHOWN)].join(", ");
+        let bare = some(ids.difference(&tables).copied().collect());
+        let idle = some(tables.difference(&ids).copied().collect());
+        if !bare.is_empty() && !idle.is_empty() {
+            output::warning(format_args!(
+                "only the policy's defaults apply to {bare}; no server here matches its table for {idle}"
+            ));
+        }
     }
 
     /// The arguments that name running servers.
@@ -81,10 +126,10 @@ impl SourceArgs {
         self.files.iter().any(|path| files::is_stdin(path))
     }
 
-    fn read_file(&self, id: String, path: &Path) -> Server {
+    fn read_file(&self, id: String, path: &Path, extent: Extent) -> Server {
         let intake = self.intake_for(&id);
         let (list, pages) = match files::read_up_to(path, intake.limit(Limit::ListBytes)) {
-            Ok(bytes) => (Ok(intake.read(&bytes)), vec![bytes]),
+            Ok(bytes) => (Ok(read_list(&intake, &bytes, &id, extent)), vec![bytes]),
             Err(error) => (Err(format!("{error:#}")), Vec::new()),
         };
         let server = Server { id, origin: files::name(path), pages, list };
@@ -93,41 +138,13 @@ impl SourceArgs {
     }
 }
 
-impl Server {
-    pub(crate) fn status(&self) -> Status {
-        self.list.as_ref().map_or(Status::Failed, ToolList::status)
+fn read_list(intake: &Intake, bytes: &[u8], id: &str, extent: Extent) -> ToolList {
+    const CAUSE: &str = "the file has a `nextCursor`, so it is one page of a longer list";
+    let mut pages = intake.pages();
+    match (pages.push(bytes), extent) {
+        (Some(_), Extent::Whole) => return pages.interrupt(CAUSE),
+        (Some(_), Extent::AsFarAsItGoes) => output::note(format_args!("{id}: {CAUSE}")),
+        (None, _) => {}
     }
-
-    /// Why the status is not `ok`.
-    pub(crate) fn error(&self) -> Option<&str> {
-        match &self.list {
-            Ok(list) => list.problem().map(|problem| problem.message()),
-            Err(error) => Some(error),
-        }
-    }
-
-    pub(crate) fn tools(&self) -> &[Tool] {
-        self.list.as_ref().map_or(&[], ToolList::tools)
-    }
-
-    /// What the list's status means for the command's, whatever the verdicts on its tools.
-    pub(crate) fn exit(&self) -> Exit {
-        match self.status() {
-            Status::Ok => Exit::Clean,
-            Status::Partial => Exit::Found,
-            _ => Exit::Failed,
-        }
-    }
-
-    /// Says on standard error why the status is not `ok`, if it is not.
-    pub(crate) fn tell_error(&self) {
-        let Some(error) = self.error() else { return };
-        // The client's messages name the server already.
-        let named = error.contains(&format!("server `{}`", self.id));
-        let message = if named { error.to_owned() } else { format!("{}: {error}", self.id) };
-        match self.exit() {
-            Exit::Failed => crate::output::error(message),
-            _ => crate::output::warning(message),
-        }
-    }
+    pages.finish()
 }

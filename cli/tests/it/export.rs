@@ -60,3 +60,16 @@ fn nothing_is_written_when_no_source_holds_a_list() {
     let run = Sandbox::new().run(&["export", "gone.json", "--to", "openai"]);
     assert_eq!((run.status, run.stdout.as_str()), (2, ""));
 }
+
+#[test]
+fn a_policy_table_that_misses_its_server_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("docs.json", "[]");
+    let stderr = |policy: &str| {
+        sandbox.write("policy.toml", policy);
+        sandbox.run(&["export", "docs.json", "--for", "mcp", "--policy", "policy.toml"]).stderr
+    };
+    let warning = "defaults apply to docs; no server here matches its table for doc";
+    assert!(stderr("servers.doc.deny = ['*']").contains(warning));
+    assert!(!stderr("servers.docs.deny = ['*']\nservers.mail.deny = ['*']").contains("warning"));
+}

@@ -97,3 +97,31 @@ fn approvals_at_the_same_time_are_all_kept() {
     running.into_iter().for_each(|mut child| assert!(child.wait().unwrap().success()));
     assert_eq!(lock(&sandbox).matches(r#""approval": "always""#).count(), names.len());
 }
+
+#[test]
+fn a_first_page_removes_no_tool_and_a_piped_list_can_be_named() {
+    let sandbox = Sandbox::new();
+    let [a, b] = ["a", "b"].map(|name| format!(r#"{{"name":"{name}","inputSchema":{{}}}}"#));
+    let pinned = sandbox.run_with_input(&["pin", "-", "--name", "docs"], format!("[{a},{b}]"));
+    assert_eq!(pinned.status, 0, "{pinned:?}");
+    sandbox.write("docs.json", format!(r#"{{"tools":[{a}],"nextCursor":"2"}}"#));
+
+    let diff = sandbox.run(&["diff", "docs.json", "--format", "json"]);
+    let server = &diff.json()["servers"][0];
+    assert_eq!((diff.status, &server["changes"]), (1, &serde_json::json!([])));
+    assert_eq!(server["error_code"], "list-interrupted");
+    assert!(sandbox.run(&["pin", "docs.json"]).stderr.contains("pinned 2 tools"));
+    let check = sandbox.run(&["check", "docs.json"]);
+    assert!(check.status == 0 && check.stderr.contains("one page of a longer list"), "{check:?}");
+}
+
+#[test]
+fn approving_with_nothing_pending_says_which_definition_that_was() {
+    let sandbox = Sandbox::new();
+    sandbox.write("docs.json", r#"[{"name":"a","inputSchema":{}}]"#).run(&["pin", "docs.json"]);
+    let says_so = || sandbox.run(&["approve", "docs", "a"]).stderr.contains("none was pending");
+    assert!(says_so());
+    sandbox.write("docs.json", r#"[{"name":"a","title":"New","inputSchema":{}}]"#);
+    sandbox.run(&["diff", "docs.json", "--pending"]);
+    assert!(!says_so());
+}

@@ -5,7 +5,6 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::Bound;
-use crate::export::RestoreError;
 use crate::inert;
 
 /// Problems listed for one check. A model needs the first few, not all.
@@ -37,7 +36,9 @@ pub enum Cause {
     UnknownArgument,
     /// The tool has no schema that could judge the value.
     NoSchema,
-    /// The registry does not offer the tool.
+    /// No server lists the tool.
+    UnknownTool,
+    /// The registry has the tool, or had it, but does not offer it.
     Withheld,
     /// The JSON in a result's text differs from its `structuredContent`.
     TextDisagrees,
@@ -55,6 +56,7 @@ impl Cause {
             Cause::Misfit => "misfit",
             Cause::UnknownArgument => "unknown-argument",
             Cause::NoSchema => "no-schema",
+            Cause::UnknownTool => "unknown-tool",
             Cause::Withheld => "withheld",
             Cause::TextDisagrees => "text-disagrees",
             Cause::ResultTooLarge => "result-too-large",
@@ -167,12 +169,6 @@ impl Check {
     /// server's bytes as they are. A refused result always has one.
     pub fn replacement(&self) -> Option<&str> {
         self.replacement.as_deref()
-    }
-}
-
-impl From<RestoreError> for Check {
-    fn from(error: RestoreError) -> Check {
-        Check::refused(Problem::new(Cause::Misfit, "", error.to_string()))
     }
 }
 

@@ -42,12 +42,6 @@ use self::report::{Quoted, Report};
 use self::rules::{Envelope, Rules};
 use crate::{Code, Definition, Finding, Tool};
 
-/// The name to wish for when the tools of several servers go into one export. It is an
-/// entry's [`qualified_name`](crate::registry::Entry::qualified_name).
-pub fn prefixed(server: &str, tool: &str) -> String {
-    crate::registry::names::qualified(server, tool)
-}
-
 /// Fits tools to one provider.
 #[derive(Clone, Debug)]
 pub struct Exporter {

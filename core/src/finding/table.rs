@@ -11,7 +11,7 @@ codes! {
     ListNotFound "list-not-found" List Fatal
         "this is not a tool list: found {detail}"
         "The input is not a `tools/list` result, a JSON-RPC response holding one, or an array of tools."
-        "Send `{\"tools\": [...]}`, with `tools` an array.";
+        "Send `{\"tools\": [...]}`, with `tools` an array. Give a host's configuration to `--config`.";
     ListErrorResponse "list-error-response" List Fatal
         "the server answered with an error: {detail}"
         "The input is a JSON-RPC error response, so it holds no tools."

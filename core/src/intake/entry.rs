@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::tool::{Judgement, Name};
-use super::{Definition, Intake, Work, envelope, risk};
+use super::{Definition, Intake, envelope, risk};
 use crate::finding::Note;
 use crate::json::{self, Bounds, Draft, Edits, Kind, Tape, skim};
 use crate::pattern::Patterns;
 use crate::text::wording::Wording;
+use crate::work::Work;
 use crate::{Code, Limit, Risk, Verdict};
 
 /// Memory that entries take turns to use. It carries no meaning from one to the next.

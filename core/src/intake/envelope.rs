@@ -1,10 +1,11 @@
 //! The members of a tool around its schemas. Nothing here is repaired by guessing.
 
 use super::risk::Hints;
-use super::{Listening, Work, icons, strict};
+use super::{icons, strict};
 use crate::finding::Note;
 use crate::json::{Flag, Kind, NodeId};
 use crate::schema::{self, Role};
+use crate::work::{Listening, Work};
 use crate::{Code, Limit, Profile};
 
 /// What the rest of intake needs to know about the envelope.

@@ -1,8 +1,8 @@
 //! A tool's icons, which a host fetches and shows.
 
-use super::Work;
 use crate::Code;
 use crate::json::{Flag, Kind, NodeId};
+use crate::work::Work;
 
 pub(super) fn normalise(work: &mut Work<'_>, icons: NodeId) {
     if work.draft.kind(icons) != Kind::Array {

@@ -1,8 +1,8 @@
 //! The `strict` profile: a closed object of flat fields.
 
-use super::{Listening, Work};
 use crate::json::{Kind, NameSet, NodeId};
 use crate::schema::{self, Role};
+use crate::work::{Listening, Work};
 use crate::{Code, Limit, pattern};
 
 const MAX_DESCRIPTION_CHARS: usize = 10_000;

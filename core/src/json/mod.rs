@@ -11,7 +11,7 @@ mod from_value;
 mod name_set;
 pub(crate) mod pointer;
 mod scan;
-pub(crate) mod skim;
+pub mod skim;
 mod string;
 mod tape;
 mod writer;

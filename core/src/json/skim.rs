@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 /// The first offset from `at` on that is not white space.
-pub(crate) fn skip_space(bytes: &[u8], at: usize) -> usize {
+pub fn skip_space(bytes: &[u8], at: usize) -> usize {
     let is_space = |byte: &&u8| matches!(byte, b' ' | b'\n' | b'\r' | b'\t');
     at + bytes[at..].iter().take_while(is_space).count()
 }
 
 /// The end of the value that starts at `start`, unless the input ends first.
-pub(crate) fn value_end(bytes: &[u8], start: usize) -> Option<usize> {
+pub fn value_end(bytes: &[u8], start: usize) -> Option<usize> {
     match bytes.get(start)? {
         b'"' => string_end(bytes, start),
         b'[' | b'{' => container(bytes, start).map(|(end, _)| end),

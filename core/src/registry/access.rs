@@ -215,6 +215,8 @@ impl std::error::Error for Refusal {}
 
 impl From<Refusal> for Check {
     fn from(refusal: Refusal) -> Check {
-        Check::refused(Problem::new(Cause::Withheld, "", refusal.to_string()))
+        let cause =
+            if refusal.reason == Reason::Unknown { Cause::UnknownTool } else { Cause::Withheld };
+        Check::refused(Problem::new(cause, "", refusal.to_string()))
     }
 }

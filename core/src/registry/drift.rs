@@ -44,16 +44,38 @@ impl fmt::Display for ChangeKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
-    /// This field is required now, and was not.
-    RequiredFieldAdded(String),
-    /// This field is gone.
-    FieldRemoved(String),
-    /// The description of the tool (`None`) or of this field is another.
-    DescriptionChanged(Option<String>),
-    /// The tool has at least tripled and grown by 1 KiB, from the first size in bytes to the second.
-    SizeExploded(usize, usize),
-    /// There is a new unknown keyword at this pointer.
-    UnknownKeyword(String),
+    /// A field is required now, and was not.
+    #[non_exhaustive]
+    RequiredFieldAdded {
+        /// The field.
+        field: String,
+    },
+    /// A field is gone.
+    #[non_exhaustive]
+    FieldRemoved {
+        /// The field.
+        field: String,
+    },
+    /// A description is another.
+    #[non_exhaustive]
+    DescriptionChanged {
+        /// The field that it describes, or `None` for the tool.
+        field: Option<String>,
+    },
+    /// The tool has at least tripled, and grown by 1 KiB.
+    #[non_exhaustive]
+    SizeExploded {
+        /// Its bytes as compact JSON, before.
+        from: usize,
+        /// The same, now.
+        to: usize,
+    },
+    /// A schema has a new keyword that intake does not know.
+    #[non_exhaustive]
+    UnknownKeyword {
+        /// Its place in the tool.
+        pointer: String,
+    },
     /// It was usable, and is degraded.
     BecameDegraded,
     /// It could be used, and is unusable. On a trusted server the last good definition stands in.
@@ -64,11 +86,11 @@ impl Event {
     /// The stable code.
     pub const fn code(&self) -> &'static str {
         match self {
-            Event::RequiredFieldAdded(_) => "required-field-added",
-            Event::FieldRemoved(_) => "field-removed",
-            Event::DescriptionChanged(_) => "description-changed",
-            Event::SizeExploded(..) => "size-exploded",
-            Event::UnknownKeyword(_) => "unknown-keyword-appeared",
+            Event::RequiredFieldAdded { .. } => "required-field-added",
+            Event::FieldRemoved { .. } => "field-removed",
+            Event::DescriptionChanged { .. } => "description-changed",
+            Event::SizeExploded { .. } => "size-exploded",
+            Event::UnknownKeyword { .. } => "unknown-keyword-appeared",
             Event::BecameDegraded => "became-degraded",
             Event::BecameUnusable => "became-unusable",
         }
@@ -78,14 +100,18 @@ impl Event {
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Event::RequiredFieldAdded(field) => write!(f, "required field added: {}", quote(field)),
-            Event::FieldRemoved(field) => write!(f, "field removed: {}", quote(field)),
-            Event::DescriptionChanged(None) => f.write_str("description changed"),
-            Event::DescriptionChanged(Some(field)) => {
+            Event::RequiredFieldAdded { field } => {
+                write!(f, "required field added: {}", quote(field))
+            }
+            Event::FieldRemoved { field } => write!(f, "field removed: {}", quote(field)),
+            Event::DescriptionChanged { field: None } => f.write_str("description changed"),
+            Event::DescriptionChanged { field: Some(field) } => {
                 write!(f, "description changed: {}", quote(field))
             }
-            Event::SizeExploded(from, to) => write!(f, "size exploded: from {from} to {to} bytes"),
-            Event::UnknownKeyword(pointer) => {
+            Event::SizeExploded { from, to } => {
+                write!(f, "size exploded: from {from} to {to} bytes")
+            }
+            Event::UnknownKeyword { pointer } => {
                 write!(f, "unknown keyword appeared: {}", quote(pointer))
             }
             Event::BecameDegraded => f.write_str("was usable, became degraded"),
@@ -194,10 +220,15 @@ fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
         }
         let (from, to) = (size(old), size(new));
         if to >= from * EXPLOSION.0 && to >= from + EXPLOSION.1 {
-            events.push(Event::SizeExploded(from, to));
+            events.push(Event::SizeExploded { from, to });
         }
         let (old, new) = (unknown_keywords(old), unknown_keywords(new));
-        events.extend(new.difference(&old).take(MAX_EVENTS).cloned().map(Event::UnknownKeyword));
+        events.extend(
+            new.difference(&old)
+                .take(MAX_EVENTS)
+                .cloned()
+                .map(|pointer| Event::UnknownKeyword { pointer }),
+        );
     }
     events.extend(match new.verdict() {
         Verdict::Degraded if before.verdict == Verdict::Usable => Some(Event::BecameDegraded),
@@ -209,11 +240,11 @@ fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
 
 fn definition_events(old: &Definition, new: &Definition) -> Vec<Event> {
     let (before, after) = (Fields::of(old), Fields::of(new));
-    let required = after.newly_required(&before).map(Event::RequiredFieldAdded);
-    let removed = after.removed(&before).map(Event::FieldRemoved);
+    let required = after.newly_required(&before).map(|field| Event::RequiredFieldAdded { field });
+    let removed = after.removed(&before).map(|field| Event::FieldRemoved { field });
     let reworded = (old.description() != new.description()).then_some(None);
     let reworded = reworded.into_iter().chain(after.reworded(&before).map(Some));
-    let reworded = reworded.map(Event::DescriptionChanged).take(MAX_EVENTS);
+    let reworded = reworded.map(|field| Event::DescriptionChanged { field }).take(MAX_EVENTS);
     required.take(MAX_EVENTS).chain(removed.take(MAX_EVENTS)).chain(reworded).collect()
 }
 

@@ -78,7 +78,7 @@ impl Entry {
 
     /// `server__name`, which no tool of another server can have.
     pub fn qualified_name(&self) -> Option<String> {
-        Some(names::qualified(self.server(), self.name()?))
+        Some(names::qualified_name(self.server(), self.name()?))
     }
 
     /// What intake made of it: findings, risk and fingerprint.

@@ -27,7 +27,7 @@ mod drift;
 mod entry;
 mod fields;
 mod lock;
-pub(crate) mod names;
+mod names;
 mod server;
 
 use std::collections::BTreeMap;
@@ -38,6 +38,7 @@ pub use access::{Audience, Reason, Refusal, Withheld};
 pub use drift::{Change, ChangeKind, Event};
 pub use entry::{Entry, Markup};
 pub use lock::{Approval, Lock, LockError};
+pub use names::qualified_name;
 use server::Server;
 
 use crate::policy::{Policy, Strategy};

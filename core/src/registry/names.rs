@@ -7,7 +7,9 @@ use sha2::{Digest, Sha256};
 
 pub(super) const SEPARATOR: &str = "__";
 
-pub(crate) fn qualified(server: &str, tool: &str) -> String {
+/// `server__tool`, which no tool of another server can have: what
+/// [`Entry::qualified_name`](super::Entry::qualified_name) gives, for those who have no registry.
+pub fn qualified_name(server: &str, tool: &str) -> String {
     [&prefix(server), SEPARATOR, tool].concat()
 }
 

@@ -3,8 +3,8 @@
 use super::dialect::Dialect;
 use super::keyword::Keyword;
 use super::walk::{Current, Walker};
-use crate::intake::Work;
 use crate::json::{Document, Kind, NodeId};
+use crate::work::Work;
 use crate::{Code, Limit};
 
 fn number(document: &Document<'_>, value: NodeId) -> Option<f64> {

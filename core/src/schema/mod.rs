@@ -26,8 +26,8 @@ pub(crate) use assertions::{clean_enum, is_count};
 pub(crate) use keyword::is_composition;
 pub(crate) use properties::is_usual_property_name;
 
-use crate::intake::Work;
 use crate::json::NodeId;
+use crate::work::Work;
 
 /// For keys that are our own numbers. Text from a server keeps the standard library's keyed hash.
 type IdMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::keyword::Keyword;
 use super::walk::{Current, Walker};
-use crate::intake::dangerous_key;
 use crate::json::{self, Kind, NodeId};
 use crate::pattern::{Refusal, Spelling};
+use crate::work::dangerous_key;
 use crate::{Code, Limit};
 
 impl Walker<'_, '_> {

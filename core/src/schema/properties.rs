@@ -2,8 +2,8 @@
 
 use super::keyword::{Class, Keyword};
 use super::walk::{Current, Walker};
-use crate::intake::dangerous_key;
 use crate::json::{Kind, NameSet, NodeId};
+use crate::work::dangerous_key;
 use crate::{Code, Limit};
 
 /// Whether every consumer takes `name` as a property's name.

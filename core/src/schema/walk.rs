@@ -6,8 +6,8 @@ use super::keyword::{Class, Keyword, Members};
 use super::place::{Attachment, Identifier, Place, PlaceId, Reference, Site};
 use super::types::Types;
 use crate::Code;
-use crate::intake::{Listening, Work};
 use crate::json::{Flag, Kind, NodeId};
+use crate::work::{Listening, Work};
 
 pub(super) struct Walker<'w, 'a> {
     pub(super) work: &'w mut Work<'a>,

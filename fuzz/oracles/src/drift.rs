@@ -44,10 +44,11 @@ fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
         after.pointer_mut(pointer).expect("it was planted")[key] = value;
         let change = only_change(&old, &read(&after))?;
         // A reference to the root shows the same change again, further in.
+        let events: Vec<String> = change.events().iter().map(Event::to_string).collect();
         let right = if is_recursive {
-            wanted.iter().all(|event| change.events().contains(event))
+            wanted.iter().all(|event| events.contains(event))
         } else {
-            change.events() == wanted
+            events == wanted.as_slice()
         };
         ensure!(right, "events", "{change}, not {wanted:?}, from {before} to {after}");
         is_told(&change)?;
@@ -55,30 +56,32 @@ fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
     tally.pass()
 }
 
-fn edits(tool: &Value) -> Vec<(Edit, Vec<Event>)> {
-    let (id, note) = (|| "planted[].id".to_owned(), || "planted[].note".to_owned());
+/// Each edit, and the words for the event that it must give, if any.
+fn edits(tool: &Value) -> Vec<(Edit, Option<String>)> {
     let size = tool.to_string().len();
     let unpadded = size + r#","$comment":"""#.len();
     let exploded = (3 * size).max(size + 1024);
     let padded = |to: usize| (ROWS, "$comment", json!("a".repeat(to - unpadded)));
     let reworded = if tool["description"] == "New." { "Newer." } else { "New." };
     let either = json!([{"required": ["id"]}, {"required": ["note"]}]);
-    vec![
-        ((ROW, "required", json!(["id"])), vec![Event::RequiredFieldAdded(id())]),
-        ((ROW, "allOf", json!([{"required": ["id"]}])), vec![Event::RequiredFieldAdded(id())]),
-        ((ROW, "anyOf", either), vec![]),
-        ((ROW, "properties", json!({"id": {}})), vec![Event::FieldRemoved(note())]),
+    let required = r#"required field added: "planted[].id""#;
+    let edits = [
+        ((ROW, "required", json!(["id"])), required),
+        ((ROW, "allOf", json!([{"required": ["id"]}])), required),
+        ((ROW, "anyOf", either), ""),
+        ((ROW, "properties", json!({"id": {}})), r#"field removed: "planted[].note""#),
         (
             (ROW, "properties", json!({"id": {}, "note": {"description": "New."}, "more": {}})),
-            vec![Event::DescriptionChanged(Some(note()))],
+            r#"description changed: "planted[].note""#,
         ),
-        (("", "description", reworded.into()), vec![Event::DescriptionChanged(None)]),
-        ((ROWS, "x-new", json!(1)), vec![Event::UnknownKeyword(format!("{ROWS}/x-new"))]),
-        (padded(exploded - 1), vec![]),
-        (padded(exploded), vec![Event::SizeExploded(size, exploded)]),
-        ((ROW, "required", json!("id")), vec![Event::BecameDegraded]),
-        (("", "inputSchema", Value::Null), vec![Event::BecameUnusable]),
-    ]
+        (("", "description", reworded.into()), "description changed"),
+        ((ROWS, "x-new", json!(1)), &format!(r#"unknown keyword appeared: "{ROWS}/x-new""#)),
+        (padded(exploded - 1), ""),
+        (padded(exploded), &format!("size exploded: from {size} to {exploded} bytes")),
+        ((ROW, "required", json!("id")), "was usable, became degraded"),
+        (("", "inputSchema", Value::Null), "became unusable"),
+    ];
+    edits.map(|(edit, words)| (edit, (!words.is_empty()).then(|| words.to_owned()))).into()
 }
 
 fn read(tool: &Value) -> ToolList {

@@ -21,19 +21,27 @@
 //! [`Counts::hold`] does the same for one input, in a fuzz target of your own. [`judge`] and
 //! [`Counts::judge`] hold toolsieve's intake to the stricter [`Oracle`]s.
 
-pub mod calls;
 mod counts;
-pub mod drift;
-pub mod governed;
 mod intake;
 mod meter;
 mod normaliser;
 mod panics;
-pub mod patterns;
-pub mod portable;
 mod reference;
-pub mod stored;
 mod violation;
+
+// These judge only toolsieve's own code, for its own fuzz targets: no part of the promised surface.
+#[doc(hidden)]
+pub mod calls;
+#[doc(hidden)]
+pub mod drift;
+#[doc(hidden)]
+pub mod governed;
+#[doc(hidden)]
+pub mod patterns;
+#[doc(hidden)]
+pub mod portable;
+#[doc(hidden)]
+pub mod stored;
 
 pub use counts::{Counts, Tally};
 pub use intake::faithful::VALUES_KEY;

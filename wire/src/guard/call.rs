@@ -12,10 +12,14 @@ use super::forward::{self, Errand};
 use super::requests::Request;
 use super::rounds::Asker;
 use super::session::Session;
-use super::view::{Route, View};
+use super::view::{Route, UNFIT, View};
 use super::{Answer, Event, Report, approval, forms, media, upstream};
 use crate::rpc::{self, code};
 use crate::{lock, raw};
+
+// The reasons in the log, beside the registry's.
+const ARGUMENTS: &str = "arguments";
+const UNCONFIRMED: &str = "unconfirmed";
 
 /// A call that is not sent on.
 struct Refusal {
@@ -82,7 +86,11 @@ impl Call<'_> {
         let judged = self.route().and_then(|route| self.arguments(&route).map(|_| route.entry));
         let entry = judged.map_err(|refusal| self.report(*refusal.report)).ok();
         if let Some(entry) = entry.filter(|entry| self.needs_confirmation(entry)) {
-            self.report(Report::new(Event::Refused, "unless a person confirmed it").about(entry));
+            self.report(
+                Report::new(Event::Refused, "unless a person confirmed it")
+                    .because(UNCONFIRMED)
+                    .about(entry),
+            );
         }
         let params = self.request.message.params();
         let (server, name, params) = match (self.session.sole(), self.view.observed(self.name)) {
@@ -120,7 +128,8 @@ impl Call<'_> {
                     (format!("{refusal}{advice}"), refusal.entry())
                 }
             };
-            let report = Report::new(Event::Refused, &for_model).tool(self.name);
+            let reason = found.as_ref().map_or_else(|it| it.reason().as_str(), |_| UNFIT);
+            let report = Report::new(Event::Refused, &for_model).because(reason).of_tool(self.name);
             let report = entry.into_iter().fold(report, Report::about);
             Refusal { for_model, report: Box::new(report) }
         })
@@ -130,7 +139,7 @@ impl Call<'_> {
     fn arguments(&self, route: &Route) -> Result<Cow<'_, [u8]>, Refusal> {
         let refusal = |report: Report, why: &dyn std::fmt::Display| Refusal {
             for_model: format!("correct the arguments and call again.\n{why}"),
-            report: Box::new(report.about(route.entry)),
+            report: Box::new(report.because(ARGUMENTS).about(route.entry)),
         };
         let given = self.request.param("arguments").unwrap_or(b"{}");
         let arguments = route.restore(given).map_err(|why| {
@@ -157,7 +166,8 @@ impl Call<'_> {
 
     async fn confirm(&self, entry: &Entry, arguments: &[u8]) -> Result<(), Refusal> {
         let refusal = |for_model: String| {
-            let report = Box::new(Report::new(Event::Refused, &for_model).about(entry));
+            let report =
+                Box::new(Report::new(Event::Refused, &for_model).because(UNCONFIRMED).about(entry));
             Refusal { for_model, report }
         };
         approval::confirm(self.session, self.request, self.asker, entry, arguments)
@@ -187,7 +197,7 @@ impl Call<'_> {
         let errand = Errand { request: self.request, asker: self.asker, params, tool, confirmed };
         forward::send(self.session, upstream, errand).await.map_err(|failure| {
             self.report(
-                Report::new(Event::Failed, &failure.for_log).server(server).tool(self.name),
+                Report::new(Event::Failed, &failure.for_log).of_server(server).of_tool(self.name),
             );
             forms::tool_error(&failure.for_model)
         })

@@ -10,7 +10,7 @@ use toolsieve_core::{Fingerprint, Status, Tool, ToolList};
 
 use super::pins::Pins;
 use super::session::Session;
-use super::view::View;
+use super::view::{UNFIT, View};
 use super::{Event, Report, Settings, approval};
 
 pub(super) struct Catalog {
@@ -32,7 +32,7 @@ impl Catalog {
         let mut catalog = Catalog {
             registry: Registry::new(settings.policy.clone()),
             view: Arc::default(),
-            pins: settings.lock.as_deref().map(Pins::open).transpose()?,
+            pins: settings.lock.as_deref().map(|path| Pins::open(path, settings)).transpose()?,
             as_sent: BTreeMap::new(),
             troubles: HashMap::new(),
             hidden: HashSet::new(),
@@ -70,7 +70,8 @@ impl Catalog {
             usual || list.status() == Status::Partial && self.troubles.contains_key(server);
         self.note(settings, server, trouble, list.tools().len());
         for change in self.registry.refresh(server, list, now).iter().filter(|_| compared) {
-            settings.report(Report::new(Event::Drift, change).server(server).tool(change.name()));
+            settings
+                .report(Report::new(Event::Drift, change).of_server(server).of_tool(change.name()));
         }
         true
     }
@@ -117,27 +118,36 @@ impl Catalog {
                 Some(cause) => Report::new(Event::Failed, cause),
                 None => Report::new(Event::Listed, format_args!("tools: {tools}")),
             };
-            settings.report(report.server(server));
+            settings.report(report.of_server(server));
         }
     }
 
     fn report_hidden(&mut self, settings: &Settings, view: &View, now: SystemTime) {
         let before = std::mem::take(&mut self.hidden);
-        let mut hide = |entry: &Entry, why: String| {
+        let mut hide = |entry: &Entry, reason: &'static str, why: String| {
             let key = (entry.server().to_owned(), entry.tool().fingerprint(), why);
             if !before.contains(&key) && !self.hidden.contains(&key) {
                 let codes = entry.tool().codes().map(|code| code.as_str());
-                settings.report(Report::new(Event::Hidden, &key.2).about(entry).codes(codes));
+                settings.report(
+                    Report::new(Event::Hidden, &key.2)
+                        .about(entry)
+                        .because(reason)
+                        .with_codes(codes),
+                );
             }
             self.hidden.insert(key);
         };
         for withheld in self.registry.withheld(Audience::Model, now) {
             let entry = withheld.entry();
             let advice = approval::advice(settings, entry, withheld.reason());
-            hide(entry, format!("entry {}: {}{advice}", entry.tool().index(), withheld.reason()));
+            hide(
+                entry,
+                withheld.reason().as_str(),
+                format!("entry {}: {}{advice}", entry.tool().index(), withheld.reason()),
+            );
         }
         for (entry, why) in view.left_out() {
-            hide(entry, why);
+            hide(entry, UNFIT, why);
         }
     }
 }

@@ -19,7 +19,11 @@ pub(super) struct Pins {
 }
 
 impl Pins {
-    pub(super) fn open(path: &Path) -> io::Result<Pins> {
+    /// A guard that could never keep its pins must not start, or each restart would pin anew.
+    pub(super) fn open(path: &Path, settings: &Settings) -> io::Result<Pins> {
+        if !settings.observe && !path.exists() {
+            lock_file::create(path)?;
+        }
         let stamp = stamp(path);
         Ok(Pins { path: path.to_owned(), stamp, lock: lock_file::read(path)? })
     }
@@ -58,7 +62,7 @@ pub(super) async fn write(settings: &Settings, server: &str, list: ToolList) -> 
     });
     if let Err(error) = written.await.unwrap_or_else(|panic| Err(io::Error::other(panic))) {
         let message = format_args!("{error}; new pins last only until the guard stops");
-        settings.report(Report::new(Event::Lock, message).server(server));
+        settings.report(Report::new(Event::Lock, message).of_server(server));
     }
     Arc::unwrap_or_clone(list)
 }

@@ -71,6 +71,7 @@ pub struct Report {
     server: Option<String>,
     tool: Option<String>,
     fingerprint: Option<String>,
+    reason: Option<&'static str>,
     codes: Vec<&'static str>,
     message: String,
 }
@@ -85,6 +86,7 @@ impl Report {
             server: None,
             tool: None,
             fingerprint: None,
+            reason: None,
             codes: Vec::new(),
             message: inert::terminal(&message.to_string()).into_owned(),
         }
@@ -96,28 +98,32 @@ impl Report {
         let places =
             problems.clone().map(|it| format!("{} at \"{}\"", it.cause().as_str(), it.pointer()));
         let message = format!("{lead}: {}", places.collect::<Vec<_>>().join(", "));
-        Report::new(event, message).codes(problems.map(|problem| problem.cause().as_str()))
+        Report::new(event, message).with_codes(problems.map(|problem| problem.cause().as_str()))
     }
 
-    pub(super) fn server(self, id: &str) -> Report {
+    pub(super) fn of_server(self, id: &str) -> Report {
         Report { server: Some(inert::terminal(id).into_owned()), ..self }
     }
 
-    pub(super) fn tool(self, name: &str) -> Report {
+    pub(super) fn of_tool(self, name: &str) -> Report {
         let name: String = name.chars().take(NAME_CHARS).collect();
         Report { tool: Some(inert::terminal(&name).into_owned()), ..self }
     }
 
     pub(super) fn about(self, entry: &Entry) -> Report {
         let fingerprint = Some(entry.tool().fingerprint().to_string());
-        let report = Report { fingerprint, ..self }.server(entry.server());
+        let report = Report { fingerprint, ..self }.of_server(entry.server());
         match entry.name() {
-            Some(name) => report.tool(name),
+            Some(name) => report.of_tool(name),
             None => report,
         }
     }
 
-    pub(super) fn codes(self, codes: impl Iterator<Item = &'static str>) -> Report {
+    pub(super) fn because(self, reason: &'static str) -> Report {
+        Report { reason: Some(reason), ..self }
+    }
+
+    pub(super) fn with_codes(self, codes: impl Iterator<Item = &'static str>) -> Report {
         Report { codes: codes.collect(), ..self }
     }
 
@@ -128,6 +134,31 @@ impl Report {
     /// What this is about.
     pub fn event(&self) -> Event {
         self.event
+    }
+
+    /// The id of the server, if it is about one.
+    pub fn server(&self) -> Option<&str> {
+        self.server.as_deref()
+    }
+
+    /// The name of the tool, if it is about one: cut short, and inert in a terminal.
+    pub fn tool(&self) -> Option<&str> {
+        self.tool.as_deref()
+    }
+
+    /// The stable code for why a tool is hidden or a call refused.
+    pub fn reason(&self) -> Option<&'static str> {
+        self.reason
+    }
+
+    /// The codes of the tool's findings, or of a check's problems.
+    pub fn codes(&self) -> &[&'static str] {
+        &self.codes
+    }
+
+    /// What happened, in words that any release may improve.
+    pub fn message(&self) -> &str {
+        &self.message
     }
 }
 

@@ -225,7 +225,7 @@ fn options(session: &Arc<Session>, index: usize, terms: Terms) -> Options {
         .on_stderr(move |line| {
             if let Some(session) = for_stderr.upgrade() {
                 let id = &session.upstreams[index].id;
-                session.settings.report(Report::new(Event::Stderr, line).server(id));
+                session.settings.report(Report::new(Event::Stderr, line).of_server(id));
             }
         })
 }

@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use toolsieve_core::export::{self, Export, Exporter, Provider};
-use toolsieve_core::registry::Entry;
+use toolsieve_core::registry::{Entry, qualified_name};
 use toolsieve_core::{Definition, Limit, Tool};
 
 use super::session::Session;
 use crate::raw;
 
+/// The reason in the log for a tool that policy allows, but that cannot be listed.
+pub(super) const UNFIT: &str = "unfit";
 const HEADER: &str = "x-mcp-header";
 
 #[derive(Default)]
@@ -102,7 +104,7 @@ impl View {
             for tool in list {
                 tools.push(match tool.name().filter(|_| session.sole().is_none()) {
                     Some(name) => {
-                        let prefixed = export::prefixed(server, name);
+                        let prefixed = qualified_name(server, name);
                         let json = renamed(tool.raw(), name, &prefixed);
                         self.observed.entry(prefixed).or_insert((server.clone(), name.to_owned()));
                         json

@@ -25,7 +25,8 @@ In a host's configuration, put the guard in front of the server's own command:
 
 /// Be an MCP server on stdio that fronts others, and lets through only what policy allows
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args(SourceArgs::without_files))]
+#[command(override_usage = "toolsieve guard [OPTIONS] <--url <URL>|--config <FILE>|-- COMMAND>")]
 pub(crate) struct Args {
     /// Pin each server at first sight, and hold back what changes until it is approved
     #[arg(long, value_name = "FILE")]
@@ -43,12 +44,11 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
 
-    /// Seconds that a server gets to answer a call [default: 600]
-    #[arg(long, value_name = "SECONDS", value_parser = live::seconds)]
-    call_timeout: Option<Duration>,
+    #[command(flatten)]
+    call: live::CallArgs,
 
     /// Seconds that the first list waits for slow servers, once another is ready [default: 5]
-    #[arg(long, value_name = "SECONDS", value_parser = live::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = live::seconds_or_none)]
     wait: Option<Duration>,
 
     #[command(flatten)]
@@ -56,9 +56,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    let servers = args.source.live().running_servers()?;
-    let options = args.source.live().options();
-    let options = args.call_timeout.into_iter().fold(options, |it, time| it.call_deadline(time));
+    let servers = args.source.running_servers()?;
+    let options = args.call.apply(args.source.live().options());
     let mut guard = Guard::new(args.source.policy()).options(options).observe(args.observe);
     guard = args.lock.into_iter().fold(guard, Guard::lock);
     guard = args.provider.into_iter().fold(guard, Guard::provider);

@@ -70,8 +70,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
                 exit = Exit::Failed;
                 let message = format!("line {number}: {error:#}");
                 output::error(format_args!("{}: {message}", files::name(&args.calls)));
-                let problem =
-                    json!({"pointer": "", "message": message, "code": Cause::InvalidJson});
+                let problem = json!({"pointer": "", "message": message, "code": "invalid-line"});
                 serde_json::to_writer(
                     &mut out,
                     &json!({"outcome": Outcome::Refused, "problems": [problem]}),

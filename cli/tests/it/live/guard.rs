@@ -137,3 +137,10 @@ fn a_lock_that_cannot_be_read_or_a_file_as_source_stops_the_guard_at_once() {
     assert_has(&run.stderr, "cannot read lock");
     assert_has(&sandbox.run(&["guard", "list.json"]).stderr, "a list in a file cannot be called");
 }
+
+#[test]
+fn a_lock_that_could_never_be_written_stops_the_guard_at_once() {
+    let run = Sandbox::new().run(&against(&["guard", "--log", "log", "--lock", "no/lock"], &[]));
+    assert_eq!(run.status, 2);
+    assert_has(&run.stderr, "cannot write no/lock");
+}

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::graph::{Field, Graph, Node, NodeId, Rest, Shape};
 use super::{Budget, Obstacle};
+use crate::call::{Cause, Check, Problem};
 use crate::export::json::{Json, Object};
 use crate::export::report::Quoted;
 use crate::export::types::Types;
@@ -21,6 +22,12 @@ pub enum RestoreError {
     /// Telling the branches of the schema's unions apart takes more work than a call may.
     #[error("the arguments are too intricate to be mapped back; send fewer or flatter values")]
     TooCostly,
+}
+
+impl From<RestoreError> for Check {
+    fn from(error: RestoreError) -> Check {
+        Check::refused(Problem::new(Cause::Misfit, "", error.to_string()))
+    }
 }
 
 impl From<Obstacle> for RestoreError {

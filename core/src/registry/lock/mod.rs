@@ -105,6 +105,11 @@ impl Lock {
         self.servers.get(server).map_or(0, |pins| pins.pinned.len())
     }
 
+    /// Whether a definition of this tool waits for approval.
+    pub fn is_pending(&self, server: &str, name: &str) -> bool {
+        self.servers.get(server).is_some_and(|pins| pins.pending.contains_key(name))
+    }
+
     /// Accepts `list` as it is. An approval stays only where the fingerprint does.
     ///
     /// A failed list changes nothing, and a partial one removes no pin.

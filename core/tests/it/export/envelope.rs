@@ -78,7 +78,7 @@ fn the_same_wish_twice_gives_two_names_even_for_mcp() {
 fn a_prefixed_name_for_mcp_still_passes_intake() {
     let list = named(&[&"é".repeat(255)]);
     let tool = list.usable().next().unwrap();
-    let wish = toolsieve_core::export::prefixed("server", tool.name());
+    let wish = toolsieve_core::registry::qualified_name("server", tool.name());
     let export = Exporter::new(Provider::Mcp).export([(wish, tool)]);
     assert_eq!(names(&export)[0].chars().count(), 255);
     assert_eq!(toolsieve_core::intake(export.to_json().as_bytes()).usable().count(), 1);

@@ -12,7 +12,7 @@ use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Audience, Entry, Registry};
 
 use crate::intake::faithful::LARGEST_TOOL_BYTES;
-use crate::reference::{probes, schema};
+use crate::reference::{probes, schema, with_ample_stack};
 use crate::{Tally, VALUES_KEY, Violation};
 
 const MOST_TOOLS: usize = 4;
@@ -53,8 +53,10 @@ pub fn check(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
         let sent: Value = serde_json::from_slice(lax.tool().raw()).unwrap_or_default();
         let given = schema::inside(&sent["_meta"][VALUES_KEY]).cloned().collect();
         let subject = Subject { lax, strict, definition: definition.to_value(), given };
-        arguments::check(&subject, tally)?;
-        results::check(&subject, tally)?;
+        with_ample_stack(|| {
+            arguments::check(&subject, tally)?;
+            results::check(&subject, tally)
+        })?;
     }
     Ok(())
 }

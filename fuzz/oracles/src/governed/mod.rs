@@ -135,6 +135,10 @@ impl Host {
         Standing {
             failed: registry.servers().map(|id| (id.to_owned(), has_failed(id))).collect(),
             pins: SERVERS.map(|server| lock.has_server(server).then(|| lock.pinned(server))),
+            pending: everything
+                .clone()
+                .filter(|(server, name)| lock.is_pending(server, name))
+                .collect(),
             raw: everything.filter(is_raw).collect(),
             next_expiry: registry.next_expiry(self.now()).map(seconds),
         }

@@ -22,6 +22,7 @@ pub(super) struct Standing {
     pub(super) failed: BTreeMap<String, bool>,
     /// How many tools of each server are pinned, if the lock has it.
     pub(super) pins: [Option<usize>; SERVERS.len()],
+    pub(super) pending: BTreeSet<Key>,
     /// What a person may call unchecked.
     pub(super) raw: BTreeSet<Key>,
     pub(super) next_expiry: Option<u64>,
@@ -186,6 +187,12 @@ impl Model {
         Standing {
             failed: self.failed.clone(),
             pins: SERVERS.map(pins),
+            pending: self
+                .file
+                .iter()
+                .filter(|(_, it)| it.pending.is_some())
+                .map(|(key, _)| *key)
+                .collect(),
             raw: self.memory.iter().filter(is_raw).map(|(key, _)| *key).collect(),
             next_expiry: deadlines.filter(|&until| self.now < until).min(),
         }

@@ -65,12 +65,13 @@ fn is_safe_to_show(refusal: &Refusal) -> Result<(), Violation> {
     let codes = refusal.entry().into_iter().flat_map(|entry| entry.tool().codes());
     let codes: Vec<_> = codes.filter(decides).map(Code::as_str).collect();
     let suffix = if codes.is_empty() { String::new() } else { format!(" ({})", codes.join(", ")) };
+    let cause = if reason == Reason::Unknown { Cause::UnknownTool } else { Cause::Withheld };
     let check = Check::from(refusal.clone());
     let right = text == format!("{reason}{suffix}")
         && text.contains("approval") == reason.approval_helps()
         && text.contains(' ')
         && format!("{reason:?}").eq_ignore_ascii_case(&reason.as_str().replace('-', ""))
-        && matches!(check.problems(), [it] if (it.cause(), it.message()) == (Cause::Withheld, &text));
+        && matches!(check.problems(), [it] if (it.cause(), it.message()) == (cause, &text));
     ensure!(right, "refusal", "{refusal:?} reads {text}");
     Ok(())
 }
