@@ -10,6 +10,7 @@ use std::fmt::Write;
 use std::time::UNIX_EPOCH;
 
 use serde_json::value::RawValue;
+use toolsieve_core::call::price;
 use toolsieve_core::export::{Exporter, Provider};
 use toolsieve_core::registry::{Audience, Registry};
 use toolsieve_core::{Finding, Profile, Tool, ToolList, inert};
@@ -73,8 +74,11 @@ fn calls(list: ToolList) -> String {
     registry.refresh("s", list, UNIX_EPOCH);
     let mut text = "calls:\n".to_owned();
     for entry in registry.tools(Audience::Person, UNIX_EPOCH) {
+        let Some(definition) = entry.definition() else { continue };
+        let schema = definition.output_schema().unwrap_or(definition.input_schema());
+        let parse = |json| serde_json::from_str(json).unwrap_or_default();
         for value in values(entry.tool()) {
-            let check = match entry.definition().and_then(|tool| tool.output_schema()) {
+            let check = match definition.output_schema() {
                 Some(_) => {
                     entry.check_result(format!(r#"{{"structuredContent":{value}}}"#).as_bytes())
                 }
@@ -87,6 +91,7 @@ fn calls(list: ToolList) -> String {
                 check.outcome(),
                 shown(value)
             );
+            let _ = writeln!(text, "    steps: {}", price(&parse(schema), &parse(value)));
             for problem in check.problems() {
                 let _ = writeln!(text, "    {} {problem}", problem.cause().as_str());
             }

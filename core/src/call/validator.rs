@@ -73,7 +73,7 @@ impl Validator {
         question: Question,
         answer: impl FnOnce() -> T + Send,
     ) -> Result<T, Bound> {
-        let depth = walk::afford(&self.graph, value, question)?;
+        let depth = walk::afford(&self.graph, value, question)?.depth;
         on_stack(depth > SHALLOW, answer)
     }
 }

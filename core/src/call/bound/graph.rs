@@ -98,6 +98,7 @@ pub(crate) fn resolve<'s>(root: &'s Value, reference: &str) -> Option<&'s Value>
 /// The subschemas that can be reached from the root, which comes first.
 pub(crate) struct Graph {
     pub(crate) nodes: Vec<Node>,
+    pub(super) compile_steps: u64,
 }
 
 impl Graph {
@@ -121,8 +122,9 @@ impl Graph {
             }
             nodes.push(node);
         }
-        let graph = Graph { nodes };
+        let mut graph = Graph { nodes, compile_steps: 0 };
         graph.pay_for_unevaluated(&mut builder.budget)?;
+        graph.compile_steps = builder.budget.0;
         Ok((graph, builder.found.into_iter().map(|(schema, _)| schema).collect()))
     }
 

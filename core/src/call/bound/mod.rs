@@ -11,6 +11,7 @@
 pub(super) mod ceiling;
 pub(super) mod graph;
 pub(super) mod pattern;
+pub(super) mod price;
 pub(super) mod size;
 pub(super) mod tags;
 pub(super) mod walk;

@@ -25,8 +25,15 @@ pub(crate) enum Question {
     AllErrors,
 }
 
-/// Whether the validator may be asked `question` about `value`, and how deep it would recurse.
-pub(crate) fn afford(graph: &Graph, value: &Value, question: Question) -> Result<u64, Bound> {
+/// What a question may cost the validator.
+pub(crate) struct Spent {
+    pub(super) steps: u64,
+    /// How deep it would recurse.
+    pub(crate) depth: u64,
+}
+
+/// Whether the validator may be asked `question` about `value`.
+pub(crate) fn afford(graph: &Graph, value: &Value, question: Question) -> Result<Spent, Bound> {
     let pass = match question {
         Question::Fits => Pass::Decide,
         Question::FirstError => Pass::Search,
@@ -36,7 +43,8 @@ pub(crate) fn afford(graph: &Graph, value: &Value, question: Question) -> Result
         graph,
         // Errors take memory, so a large value does not earn more of them.
         unmeasured: (question != Question::AllErrors).then_some(value),
-        left: Bound::CheckSteps.value(),
+        allowed: Bound::CheckSteps.value(),
+        spent: 0,
         matches: if question == Question::Fits { 1 } else { 2 },
         deepest: 0,
         pending: Vec::new(),
@@ -45,7 +53,7 @@ pub(crate) fn afford(graph: &Graph, value: &Value, question: Question) -> Result
     while let Some(task) = walk.pending.pop() {
         walk.visit(task)?;
     }
-    Ok(walk.deepest)
+    Ok(Spent { steps: walk.spent, depth: walk.deepest })
 }
 
 /// One way in which the validator goes over a value.
@@ -91,9 +99,10 @@ impl<'v> Task<'v> {
 
 struct Walk<'g, 'v> {
     graph: &'g Graph,
-    /// The whole value, until its size has been added to `left`. Small checks never need that.
+    /// The whole value, until its size has been added to `allowed`. Small checks never need that.
     unmeasured: Option<&'v Value>,
-    left: u64,
+    allowed: u64,
+    spent: u64,
     /// How often a pattern runs on a string: details are asked for after a run that failed.
     matches: u64,
     deepest: u64,
@@ -102,12 +111,12 @@ struct Walk<'g, 'v> {
 
 impl<'v> Walk<'_, 'v> {
     fn spend(&mut self, steps: u64) -> Result<(), Bound> {
-        if steps > self.left {
+        self.spent = self.spent.saturating_add(steps);
+        if self.spent > self.allowed {
             let size = self.unmeasured.take().map(Size::of).unwrap_or_default();
-            self.left += size.values * STEPS_PER_VALUE + size.bytes * STEPS_PER_BYTE;
+            self.allowed += size.values * STEPS_PER_VALUE + size.bytes * STEPS_PER_BYTE;
         }
-        self.left = self.left.checked_sub(steps).ok_or(Bound::CheckSteps)?;
-        Ok(())
+        if self.spent > self.allowed { Err(Bound::CheckSteps) } else { Ok(()) }
     }
 
     fn push(&mut self, task: Task<'v>) -> Result<(), Bound> {

@@ -1,0 +1,23 @@
+//! The counts behind the bound, laid open, so that the corpus can keep them on record.
+
+use serde_json::Value;
+
+use super::ceiling::Ceiling;
+use super::graph::Graph;
+use super::walk::{Question, afford};
+
+/// What is counted to compile `schema` as it stands, and for each question about `value`.
+pub fn price(schema: &Value, value: &Value) -> String {
+    let graph = match Graph::of(schema) {
+        Ok((graph, _)) => graph,
+        Err(bound) => return bound.name().to_owned(),
+    };
+    let walks = [Question::Fits, Question::FirstError, Question::AllErrors].map(|question| {
+        let spent = afford(&graph, value, question);
+        spent
+            .map_or_else(|bound| bound.name().to_owned(), |it| format!("{}/{}", it.steps, it.depth))
+    });
+    let is_free = Ceiling::of(&graph).is_some_and(Ceiling::admits_every_value);
+    let free = if is_free { ", never counted" } else { "" };
+    format!("{} to compile, {} to check{free}", graph.compile_steps, walks.join(" "))
+}
