@@ -45,8 +45,9 @@ pub fn governed(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     run.counts.run("governed", |tally| governed::check(input, tally))
 }
 
-/// `stored`: the input is a policy, a lock, and an edit of a valid lock.
+/// `stored`: the input is the settings of a policy, a policy, a lock, and an edit of a valid lock.
 pub fn stored(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    run.counts.run("settings", |tally| stored::settings(input, tally))?;
     run.counts.run("policy-file", |tally| stored::policy(input, tally))?;
     let edited = match input {
         [high, low, cut, text @ ..] => {

@@ -11,6 +11,12 @@ fn any_history_goes_as_the_model_has_it() {
 }
 
 #[test]
+fn any_policy_means_what_it_says() {
+    let counts = for_all(300, vec(any::<u8>(), 80), |input, run| stored(input, run));
+    assert_checked(&counts, "settings", 300);
+}
+
+#[test]
 fn inputs_that_are_committed_pass_their_targets() {
     assert_checked(&replay("governed", governed), "governed", 500);
     assert_checked(&replay("stored", stored), "lock-file", 1);

@@ -1,12 +1,15 @@
 //! Any bytes, read as a policy or a lock file, give a value or an error of one inert line. What
 //! is written to a lock file is read back the same.
 
+mod settings;
+
 use std::fmt::Display;
 use std::time::UNIX_EPOCH;
 
 use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Audience, Lock, Registry};
 
+pub use self::settings::settings;
 use crate::{Tally, Violation, ensure};
 
 const TOOL: &[u8] = br#"[{"name":"read","inputSchema":{"type":"object"}},{"name":"write"}]"#;
