@@ -208,3 +208,35 @@ async fn no_host_is_shown_a_header_mark_and_what_only_looks_like_one_stays() {
         assert_eq!(listed["tools"][0]["inputSchema"], schema(json!({})));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_program_can_tell_why_a_tool_is_hidden_or_a_call_refused() {
+    let (sender, reports) = std::sync::mpsc::channel();
+    let guard = guard().on_report(move |report| drop(sender.send(report.clone())));
+    let mut tools = mixed();
+    tools[1] = tool("delete_all");
+    let (host, (reader, writer)) = peer();
+    let (from_server, to_server) = serving(&tools);
+    let guard = guard.streams("docs", from_server, to_server);
+    tokio::spawn(guard.serve(reader, writer, std::future::pending()));
+    let mut host =
+        Host { peer: host, era: Era::Legacy, capabilities: json!({}), reports: <_>::default() };
+    host.open().await;
+    for (name, arguments) in
+        [("absent", json!({})), ("good", json!({"x": 1})), ("delete_all", json!({}))]
+    {
+        refusal(&host.call(name, arguments).await);
+    }
+    let told = reports.try_iter().filter_map(|report| {
+        let (tool, reason) = (report.tool()?, report.reason()?);
+        Some(format!("{} {tool} {reason} {:?}", report.event().as_str(), report.codes()))
+    });
+    let wanted = [
+        r#"hidden sloppy degraded ["required-not-array"]"#,
+        r#"hidden broken unusable ["input-schema-missing"]"#,
+        "refused absent unknown []",
+        r#"refused good arguments ["unknown-argument"]"#,
+        "refused delete_all unconfirmed []",
+    ];
+    assert_eq!(told.collect::<Vec<_>>(), wanted);
+}
