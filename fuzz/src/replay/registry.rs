@@ -20,6 +20,7 @@ fn any_policy_means_what_it_says() {
 fn inputs_that_are_committed_pass_their_targets() {
     assert_checked(&replay("governed", governed), "governed", 500);
     assert_checked(&replay("stored", stored), "lock-file", 1);
+    assert_checked(&replay("drift", drift), "drift", 10);
 }
 
 #[test]
