@@ -33,6 +33,7 @@ fn each_provider_gets_its_own_wrapper() {
         json!([{"functionDeclarations": [{"name": "a", "description": "d", "parameters": schema}]}]),
         json!([{"toolSpec": {"name": "a", "description": "d", "inputSchema": {"json": schema}}}]),
     ];
+    assert_eq!(expected.len(), Provider::ALL.len(), "say what each provider is sent");
     for (&provider, expected) in Provider::ALL.iter().zip(expected) {
         assert_eq!(request(&Exporter::new(provider), tool.clone()), expected);
         assert_eq!(provider.to_string().parse(), Ok(provider));
