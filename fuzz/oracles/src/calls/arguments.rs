@@ -20,11 +20,14 @@ pub(super) fn check(subject: &Subject<'_>, tally: &mut Tally) -> Result<(), Viol
     let input = Reference::of(&subject.definition["inputSchema"]);
     let names = Names::of(input.schema);
     let mut spoilt = 0;
-    for value in subject.values(input.schema) {
+    for (value, is_cheap) in subject.values(input.schema, tally)? {
         let text = value.to_string();
         let [lax, strict] = [subject.lax, subject.strict].map(|it| it.check_call(text.as_bytes()));
         input.compare(&lax, &value, &value, tally)?;
         names.judge(&value, &lax, &strict)?;
+        if !is_cheap {
+            continue;
+        }
         repair_fits(subject.strict, &text)?;
         if let Some(members) = value.as_object().filter(|_| fits(&strict) && spoilt < SPOILT) {
             spoilt += 1;

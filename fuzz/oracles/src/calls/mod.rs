@@ -11,11 +11,13 @@ use serde_json::Value;
 use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Audience, Entry, Registry};
 
-use crate::intake::faithful::LARGEST_TOOL_BYTES;
+use crate::intake::faithful::{LARGEST_TOOL_BYTES, is_affordable};
 use crate::reference::{probes, schema, with_ample_stack};
 use crate::{Tally, VALUES_KEY, Violation};
 
 const MOST_TOOLS: usize = 4;
+const MOST_COSTLY_VALUES: usize = 2;
+const MOST_UNEVALUATED: usize = 8;
 
 /// One tool on two servers.
 struct Subject<'a> {
@@ -29,8 +31,23 @@ struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    fn values(&self, schema: &Value) -> impl Iterator<Item = Value> {
-        self.given.iter().cloned().chain(probes::of(schema))
+    /// The values to try, each with whether it is cheap enough to be tried in further forms.
+    ///
+    /// One check may take the whole bound, so hundreds of them would look like a hang.
+    fn values(&self, schema: &Value, tally: &mut Tally) -> Result<Vec<(Value, bool)>, Violation> {
+        // Each level of these has the validator go over the levels inside it again.
+        let doubles = schema.to_string().matches("unevaluated").count() > MOST_UNEVALUATED;
+        let (mut values, mut costly) = (Vec::new(), 0);
+        for value in self.given.iter().cloned().chain(probes::of(schema)) {
+            let is_cheap = !doubles && is_affordable(schema, &value);
+            costly += usize::from(!is_cheap);
+            if is_cheap || costly <= MOST_COSTLY_VALUES {
+                values.push((value, is_cheap));
+            } else {
+                tally.skip("one costly value too many")?;
+            }
+        }
+        Ok(values)
     }
 }
 

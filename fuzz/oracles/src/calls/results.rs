@@ -60,12 +60,13 @@ fn texts(result: &Value) -> Vec<&str> {
 }
 
 fn structured(subject: &Subject, output: &Reference, tally: &mut Tally) -> Result<(), Violation> {
-    for (count, value) in subject.values(output.schema).enumerate() {
+    for (count, (value, is_cheap)) in subject.values(output.schema, tally)?.into_iter().enumerate()
+    {
         let result = json!({"content": [], STRUCTURED: value});
         let check = of(subject.lax, &result);
         output.compare(&check, &value, &result, tally)?;
         warned(&result, &check)?;
-        if count < WITH_TEXT && !causes(&check).contains(&Cause::InvalidJson) {
+        if is_cheap && count < WITH_TEXT && !causes(&check).contains(&Cause::InvalidJson) {
             with_text(subject, &value, &check)?;
         }
     }
