@@ -28,8 +28,8 @@ pub(super) fn of_origin(origin: &str) -> Option<String> {
 
 /// What the command runs: `server-everything` for `npx -y @scope/server-everything@2`.
 pub(super) fn of_command(program: &OsStr, args: &[OsString]) -> String {
-    let is_launcher = |word: &OsStr| LAUNCHERS.contains(&stem(word).as_str());
-    if !is_launcher(program) {
+    let name = stem(program);
+    if !LAUNCHERS.contains(&name.as_str()) {
         return telling_stem(Path::new(program));
     }
     let mut folder = Path::new("");
@@ -43,7 +43,12 @@ pub(super) fn of_command(program: &OsStr, args: &[OsString]) -> String {
             return telling_stem(&folder.join(arg));
         }
     }
-    stem(program)
+    name
+}
+
+/// By its whole file name: `run.py` is a script, and what follows it may be a token.
+fn is_launcher(arg: &OsStr) -> bool {
+    Path::new(arg).file_name().and_then(OsStr::to_str).is_some_and(|it| LAUNCHERS.contains(&it))
 }
 
 /// `NAME=VALUE`, as `env` takes it; not a package's `name==1.0`.
@@ -94,6 +99,7 @@ mod tests {
             ("node /srv/mail/dist/index.js", "mail"),
             ("uv --directory /srv/weather run main.py", "weather"),
             ("npx @playwright/mcp@latest", "playwright"),
+            ("python3 run.py a-token", "run"),
             ("python3 ./server.py", "server"),
             ("uvx git+https://token@host.invalid/server", "server"),
             ("env TOKEN=a/b /usr/bin/node mail.js", "mail"),
