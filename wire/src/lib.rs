@@ -19,3 +19,6 @@ pub use revision::Revision;
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// The keyword that asks for an argument to be mirrored into an HTTP header.
+const HEADER_MARK: &str = "x-mcp-header";

@@ -8,11 +8,10 @@ use toolsieve_core::registry::{Entry, qualified_name};
 use toolsieve_core::{Definition, Limit, Tool};
 
 use super::session::Session;
-use crate::raw;
+use crate::{HEADER_MARK, raw};
 
 /// The reason in the log for a tool that policy allows, but that cannot be listed.
 pub(super) const UNFIT: &str = "unfit";
-const HEADER: &str = "x-mcp-header";
 
 #[derive(Default)]
 pub(super) struct View {
@@ -158,9 +157,9 @@ fn renamed(tool: &[u8], from: &str, to: &str) -> Vec<u8> {
 ///
 /// Marks stand only under `properties`, and intake's limit on depth bounds the recursion.
 fn unmarked(schema: &[u8]) -> Option<Vec<u8>> {
-    memchr::memmem::find(schema, HEADER.as_bytes())?;
+    memchr::memmem::find(schema, HEADER_MARK.as_bytes())?;
     let properties = |member: &raw::Member| {
         member.is("properties").then(|| raw::map(member.value, |field| unmarked(field.value)))
     };
-    Some(raw::map(&raw::without(schema, HEADER), properties))
+    Some(raw::map(&raw::without(schema, HEADER_MARK), properties))
 }

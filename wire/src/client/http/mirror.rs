@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use toolsieve_core::Definition;
 
-use crate::raw;
+use crate::{HEADER_MARK, raw};
 
 const OPENING: &str = "=?base64?";
 const CLOSING: &str = "?=";
@@ -24,7 +24,7 @@ pub(super) fn headers(request: &[u8], tool: Option<&Definition>) -> HeaderMap {
     if let Some(name) = name.and_then(raw::string) {
         insert(&mut headers, "mcp-name", &name);
     }
-    let schema = tool.map(Definition::input_schema).filter(|text| text.contains("x-mcp-header"));
+    let schema = tool.map(Definition::input_schema).filter(|text| text.contains(HEADER_MARK));
     if let (Some(schema), Some(arguments)) = (schema, raw::get(params, "arguments")) {
         insert_arguments(&mut headers, schema.as_bytes(), arguments);
     }
@@ -33,13 +33,13 @@ pub(super) fn headers(request: &[u8], tool: Option<&Definition>) -> HeaderMap {
 
 /// The recursion is bounded by intake's limit on depth.
 fn insert_arguments(headers: &mut HeaderMap, schema: &[u8], value: &[u8]) {
-    if let Some(name) = raw::get(schema, "x-mcp-header").and_then(raw::string)
+    if let Some(name) = raw::get(schema, HEADER_MARK).and_then(raw::string)
         && let Some(text) = spelling(value)
     {
         insert(headers, &format!("mcp-param-{name}"), &text);
     }
     for property in raw::members(raw::get(schema, "properties").unwrap_or_default()) {
-        if memchr::memmem::find(property.value, b"x-mcp-header").is_some()
+        if memchr::memmem::find(property.value, HEADER_MARK.as_bytes()).is_some()
             && let Some(value) = raw::string(property.key).and_then(|key| raw::get(value, &key))
         {
             insert_arguments(headers, property.value, value);
