@@ -6,6 +6,11 @@ use std::fmt::Write;
 pub(super) const SERVERS: [&str; 2] = ["a", "a__b"];
 pub(super) const NAMES: [&str; 2] = ["b__c", "c"];
 
+/// Each server with each name.
+pub(super) fn tools() -> impl Iterator<Item = (&'static str, &'static str)> {
+    SERVERS.into_iter().flat_map(|server| NAMES.map(|name| (server, name)))
+}
+
 /// A definition whose verdict and risk are known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -15,7 +15,7 @@ use toolsieve_core::ToolList;
 use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Approval, Audience, Entry, Lock, Registry};
 
-use self::history::{Listing, NAMES, SERVERS, Setup, Step};
+use self::history::{Listing, SERVERS, Setup, Step};
 use self::model::{Model, Offer, Standing};
 use crate::{Tally, Violation, ensure};
 
@@ -128,18 +128,16 @@ impl Host {
     fn standing(&self) -> Standing {
         let Host { registry, lock, .. } = self;
         let is_raw = |&(server, name): &(&str, &str)| registry.raw_tool(server, name).is_ok();
-        let everything = SERVERS.into_iter().flat_map(|server| NAMES.map(|name| (server, name)));
         let seconds =
             |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         let has_failed = |server| registry.failure(server).is_some_and(|cause| !cause.is_empty());
         Standing {
             failed: registry.servers().map(|id| (id.to_owned(), has_failed(id))).collect(),
             pins: SERVERS.map(|server| lock.has_server(server).then(|| lock.pinned(server))),
-            pending: everything
-                .clone()
+            pending: history::tools()
                 .filter(|(server, name)| lock.is_pending(server, name))
                 .collect(),
-            raw: everything.filter(is_raw).collect(),
+            raw: history::tools().filter(is_raw).collect(),
             next_expiry: registry.next_expiry(self.now()).map(seconds),
         }
     }
@@ -154,9 +152,8 @@ impl Host {
             confirmed: registry.needs_confirmation(entry),
         };
         let listed: Vec<Offer> = registry.tools(audience, now).map(offer).collect();
-        let everything = SERVERS.iter().flat_map(|server| NAMES.map(|name| (server, name)));
-        let callable =
-            everything.filter_map(|(server, name)| registry.tool(audience, server, name, now).ok());
+        let callable = history::tools()
+            .filter_map(|(server, name)| registry.tool(audience, server, name, now).ok());
         let qualified = registry.tools(audience, now).filter_map(Entry::qualified_name);
         let found = qualified.filter_map(|name| registry.find(audience, &name, now).ok());
         for reached in [callable.map(offer).collect::<BTreeSet<_>>(), found.map(offer).collect()] {

@@ -6,7 +6,7 @@ use toolsieve_core::call::{Cause, Check};
 use toolsieve_core::registry::{Approval, Audience, Entry, Lock, Reason, Refusal, Registry};
 use toolsieve_core::{Code, Verdict};
 
-use super::history::{NAMES, SERVERS};
+use super::history;
 use crate::{Violation, ensure};
 
 pub(super) fn check(
@@ -14,7 +14,7 @@ pub(super) fn check(
     lock: Option<&Lock>,
     now: SystemTime,
 ) -> Result<(), Violation> {
-    for (server, name) in SERVERS.into_iter().flat_map(|server| NAMES.map(|name| (server, name))) {
+    for (server, name) in history::tools() {
         let Err(refusal) = registry.tool(Audience::Model, server, name, now) else { continue };
         let reason = refusal.reason();
         let has_failed = registry.failure(server).is_some();
