@@ -1,0 +1,92 @@
+//! The folder that is kept from night to night. Git tracks none of it.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::state;
+use crate::files;
+
+/// Marks a folder whose contents derive from other people's lists.
+const PRIVATE_MARK: &str = "PRIVATE";
+const LOCK: &str = "lock";
+
+/// A folder for finds, inputs and reports.
+#[derive(Clone, Debug)]
+pub struct Folder(PathBuf);
+
+impl Folder {
+    /// The folder at `path`, for reading.
+    pub fn at(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self(std::path::absolute(path)?))
+    }
+
+    /// The folder at `path`, created if need be. Files in it will be replaced and removed, so one
+    /// that holds anything else is refused.
+    pub fn claim(path: impl AsRef<Path>) -> Result<Self> {
+        let folder = Self::at(path)?;
+        let is_ours = [LOCK, state::FILE].iter().any(|name| folder.join(name).exists());
+        let is_empty = folder.0.read_dir().map_or(true, |mut entries| entries.next().is_none());
+        ensure!(is_ours || is_empty, "{} holds other files: name a new folder", folder.0.display());
+        files::create_dir(&folder.0)?;
+        folder.open_lock()?;
+        files::write(&folder.join(".gitignore"), "*\n")?;
+        Ok(folder)
+    }
+
+    /// Keeps other campaigns out until the file is dropped or we die.
+    pub(super) fn lock(&self) -> Result<File> {
+        let file = self.open_lock()?;
+        match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(TryLockError::WouldBlock) => {
+                bail!("another campaign is using {}: wait, or pass --dir", self.0.display())
+            }
+            Err(TryLockError::Error(error)) => Err(error).context("cannot lock the folder"),
+        }
+    }
+
+    fn open_lock(&self) -> Result<File> {
+        let file = File::options().create(true).append(true).open(self.join(LOCK));
+        file.with_context(|| format!("cannot write in {}", self.0.display()))
+    }
+
+    /// Its absolute path.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// A path within it.
+    pub fn join(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.join(name)
+    }
+
+    /// Whether the two are one folder.
+    pub fn is(&self, other: &Self) -> bool {
+        self.0.canonicalize().ok() == other.0.canonicalize().ok()
+    }
+
+    /// If `private`, the twin of this folder for all that derives from other people's lists.
+    #[must_use]
+    pub fn side(&self, private: bool) -> Self {
+        if private { Self(self.join("private")) } else { self.clone() }
+    }
+
+    /// Leaves a notice that nothing in this folder may be committed.
+    pub fn mark_private(&self) -> Result<()> {
+        let notice = "This folder derives from other people's lists. Commit nothing from it.\n";
+        files::write(&self.join(PRIVATE_MARK), notice)
+    }
+
+    /// Whether `path` lies in a folder that is marked private.
+    pub fn is_private(path: &Path) -> bool {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        path.ancestors().any(|dir| dir.join(PRIVATE_MARK).is_file())
+    }
+
+    /// A target's failing inputs that have not been recorded yet.
+    pub fn inbox(&self, target: &str) -> PathBuf {
+        self.join("inbox").join(target)
+    }
+}

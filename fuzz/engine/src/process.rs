@@ -1,0 +1,90 @@
+//! Running commands so that none outlives this program, however it ends.
+
+use std::io::{self, Read};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+/// Runs a command to its end; failure is an error.
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = status(command)?;
+    ensure!(status.success(), "`{}` failed ({status})", show(command));
+    Ok(())
+}
+
+/// Runs a command to its end; failure is for the caller to judge.
+pub fn status(command: &mut Command) -> Result<ExitStatus> {
+    Ok(spawn(command)?.child.wait()?)
+}
+
+/// Runs a command and returns its standard output; failure is an error.
+pub fn read(command: &mut Command) -> Result<String> {
+    let mut running = spawn(command.stdout(Stdio::piped()))?;
+    let mut output = Vec::new();
+    running.child.stdout.take().context("no standard output")?.read_to_end(&mut output)?;
+    let status = running.child.wait()?;
+    ensure!(status.success(), "`{}` failed ({status})", show(command));
+    Ok(String::from_utf8_lossy(&output).into_owned())
+}
+
+/// A command that is killed, with all it started, when this value is dropped or we die.
+pub struct Running {
+    /// The command's own process.
+    pub child: Child,
+    watcher: Option<Child>,
+}
+
+/// Starts a command, with no standard input.
+pub fn spawn(command: &mut Command) -> Result<Running> {
+    spawn_with(command, Stdio::null())
+}
+
+pub(crate) fn spawn_with(command: &mut Command, stdin: Stdio) -> Result<Running> {
+    let watcher = watch(command).context("cannot start `sh`")?;
+    let child = command.stdin(stdin).spawn();
+    let child = child.with_context(|| format!("cannot start `{}`", show(command)))?;
+    Ok(Running { child, watcher })
+}
+
+/// Puts `command` in the process group of a shell that waits on a pipe from us and then kills
+/// the group. The kernel closes the pipe however we die, so this covers SIGKILL too.
+#[cfg(unix)]
+fn watch(command: &mut Command) -> io::Result<Option<Child>> {
+    use std::os::unix::process::CommandExt;
+
+    let watcher = Command::new("/bin/sh")
+        .args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()?;
+    command.process_group(watcher.id().cast_signed());
+    Ok(Some(watcher))
+}
+
+#[cfg(not(unix))]
+fn watch(_: &mut Command) -> io::Result<Option<Child>> {
+    Ok(None)
+}
+
+impl Running {
+    /// Ends the command and all that it started.
+    pub(crate) fn kill(&mut self) {
+        // Each fails only if the process is gone already. Waiting closes the watcher's pipe.
+        let _ = self.watcher.as_mut().map(Child::wait);
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+pub(crate) fn show(command: &Command) -> String {
+    let words = std::iter::once(command.get_program()).chain(command.get_args());
+    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,128 @@
+//! One page that says what a run found, as HTML, as JUnit and for a terminal.
+
+mod filters;
+mod parts;
+mod render;
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+
+pub use self::parts::{Card, Table, Test, Tone};
+use self::parts::{Notice, Tile};
+use crate::{Status, files};
+
+/// A report. All text is given as it is, and is made inert when the page is written.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Page {
+    command: String,
+    subject: String,
+    started: u64,
+    version: &'static str,
+    /// What the inputs were drawn from.
+    pub seed: Option<u64>,
+    /// How long the run took.
+    pub seconds: u64,
+    /// False while the run goes on, and for good if it was interrupted.
+    pub finished: bool,
+    /// More about the setting, a few words each.
+    pub facts: Vec<String>,
+    /// What the headline names beside the finds, such as `1 problem`.
+    pub alarms: Vec<String>,
+    /// One for each cause. Those with one heading are shown together.
+    pub finds: Vec<Card>,
+    /// They follow the finds.
+    pub tables: Vec<Table>,
+    /// JUnit's test cases. If there are none, each find is one.
+    pub tests: Vec<Test>,
+    tiles: Vec<Tile>,
+    notices: Vec<Notice>,
+    explanations: Vec<(String, String)>,
+}
+
+impl Page {
+    /// The page of a `command`, such as `trial`, that began at `started` seconds since 1970.
+    pub fn new(command: impl Into<String>, subject: impl Into<String>, started: u64) -> Self {
+        Self {
+            command: command.into(),
+            subject: subject.into(),
+            started,
+            version: env!("CARGO_PKG_VERSION"),
+            seed: None,
+            seconds: 0,
+            finished: false,
+            facts: Vec::new(),
+            alarms: Vec::new(),
+            finds: Vec::new(),
+            tables: Vec::new(),
+            tests: Vec::new(),
+            tiles: Vec::new(),
+            notices: Vec::new(),
+            explanations: Vec::new(),
+        }
+    }
+
+    /// Adds a figure to the row at the top.
+    pub fn tile(&mut self, label: impl ToString, figure: impl ToString, remark: impl ToString) {
+        let (label, figure, remark) = (label.to_string(), figure.to_string(), remark.to_string());
+        self.tiles.push(Tile { label, figure, remark });
+    }
+
+    /// Adds a line above the finds. The worst tone of all colours the headline.
+    pub fn notice(&mut self, tone: Tone, label: impl ToString, text: impl ToString) {
+        self.notices.push(Notice { tone, label: label.to_string(), text: text.to_string() });
+    }
+
+    /// Says what the finds under `heading` have in common.
+    pub fn explain(&mut self, heading: impl ToString, text: impl ToString) {
+        self.explanations.push((heading.to_string(), text.to_string()));
+    }
+
+    /// What there is to act on, in a few words.
+    pub fn headline(&self) -> String {
+        let count = |status| match self.finds.iter().filter(|it| it.status == status).count() {
+            0 => None,
+            1 => Some(format!("1 {status} find")),
+            many => Some(format!("{many} {status} finds")),
+        };
+        let news = [Status::Regressed, Status::New].into_iter().filter_map(count);
+        let line = news.chain(self.alarms.iter().cloned()).collect::<Vec<_>>().join(", ");
+        match line.chars().next() {
+            Some(first) => first.to_uppercase().chain(line.chars().skip(1)).collect(),
+            None if self.finished => "Nothing new".to_owned(),
+            None => "Nothing new so far".to_owned(),
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        let own = match self.finds.iter().any(|find| find.status.is_news()) {
+            true => Tone::Bad,
+            false if self.finished => Tone::Good,
+            false => Tone::Unsure,
+        };
+        self.notices.iter().map(|notice| notice.tone).fold(own, Tone::max)
+    }
+
+    /// The page as one file with no script.
+    pub fn html(&self) -> Result<String> {
+        self.render("page.html", &[], &())
+    }
+
+    /// The page as JUnit's XML. News fails, and what is known is skipped.
+    pub fn junit(&self) -> Result<String> {
+        self.render("junit.xml", &[], &())
+    }
+
+    /// The finds, the notices and the headline, for a terminal.
+    pub fn text(&self) -> Result<String> {
+        self.render("page.txt", &[], &())
+    }
+
+    /// Writes `report.html` and `junit.xml`.
+    pub fn save(&self, dir: impl AsRef<Path>) -> Result<()> {
+        files::write(&dir.as_ref().join("report.html"), self.html()?)?;
+        files::write(&dir.as_ref().join("junit.xml"), self.junit()?)
+    }
+}

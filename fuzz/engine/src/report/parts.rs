@@ -1,0 +1,159 @@
+//! What a page is made of.
+
+use serde::Serialize;
+
+use crate::{Find, Status};
+
+/// How much something should worry the reader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    /// It is only worth knowing.
+    Plain,
+    /// All is well.
+    Good,
+    /// Part of the job was not done.
+    Unsure,
+    /// Someone has to act.
+    Bad,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Tile {
+    pub(super) label: String,
+    pub(super) figure: String,
+    pub(super) remark: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Notice {
+    pub(super) tone: Tone,
+    pub(super) label: String,
+    pub(super) text: String,
+}
+
+/// A find, as the page shows it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Card {
+    pub(super) status: Status,
+    pub(super) cause: String,
+    pub(super) detail: String,
+    pub(super) heading: String,
+    first_seen: Option<u64>,
+    remarks: Vec<String>,
+    pub(super) fields: Vec<(String, String)>,
+    folded: bool,
+}
+
+impl Card {
+    /// A card for a find that no [`Memory`](crate::Memory) holds.
+    pub fn new(status: Status, cause: impl ToString, detail: impl ToString) -> Self {
+        Self {
+            status,
+            cause: cause.to_string(),
+            detail: detail.to_string(),
+            heading: "Finds".to_owned(),
+            first_seen: None,
+            remarks: Vec::new(),
+            fields: Vec::new(),
+            folded: false,
+        }
+    }
+
+    /// A card with a find's status, cause, detail and age.
+    pub fn of(find: &Find) -> Self {
+        let card = Self::new(find.status, &find.cause, &find.detail);
+        Self { first_seen: Some(find.first_seen), ..card }
+    }
+
+    /// Puts it under another heading than `Finds`.
+    #[must_use]
+    pub fn under(self, heading: impl ToString) -> Self {
+        Self { heading: heading.to_string(), ..self }
+    }
+
+    /// Adds a few words beside the cause.
+    #[must_use]
+    pub fn remark(mut self, remark: impl ToString) -> Self {
+        self.remarks.push(remark.to_string());
+        self
+    }
+
+    /// Adds code or data, which keeps its line ends.
+    #[must_use]
+    pub fn field(mut self, label: impl ToString, text: impl ToString) -> Self {
+        self.fields.push((label.to_string(), text.to_string()));
+        self
+    }
+
+    /// Shows only one line of it, until the reader asks for more.
+    #[must_use]
+    pub fn folded(self) -> Self {
+        Self { folded: true, ..self }
+    }
+}
+
+/// Rows of text under a title.
+#[derive(Clone, Debug, Serialize)]
+pub struct Table {
+    title: String,
+    about: String,
+    columns: Vec<String>,
+    rows: Vec<Vec<String>>,
+    folded: bool,
+}
+
+impl Table {
+    /// A table with no rows yet.
+    pub fn new(
+        title: impl ToString,
+        about: impl ToString,
+        columns: impl IntoIterator<Item = impl ToString>,
+    ) -> Self {
+        let (title, about) = (title.to_string(), about.to_string());
+        Self { title, about, columns: texts(columns), rows: Vec::new(), folded: false }
+    }
+
+    /// Adds a row.
+    #[must_use]
+    pub fn row(mut self, cells: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.rows.push(texts(cells));
+        self
+    }
+
+    /// Shows only its title, until the reader asks for more.
+    #[must_use]
+    pub fn folded(self) -> Self {
+        Self { folded: true, ..self }
+    }
+}
+
+fn texts(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
+}
+
+/// A test case of JUnit.
+#[derive(Clone, Debug, Serialize)]
+pub struct Test {
+    suite: String,
+    name: String,
+    status: Status,
+    kind: String,
+    message: String,
+    body: String,
+}
+
+impl Test {
+    /// One that passes.
+    pub fn new(suite: impl ToString, name: impl ToString) -> Self {
+        let [kind, message, body] = <[String; 3]>::default();
+        let (suite, name) = (suite.to_string(), name.to_string());
+        Self { suite, name, status: Status::Fixed, kind, message, body }
+    }
+
+    /// Makes it fail if `status` is news, and be skipped if it is known.
+    #[must_use]
+    pub fn failing(self, status: Status, kind: &str, message: &str, body: &str) -> Self {
+        Self { status, kind: kind.into(), message: message.into(), body: body.into(), ..self }
+    }
+}

@@ -1,0 +1,105 @@
+//! From a page to its forms. Every value passes through one formatter that makes it inert, so a
+//! template cannot forget to.
+
+use anyhow::Result;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, context};
+use serde::Serialize;
+use toolsieve_core::inert;
+
+use super::{Card, Page, Test, filters};
+
+const TEMPLATES: [(&str, &str); 5] = [
+    ("page.html", include_str!("templates/page.html")),
+    ("page.css", include_str!("templates/page.css")),
+    ("page.txt", include_str!("templates/page.txt")),
+    ("page.jinja", include_str!("templates/page.jinja")),
+    ("junit.xml", include_str!("templates/junit.xml")),
+];
+
+#[derive(Serialize)]
+struct Section<'a> {
+    heading: &'a str,
+    about: &'a str,
+    finds: Vec<&'a Card>,
+}
+
+impl Page {
+    /// Renders the MiniJinja template `name`, which may be one of the caller's `templates`.
+    ///
+    /// Those see the page as `page` and `data` as `it`. One that extends `page.html` fills the
+    /// block `more`. A name that ends in `.txt` is for a terminal, and any other is markup.
+    pub fn render(
+        &self,
+        name: &str,
+        templates: &[(&'static str, &'static str)],
+        data: &impl Serialize,
+    ) -> Result<String> {
+        let mut environment = environment(name.ends_with(".txt"))?;
+        for (name, source) in TEMPLATES.iter().chain(templates) {
+            environment.add_template(name, source)?;
+        }
+        Ok(environment.get_template(name)?.render(context! {
+            page => Serde(self),
+            headline => self.headline(),
+            tone => Serde(self.tone()),
+            sections => Serde(self.sections()),
+            tests => Serde(self.all_tests()),
+            it => Serde(data),
+        })?)
+    }
+
+    /// The finds by heading, in the order in which the headings first occur.
+    fn sections(&self) -> Vec<Section<'_>> {
+        let mut sections: Vec<Section> = Vec::new();
+        for find @ Card { heading, .. } in &self.finds {
+            if let Some(section) = sections.iter_mut().find(|it| it.heading == heading) {
+                section.finds.push(find);
+            } else {
+                let about = self.explanations.iter().find(|(of, _)| of == heading);
+                let about = about.map_or("", |(_, about)| about);
+                sections.push(Section { heading, about, finds: vec![find] });
+            }
+        }
+        sections
+    }
+
+    fn all_tests(&self) -> Vec<Test> {
+        if !self.tests.is_empty() {
+            return self.tests.clone();
+        }
+        let of_find = |Card { status, cause, detail, fields, .. }: &Card| {
+            let body: String =
+                fields.iter().map(|(label, it)| format!("{label}: {it}\n")).collect();
+            let kind = cause.split('/').next().unwrap_or_default();
+            Test::new(&self.command, cause).failing(*status, kind, detail, &body)
+        };
+        // A file with no test case is an error to many CI systems.
+        let ran = Test::new(&self.command, "ran");
+        self.finds.iter().map(of_find).chain([ran]).collect()
+    }
+}
+
+fn environment(for_terminal: bool) -> Result<Environment<'static>> {
+    let mut environment = Environment::new();
+    let mut syntax = SyntaxConfig::builder();
+    environment.set_syntax(
+        syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build()?,
+    );
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    // With escaping on, what a macro returns is marked safe, and so is not made inert twice.
+    environment.set_auto_escape_callback(|_| minijinja::AutoEscape::Html);
+    environment.set_formatter(move |out, _, value| {
+        let text = value.to_string();
+        Ok(match value.as_str() {
+            Some(_) if value.is_safe() => out.write_str(&text),
+            _ if for_terminal => out.write_str(&inert::terminal(&text)),
+            _ if value.is_number() => out.write_str(&text),
+            // XML has no way to write these two.
+            _ => out.write_str(&inert::markup(&text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))),
+        }?)
+    });
+    filters::add_to(&mut environment);
+    Ok(environment)
+}

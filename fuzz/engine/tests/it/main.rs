@@ -1,0 +1,7 @@
+//! The engine, from outside.
+
+#[cfg(unix)]
+mod adapter;
+mod memory;
+mod report;
+mod shrink;

@@ -1,0 +1,66 @@
+//! The page in its forms.
+
+use toolsieve_engine::Status;
+use toolsieve_engine::report::{Card, Page, Table, Tone};
+
+fn page(text: &str) -> Page {
+    let mut page = Page::new("fuzz", text, 1_798_160_000);
+    (page.seed, page.seconds, page.finished) = (Some(7), 61, true);
+    page.tile(text, text, text);
+    page.notice(Tone::Plain, "Note", text);
+    page.finds = vec![
+        Card::new(Status::New, "raised/x", text).remark(text).field("Schema", text),
+        Card::new(Status::Regressed, "grew", "slow").field("Code", "if a:\n    b()\n"),
+        Card::new(Status::Known, "hung", text).under("Old").folded(),
+    ];
+    page.tables.push(Table::new(text, text, [text]).row([text]));
+    page
+}
+
+#[test]
+fn a_terminal_gets_the_finds_and_the_headline() {
+    let expected = "
+Finds
+
+new: raised/x (T)
+  T
+  schema: T
+
+regressed: grew
+  slow
+  code:
+    if a:
+        b()
+
+Old
+
+known: hung
+
+note: T
+1 regressed find, 1 new find.
+";
+    assert_eq!(page("T").text().unwrap(), expected);
+}
+
+#[test]
+fn the_page_says_how_to_run_it_again() {
+    let html = page("T").html().unwrap();
+    assert!(html.contains("2026-12-25") && html.contains("1m1s · seed 7 · toolsieve 0"), "{html}");
+}
+
+#[test]
+fn junit_fails_on_news_and_skips_what_is_known() {
+    let junit = page("T").junit().unwrap();
+    assert!(junit.starts_with("<?xml") && junit.contains(r#"tests="4" failures="2""#), "{junit}");
+    assert_eq!((junit.matches("<failure").count(), junit.matches("<skipped").count()), (2, 1));
+}
+
+#[test]
+fn hostile_text_stays_text() {
+    let page = page("</pre><script>alert(1)</script>\n\u{1b}[2J\0\u{ffff}]]>");
+    for markup in [page.html().unwrap(), page.junit().unwrap()] {
+        assert!(markup.contains("alert") && !markup.contains("<script") && !markup.contains("]]>"));
+        assert!(!markup.contains(['\u{1b}', '\0', '\u{ffff}']));
+    }
+    assert!(!page.text().unwrap().contains(['\u{1b}', '\0']));
+}
