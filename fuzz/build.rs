@@ -22,8 +22,17 @@ const HUNTERS: [&str; 3] = ["slowness", "slow_calls", "slow_exports"];
 
 /// libFuzzer records each comparison, to guess magic bytes. That takes half of a run's time, and
 /// does not help where inputs are mutated as JSON or steer a generator.
-const STRUCTURED: [&str; 8] =
-    ["json", "calls", "export", "generated", "isolation", "faithful", "patterns", "governed"];
+const STRUCTURED: [&str; 9] = [
+    "json",
+    "calls",
+    "export",
+    "generated",
+    "isolation",
+    "faithful",
+    "patterns",
+    "governed",
+    "guarded",
+];
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

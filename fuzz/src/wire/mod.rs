@@ -1,7 +1,10 @@
 //! What the targets for the wire do with an input.
 
+mod choices;
 mod conversation;
 mod framing;
+mod guarded;
+mod messages;
 
 use toolsieve_oracles::Violation;
 
@@ -11,12 +14,20 @@ use crate::Run;
 pub fn framing(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     run.counts.run("lines", |tally| block_on(framing::lines(input, tally)))?;
     run.counts.run("events", |tally| framing::events(input, tally))?;
-    run.counts.run("routed", |tally| framing::routed(input, tally))
+    run.counts.run("routed", |tally| framing::routed(input, tally))?;
+    // Few streams are JSON, so each input also steers the writing of a message that is.
+    let message = messages::spell(input);
+    run.counts.run("routed", |tally| framing::routed(&message, tally))
 }
 
 /// `conversation`: the input is the script of a server that stands behind the guard.
 pub fn conversation(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     run.counts.run("guarded", |tally| block_on(conversation::check(input, tally)))
+}
+
+/// `guarded`: the input is a history of guards, their hosts, their servers and their lock.
+pub fn guarded(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    run.counts.run("mediated", |tally| block_on(guarded::check(input, tally)))
 }
 
 /// The clock is paused, so a deadline costs no time and a run depends on its input alone.

@@ -1,0 +1,104 @@
+//! The arguments that a host sends, and what a server may get of them.
+
+use serde_json::{Value, json};
+
+use super::lists::sort_key;
+use super::model::Offer;
+use super::peer::PRIVATE;
+use super::setup::Setup;
+use super::tools::Kind;
+use crate::wire::choices::Choices;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Arguments {
+    query: Query,
+    extra: Extra,
+}
+
+/// The required argument `q`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Query {
+    Text,
+    Array,
+    ArrayAsText,
+    Missing,
+    Twice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Extra {
+    Nothing,
+    LongNumber,
+    Respelled,
+    ObjectAsText,
+    BooleanAsText,
+    Misfit,
+    Unknown,
+}
+
+/// What a server gets of arguments that the guard accepts.
+pub(super) struct Accepted {
+    pub(super) value: Value,
+    /// Something was decoded, which the log must say.
+    pub(super) altered: bool,
+    /// Nothing was decoded or mapped back, so the bytes are the host's.
+    pub(super) verbatim: bool,
+}
+
+impl Arguments {
+    /// Mostly arguments that fit `kind`.
+    pub(super) fn draw(kind: Option<Kind>, choices: &mut Choices) -> Arguments {
+        use {Extra::*, Query::*};
+        let fitting = if kind == Some(Kind::Batched) { Array } else { Text };
+        let query = choices.rarely(5, &[Text, Array, ArrayAsText, ArrayAsText, Missing, Twice]);
+        let extras = [LongNumber, Respelled, ObjectAsText, BooleanAsText, Misfit, Unknown];
+        let extra = choices.rarely(2, &extras);
+        Arguments { query: query.unwrap_or(fitting), extra: extra.unwrap_or(Nothing) }
+    }
+
+    /// The JSON text, with spacing, escapes and digits that a parser would not keep.
+    pub(super) fn text(self, setup: &Setup) -> String {
+        let query = match self.query {
+            Query::Text => format!(r#""q" : "{PRIVATE}\u0041""#),
+            Query::Array => format!(r#""q":[ "{PRIVATE}" ]"#),
+            Query::ArrayAsText => format!(r#""q":"[\"{PRIVATE}\"]""#),
+            Query::Missing => String::new(),
+            Query::Twice => format!(r#""q":{{}},"q":"{PRIVATE}""#),
+        };
+        let extra = match self.extra {
+            Extra::Nothing => String::new(),
+            Extra::LongNumber => r#""n":1.00000000000000000001e2"#.to_owned(),
+            Extra::Respelled => format!(r#""{}":"date""#, sort_key(setup)),
+            Extra::ObjectAsText => r#""options":"{\"deep\": true}""#.to_owned(),
+            Extra::BooleanAsText => r#""all":"true""#.to_owned(),
+            Extra::Misfit => format!(r#""all":"{PRIVATE}""#),
+            Extra::Unknown => format!(r#""other":"{PRIVATE}""#),
+        };
+        let comma = if query.is_empty() || extra.is_empty() { "" } else { ", " };
+        format!("{{ {query}{comma}{extra}}}")
+    }
+
+    /// `None` if the call must be refused.
+    pub(super) fn judge(self, setup: &Setup, offer: Offer) -> Option<Accepted> {
+        let mut value: Value = serde_json::from_str(&self.text(setup)).expect("it is JSON");
+        let mut decoded = Vec::new();
+        match (self.query, offer.kind == Kind::Batched) {
+            (Query::Text | Query::ArrayAsText, false) | (Query::Array, true) => {}
+            (Query::ArrayAsText, true) => decoded.push(("q", json!([PRIVATE]))),
+            _ => return None,
+        }
+        match self.extra {
+            Extra::ObjectAsText => decoded.push(("options", json!({"deep": true}))),
+            Extra::BooleanAsText => decoded.push(("all", true.into())),
+            Extra::Respelled => value = json!({"q": value["q"], "sort by": "date"}),
+            Extra::Misfit => return None,
+            Extra::Unknown if !setup.servers[offer.server].allows_unknown => return None,
+            Extra::Nothing | Extra::LongNumber | Extra::Unknown => {}
+        }
+        let altered = !decoded.is_empty();
+        for (key, member) in decoded {
+            value[key] = member;
+        }
+        Some(Accepted { value, altered, verbatim: !altered && !setup.is_fitted() })
+    }
+}

@@ -1,0 +1,155 @@
+//! A well-behaved server. It greets, lists and subscribes by itself; a history does the rest.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use serde_json::{Value, json};
+use tokio::io::DuplexStream;
+
+use super::peer::{self, Peer, meta};
+use super::setup::{MODERN, ServerSetup};
+use super::tools::{self, Listing};
+
+pub(super) const INSTRUCTIONS: &str = "Be\u{200b} brief.";
+
+pub(super) struct Server {
+    pub(super) peer: Peer,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    revision: &'static str,
+    paged: bool,
+    pub(super) tools: Listing,
+    /// It answers `tools/list` with an error.
+    pub(super) failing: bool,
+    /// While it is slow: the `tools/list` requests that wait.
+    pub(super) held: Option<Vec<Value>>,
+    /// Each list that it has given since the model last looked; `None` for an error.
+    pub(super) given: Vec<Option<Listing>>,
+    pub(super) first_message: Option<Value>,
+    /// The open `subscriptions/listen` requests.
+    listens: Vec<Value>,
+    subscribed: bool,
+    /// What `logging/setLevel` last asked for.
+    pub(super) log_level: Value,
+}
+
+impl Server {
+    pub(super) fn new(setup: &ServerSetup, tools: Listing) -> (Server, DuplexStream) {
+        let state =
+            State { revision: setup.revision, paged: setup.paged, tools, ..State::default() };
+        let state = Arc::new(Mutex::new(state));
+        let shared = Arc::clone(&state);
+        let (peer, stream) = Peer::new("server", move |it| shared.lock().unwrap().answer(it));
+        (Server { peer, state }, stream)
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    /// Answers the lists that it has held back.
+    pub(super) fn catch_up(&self) {
+        let mut state = self.state();
+        for request in state.held.take().unwrap_or_default() {
+            self.peer.send(state.list(&request));
+        }
+    }
+
+    /// Sends a notification that 2026-07-28 sends only to those who listen for `wish`.
+    pub(super) fn announce(&self, method: &str, wish: &str, mut params: Value) {
+        let state = self.state();
+        if state.revision == MODERN {
+            let Some(listen) = state.listener(wish) else { return };
+            params["_meta"] = json!({meta("subscriptionId"): listen["id"]});
+        }
+        self.peer.send(peer::notification(method, &params));
+    }
+
+    pub(super) fn has_subscriber(&self) -> bool {
+        let state = self.state();
+        state.subscribed || state.listener("resourceSubscriptions").is_some()
+    }
+}
+
+pub(super) fn capabilities() -> Value {
+    json!({
+        "tools": {"listChanged": true},
+        "prompts": {"listChanged": true},
+        "resources": {"subscribe": true},
+        "logging": {},
+    })
+}
+
+impl State {
+    fn listener(&self, wish: &str) -> Option<&Value> {
+        self.listens.iter().find(|listen| !listen["params"]["notifications"][wish].is_null())
+    }
+
+    fn answer(&mut self, message: &Value) -> Option<Vec<String>> {
+        self.first_message.get_or_insert_with(|| message.clone());
+        let (id, params) = (&message["id"], &message["params"]);
+        let line = match (message["method"].as_str()?, self.revision == MODERN) {
+            ("initialize", false) => {
+                let agreed = params["protocolVersion"].as_str()?.min(self.revision);
+                peer::result(id, greeting("protocolVersion", agreed.into()))
+            }
+            ("server/discover", true) => {
+                peer::result(id, greeting("supportedVersions", json!([MODERN])))
+            }
+            ("initialize" | "server/discover", _) => {
+                peer::error(id, &json!({"code": -32601, "message": "Method not found"}))
+            }
+            ("notifications/initialized", false) => return Some(Vec::new()),
+            ("tools/list", _) => match &mut self.held {
+                Some(held) => {
+                    held.push(message.clone());
+                    return Some(Vec::new());
+                }
+                None => self.list(message),
+            },
+            ("subscriptions/listen", true) => {
+                self.listens.push(message.clone());
+                let tag = json!({meta("subscriptionId"): id});
+                let params = json!({"_meta": tag, "notifications": params["notifications"]});
+                peer::notification("notifications/subscriptions/acknowledged", &params)
+            }
+            ("notifications/cancelled", true) => {
+                let index = self.listens.iter().position(|it| it["id"] == params["requestId"])?;
+                self.listens.remove(index);
+                return Some(Vec::new());
+            }
+            (method @ ("resources/subscribe" | "resources/unsubscribe"), false) => {
+                self.subscribed = method == "resources/subscribe";
+                peer::result(id, "{}")
+            }
+            ("logging/setLevel", false) => {
+                self.log_level = params["level"].clone();
+                peer::result(id, "{}")
+            }
+            _ => return None,
+        };
+        Some(vec![line])
+    }
+
+    fn list(&mut self, request: &Value) -> String {
+        if self.failing {
+            self.given.push(None);
+            return peer::error(&request["id"], &json!({"code": -32603, "message": "Not now"}));
+        }
+        let mut tools = tools::definitions(&self.tools);
+        let second_page = tools.split_off(if self.paged { tools.len() / 2 } else { 0 });
+        if self.paged && request["params"]["cursor"] != "more" {
+            return peer::result(&request["id"], json!({"tools": tools, "nextCursor": "more"}));
+        }
+        self.given.push(Some(self.tools.clone()));
+        peer::result(&request["id"], json!({"tools": second_page}))
+    }
+}
+
+fn greeting(key: &str, versions: Value) -> Value {
+    let mut capabilities = capabilities();
+    capabilities["tasks"] = json!({"list": {}});
+    json!({key: versions, "capabilities": capabilities, "instructions": INSTRUCTIONS})
+}
