@@ -1,9 +1,14 @@
 //! Lengths of time as people write them: `90s`, `2m`, `1h30m`.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 const UNITS: [(char, u64); 3] = [('h', 3600), ('m', 60), ('s', 1)];
 const LONGEST: u64 = 365 * 24 * 3600;
+
+/// The seconds since 1970, in which states and reports tell the time.
+pub fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
 
 /// Reads a length of time. Fits clap's `value_parser`.
 pub fn parse(text: &str) -> Result<Duration, String> {

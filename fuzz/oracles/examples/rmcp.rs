@@ -18,14 +18,7 @@ fn find() -> Option<Find> {
 
 fn main() {
     match find() {
-        Some(find) => {
-            println!(
-                "seed {}: {}\n{}",
-                find.seed,
-                find.violation,
-                String::from_utf8_lossy(&find.list)
-            )
-        }
+        Some(find) => println!("{find}"),
         None => println!("rmcp kept every healthy tool"),
     }
 }

@@ -18,8 +18,8 @@
 //! assert_eq!(find.violation.cause(), "valid/invalid");
 //! ```
 //!
-//! [`Counts::hold`] does the same for one input, in a fuzz target of your own. [`judge`] and
-//! [`Counts::judge`] hold toolsieve's intake to the stricter [`Oracle`]s.
+//! [`hunt_all`] goes on past the first find. [`Counts::hold`] judges one input, in a fuzz target of
+//! your own. [`judge`] and [`Counts::judge`] hold toolsieve's intake to the stricter [`Oracle`]s.
 
 mod counts;
 mod intake;
@@ -47,6 +47,6 @@ pub use counts::{Counts, Tally};
 pub use intake::faithful::VALUES_KEY;
 pub use intake::{Oracle, judge};
 pub use meter::Meter;
-pub use normaliser::{Find, Guarantee, Normaliser, hunt};
+pub use normaliser::{Find, Guarantee, Normaliser, healthy_tools, hunt, hunt_all, keeps_the_point};
 pub use reference::validator::is_valid_tool;
 pub use violation::Violation;

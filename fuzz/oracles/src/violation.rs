@@ -11,6 +11,7 @@ const DETAIL_CHARS: usize = 1_500;
 pub struct Violation {
     pub(crate) oracle: &'static str,
     kind: Cow<'static, str>,
+    keyword: Option<String>,
     detail: String,
 }
 
@@ -24,7 +25,15 @@ impl Violation {
         for c in detail.to_string().chars().take(DETAIL_CHARS) {
             if matches!(c, ' '..='~') { line.push(c) } else { line.extend(c.escape_default()) }
         }
-        Violation { oracle: "", kind: kind.into(), detail: line }
+        Violation { oracle: "", kind: kind.into(), keyword: None, detail: line }
+    }
+
+    pub(crate) fn of(self, oracle: &'static str) -> Self {
+        Violation { oracle, ..self }
+    }
+
+    pub(crate) fn about(self, keyword: String) -> Self {
+        Violation { keyword: Some(keyword), ..self }
     }
 
     /// Says in which of intake's settings it happened.
@@ -35,6 +44,11 @@ impl Violation {
     /// `ORACLE/KIND`: the same for every input that meets the same bug.
     pub fn cause(&self) -> String {
         format!("{}/{}", self.oracle, self.kind)
+    }
+
+    /// For an invalid tool, the keyword or the member that is wrong.
+    pub fn keyword(&self) -> Option<&str> {
+        self.keyword.as_deref()
     }
 
     /// What was expected and what happened.

@@ -9,13 +9,13 @@ mod state;
 use std::fs::File;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
 
 use anyhow::Result;
 
 pub use self::find::{Find, Form, Status, id_of};
 pub use self::folder::Folder;
 pub use self::state::{CorpusSize, Night, State};
+use crate::duration::now;
 use crate::shrink::Shrinker;
 use crate::{Budget, Example, Failure, Interrupted, Subject, files};
 
@@ -257,8 +257,4 @@ impl Memory {
     fn now(&self) -> u64 {
         now().max(self.started)
     }
-}
-
-fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }

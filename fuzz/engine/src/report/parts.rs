@@ -66,6 +66,11 @@ impl Card {
         Self { first_seen: Some(find.first_seen), ..card }
     }
 
+    /// Where its find stands.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
     /// Puts it under another heading than `Finds`.
     #[must_use]
     pub fn under(self, heading: impl ToString) -> Self {

@@ -1,5 +1,6 @@
 //! Second opinions that share no code with core.
 
+pub(crate) mod invalid;
 pub(crate) mod json;
 pub(crate) mod measure;
 pub(crate) mod probes;

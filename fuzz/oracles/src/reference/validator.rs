@@ -22,12 +22,13 @@ pub(crate) const FORMATS: &[&str] = &[
 ///
 /// References are not followed and patterns are not compiled.
 pub fn is_valid_tool(tool: &Value) -> bool {
-    static TOOL: LazyLock<Validator> = LazyLock::new(|| {
-        let schema = serde_json::from_str(include_str!("tool.schema.json")).expect("valid JSON");
-        Validator::of(&schema).expect("a valid schema")
-    });
     TOOL.accepts(tool)
 }
+
+pub(super) static TOOL: LazyLock<Validator> = LazyLock::new(|| {
+    let schema = serde_json::from_str(include_str!("tool.schema.json")).expect("valid JSON");
+    Validator::of(&schema).expect("a valid schema")
+});
 
 pub(crate) struct Validator {
     schemas: Schemas,
@@ -50,6 +51,10 @@ impl Validator {
         };
         // boon meets some odd schemas with a debug assertion.
         with_ample_stack(|| panics::catch(compile)).ok()?
+    }
+
+    pub(super) fn refusal<'v>(&self, value: &'v Value) -> Option<boon::ValidationError<'_, 'v>> {
+        with_ample_stack(|| self.schemas.validate(value, self.root).err())
     }
 
     pub(crate) fn accepts(&self, value: &Value) -> bool {
