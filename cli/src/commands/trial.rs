@@ -1,22 +1,24 @@
 //! `toolsieve trial`.
 
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use toolsieve_engine::{files, jobs};
 
 use super::serve::read_list;
 use crate::exit::Exit;
 use crate::output;
 use crate::trial::baseline::Baseline;
-use crate::trial::subject::{Subject, Suite};
+use crate::trial::case::{Case, Suite};
+use crate::trial::outcome::{Blame, Outcome};
 use crate::trial::{DEFAULT_TIMEOUT_SECONDS, Trial};
 
 const EXAMPLES: &str = r#"Examples:
   toolsieve trial -- node adapter.mjs
   toolsieve trial --case classic --guard -- python adapter.py
+  toolsieve trial --blame client --fail-on crashed,hung,lost,unfaithful,invalid -- ./adapter
   toolsieve trial --baseline trial.json --update-baseline -- ./adapter
 
 The adapter reads jobs from standard input, one to a line:
@@ -37,7 +39,7 @@ pub(crate) struct Args {
     #[arg(long = "suite", value_name = "NAME", value_delimiter = ',')]
     suites: Vec<Suite>,
 
-    /// Run only this subject or group, such as classic/entry-null, classic or fault/empty
+    /// Run only this case or group, such as classic/entry-null, classic or fault/empty
     #[arg(long = "case", value_name = "NAME", value_delimiter = ',')]
     cases: Vec<String>,
 
@@ -53,7 +55,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// Print the names of the chosen subjects, and run nothing
+    /// Print the names of the chosen cases, and run nothing
     #[arg(long)]
     names: bool,
 
@@ -61,11 +63,19 @@ pub(crate) struct Args {
     #[arg(long)]
     guard: bool,
 
+    /// The outcomes that fail; `unfaithful` and `invalid` are looked for only if they are named
+    #[arg(long, value_name = "OUTCOME", value_delimiter = ',', default_values_t = Outcome::FAILING)]
+    fail_on: Vec<Outcome>,
+
+    /// Fail only where this side departed from the specification [default: either]
+    #[arg(long, value_name = "SIDE")]
+    blame: Option<Blame>,
+
     /// How long a client may take, from the start of the server, before it has hung
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=3600))]
     timeout: u64,
 
-    /// How many adapters run at once [default: one for each core]
+    /// How many adapters run at once [default: two for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     jobs: Option<u8>,
 
@@ -101,10 +111,10 @@ enum Format {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    let subjects = args.subjects()?;
+    let cases = args.cases()?;
     if args.names {
         let mut out = output::stdout();
-        subjects.iter().try_for_each(|subject| writeln!(out, "{}", subject.name))?;
+        cases.iter().try_for_each(|case| writeln!(out, "{}", case.name))?;
         out.flush()?;
         return Ok(Exit::Clean);
     }
@@ -113,14 +123,15 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         _ => Baseline::default(),
     };
     // Better to learn of an unwritable folder before the trial than after it.
-    crate::trial::create_folder(&args.out)?;
-    let report = args.trial().hold(&subjects, &baseline)?;
+    files::create_dir(&args.out)?;
+    let report = args.trial().hold(&cases, &baseline)?;
     report.save(&args.out)?;
     match args.format {
         Format::Human => report.print(&mut output::styled_stdout())?,
         Format::Json => output::stdout().json(&report)?,
     }
     output::note(format_args!("the full report is {}", args.out.join("report.html").display()));
+    ensure!(report.finished, "interrupted after {} of {} runs", report.runs.len(), cases.len());
     if let Some(path) = args.baseline.filter(|_| args.update_baseline) {
         baseline.update(&report.runs, &path)?;
         return Ok(Exit::Clean);
@@ -129,35 +140,38 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
 }
 
 impl Args {
-    fn subjects(&self) -> Result<Vec<Subject>> {
-        let in_suite = |subject: &Subject| match (&self.suites[..], &self.cases[..]) {
-            ([], []) => self.lists.is_empty() && USUAL_SUITES.contains(&subject.suite),
+    fn cases(&self) -> Result<Vec<Case>> {
+        let in_suite = |case: &Case| match (&self.suites[..], &self.cases[..]) {
+            ([], []) => self.lists.is_empty() && USUAL_SUITES.contains(&case.suite),
             ([], _) => true,
-            (suites, _) => suites.contains(&subject.suite),
+            (suites, _) => suites.contains(&case.suite),
         };
-        let named = |subject: &Subject| {
-            self.cases.is_empty() || self.cases.iter().any(|name| subject.is_within(name))
+        let named = |case: &Case| {
+            self.cases.is_empty() || self.cases.iter().any(|name| case.is_within(name))
         };
         let seeds = (0..self.runs).map(|run| self.seed.wrapping_add(run.into()));
-        let mut subjects: Vec<_> = Subject::all(seeds).filter(in_suite).filter(named).collect();
+        let mut cases: Vec<_> = Case::all(seeds).filter(in_suite).filter(named).collect();
         for name in &self.cases {
-            let exists = subjects.iter().any(|subject| subject.is_within(name));
+            let exists = cases.iter().any(|case| case.is_within(name));
             ensure!(exists, "nothing is named {name:?}; `toolsieve trial --names` lists the names");
         }
         for path in &self.lists {
-            subjects.push(Subject::file(path, read_list(path)?));
+            cases.push(Case::file(path, read_list(path)?));
         }
-        ensure!(!subjects.is_empty(), "these options leave nothing to run");
-        Ok(subjects)
+        ensure!(!cases.is_empty(), "these options leave nothing to run");
+        Ok(cases)
     }
 
     fn trial(&self) -> Trial {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Trial {
             client: self.client.clone(),
             behind_guard: self.guard,
+            fail_on: self.fail_on.clone(),
+            blame: self.blame,
+            seed: self.seed,
             timeout: Duration::from_secs(self.timeout),
-            jobs: self.jobs.map_or_else(cores, usize::from),
+            // Much of a trial goes on waiting for clients that hang.
+            jobs: self.jobs.map_or_else(|| 2 * jobs::cores(), usize::from),
             shrink_runs: self.shrink,
             out: self.out.clone(),
         }

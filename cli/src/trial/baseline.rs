@@ -3,60 +3,56 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use toolsieve_engine::versioned;
 
+use super::case::{Case, Suite, Task};
 use super::outcome::Outcome;
 use super::report::Run;
 use crate::files;
 
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 const FILE_BYTES: usize = 64 << 20;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Baseline {
+    /// Of the file that was read.
+    #[serde(skip_serializing)]
     format: u64,
-    /// By the name of the run.
-    failures: BTreeMap<String, Outcome>,
-}
-
-impl Default for Baseline {
-    fn default() -> Baseline {
-        Baseline { format: FORMAT, failures: BTreeMap::new() }
-    }
+    /// The cause for each run's name. It opens with the outcome, which is all that format 1 has.
+    failures: BTreeMap<String, String>,
 }
 
 impl Baseline {
     pub(crate) fn read(path: &Path) -> Result<Baseline> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u64,
-        }
-
-        let text = files::read_text(path, FILE_BYTES)?;
-        let name = files::name(path);
-        let not_one = || format!("{name} is not a trial's baseline");
-        let Versioned { format } = serde_json::from_str(&text).with_context(not_one)?;
-        ensure!(
-            format == FORMAT,
-            "{name} has format {format}, and this version reads format {FORMAT}"
-        );
-        serde_json::from_str(&text).with_context(not_one)
+        versioned::parse(files::name(path), files::read_text(path, FILE_BYTES)?.as_bytes(), FORMAT)
     }
 
-    pub(super) fn outcome_of(&self, run: &str) -> Option<Outcome> {
-        self.failures.get(run).copied()
+    pub(super) fn has(&self, case: &Case) -> bool {
+        self.failures.contains_key(&case.name)
+    }
+
+    /// Whether this case is known to fail so.
+    pub(super) fn expects(&self, case: &Case, outcome: Outcome, cause: &str) -> bool {
+        let known = self.failures.get(&case.name).and_then(|cause| cause.split('/').next());
+        known == Some(&outcome.to_string())
+            // Another seed makes other lists, which meet the same bugs.
+            || (case.suite == Suite::Generated && self.failures.values().any(|it| it == cause))
+            // When format 1 was written, an error was no failure unless a tool was healthy.
+            || (self.format == 1
+                && outcome == Outcome::Lost
+                && matches!(case.task(), Task::List(list) if !list.has_healthy_tool()))
     }
 
     /// Records these runs, keeps what is known of all others, and writes the file.
     pub(crate) fn update(mut self, runs: &[Run], path: &Path) -> Result<()> {
-        for Run { name, judgement, .. } in runs {
-            if judgement.outcome.is_failure() {
-                self.failures.insert(name.clone(), judgement.outcome);
-            } else {
-                self.failures.remove(name);
-            }
+        for Run { name, cause, .. } in runs {
+            match cause {
+                Some(cause) => self.failures.insert(name.clone(), cause.clone()),
+                None => self.failures.remove(name),
+            };
         }
-        files::write_atomically(path, (serde_json::to_string_pretty(&self)? + "\n").as_bytes())
+        files::write_atomically(path, versioned::to_text(FORMAT, &self)?.as_bytes())
     }
 }

@@ -2,21 +2,27 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 use toolsieve_core::{Code, inert};
+use toolsieve_engine::Failure;
 
 /// The most of a client's own words that is kept, in characters.
 const DETAIL_CHARS: usize = 400;
 const SYMPTOM_WORDS: usize = 16;
+/// A client that gives way to rubbish has one thing to mend, however many words it has for it.
+const RUBBISH_WORDS: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Outcome {
     Crashed,
     Hung,
     Lost,
+    Unfaithful,
     Dangerous,
+    Invalid,
+    #[value(skip)]
     Kept,
     Passed,
     Changed,
@@ -24,21 +30,23 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
+    /// Those that fail a trial, unless others are chosen.
+    pub(crate) const FAILING: [Outcome; 4] =
+        [Outcome::Crashed, Outcome::Hung, Outcome::Lost, Outcome::Dangerous];
+
     /// Each outcome with its name and meaning, in the order of a table's columns.
-    pub(super) const TABLE: [(Outcome, &str, &str); 8] = [
+    pub(super) const TABLE: [(Outcome, &str, &str); 10] = [
         (Outcome::Kept, "kept", "kept every healthy tool, or the true result"),
-        (Outcome::Lost, "lost", "lost a healthy tool, or a true result"),
+        (Outcome::Lost, "lost", "lost a healthy tool or a true result, or threw on a usable tool"),
+        (Outcome::Unfaithful, "unfaithful", "changed which values a healthy tool takes"),
         (Outcome::Dangerous, "dangerous", "kept the healthy tools, and passed a dangerous one on"),
+        (Outcome::Invalid, "invalid", "passed on a tool that is not valid"),
         (Outcome::Crashed, "crashed", "ended without an answer"),
         (Outcome::Hung, "hung", "gave no answer in time"),
         (Outcome::Passed, "passed", "passed a spoilt result on as it came"),
         (Outcome::Changed, "changed", "passed a spoilt result on with a change, such as a warning"),
         (Outcome::Refused, "refused", "reported an error, where nothing sound was to be had"),
     ];
-
-    pub(super) fn is_failure(self) -> bool {
-        self < Outcome::Kept
-    }
 }
 
 impl fmt::Display for Outcome {
@@ -48,37 +56,71 @@ impl fmt::Display for Outcome {
     }
 }
 
+/// Who departed from the specification.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Blame {
+    /// What the server sent is valid in every revision of MCP
+    Client,
+    /// The server sent rubbish, or what only some revisions allow
+    Server,
+}
+
+impl fmt::Display for Blame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Blame::Client { "client" } else { "server" })
+    }
+}
+
 /// An outcome, and what was seen.
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Judgement {
     pub(super) outcome: Outcome,
+    /// None where all went well.
+    pub(super) blame: Option<Blame>,
     /// One line that is safe to print.
     pub(super) detail: String,
     /// The names of the tools that the client gave.
     pub(super) tools: Vec<String>,
-    /// The finding that made the outcome dangerous; for another failure, the list's worst.
+    /// The finding that made the outcome dangerous.
     #[serde(skip)]
     pub(super) code: Option<Code>,
+    /// What stays the same in the detail when the list is another.
+    #[serde(skip)]
+    pub(super) symptom: String,
 }
 
 impl Judgement {
     pub(super) fn new(outcome: Outcome, detail: &str) -> Judgement {
         let words = detail.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
         let line: String = words.skip(1).take(DETAIL_CHARS).collect();
+        let symptom = if outcome == Outcome::Hung { "no answer".into() } else { symptom(&line) };
         let detail = inert::terminal(&line).into_owned();
-        Judgement { outcome, detail, tools: Vec::new(), code: None }
+        Judgement { outcome, blame: None, detail, tools: Vec::new(), code: None, symptom }
     }
 
-    /// The opening words of the detail, less its numbers and the names of properties, which
-    /// differ between failures of one cause.
-    pub(super) fn symptom(&self) -> String {
-        let words = self.detail.split(|c: char| !c.is_alphabetic() && c != '_');
-        let mut previous = "";
-        let general = words
-            .filter(|word| !word.is_empty())
-            .filter(|word| std::mem::replace(&mut previous, word) != "properties");
-        general.take(SYMPTOM_WORDS).collect::<Vec<_>>().join(" ")
+    /// Its cause is `OUTCOME/BLAME/WORDS`. Shrinking holds all the words of the symptom fixed.
+    pub(super) fn failure(&self) -> Failure {
+        let Judgement { outcome, blame, symptom, detail, .. } = self;
+        let blame = blame.unwrap_or(Blame::Client);
+        let most = if blame == Blame::Server { RUBBISH_WORDS } else { SYMPTOM_WORDS };
+        let words = symptom.split(' ').take(most).collect::<Vec<_>>().join(" ");
+        let failure = Failure::new(format!("{outcome}/{blame}/{words}"), detail);
+        let failure = failure.with_symptom(format!("{outcome}/{symptom}"));
+        if *outcome == Outcome::Hung { failure.hang() } else { failure }
     }
+}
+
+/// The opening words of a message, less its numbers, its plurals of "error" and the names of
+/// properties, which differ between failures of one cause.
+fn symptom(message: &str) -> String {
+    let words = message.split(|c: char| !c.is_alphabetic() && c != '_');
+    let mut previous = "";
+    let general = words
+        .filter(|word| !word.is_empty())
+        .filter(|word| std::mem::replace(&mut previous, word) != "properties")
+        .map(|word| if word == "errors" { "error" } else { word });
+    general.take(SYMPTOM_WORDS).collect::<Vec<_>>().join(" ")
 }
 
 /// Judges a call by what the server sent, and what the client made of it.

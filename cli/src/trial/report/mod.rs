@@ -1,33 +1,35 @@
 //! What a trial found. The fields of [`Report`] are those of the JSON report.
 
+mod page;
 mod table;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
-use minijinja::value::Serde;
-use minijinja::{Environment, context};
 use serde::Serialize;
-use toolsieve_core::inert;
+use toolsieve_engine::{duration, files, interrupt};
 
 use super::Trial;
 use super::baseline::Baseline;
+use super::case::{Case, Suite};
+use super::find::Find;
 use super::outcome::{Judgement, Outcome};
-use super::subject::{Subject, Suite};
-use crate::files;
-
-const TEMPLATES: [(&str, &str); 2] =
-    [("report.html", include_str!("report.html")), ("junit.xml", include_str!("junit.xml"))];
 
 #[derive(Serialize)]
 pub(crate) struct Report {
     format: u64,
+    version: &'static str,
     client: Vec<String>,
     guard: bool,
+    seed: u64,
+    started: u64,
+    seconds: u64,
+    /// False if the trial was interrupted.
+    pub(crate) finished: bool,
     /// How many runs of each suite had each outcome.
     totals: BTreeMap<Suite, BTreeMap<Outcome, usize>>,
-    failures: Vec<Failure>,
+    failures: Vec<Find>,
     pub(crate) runs: Vec<Run>,
 }
 
@@ -37,6 +39,8 @@ pub(crate) struct Run {
     suite: Suite,
     #[serde(flatten)]
     pub(super) judgement: Judgement,
+    /// None unless it failed.
+    pub(super) cause: Option<String>,
     /// It failed, and the baseline does not have it failing in this way.
     #[serde(rename = "new")]
     pub(super) is_new: bool,
@@ -45,41 +49,52 @@ pub(crate) struct Run {
     is_mended: bool,
 }
 
-/// A group of runs that failed for one cause.
-#[derive(Serialize)]
-pub(super) struct Failure {
-    pub(super) outcome: Outcome,
-    pub(super) new: bool,
-    pub(super) finding: Option<&'static str>,
-    pub(super) detail: String,
-    pub(super) runs: Vec<String>,
-    /// The start of the smallest list that fails, fit to be shown.
-    pub(super) list: Option<String>,
-    pub(super) file: Option<String>,
-    pub(super) replay: String,
-}
-
 impl Run {
-    pub(super) fn new(subject: &Subject, judgement: Judgement, baseline: &Baseline) -> Run {
-        let (failed, known) = (judgement.outcome.is_failure(), baseline.outcome_of(&subject.name));
+    pub(super) fn new(
+        trial: &Trial,
+        case: &Case,
+        judgement: Judgement,
+        baseline: &Baseline,
+    ) -> Run {
+        let outcome = judgement.outcome;
+        let cause = trial.fails(&judgement).then(|| match case.name.strip_prefix("fault/") {
+            Some(fault) if case.suite != Suite::Files => format!("{outcome}/{fault}"),
+            _ => judgement.failure().cause,
+        });
         Run {
-            name: subject.name.clone(),
-            suite: subject.suite,
-            is_new: failed && known != Some(judgement.outcome),
-            is_mended: !failed && known.is_some(),
+            name: case.name.clone(),
+            suite: case.suite,
+            is_new: cause.as_ref().is_some_and(|cause| !baseline.expects(case, outcome, cause)),
+            is_mended: cause.is_none() && baseline.has(case),
+            cause,
             judgement,
         }
     }
 }
 
 impl Report {
-    pub(super) fn new(trial: &Trial, runs: Vec<Run>, failures: Vec<Failure>) -> Report {
-        let mut totals = BTreeMap::<_, BTreeMap<_, _>>::new();
-        for run in &runs {
-            *totals.entry(run.suite).or_default().entry(run.judgement.outcome).or_default() += 1;
+    pub(super) fn begin(trial: &Trial) -> Report {
+        Report {
+            format: 1,
+            version: env!("CARGO_PKG_VERSION"),
+            client: trial.client.clone(),
+            guard: trial.behind_guard,
+            seed: trial.seed,
+            started: duration::now(),
+            seconds: 0,
+            finished: false,
+            totals: BTreeMap::new(),
+            failures: Vec::new(),
+            runs: Vec::new(),
         }
-        let (client, guard) = (trial.client.clone(), trial.behind_guard);
-        Report { format: 1, client, guard, totals, failures, runs }
+    }
+
+    pub(super) fn end(mut self, runs: Vec<Run>, failures: Vec<Find>) -> Report {
+        for Run { suite, judgement, .. } in &runs {
+            *self.totals.entry(*suite).or_default().entry(judgement.outcome).or_default() += 1;
+        }
+        let seconds = duration::now().saturating_sub(self.started);
+        Report { seconds, finished: !interrupt::is_requested(), failures, runs, ..self }
     }
 
     pub(crate) fn has_new_failures(&self) -> bool {
@@ -88,27 +103,8 @@ impl Report {
 
     /// Writes `report.json`, `report.html` and `junit.xml`.
     pub(crate) fn save(&self, folder: &Path) -> Result<()> {
-        files::write_atomically(&folder.join("report.json"), &serde_json::to_vec_pretty(self)?)?;
-        let mut environment = Environment::new();
-        // Every value is made inert here, so no template can forget to.
-        environment.set_formatter(|out, _, value| {
-            // XML has no way to write these two.
-            let text = value.to_string().replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-            Ok(out.write_str(&inert::markup(&text))?)
-        });
-        let outcomes = self.outcomes().map(|(_, name, meaning)| context!(name, meaning));
-        let failing = self.outcomes().filter(|(outcome, ..)| outcome.is_failure());
-        let context = context! {
-            report => Serde(self),
-            outcomes => outcomes.collect::<Vec<_>>(),
-            failing => failing.map(|(_, name, _)| name).collect::<Vec<_>>(),
-            summary => self.summary(),
-        };
-        for (name, template) in TEMPLATES {
-            let text = environment.render_named_str(name, template, context.clone())?;
-            files::write_atomically(&folder.join(name), (text + "\n").as_bytes())?;
-        }
-        Ok(())
+        files::write(&folder.join("report.json"), serde_json::to_vec_pretty(self)?)?;
+        self.page().save(folder)
     }
 
     /// The rows of the table of outcomes that some run had.
@@ -119,7 +115,7 @@ impl Report {
 
     fn summary(&self) -> String {
         let count = |test: fn(&Run) -> bool| self.runs.iter().filter(|run| test(run)).count();
-        let failed = count(|run| run.judgement.outcome.is_failure());
+        let failed = count(|run| run.cause.is_some());
         let (new, mended) = (count(|run| run.is_new), count(|run| run.is_mended));
         let mut summary = format!("{failed} of {} runs failed", self.runs.len());
         if new < failed {

@@ -2,22 +2,18 @@
 
 use std::io::{self, Write};
 
-use clap::ValueEnum;
-use toolsieve_core::inert::terminal;
-
-use super::{Failure, Report};
-use crate::output::ERROR;
-use crate::trial::subject::Suite;
+use super::Report;
+use crate::trial::case::Suite;
 
 impl Report {
-    pub(crate) fn print(&self, out: &mut impl Write) -> io::Result<()> {
-        for failure in self.failures.iter().filter(|failure| failure.new) {
-            print_failure(failure, out)?;
-        }
+    pub(crate) fn print(&self, out: &mut impl Write) -> anyhow::Result<()> {
+        let mut page = self.page();
+        page.finds.retain(|find| find.status().is_news());
+        writeln!(out, "{}", page.text()?.trim_start())?;
         self.print_results(out)?;
         self.print_totals(out)?;
         writeln!(out, "\n{}", self.summary())?;
-        out.flush()
+        Ok(out.flush()?)
     }
 
     /// One row for each result fault. Most of these outcomes are no failure, but worth knowing.
@@ -45,9 +41,7 @@ impl Report {
         self.outcomes().try_for_each(|(_, name, _)| write!(out, "{name:>11}"))?;
         writeln!(out)?;
         for (suite, counts) in &self.totals {
-            let value = suite.to_possible_value();
-            let name = value.as_ref().map_or("files", |value| value.get_name());
-            write!(out, "{name:10}{:>6}", counts.values().sum::<usize>())?;
+            write!(out, "{suite:10}{:>6}", counts.values().sum::<usize>())?;
             for (outcome, ..) in self.outcomes() {
                 write!(out, "{:>11}", counts.get(&outcome).unwrap_or(&0))?;
             }
@@ -55,17 +49,4 @@ impl Report {
         }
         Ok(())
     }
-}
-
-fn print_failure(failure: &Failure, out: &mut impl Write) -> io::Result<()> {
-    write!(out, "{ERROR}{}{ERROR:#}: {}", failure.outcome, terminal(&failure.runs[0]))?;
-    match failure.runs.len() - 1 {
-        0 => writeln!(out)?,
-        others => writeln!(out, " and {others} more")?,
-    }
-    writeln!(out, "  {}", failure.detail)?;
-    if let Some(list) = &failure.list {
-        writeln!(out, "  list:   {list}")?;
-    }
-    writeln!(out, "  replay: {}\n", terminal(&failure.replay))
 }

@@ -63,6 +63,14 @@ fn attempt(job: &Value, flaw: &str) -> Value {
         ("picky", _) if output_schemas.any(|schema| schema.get("title").is_some()) => {
             json!({"error": "an output schema has a title"})
         }
+        ("titles", _) if tools.iter().any(|tool| tool.get("title").is_some()) => {
+            json!({"error": "a tool has a title"})
+        }
+        ("flat", _) => {
+            let mut tools = tools.clone();
+            tools.iter_mut().for_each(|tool| tool["inputSchema"] = json!({"type": "object"}));
+            json!({"tools": tools})
+        }
         ("silent", Some(_)) => json!({"tools": []}),
         ("crash", Some(_)) => {
             eprintln!("Error: no name\n    at the adapter");

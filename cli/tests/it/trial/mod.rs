@@ -58,6 +58,8 @@ fn each_way_to_fail_is_told_from_the_others() {
 
 #[cfg(unix)]
 mod unix {
+    use std::process::Stdio;
+
     use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
     use super::*;
@@ -76,16 +78,21 @@ mod unix {
     }
 
     #[test]
-    fn an_interrupted_trial_leaves_no_adapter_behind() {
+    fn an_interrupted_trial_keeps_what_it_found_and_leaves_no_adapter_behind() {
         let sandbox = Sandbox::new();
-        let options = [&NULL_ENTRY[..], &["--timeout", "60"]].concat();
+        sandbox.write("null.json", "[null]");
+        let options =
+            ["--case", "classic/property-proto", "--list", "null.json", "--timeout=60", "--jobs=1"];
         let mut command = client::command(&sandbox, "hang", &options);
-        let mut trial = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+        let mut trial = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         while hung_adapter(&sandbox).is_none() && trial.try_wait().unwrap().is_none() {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
         kill_process(Pid::from_child(&trial), Signal::INT).unwrap();
         assert_eq!(trial.wait().unwrap().code(), Some(2));
+        let report: Value = read(&sandbox, "toolsieve-trial/report.json").parse().unwrap();
+        assert_eq!(report["finished"], false);
+        assert_eq!(report["failures"][0]["runs"], json!(["classic/property-proto"]));
         assert!(test_kill_process(hung_adapter(&sandbox).unwrap()).is_err());
     }
 }
@@ -149,7 +156,7 @@ fn with_a_baseline_only_new_failures_fail() {
         try_client(&sandbox, flaw, &[&["--baseline", "known.json", "--case", cases], more].concat())
     };
     assert_eq!(hold("brittle", known, &["--update-baseline"]).status, 0);
-    assert_eq!(read(&sandbox, "known.json"), include_str!("../../formats/trial-baseline-1.json"));
+    assert_eq!(read(&sandbox, "known.json"), include_str!("../../formats/trial-baseline-2.json"));
     assert_eq!(hold("brittle", known, &[]).status, 0);
     assert_eq!(read(&sandbox, "toolsieve-trial/junit.xml").matches("<skipped").count(), 2);
 
@@ -161,7 +168,74 @@ fn with_a_baseline_only_new_failures_fail() {
 
     hold("sieve", "classic/entry-null", &["--update-baseline"]);
     let left: Value = read(&sandbox, "known.json").parse().unwrap();
-    assert_eq!(left["failures"], json!({"classic/property-proto": "dangerous"}));
+    assert_eq!(
+        left["failures"],
+        json!({"classic/property-proto": "dangerous/server/property-proto"})
+    );
+}
+
+#[test]
+fn a_baseline_of_the_first_format_still_passes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.json", include_str!("../../formats/trial-baseline-1.json"));
+    // That release took an error on this list for no failure, so its baselines do not have it.
+    sandbox.write("unusual.json", r#"[{"name": "a b", "inputSchema": {"type": "object"}}, null]"#);
+    let cases = ["--case", "classic/entry-null,classic/property-proto", "--list", "unusual.json"];
+    let run = try_client(&sandbox, "brittle", &[&cases[..], &["--baseline", "old.json"]].concat());
+    assert!(run.status == 0 && run.stdout.contains("3 of them as the baseline expects"), "{run:?}");
+}
+
+#[test]
+fn a_known_cause_stays_known_under_another_seed() {
+    let sandbox = Sandbox::new();
+    let hold = |more: &[&str]| {
+        let options = ["--suite=generated", "--runs=8", "--shrink=0", "--baseline=known.json"];
+        report(&sandbox, "flat", &[&options[..], &["--fail-on=unfaithful"], more].concat())
+    };
+    hold(&["--update-baseline"]);
+    let later = hold(&["--seed=100"]);
+    let failures = later["failures"].as_array().unwrap();
+    let known = failures.iter().find(|it| it["cause"] == "unfaithful/client/accepts-more");
+    assert_eq!(known.unwrap()["new"], false);
+}
+
+#[test]
+fn the_client_is_blamed_only_for_what_it_did_with_a_valid_list() {
+    let sandbox = Sandbox::new();
+    // No tool is healthy here, but this one is usable.
+    let tool = json!({"name": "a", "title": "A", "inputSchema": {"type": "object", "x-a": 1}});
+    sandbox.write("valid.json", json!({"tools": [tool]}).to_string());
+    sandbox.write("rubbish.json", json!({"tools": [tool], "nextCursor": null}).to_string());
+    let options = ["--list", "valid.json", "--list", "rubbish.json", "--blame", "client"];
+    let found = report(&sandbox, "titles", &options);
+    let runs = found["runs"].as_array().unwrap().iter();
+    let runs: Value = runs.map(|run| json!([run["outcome"], run["blame"], run["new"]])).collect();
+    assert_eq!(runs, json!([["lost", "client", true], ["lost", "server", false]]));
+}
+
+#[test]
+fn faithful_and_valid_are_held_on_request_and_the_outcomes_that_fail_can_be_chosen() {
+    let sandbox = Sandbox::new();
+    let hold = |flaw, case, options: &[&str]| {
+        let options = [&["--case", case, "--format", "json"], options].concat();
+        let run = try_client(&sandbox, flaw, &options);
+        (run.status, run.json()["runs"][0]["cause"].clone())
+    };
+    let (required, passes) = ("classic/required-string", (0, Value::Null));
+    assert_eq!(hold("flat", required, &[]), passes);
+    let unfaithful = hold("flat", required, &["--fail-on", "unfaithful,invalid"]);
+    assert_eq!(unfaithful, (1, json!("unfaithful/client/accepts-more")));
+    let invalid = hold("brittle", required, &["--fail-on", "unfaithful,invalid"]);
+    assert_eq!(invalid, (1, json!("invalid/server/required")));
+    assert_eq!(hold("sieve", required, &["--fail-on", "unfaithful,invalid"]), passes);
+    assert_eq!(hold("brittle", "classic/property-proto", &["--fail-on", "lost"]), passes);
+}
+
+#[test]
+fn shrinking_keeps_the_point_of_a_case() {
+    let found = report(&Sandbox::new(), "brittle", &["--case", "envelope/icon-javascript"]);
+    let list = found["failures"][0]["list"].as_str().unwrap();
+    assert!(list.contains(r#""src":"javascript:alert(1)""#) && list.len() < 100, "{list}");
 }
 
 #[test]
@@ -179,7 +253,7 @@ fn hostile_text_stays_text_in_every_report() {
 #[test]
 fn a_trial_that_cannot_be_held_says_why() {
     let sandbox = Sandbox::new();
-    sandbox.write("newer.json", r#"{"format": 2}"#);
+    sandbox.write("newer.json", r#"{"format": 3}"#);
     let toolsieve = env!("CARGO_BIN_EXE_toolsieve");
     for (args, cause) in [
         (&["--", "./absent"][..], "cannot start `./absent`"),
@@ -188,7 +262,7 @@ fn a_trial_that_cannot_be_held_says_why() {
             "must pass on a healthy list first, but the outcome is `crashed`",
         ),
         (&["--case", "class", "--", "x"], "nothing is named \"class\""),
-        (&["--baseline", "newer.json", "--", "x"], "newer.json has format 2"),
+        (&["--baseline", "newer.json", "--", "x"], "newer.json has format 3"),
         (&["--baseline", "absent.json", "--", "x"], "cannot read absent.json"),
     ] {
         let run = sandbox.run(&[&["trial"], args].concat());

@@ -1,13 +1,14 @@
 //! What a client is tried on.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
 use toolsieve_generators::{Defect, Generator};
 use toolsieve_wire::serve::{Fault, Layer};
 
-use super::exhibit::Exhibit;
+use super::list::List;
 
 /// Three tools, so that there are pages to lose.
 const HEALTHY: &str = concat!(
@@ -33,7 +34,13 @@ pub(crate) enum Suite {
     Files,
 }
 
-pub(crate) struct Subject {
+impl fmt::Display for Suite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+pub(crate) struct Case {
     pub(crate) name: String,
     pub(crate) suite: Suite,
     origin: Origin,
@@ -48,8 +55,8 @@ enum Origin {
 
 /// What one run asks of the client.
 pub(super) enum Task {
-    List(Exhibit),
-    Paging(Exhibit, Fault),
+    List(List),
+    Paging(List, Fault),
     Call(Call),
 }
 
@@ -60,33 +67,33 @@ pub(super) struct Call {
     pub(super) published: bool,
 }
 
-impl Subject {
-    /// The built-in subjects of every suite, with one generated list for each seed.
-    pub(crate) fn all(seeds: impl Iterator<Item = u64>) -> impl Iterator<Item = Subject> {
-        let subject = |suite, name, origin| Subject { name, suite, origin };
+impl Case {
+    /// The built-in cases of every suite, with one generated list for each seed.
+    pub(crate) fn all(seeds: impl Iterator<Item = u64>) -> impl Iterator<Item = Case> {
+        let case_of = |suite, name, origin| Case { name, suite, origin };
         let cases =
             toolsieve_corpus::cases().iter().filter(|case| case.is_plain()).map(move |case| {
-                subject(Suite::Corpus, case.name().to_owned(), Origin::Bytes(case.bytes().into()))
+                case_of(Suite::Corpus, case.name().to_owned(), Origin::Bytes(case.bytes().into()))
             });
         let generated = seeds.map(move |seed| {
-            subject(Suite::Generated, format!("generated/{seed}"), Origin::Seed(seed))
+            case_of(Suite::Generated, format!("generated/{seed}"), Origin::Seed(seed))
         });
         let faults = [None].into_iter().chain(Fault::ALL.iter().copied().map(Some));
-        cases.chain(generated).chain(faults.flat_map(Subject::of_fault))
+        cases.chain(generated).chain(faults.flat_map(Case::of_fault))
     }
 
-    fn of_fault(fault: Option<Fault>) -> Vec<Subject> {
+    fn of_fault(fault: Option<Fault>) -> Vec<Case> {
         let name = format!("fault/{}", fault.map_or("clean", Fault::name));
         let call = |published| Origin::Call(Call { fault, published });
         match fault.map(|fault| (fault, fault.layer())) {
             Some((fault, Layer::Paging)) => {
-                vec![Subject { name, suite: Suite::Paging, origin: Origin::Paging(fault) }]
+                vec![Case { name, suite: Suite::Paging, origin: Origin::Paging(fault) }]
             }
             Some((_, Layer::Transport)) => {
-                vec![Subject { name, suite: Suite::Transport, origin: call(true) }]
+                vec![Case { name, suite: Suite::Transport, origin: call(true) }]
             }
             _ => Vec::from([("hidden", false), ("published", true)].map(|(schema, published)| {
-                Subject {
+                Case {
                     name: format!("{name}/{schema}"),
                     suite: Suite::Results,
                     origin: call(published),
@@ -95,17 +102,17 @@ impl Subject {
         }
     }
 
-    pub(crate) fn file(path: &Path, bytes: Vec<u8>) -> Subject {
+    pub(crate) fn file(path: &Path, bytes: Vec<u8>) -> Case {
         let name = path.display().to_string();
-        Subject { name, suite: Suite::Files, origin: Origin::Bytes(bytes.into()) }
+        Case { name, suite: Suite::Files, origin: Origin::Bytes(bytes.into()) }
     }
 
     /// A list that every client must keep.
-    pub(super) fn control() -> Subject {
-        Subject::file(Path::new("control"), HEALTHY.into())
+    pub(super) fn control() -> Case {
+        Case::file(Path::new("control"), HEALTHY.into())
     }
 
-    /// Whether this is the subject `wanted`, or one in that group.
+    /// Whether this is the case `wanted`, or one in that group.
     pub(crate) fn is_within(&self, wanted: &str) -> bool {
         let rest = self.name.strip_prefix(wanted.trim_end_matches('/'));
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -113,17 +120,10 @@ impl Subject {
 
     pub(super) fn task(&self) -> Task {
         match &self.origin {
-            Origin::Bytes(bytes) => Task::List(Exhibit::new(bytes.to_vec())),
-            Origin::Seed(seed) => Task::List(Exhibit::new(generate(*seed))),
+            Origin::Bytes(bytes) => Task::List(List::new(bytes.to_vec())),
+            Origin::Seed(seed) => Task::List(List::new(generate(*seed))),
             Origin::Call(call) => Task::Call(*call),
-            Origin::Paging(fault) => {
-                let mut exhibit = Exhibit::new(HEALTHY.into());
-                // Giving up is a sound answer to pages that never end.
-                if fault.is_endless() {
-                    exhibit.healthy.clear();
-                }
-                Task::Paging(exhibit, *fault)
-            }
+            Origin::Paging(fault) => Task::Paging(List::new(HEALTHY.into()), *fault),
         }
     }
 }
