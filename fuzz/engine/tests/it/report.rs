@@ -49,6 +49,12 @@ fn the_page_says_how_to_run_it_again() {
 }
 
 #[test]
+fn only_what_is_folded_starts_closed() {
+    let html = page("T").html().unwrap();
+    assert_eq!((html.matches("</details>").count(), html.matches(" open>").count()), (4, 3));
+}
+
+#[test]
 fn junit_fails_on_news_and_skips_what_is_known() {
     let junit = page("T").junit().unwrap();
     assert!(junit.starts_with("<?xml") && junit.contains(r#"tests="4" failures="2""#), "{junit}");
