@@ -25,6 +25,7 @@ pub mod inert;
 mod intake;
 mod json;
 mod limits;
+mod model;
 mod pattern;
 pub mod policy;
 pub mod registry;

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::bound::graph::{Graph, ROOT, Role, resolve};
+use super::bound::graph::{Graph, ROOT};
 use super::bound::pattern::Pattern;
 use super::check::MAX_PROBLEMS;
 use super::explain::{child, describe, list, quote};
 use super::validator::Validator;
 use super::{Bound, Cause, Check, Outcome, Problem, parse};
+use crate::model::{self, Json, Keyword, Outline, Role, Text};
 
 /// A compiled `inputSchema`.
 pub(super) struct Arguments {
@@ -23,12 +24,14 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    pub(super) fn compile(mut schema: Value, allow_unknown: bool) -> Result<Arguments, Problem> {
-        let open = allow_unknown || allows_more(&schema);
-        let closed = open || close(&mut schema);
-        let validator = Validator::compile(&schema)?;
+    pub(super) fn compile(outline: &Outline, allow_unknown: bool) -> Result<Arguments, Problem> {
+        let open = allow_unknown || allows_more(outline);
+        let plain = is_plain(outline);
+        let says_so = outline.schema(model::ROOT).get("additionalProperties").is_some();
+        let close = !open && plain && !says_so && describes_its_arguments(outline);
+        let validator = Validator::compile(outline, close)?;
         let known = (!open).then(|| Known::of(&validator.graph));
-        Ok(Arguments { validator, known, closed })
+        Ok(Arguments { validator, known, closed: open || close || (plain && says_so) })
     }
 
     #[inline]
@@ -101,61 +104,37 @@ fn encoded_structure(member: &RawValue) -> Option<Box<RawValue>> {
 }
 
 /// Whether the root, or what it is a reference to, says that other properties are welcome.
-fn allows_more(root: &Value) -> bool {
-    let target = |schema: &&Value| resolve(root, schema.get("$ref")?.as_str()?);
+fn allows_more(outline: &Outline) -> bool {
     // Intake has ruled out a loop of references.
-    std::iter::successors(Some(root), target)
+    std::iter::successors(Some(model::ROOT), |&site| outline.target(site))
+        .map(|site| outline.schema(site))
         .find_map(|schema| {
             schema.get("additionalProperties").or(schema.get("unevaluatedProperties"))
         })
-        .is_some_and(|rest| rest != false)
+        .is_some_and(|rest| *rest != Json::Bool(false))
 }
 
-/// Makes a plain root refuse unknown arguments, and says whether it was one.
-fn close(root: &mut Value) -> bool {
-    const NAMING: [&str; 9] = [
-        "$ref",
-        "allOf",
-        "anyOf",
-        "oneOf",
-        "if",
-        "then",
-        "else",
-        "dependentSchemas",
-        "dependentRequired",
-    ];
-    // Only the arguments are closed, not the nested values that share their schema.
-    if refers_to_root(root) || NAMING.iter().any(|keyword| root.get(keyword).is_some()) {
-        return false;
-    }
-    if root.get("additionalProperties").is_some() {
-        return true;
-    }
-    let described =
-        |name: &Value| name.as_str().is_some_and(|name| root["properties"].get(name).is_some());
-    let plain =
-        root.get("properties").is_some_and(|properties| properties != &Value::Object(Map::new()))
-            && root["required"].as_array().into_iter().flatten().all(described);
-    if plain {
-        root["additionalProperties"] = false.into();
-    }
-    plain
+/// Whether only the root itself names arguments, and no nested value shares its schema.
+fn is_plain(outline: &Outline) -> bool {
+    let names_more = |keyword: Keyword| {
+        keyword.is_composition() && !matches!(keyword, Keyword::Not | Keyword::PatternProperties)
+    };
+    let members = outline.schema(model::ROOT).members().iter();
+    !members.filter_map(|(name, _)| Keyword::from_name(name)).any(names_more)
+        && outline.targets().all(|target| target != model::ROOT)
 }
 
-fn refers_to_root(value: &Value) -> bool {
-    match value {
-        Value::Object(members) => {
-            members.get("$ref").is_some_and(|target| target == "#")
-                || members.values().any(refers_to_root)
-        }
-        Value::Array(items) => items.iter().any(refers_to_root),
-        _ => false,
-    }
+/// Whether the root has properties, and they cover what it requires.
+fn describes_its_arguments(outline: &Outline) -> bool {
+    let properties = outline.under(model::ROOT, Keyword::Properties);
+    let described: BTreeSet<_> = properties.filter_map(|site| outline.key(site)).collect();
+    let required = outline.schema(model::ROOT).items_of("required").iter();
+    !described.is_empty() && required.filter_map(Json::as_text).all(|name| described.contains(name))
 }
 
 /// The arguments that a schema names, at its root or through its unions and references.
 struct Known {
-    names: BTreeSet<String>,
+    names: BTreeSet<Text>,
     patterns: Vec<Arc<Pattern>>,
 }
 
@@ -176,7 +155,7 @@ impl Known {
     fn problems(&self, arguments: &Map<String, Value>) -> Result<Vec<Problem>, Bound> {
         let mut problems = Vec::new();
         let mut steps = 0;
-        for name in arguments.keys().filter(|name| !self.names.contains(*name)) {
+        for name in arguments.keys().filter(|name| !self.names.contains(name.as_str())) {
             if !self.matches(name, &mut steps)? {
                 problems.push(self.unknown(name));
             }

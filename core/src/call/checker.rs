@@ -52,24 +52,21 @@ fn compile_input(tool: &Tool, policy: &ServerPolicy) -> Result<Arguments, Proble
     };
     match (tool.definition(), tool.codes().find(blocks_calls)) {
         (Some(definition), None) => {
-            let schema = parse::value(definition.input_schema().as_bytes())?;
-            Arguments::compile(schema, policy.allow_unknown_arguments)
+            Arguments::compile(&definition.model().input, policy.allow_unknown_arguments)
         }
         (_, code) => Err(no_schema("no call to this tool can be checked", tool, code)),
     }
 }
 
 fn compile_output(tool: &Tool) -> Output {
-    let Some(schema) = tool.definition().and_then(|definition| definition.output_schema()) else {
+    let Some(schema) = tool.definition().and_then(|definition| definition.model().output.as_ref())
+    else {
         let lost =
             |code: &Code| *code == Code::OutputSchemaDropped || code.verdict() == Verdict::Unusable;
         let code = tool.codes().find(lost);
         return Output::Nothing(no_schema("the tool has no usable `outputSchema`", tool, code));
     };
-    match (
-        parse::value(schema.as_bytes()).and_then(|schema| Validator::compile(&schema)),
-        cut_from_output(tool),
-    ) {
+    match (Validator::compile(schema, false), cut_from_output(tool)) {
         (Ok(validator), None) => Output::Whole(validator),
         (Ok(validator), code) => {
             Output::Partial(validator, no_schema("a part of `outputSchema` is cut out", tool, code))

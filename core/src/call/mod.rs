@@ -18,7 +18,6 @@ pub use bound::Bound;
 pub use bound::price::price;
 pub use check::{Cause, Check, Outcome, Problem};
 
-pub(crate) use bound::graph::resolve;
 pub(crate) use checker::Checker;
 pub(crate) use explain::quote;
 pub(crate) use parse::unique_keys;

@@ -14,6 +14,7 @@ use super::bound::walk::{self, Question, SHALLOW};
 use super::unique::UniqueItems;
 use super::{Bound, Cause, Problem, explain};
 use crate::inert;
+use crate::model::{Outline, ROOT};
 
 /// Holds [`Bound::CheckDepth`] levels in a debug build. Only the pages that are used cost memory.
 const ROOMY_STACK: usize = 32 << 20;
@@ -28,18 +29,26 @@ pub(super) struct Validator {
 }
 
 impl Validator {
-    pub(super) fn compile(schema: &Value) -> Result<Validator, Problem> {
-        let roomy = Size::of(schema).depth > SHALLOW_TO_COMPILE;
-        let (graph, subschemas) = Graph::of(schema)?;
-        let Some(ceiling) = Ceiling::of(&graph) else {
-            return on_stack(true, || {
-                let gated = tags::gate_branches(schema, &subschemas);
-                let (graph, _) = Graph::of(&gated)?;
-                Ok(Validator { compiled: build(&gated)?, graph, free: false })
-            })?;
+    /// With `close`, the root refuses the properties that it does not name.
+    pub(super) fn compile(outline: &Outline, close: bool) -> Result<Validator, Problem> {
+        let compile = |outline: &Outline, mut graph: Graph| {
+            let mut schema = outline.schema(ROOT).to_value();
+            if close {
+                schema["additionalProperties"] = false.into();
+                graph.close_root();
+            }
+            let free = Ceiling::of(&graph).is_some_and(Ceiling::admits_every_value);
+            Ok(Validator { compiled: build(&schema)?, graph, free })
         };
-        let compiled = on_stack(roomy || graph.has_references(), || build(schema))??;
-        Ok(Validator { compiled, graph, free: ceiling.admits_every_value() })
+        let graph = Graph::of(outline)?;
+        let is_deep = Size::of_json(outline.schema(ROOT)).depth > SHALLOW_TO_COMPILE;
+        if !graph.has_references() || Ceiling::of(&graph).is_some() {
+            return on_stack(is_deep || graph.has_references(), || compile(outline, graph))?;
+        }
+        on_stack(true, || {
+            let gated = Outline::new("", &tags::gate_branches(outline));
+            compile(&gated, Graph::of(&gated)?)
+        })?
     }
 
     #[inline]

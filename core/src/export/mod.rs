@@ -16,9 +16,7 @@
 //! An export may accept more than the server does, so check each restored call against the tool's
 //! own schema. Time, memory and the size of the result are linear in the size of the tools.
 
-mod json;
 mod names;
-mod outline;
 mod patch;
 mod provider;
 mod rebuild;
@@ -28,18 +26,16 @@ mod schema;
 mod spans;
 mod survey;
 mod tool;
-mod types;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use self::json::Json;
-use self::outline::Outline;
 pub use self::provider::Provider;
 use self::rebuild::CallMap;
 pub use self::rebuild::RestoreError;
 use self::report::{Quoted, Report};
 use self::rules::{Envelope, Rules};
+use crate::model::{Json, Outline};
 use crate::{Code, Definition, Finding, Tool};
 
 /// Fits tools to one provider.
@@ -152,11 +148,11 @@ impl Exporter {
         name: &str,
         report: &mut Report,
     ) -> Option<(String, Option<CallMap>)> {
-        let tool = Json::parse(definition.as_json().as_bytes()).ok()?;
-        self.survey_members(&tool, report);
-        let description = tool::description(&tool, name, &self.rules, report);
-        let fitted = schema::fit(tool.get("inputSchema")?, &self.rules, report)?;
-        let json = tool::wrap(&tool, name, description, &fitted, self.envelope()).to_text();
+        let model = definition.model();
+        self.survey_members(&model.tool, report);
+        let description = tool::description(&model.tool, name, &self.rules, report);
+        let fitted = schema::fit(&model.input, &self.rules, report)?;
+        let json = tool::wrap(model, name, description, &fitted, self.envelope()).to_text();
         Some((json, fitted.calls))
     }
 }

@@ -4,8 +4,8 @@
 //! error in a public bug report (`owner/repository#number` on GitHub), and *unconfirmed* is a third
 //! party's claim. Where sources disagree, the tighter rule is taken.
 
-use super::json::Object;
 use super::rules::{Alphabet, Description, Envelope, Rules, Strict, Subset, providers};
+use crate::model::Object;
 
 providers! {
     /// MCP hosts, those of older revisions included.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
-use super::outline::{Outline, SiteId};
+use crate::model::{Outline, SiteId};
 use crate::{Code, Finding, inert};
 
 /// Past this many, only the first finding of each further code is listed.
@@ -31,7 +31,7 @@ impl Report {
     pub(super) fn at(
         &mut self,
         code: Code,
-        (outline, site, keyword): (&Outline<'_>, SiteId, &str),
+        (outline, site, keyword): (&Outline, SiteId, &str),
         message: impl Display,
     ) {
         if self.has_room_for(code) && self.places.insert((code, site, keyword.to_owned())) {

@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Provider;
-use super::json::{Json, Object};
 use crate::ParseError;
+use crate::model::{Json, Object};
 
 macro_rules! providers {
     ($($(#[$doc:meta])* $variant:ident => $rules:expr;)*) => {

@@ -1,13 +1,12 @@
 //! Chooses how an input schema goes out: as it is, or rebuilt.
 
-use super::json::Json;
-use super::outline::{Outline, ROOT};
 use super::patch::{filling_would_loosen, patch};
 use super::rebuild::{CallMap, Obstacle, rebuild};
 use super::report::Report;
 use super::rules::Rules;
 use super::survey::survey;
 use crate::Code;
+use crate::model::{Json, Keyword, Outline, ROOT};
 
 /// An input schema that a provider accepts.
 pub(super) struct Fitted {
@@ -18,14 +17,13 @@ pub(super) struct Fitted {
 }
 
 /// `None` if the tool has to be left out.
-pub(super) fn fit(schema: &Json, rules: &Rules, report: &mut Report) -> Option<Fitted> {
-    let outline = Outline::new("inputSchema", schema);
-    let id = match (attempt(&outline, rules, report), rules.strict) {
+pub(super) fn fit(outline: &Outline, rules: &Rules, report: &mut Report) -> Option<Fitted> {
+    let id = match (attempt(outline, rules, report), rules.strict) {
         (Ok(fitted), _) => return Some(fitted),
         (Err(obstacle), Some(strict)) => {
             let message = format_args!("the tool goes out non-strict: {obstacle}");
-            report.at(Code::ExportNotStrict, (&outline, obstacle.site(), ""), message);
-            match attempt(&outline, &strict.otherwise.rules(), report) {
+            report.at(Code::ExportNotStrict, (outline, obstacle.site(), ""), message);
+            match attempt(outline, &strict.otherwise.rules(), report) {
                 Ok(fitted) => return Some(fitted),
                 Err(_) => strict.otherwise.as_str(),
             }
@@ -33,12 +31,12 @@ pub(super) fn fit(schema: &Json, rules: &Rules, report: &mut Report) -> Option<F
         (Err(_), None) => rules.id,
     };
     let message = format_args!("the tool is left out: fitting it to {id} costs too much");
-    report.at(Code::ExportTooCostly, (&outline, ROOT, ""), message);
+    report.at(Code::ExportTooCostly, (outline, ROOT, ""), message);
     None
 }
 
 /// Adds to `report` only if it succeeds.
-fn attempt(outline: &Outline<'_>, rules: &Rules, report: &mut Report) -> Result<Fitted, Obstacle> {
+fn attempt(outline: &Outline, rules: &Rules, report: &mut Report) -> Result<Fitted, Obstacle> {
     let mut found = survey(outline, rules);
     let patchable = |code| {
         matches!(
@@ -74,9 +72,9 @@ fn attempt(outline: &Outline<'_>, rules: &Rules, report: &mut Report) -> Result<
 }
 
 /// Converters between a host and its provider lose the target of any other reference.
-fn refers_only_to_definitions(outline: &Outline<'_>) -> bool {
-    outline.targets().into_values().all(|target| {
-        let site = &outline.sites[target];
-        site.parent == ROOT && (target == ROOT || matches!(site.keyword, "$defs" | "definitions"))
+fn refers_only_to_definitions(outline: &Outline) -> bool {
+    outline.targets().all(|target| {
+        outline.parent(target) == ROOT
+            && matches!(outline.keyword(target), None | Some(Keyword::Defs | Keyword::Definitions))
     })
 }

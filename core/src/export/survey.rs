@@ -3,17 +3,15 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
-use super::json::Json;
-use super::outline::{Outline, ROOT, SiteId};
 use super::report::{Quoted, Report};
 use super::rules::{Rules, Strict};
-use super::types::Types;
 use crate::Code;
+use crate::model::{Json, Keyword, Outline, ROOT, SiteId, Types};
 
-pub(super) fn survey(outline: &Outline<'_>, rules: &Rules) -> Report {
+pub(super) fn survey(outline: &Outline, rules: &Rules) -> Report {
     let mut survey = Survey { outline, rules, report: Report::default() };
     survey.root();
-    for site in 0..outline.sites.len() {
+    for site in outline.sites() {
         survey.site(site);
     }
     if let Some(strict) = rules.strict {
@@ -23,7 +21,7 @@ pub(super) fn survey(outline: &Outline<'_>, rules: &Rules) -> Report {
 }
 
 struct Survey<'a> {
-    outline: &'a Outline<'a>,
+    outline: &'a Outline,
     rules: &'a Rules,
     report: Report,
 }
@@ -48,24 +46,24 @@ impl Survey<'_> {
     }
 
     fn site(&mut self, site: SiteId) {
-        let (rules, place) = (self.rules, &self.outline.sites[site]);
-        let is_property = place.keyword == "properties";
+        let (rules, holder) = (self.rules, self.outline.keyword(site));
+        let is_property = holder == Some(Keyword::Properties);
         if let (true, Some(key), Some(alphabet)) = (is_property, self.outline.key(site), rules.key)
             && !alphabet.admits(key)
         {
             let what = format_args!("the property name {}: it takes {alphabet}", Quoted(key));
             self.refuses(Code::ExportPropertyName, site, "", what);
         }
-        if let ("patternProperties", Some(key)) = (place.keyword, self.outline.key(site))
+        if let (Some(Keyword::PatternProperties), Some(key)) = (holder, self.outline.key(site))
             && !rules.takes_pattern(key)
         {
             self.refuses(Code::ExportKeyword, site, "", "Unicode escapes in a pattern");
         }
-        if place.level - 1 == rules.max_depth {
+        if self.outline.level(site) - 1 == rules.max_depth {
             let what = format_args!("more than {} levels of nesting", rules.max_depth);
             self.refuses(Code::ExportTooLarge, site, "", what);
         }
-        match place.schema {
+        match self.outline.schema(site) {
             Json::Object(_) => self.object(site),
             Json::Bool(_) if is_property && !rules.boolean_properties => {
                 self.refuses(
@@ -75,7 +73,7 @@ impl Survey<'_> {
                     "a boolean as a property's schema",
                 );
             }
-            Json::Bool(_) if rules.needs_type && place.keyword != "additionalProperties" => {
+            Json::Bool(_) if rules.needs_type && holder != Some(Keyword::AdditionalProperties) => {
                 self.refuses(Code::ExportTypeMissing, site, "", "a schema without `type`");
             }
             Json::Bool(_) => {}
@@ -133,7 +131,7 @@ impl Survey<'_> {
                 self.refuses(Code::ExportKeyword, site, keyword, what);
             }
         }
-        let properties = self.outline.under(site, "properties");
+        let properties = self.outline.under(site, Keyword::Properties);
         let known: HashSet<&str> =
             properties.filter_map(|p| Some(&**self.outline.key(p)?)).collect();
         if let Some(name) = required(schema).find(|name| !known.contains(name)) {
@@ -149,7 +147,7 @@ impl Survey<'_> {
             self.refuses(Code::ExportObjectOpen, site, "", what);
         }
         let required: HashSet<&str> = required(schema).collect();
-        for property in self.outline.under(site, "properties") {
+        for property in self.outline.under(site, Keyword::Properties) {
             if let Some(name) = self.outline.key(property).filter(|key| !required.contains(&***key))
             {
                 let what = format_args!("the optional property {}", Quoted(name));
@@ -162,11 +160,11 @@ impl Survey<'_> {
         let (mut properties, mut members, mut chars) = (0, 0, 0);
         let length =
             |value: &Json| value.as_str().map_or_else(|| value.size(), |s| s.chars().count());
-        for (id, site) in self.outline.sites.iter().enumerate() {
-            let allowed = site.schema.items_of("enum");
-            let allowed_chars: usize =
-                allowed.iter().chain(site.schema.get("const")).map(length).sum();
-            properties += usize::from(site.keyword == "properties");
+        for id in self.outline.sites() {
+            let schema = self.outline.schema(id);
+            let allowed = schema.items_of("enum");
+            let allowed_chars: usize = allowed.iter().chain(schema.get("const")).map(length).sum();
+            properties += usize::from(self.outline.keyword(id) == Some(Keyword::Properties));
             members += allowed.len();
             chars += allowed_chars + self.outline.key(id).map_or(0, |key| key.chars().count());
             if allowed.len() > strict.long_enum && allowed_chars > strict.max_long_enum_chars {

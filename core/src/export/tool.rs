@@ -1,12 +1,11 @@
 //! What surrounds a tool's input schema: its name, its description and the provider's wrapper.
 
-use super::json::{Json, Object};
-use super::outline::Outline;
 use super::patch::patch;
 use super::report::{Quoted, Report};
 use super::rules::{Description, Envelope, Rules};
 use super::schema::Fitted;
 use crate::Code;
+use crate::model::{Json, Model, Object};
 
 pub(super) fn survey_name(name: &str, rules: &Rules, report: &mut Report) {
     if let Some(alphabet) = rules.name.filter(|alphabet| !alphabet.admits(name)) {
@@ -69,7 +68,7 @@ pub(super) fn description(
 }
 
 pub(super) fn wrap(
-    tool: &Json,
+    model: &Model,
     name: &str,
     description: Option<Json>,
     fitted: &Fitted,
@@ -81,22 +80,20 @@ pub(super) fn wrap(
         head.push("description", description);
     }
     match envelope {
-        Envelope::Mcp => in_mcp_form(tool, head.with("inputSchema", schema)),
+        Envelope::Mcp => in_mcp_form(model, head.with("inputSchema", schema)),
         Envelope::Own { wrap, .. } => wrap(head, schema, fitted.strict),
     }
     .into()
 }
 
 /// The tool with the members of `fitted` in the place of its own.
-fn in_mcp_form(tool: &Json, fitted: Object) -> Object {
+fn in_mcp_form(model: &Model, fitted: Object) -> Object {
     let mut form = Object::new();
-    for (member, value) in tool.members() {
-        match &**member {
-            "description" if fitted.get(member).is_none() => {}
-            "outputSchema" if !describes_objects(value) => {}
-            "outputSchema" => {
-                form.push(member.clone(), patch(&Outline::new("outputSchema", value), false))
-            }
+    for (member, value) in model.tool.members() {
+        match (&**member, &model.output) {
+            ("description", _) if fitted.get(member).is_none() => {}
+            ("outputSchema", _) if !describes_objects(value) => {}
+            ("outputSchema", Some(output)) => form.push(member.clone(), patch(output, false)),
             _ => form.push(member.clone(), value.clone()),
         }
     }

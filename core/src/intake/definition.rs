@@ -1,21 +1,32 @@
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::value::RawValue;
 
 use crate::json::skim;
+use crate::model::Model;
 
 /// A cleaned tool definition. Only intake makes one.
 ///
 /// Its schemas are JSON Schema 2020-12 without `$schema`, identifiers or anchors. Every reference
 /// is a plain `#/pointer` within its own schema.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Definition {
-    pub(super) name: Arc<str>,
-    pub(super) json: Box<str>,
+    name: Arc<str>,
+    json: Box<str>,
+    model: OnceLock<Arc<Model>>,
 }
 
 impl Definition {
+    pub(super) fn new(name: Arc<str>, json: Box<str>) -> Definition {
+        Definition { name, json, model: OnceLock::new() }
+    }
+
+    /// The definition parsed, with its schemas as graphs. It is built on first use.
+    pub(crate) fn model(&self) -> &Model {
+        self.model.get_or_init(|| Arc::new(Model::of(&self.json)))
+    }
+
     /// The name, exactly as the server sent it.
     pub fn name(&self) -> &str {
         &self.name
@@ -55,6 +66,14 @@ impl Definition {
         skim::member(self.json.as_bytes(), name).map(|value| &self.json[value])
     }
 }
+
+impl PartialEq for Definition {
+    fn eq(&self, other: &Definition) -> bool {
+        self.json == other.json
+    }
+}
+
+impl Eq for Definition {}
 
 impl fmt::Debug for Definition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

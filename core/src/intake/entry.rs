@@ -90,7 +90,7 @@ fn object(mut work: Work<'_>, out: &mut String) -> (Option<Name>, Option<Definit
         return (Some((name, at)), None, Risk::High);
     }
     let risk = risk::declared(&name, envelope.hints, work.intake.trusted);
-    let definition = write(&mut work, out).map(|json| Definition { name: Arc::clone(&name), json });
+    let definition = write(&mut work, out).map(|json| Definition::new(Arc::clone(&name), json));
     (Some((name, at)), definition, risk)
 }
 

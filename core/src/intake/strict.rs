@@ -1,6 +1,7 @@
 //! The `strict` profile: a closed object of flat fields.
 
 use crate::json::{Kind, NameSet, NodeId};
+use crate::model::Keyword;
 use crate::schema::{self, Role};
 use crate::work::{Listening, Work};
 use crate::{Code, Limit, pattern};
@@ -85,7 +86,7 @@ fn text(work: &mut Work<'_>, value: NodeId, (max_chars, written): (usize, &'stat
 fn leave_out(work: &mut Work<'_>, value: NodeId) {
     let key = work.draft.key_of(value);
     // Composition has its finding from the standard reading.
-    if key != "$schema" && !schema::is_composition(key) {
+    if key != "$schema" && !Keyword::from_name(key).is_some_and(Keyword::is_composition) {
         work.note(Code::StrictLeftOut, value - 1);
     }
     work.draft.remove(value);

@@ -24,8 +24,11 @@ pub(crate) fn push_segment(pointer: &mut String, segment: impl Iterator<Item = c
 }
 
 /// The key that one segment stands for.
-pub(crate) fn key(segment: &str) -> String {
-    segment.replace("~1", "/").replace("~0", "~")
+pub(crate) fn key(segment: &str) -> Cow<'_, str> {
+    if !segment.contains('~') {
+        return Cow::Borrowed(segment);
+    }
+    Cow::Owned(segment.replace("~1", "/").replace("~0", "~"))
 }
 
 /// Decodes what follows a `#`. A `%` that starts no escape stands for itself, as its sender meant.

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::fields::Fields;
+use super::fields::{self, Differences, MAX_LISTED};
 use super::server::holders;
 use crate::call::quote;
 use crate::fingerprint::canonical_form;
@@ -13,8 +13,6 @@ use crate::{Code, Definition, Fingerprint, Status, Tool, ToolList, Verdict};
 
 /// A size has exploded when it has grown by this factor and by this many bytes.
 const EXPLOSION: (usize, usize) = (3, 1024);
-/// Events of one kind that are listed for one tool.
-const MAX_EVENTS: usize = 50;
 
 /// What happened to a tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -225,7 +223,7 @@ fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
         let (old, new) = (unknown_keywords(old), unknown_keywords(new));
         events.extend(
             new.difference(&old)
-                .take(MAX_EVENTS)
+                .take(MAX_LISTED)
                 .cloned()
                 .map(|pointer| Event::UnknownKeyword { pointer }),
         );
@@ -239,13 +237,20 @@ fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
 }
 
 fn definition_events(old: &Definition, new: &Definition) -> Vec<Event> {
-    let (before, after) = (Fields::of(old), Fields::of(new));
-    let required = after.newly_required(&before).map(|field| Event::RequiredFieldAdded { field });
-    let removed = after.removed(&before).map(|field| Event::FieldRemoved { field });
-    let reworded = (old.description() != new.description()).then_some(None);
-    let reworded = reworded.into_iter().chain(after.reworded(&before).map(Some));
-    let reworded = reworded.map(|field| Event::DescriptionChanged { field }).take(MAX_EVENTS);
-    required.take(MAX_EVENTS).chain(removed.take(MAX_EVENTS)).chain(reworded).collect()
+    let mut fields = Differences::default();
+    if old.input_schema() != new.input_schema() {
+        let bytes = old.as_json().len() + new.as_json().len();
+        fields = fields::compare(&old.model().input, &new.model().input, bytes);
+    }
+    let Differences { newly_required, removed, reworded } = fields;
+    let required = newly_required.into_iter().map(|field| Event::RequiredFieldAdded { field });
+    let removed = removed.into_iter().map(|field| Event::FieldRemoved { field });
+    let own = (old.description() != new.description()).then_some(None);
+    let reworded = own.into_iter().chain(reworded.into_iter().map(Some));
+    required
+        .chain(removed)
+        .chain(reworded.map(|field| Event::DescriptionChanged { field }))
+        .collect()
 }
 
 /// Spacing and escapes add nothing to it.

@@ -1,153 +1,211 @@
-//! A tool's arguments by their paths, wherever in the schema they are declared.
+//! Compares the arguments of two input schemas, wherever in them they are declared.
+//!
+//! Both schemas are walked together, nearest fields first. What recursion or a shared definition
+//! reaches along many paths is compared once, under the shortest.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use serde_json::Value;
+use crate::model::{Json, Keyword, Outline, ROOT, Reach, Role, SiteId, Slot, Text};
 
-use crate::Definition;
-use crate::call::resolve;
-
-/// Recursion and shared definitions make the paths endless, so only the nearest are compared.
-const MAX_DEPTH: usize = 4;
+/// Unions and references can still multiply the pairs to compare. So the walk may take one step
+/// for this many bytes of the two definitions, and what lies further in is left out.
+const BYTES_PER_STEP: usize = 4;
+/// Fields that are listed for each kind of change.
+pub(super) const MAX_LISTED: usize = 50;
 const MAX_PATH_BYTES: usize = 512;
-const MAX_WORK: usize = 20_000;
 
-type Path = Vec<String>;
-const ITEM: &str = "[]";
+/// The paths of the fields that differ, nearest first.
+#[derive(Default)]
+pub(super) struct Differences {
+    pub(super) newly_required: Vec<String>,
+    pub(super) removed: Vec<String>,
+    pub(super) reworded: Vec<String>,
+}
 
+/// The way from a value to one inside it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Step<'s> {
+    Property(&'s str),
+    Position(usize),
+    Item,
+    Member,
+    Name,
+}
+
+/// The subschemas of one value, each with whether it applies whatever branch is taken.
+type Places = Vec<(SiteId, bool)>;
+
+/// What a schema says about one value.
 #[derive(Default)]
 struct Field {
     required: bool,
-    /// Hashes of the descriptions that apply to it.
-    wording: BTreeSet<u64>,
+    places: Places,
 }
 
-pub(super) struct Fields {
-    all: BTreeMap<Path, Field>,
-    /// Paths up to this length have all been found.
-    known_depth: usize,
+/// The same, once references and unions are followed.
+#[derive(Default)]
+struct Described<'s> {
+    wording: Vec<&'s Text>,
+    inside: BTreeMap<Step<'s>, Field>,
 }
 
-struct Place<'s> {
-    schema: &'s Value,
-    path: Path,
-    /// Whether the schema applies whatever branch is taken.
-    certain: bool,
+struct Walk<'s> {
+    steps_left: usize,
+    /// For each path but the empty one, which is 0: the path before its last step, and that step.
+    paths: Vec<(usize, Step<'s>)>,
+    found: Differences,
 }
 
-impl Fields {
-    pub(super) fn of(definition: &Definition) -> Fields {
-        let tool = definition.to_value();
-        let root = &tool["inputSchema"];
-        let mut fields = Fields { all: BTreeMap::new(), known_depth: MAX_DEPTH };
+/// `bytes` is the size of the two definitions together.
+pub(super) fn compare(old: &Outline, new: &Outline, bytes: usize) -> Differences {
+    let mut walk = Walk {
+        steps_left: bytes / BYTES_PER_STEP,
+        paths: Vec::new(),
+        found: Differences::default(),
+    };
+    walk.run(old, new);
+    walk.found
+}
+
+impl<'s> Walk<'s> {
+    /// `None` if the steps have run out.
+    fn run(&mut self, old: &'s Outline, new: &'s Outline) -> Option<()> {
+        let mut pending = VecDeque::from([(0, [vec![(ROOT, true)], vec![(ROOT, true)]])]);
         let mut seen = HashSet::new();
-        let mut work = 0;
-        let mut pending = VecDeque::from([Place { schema: root, path: Vec::new(), certain: true }]);
-        // A path is finished before any longer one is begun.
-        while let Some(place) = pending.pop_front() {
-            if work > MAX_WORK {
-                fields.known_depth = fields.known_depth.min(place.path.len().saturating_sub(1));
-                break;
+        while let Some((path, [before, after])) = pending.pop_front() {
+            let [before, after] = [past_references(old, before), past_references(new, after)];
+            let is_leaf = |outline, places: &Places| places.iter().all(|it| is_leaf(outline, it.0));
+            let can_repeat = !is_leaf(old, &before) || !is_leaf(new, &after);
+            if can_repeat && !seen.insert((before.clone(), after.clone())) {
+                continue;
             }
-            if seen.insert((std::ptr::from_ref(place.schema), place.path.clone(), place.certain)) {
-                work += fields.note(&place);
-                in_place(root, &place).for_each(|next| pending.push_front(next));
-                if pending.len() < MAX_WORK {
-                    pending.extend(inside(&place));
-                } else {
-                    fields.known_depth = fields.known_depth.min(place.path.len());
+            let (before, mut after) = (self.describe(old, before)?, self.describe(new, after)?);
+            if before.wording != after.wording {
+                self.note(|found| &mut found.reworded, path, None);
+            }
+            for (step, field) in &after.inside {
+                if field.required && !before.inside.get(step).is_some_and(|old| old.required) {
+                    self.note(|found| &mut found.newly_required, path, Some(*step));
                 }
             }
-            work += 1;
+            for (step, field) in before.inside {
+                if let Some(now) = after.inside.remove(&step) {
+                    self.paths.push((path, step));
+                    pending.push_back((self.paths.len(), [field.places, now.places]));
+                } else if matches!(step, Step::Property(_) | Step::Position(_)) {
+                    self.note(|found| &mut found.removed, path, Some(step));
+                }
+            }
         }
-        fields
+        Some(())
     }
 
-    /// Returns the work that it took.
-    fn note(&mut self, place: &Place<'_>) -> usize {
-        let description = place.schema["description"].as_str();
-        let hash = |text: &str| {
-            let mut hasher = DefaultHasher::new();
-            text.hash(&mut hasher);
-            hasher.finish()
-        };
-        self.all.entry(place.path.clone()).or_default().wording.extend(description.map(hash));
-        let required = place.schema["required"].as_array().map_or(&[][..], Vec::as_slice);
-        for path in required.iter().filter_map(|name| longer(&place.path, name.as_str()?)) {
-            self.all.entry(path).or_default().required |= place.certain;
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        self.steps_left = self.steps_left.checked_sub(steps)?;
+        Some(())
+    }
+
+    fn describe(&mut self, outline: &'s Outline, mut pending: Places) -> Option<Described<'s>> {
+        let mut described = Described::default();
+        let mut targets = HashSet::new();
+        while let Some((site, certain)) = pending.pop() {
+            let schema = outline.schema(site);
+            let description = schema.get("description").and_then(Json::as_text);
+            self.spend(1 + description.map_or(0, |text| text.len() / 64))?;
+            described.wording.extend(description);
+            for name in schema.items_of("required").iter().filter_map(Json::as_str) {
+                self.spend(1 + name.len() / 64)?;
+                described.inside.entry(Step::Property(name)).or_default().required |= certain;
+            }
+            let target = outline.target(site).map(|target| (target, certain));
+            pending.extend(target.filter(|&target| targets.insert(target)));
+            for (keyword, children) in outline.children(site) {
+                let step = match keyword.reach() {
+                    Reach::Nowhere | Reach::Same(Role::Not) => continue,
+                    Reach::Same(role) => {
+                        let always = role == Role::Part
+                            || (role == Role::Branch && has_one_branch(outline, site));
+                        pending.extend(children.map(|child| (child, certain && always)));
+                        continue;
+                    }
+                    Reach::Property | Reach::Member => Step::Member,
+                    Reach::Position | Reach::Item => Step::Item,
+                    Reach::Name => Step::Name,
+                };
+                for child in children {
+                    let step = match (keyword.reach(), outline.slot(child)) {
+                        (Reach::Property, Slot::Key(name)) => Step::Property(name),
+                        (Reach::Position, Slot::Index(index)) => Step::Position(index),
+                        _ => step,
+                    };
+                    self.spend(1 + outline.key(child).map_or(0, |key| key.len() / 64))?;
+                    let certain = certain && keyword != Keyword::Contains;
+                    described.inside.entry(step).or_default().places.push((child, certain));
+                }
+            }
         }
-        required.len() + description.map_or(0, |text| text.len() / 256)
+        described.wording.sort_unstable();
+        described.wording.dedup();
+        Some(described)
     }
 
-    /// Each field with its counterpart in `other`, where `other` has its parent and would know it.
-    fn beside<'f>(
-        &'f self,
-        other: &'f Fields,
-    ) -> impl Iterator<Item = (String, &'f Field, Option<&'f Field>)> {
-        let depth = self.known_depth.min(other.known_depth);
-        let comparable = move |path: &Path| {
-            path.len() <= depth
-                && path.split_last().is_none_or(|(_, parent)| other.all.contains_key(parent))
-        };
-        let fields = self.all.iter().filter(move |(path, _)| comparable(path));
-        fields
-            .map(|(path, field)| (path.join(".").replace(".[]", ITEM), field, other.all.get(path)))
-    }
-
-    pub(super) fn newly_required<'f>(&'f self, before: &'f Fields) -> impl Iterator<Item = String> {
-        let fields = self.beside(before);
-        fields
-            .filter(|(_, new, old)| new.required && !old.is_some_and(|old| old.required))
-            .map(|(path, ..)| path)
-    }
-
-    pub(super) fn removed<'f>(&'f self, before: &'f Fields) -> impl Iterator<Item = String> {
-        before
-            .beside(self)
-            .filter(|(path, _, new)| new.is_none() && !path.ends_with(ITEM))
-            .map(|(path, ..)| path)
-    }
-
-    pub(super) fn reworded<'f>(&'f self, before: &'f Fields) -> impl Iterator<Item = String> {
-        let fields = self.beside(before);
-        let reworded =
-            fields.filter(|(_, new, old)| old.is_some_and(|old| old.wording != new.wording));
-        reworded.map(|(path, ..)| if path.is_empty() { "inputSchema".into() } else { path })
+    fn note(
+        &mut self,
+        kind: fn(&mut Differences) -> &mut Vec<String>,
+        mut path: usize,
+        last: Option<Step<'s>>,
+    ) {
+        if kind(&mut self.found).len() == MAX_LISTED {
+            return;
+        }
+        let mut steps = Vec::from_iter(last);
+        while let Some(&(outer, step)) = path.checked_sub(1).map(|index| &self.paths[index]) {
+            steps.push(step);
+            path = outer;
+        }
+        kind(&mut self.found).push(written(steps.into_iter().rev()));
     }
 }
 
-fn longer(path: &Path, step: &str) -> Option<Path> {
-    let bytes = path.iter().map(String::len).sum::<usize>() + step.len();
-    (path.len() < MAX_DEPTH && bytes <= MAX_PATH_BYTES)
-        .then(|| [path.as_slice(), &[step.to_owned()]].concat())
+/// A path as people write it, such as `filter.tags[].name`.
+fn written<'s>(steps: impl Iterator<Item = Step<'s>>) -> String {
+    let mut path = String::new();
+    for (index, step) in steps.enumerate() {
+        let dot = if index == 0 { "" } else { "." };
+        match step {
+            _ if path.len() >= MAX_PATH_BYTES => break,
+            Step::Property(name) => {
+                path.extend(dot.chars().chain(name.chars().take(MAX_PATH_BYTES)))
+            }
+            Step::Position(position) => path += &format!("[{position}]"),
+            Step::Item => path += "[]",
+            Step::Member => path.extend([dot, "*"]),
+            Step::Name => path.extend([dot, "(names)"]),
+        }
+    }
+    if path.is_empty() { "inputSchema".to_owned() } else { path }
 }
 
-fn in_place<'s>(root: &'s Value, place: &Place<'s>) -> impl Iterator<Item = Place<'s>> {
-    let schema = place.schema;
-    let listed = move |keyword: &str| schema[keyword].as_array().into_iter().flatten();
-    let target = schema["$ref"].as_str().and_then(|reference| resolve(root, reference));
-    let certain = target.into_iter().chain(listed("allOf")).map(|schema| (schema, place.certain));
-    // `anyOf: [X, null]` is how an optional X is written.
-    let objects =
-        listed("anyOf").chain(listed("oneOf")).filter(|branch| branch["type"] != "null").count();
-    let branches = listed("anyOf")
-        .chain(listed("oneOf"))
-        .map(move |branch| (branch, place.certain && objects == 1));
-    let conditional =
-        schema.get("then").into_iter().chain(schema.get("else")).map(|schema| (schema, false));
-    certain.chain(branches).chain(conditional).map(|(schema, certain)| Place {
-        schema,
-        path: place.path.clone(),
-        certain,
-    })
+/// A reference that stands alone is its target, so that every use of a definition is one pair.
+fn past_references(outline: &Outline, mut places: Places) -> Places {
+    for (site, _) in &mut places {
+        let is_alone = outline.schema(*site).members().len() == 1;
+        *site = outline.target(*site).filter(|_| is_alone).unwrap_or(*site);
+    }
+    places.sort_unstable();
+    places.dedup();
+    places
 }
 
-fn inside<'s>(place: &Place<'s>) -> impl Iterator<Item = Place<'s>> {
-    let properties = place.schema["properties"].as_object().into_iter().flatten();
-    let properties = properties.map(|(name, schema)| (name.as_str(), schema));
-    let children = properties.chain(place.schema.get("items").map(|schema| (ITEM, schema)));
-    children.filter_map(|(step, schema)| {
-        Some(Place { schema, path: longer(&place.path, step)?, certain: place.certain })
-    })
+fn is_leaf(outline: &Outline, site: SiteId) -> bool {
+    outline.target(site).is_none()
+        && outline.children(site).next().is_none()
+        && outline.schema(site).get("required").is_none()
+}
+
+/// `anyOf: [X, null]` is how an optional X is written.
+fn has_one_branch(outline: &Outline, site: SiteId) -> bool {
+    let branches = outline.under(site, Keyword::AnyOf).chain(outline.under(site, Keyword::OneOf));
+    let type_of = |branch| outline.schema(branch).get("type").and_then(Json::as_str);
+    branches.filter(|&branch| type_of(branch) != Some("null")).count() == 1
 }

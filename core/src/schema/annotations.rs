@@ -1,8 +1,8 @@
 //! Keywords that describe a value and constrain nothing. Losing one is cosmetic.
 
-use super::keyword::Keyword;
 use super::walk::Walker;
 use crate::json::{Kind, NodeId};
+use crate::model::Keyword;
 use crate::{Code, Limit};
 
 #[rustfmt::skip]

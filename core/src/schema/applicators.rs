@@ -1,10 +1,9 @@
 //! Keywords that hold one schema, a list of them or definitions.
 
-use super::dialect::Dialect;
-use super::keyword::Keyword;
 use super::walk::{Current, Walker};
 use crate::Code;
 use crate::json::{Kind, NodeId};
+use crate::model::{Dialect, Keyword};
 
 impl Walker<'_, '_> {
     pub(super) fn subschema(&mut self, current: &Current, keyword: Keyword, value: NodeId) {

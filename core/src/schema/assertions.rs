@@ -1,9 +1,8 @@
 //! Keywords that compare a value with constants and bounds.
 
-use super::dialect::Dialect;
-use super::keyword::Keyword;
 use super::walk::{Current, Walker};
 use crate::json::{Document, Kind, NodeId};
+use crate::model::{Dialect, Keyword};
 use crate::work::Work;
 use crate::{Code, Limit};
 

@@ -1,10 +1,9 @@
 //! `dependentRequired`, `dependentSchemas`, and `dependencies`, which up to draft-07 was both.
 
-use super::dialect::Dialect;
-use super::keyword::Keyword;
 use super::walk::{Current, Walker};
 use crate::Code;
 use crate::json::{Kind, NodeId};
+use crate::model::{Dialect, Keyword};
 
 impl Walker<'_, '_> {
     pub(super) fn dependencies(&mut self, current: &Current, keyword: Keyword, map: NodeId) {

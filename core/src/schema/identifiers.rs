@@ -1,12 +1,11 @@
 //! Records what a schema calls itself and what it refers to. Identifiers are never passed on:
 //! references become plain pointers, so no consumer has to resolve an address or cache by one.
 
-use super::dialect::Dialect;
-use super::keyword::Keyword;
 use super::place::{Identifier, Reference, ReferenceKind};
 use super::walk::{Current, Walker};
 use crate::Code;
 use crate::json::{Kind, NodeId};
+use crate::model::{Dialect, Keyword};
 
 impl Walker<'_, '_> {
     /// `$schema` counts at the root of a resource only.

@@ -8,11 +8,10 @@ mod annotations;
 mod applicators;
 mod assertions;
 mod dependencies;
-mod dialect;
 mod header;
 mod identifiers;
-mod keyword;
 mod loosening;
+mod members;
 mod node_map;
 mod patterns;
 mod place;
@@ -23,7 +22,6 @@ mod types;
 mod walk;
 
 pub(crate) use assertions::{clean_enum, is_count};
-pub(crate) use keyword::is_composition;
 pub(crate) use properties::is_usual_property_name;
 
 use crate::json::NodeId;

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::keyword::Keyword;
 use super::walk::{Current, Walker};
 use crate::json::{self, Kind, NodeId};
+use crate::model::Keyword;
 use crate::pattern::{Refusal, Spelling};
 use crate::work::dangerous_key;
 use crate::{Code, Limit};

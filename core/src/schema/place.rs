@@ -1,9 +1,8 @@
 //! What the walk leaves behind for the passes that need the whole schema.
 
 use super::Role;
-use super::dialect::Dialect;
-use super::keyword::{Class, Keyword};
 use crate::json::NodeId;
+use crate::model::{Class, Dialect, Keyword};
 
 /// An index into the walker's places. The root is 0, and a parent comes before its children.
 pub(super) type PlaceId = u32;

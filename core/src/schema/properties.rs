@@ -1,8 +1,8 @@
 //! `properties` and `required`.
 
-use super::keyword::{Class, Keyword};
 use super::walk::{Current, Walker};
 use crate::json::{Kind, NameSet, NodeId};
+use crate::model::{Class, Keyword};
 use crate::work::dangerous_key;
 use crate::{Code, Limit};
 

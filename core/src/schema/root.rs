@@ -1,11 +1,11 @@
 //! The root of an input schema must describe an object.
 
-use super::keyword::Keyword;
 use super::node_map::NodeMap;
 use super::types::Types;
 use super::walk::{Current, Walker};
 use crate::Code;
 use crate::json::{Draft, Kind, NodeId};
+use crate::model::Keyword;
 
 /// Past this many unions and references in a row, a schema is taken to allow objects.
 const MAX_DEPTH: usize = 32;

@@ -1,8 +1,8 @@
 //! `type`, and OpenAPI's `nullable`.
 
-use super::keyword::Keyword;
 use super::walk::{Current, Walker};
 use crate::json::{Document, Kind, NodeId};
+use crate::model::Keyword;
 use crate::{Code, Limit};
 
 /// A set of JSON Schema's types.

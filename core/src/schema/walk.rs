@@ -1,12 +1,12 @@
 //! Visits each subschema once, and hands each keyword to the code that knows it.
 
 use super::Role;
-use super::dialect::Dialect;
-use super::keyword::{Class, Keyword, Members};
+use super::members::Members;
 use super::place::{Attachment, Identifier, Place, PlaceId, Reference, Site};
 use super::types::Types;
 use crate::Code;
 use crate::json::{Flag, Kind, NodeId};
+use crate::model::{Class, Dialect, Keyword};
 use crate::work::{Listening, Work};
 
 pub(super) struct Walker<'w, 'a> {

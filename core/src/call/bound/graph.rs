@@ -1,15 +1,13 @@
-//! A cleaned schema as a graph of priced subschemas.
+//! The subschemas that a check can reach, each with its price.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-
-use serde_json::{Map, Value};
 
 use super::pattern::Pattern;
 use super::size::Size;
 use super::tags::Tag;
 use super::{Bound, CompileBudget};
-use crate::json::pointer;
+use crate::model::{self, Json, Keyword, Outline, Reach, Role, SiteId, Slot, Text};
 
 /// Steps to apply a subschema with plain keywords to one value.
 pub(super) const APPLY: u64 = 20;
@@ -22,20 +20,6 @@ const COMPILE_REFERENCE: u64 = 5_000;
 /// The index of a [`Node`].
 pub(crate) type Id = usize;
 pub(crate) const ROOT: Id = 0;
-
-/// How a subschema applies to the same value as its parent.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    Reference,
-    /// `allOf` and `dependentSchemas`.
-    Part,
-    /// `anyOf` and `oneOf`.
-    Branch,
-    Not,
-    If,
-    Then,
-    Else,
-}
 
 #[derive(Default)]
 pub(crate) struct Node {
@@ -51,8 +35,8 @@ pub(crate) struct Node {
     pub(super) tag: Option<Tag>,
     pub(crate) in_place: Vec<(Role, Id)>,
     /// Names in `required` and `dependentRequired`.
-    pub(crate) required: Vec<String>,
-    pub(crate) properties: BTreeMap<String, Id>,
+    pub(crate) required: Vec<Text>,
+    pub(crate) properties: BTreeMap<Text, Id>,
     pub(crate) pattern_properties: Vec<(Arc<Pattern>, Id)>,
     pub(super) additional_properties: Option<Id>,
     pub(super) unevaluated_properties: Option<Id>,
@@ -90,11 +74,6 @@ impl Node {
     }
 }
 
-/// The subschema that a cleaned schema's `$ref` leads to.
-pub(crate) fn resolve<'s>(root: &'s Value, reference: &str) -> Option<&'s Value> {
-    root.pointer(&pointer::from_fragment(reference.strip_prefix('#')?)?)
-}
-
 /// The subschemas that can be reached from the root, which comes first.
 pub(crate) struct Graph {
     pub(crate) nodes: Vec<Node>,
@@ -102,30 +81,34 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// The graph, and the subschema that each node stands for. Fails if the validator would take
-    /// too long to compile `root`.
-    pub(crate) fn of(root: &Value) -> Result<(Graph, Vec<&Value>), Bound> {
+    /// Fails if the validator would take too long to compile the schema.
+    pub(crate) fn of(outline: &Outline) -> Result<Graph, Bound> {
         let mut builder = Builder {
-            root,
+            outline,
             found: Vec::new(),
-            ids: HashMap::new(),
+            ids: vec![None; outline.sites().len()],
             patterns: HashMap::new(),
             budget: CompileBudget::default(),
         };
-        builder.id(root, 0);
+        builder.id(model::ROOT, 0);
         let mut nodes = Vec::new();
-        while let Some(&(schema, pointer_bytes)) = builder.found.get(nodes.len()) {
+        while let Some(&(site, pointer_bytes)) = builder.found.get(nodes.len()) {
             builder.budget.spend(COMPILE_SUBSCHEMA + 4 * pointer_bytes)?;
             let mut node = Node { steps: APPLY, pointer_bytes, ..Node::default() };
-            if let Value::Object(keywords) = schema {
-                builder.read(keywords, &mut node)?;
-            }
+            builder.read(site, &mut node)?;
             nodes.push(node);
         }
         let mut graph = Graph { nodes, compile_steps: 0 };
         graph.pay_for_unevaluated(&mut builder.budget)?;
         graph.compile_steps = builder.budget.0;
-        Ok((graph, builder.found.into_iter().map(|(schema, _)| schema).collect()))
+        Ok(graph)
+    }
+
+    /// Prices `"additionalProperties": false` at the root.
+    pub(crate) fn close_root(&mut self) {
+        self.nodes[ROOT].additional_properties = Some(self.nodes.len());
+        let pointer_bytes = Keyword::AdditionalProperties.name().len() as u64 + 2;
+        self.nodes.push(Node { steps: APPLY, pointer_bytes, ..Node::default() });
     }
 
     pub(crate) fn has_references(&self) -> bool {
@@ -145,18 +128,19 @@ impl Graph {
 }
 
 struct Builder<'s> {
-    root: &'s Value,
+    outline: &'s Outline,
     /// Each subschema with the length of its pointer, by [`Id`].
-    found: Vec<(&'s Value, u64)>,
-    ids: HashMap<*const Value, Id>,
+    found: Vec<(SiteId, u64)>,
+    /// The node of each site that has been reached.
+    ids: Vec<Option<Id>>,
     patterns: HashMap<(&'s str, bool), Arc<Pattern>>,
     budget: CompileBudget,
 }
 
 impl<'s> Builder<'s> {
-    fn id(&mut self, schema: &'s Value, pointer_bytes: u64) -> Id {
-        *self.ids.entry(schema).or_insert_with(|| {
-            self.found.push((schema, pointer_bytes));
+    fn id(&mut self, site: SiteId, pointer_bytes: u64) -> Id {
+        *self.ids[site].get_or_insert_with(|| {
+            self.found.push((site, pointer_bytes));
             self.found.len() - 1
         })
     }
@@ -170,101 +154,85 @@ impl<'s> Builder<'s> {
         Ok(pattern)
     }
 
-    fn read(&mut self, keywords: &'s Map<String, Value>, node: &mut Node) -> Result<(), Bound> {
-        for (keyword, value) in keywords {
-            self.read_assertion(keyword, value, node)?;
-            self.read_applicator(keyword, value, node)?;
+    fn read(&mut self, site: SiteId, node: &mut Node) -> Result<(), Bound> {
+        let outline = self.outline;
+        for (name, value) in outline.schema(site).members() {
+            match (Keyword::from_name(name), outline.target(site)) {
+                (Some(Keyword::Ref), Some(target)) => {
+                    self.budget.spend(COMPILE_REFERENCE)?;
+                    let id = self.id(target, value.as_str().map_or(0, str::len) as u64);
+                    node.in_place.push((Role::Reference, id));
+                }
+                (Some(keyword), _) => self.read_assertion(keyword, value, node)?,
+                (None, _) => {}
+            }
         }
-        Ok(())
+        let mut applied = outline.children(site).filter(|it| it.0.reach() != Reach::Nowhere);
+        applied.try_for_each(|(keyword, mut sites)| {
+            sites.try_for_each(|child| self.read_subschema(keyword, child, node))
+        })
     }
 
     fn read_assertion(
         &mut self,
-        key: &str,
-        value: &'s Value,
+        keyword: Keyword,
+        value: &'s Json,
         node: &mut Node,
     ) -> Result<(), Bound> {
-        let names = |list: &'s Value| {
-            list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned)
-        };
-        match (key, value) {
-            // A list of strings becomes a hash set.
-            ("enum", Value::Array(all)) if all.iter().all(|m| m.is_string() || m.is_null()) => {
-                node.steps += APPLY;
-            }
-            ("enum" | "const", _) => {
-                let size = Size::of(value);
+        use Keyword::{Const, DependentRequired, Enum, If, MultipleOf, Not, Required, UniqueItems};
+        let names = |list: &'s Json| list.items().iter().filter_map(Json::as_text).cloned();
+        let is_hashed = |member: &Json| matches!(member, Json::String(_) | Json::Null);
+        match (keyword, value) {
+            (Enum, Json::Array(all)) if all.iter().all(is_hashed) => node.steps += APPLY,
+            (Enum | Const, _) => {
+                let size = Size::of_json(value);
                 node.steps += size.values * COMPARE + size.bytes / 16;
             }
-            ("multipleOf", _) if !value.is_u64() => node.steps += DIVIDE,
-            ("pattern", Value::String(source)) => node.pattern = Some(self.pattern(source, false)?),
-            ("uniqueItems", Value::Bool(true)) => node.unique = true,
-            ("required", _) => node.required.extend(names(value)),
-            ("dependentRequired", Value::Object(lists)) => {
-                node.steps += Size::of(value).steps(APPLY);
-                node.required.extend(lists.values().flat_map(names));
+            (MultipleOf, Json::Number(digits)) if digits.parse::<u64>().is_err() => {
+                node.steps += DIVIDE
             }
+            (Keyword::Pattern, Json::String(source)) => {
+                node.pattern = Some(self.pattern(source, false)?)
+            }
+            (UniqueItems, Json::Bool(true)) => node.unique = true,
+            (Required, _) => node.required.extend(names(value)),
+            (DependentRequired, Json::Object(lists)) => {
+                node.steps += Size::of_json(value).steps(APPLY);
+                node.required.extend(lists.iter().flat_map(|(_, list)| names(list)));
+            }
+            (If, _) => node.tag = Tag::asked_by(value),
             _ => {}
         }
-        if matches!(key, "not" | "pattern" | "required" | "dependentRequired") {
-            let size = Size::of(value);
+        if matches!(keyword, Not | Keyword::Pattern | Required | DependentRequired) {
+            let size = Size::of_json(value);
             node.quoted.values += size.values;
             node.quoted.bytes += size.bytes;
         }
         Ok(())
     }
 
-    fn read_applicator(
+    fn read_subschema(
         &mut self,
-        key: &str,
-        value: &'s Value,
+        keyword: Keyword,
+        site: SiteId,
         node: &mut Node,
     ) -> Result<(), Bound> {
-        let at = node.pointer_bytes + key.len() as u64 + 2;
-        let listed = value.as_array().into_iter().flatten();
-        let named = value.as_object().into_iter().flatten();
-        let named = named.map(|(name, schema)| (name, schema, at + name.len() as u64));
-        match key {
-            "$ref" => {
-                self.budget.spend(COMPILE_REFERENCE)?;
-                let reference = value.as_str().unwrap_or_default();
-                let target = resolve(self.root, reference);
-                let target = target.map(|target| self.id(target, reference.len() as u64));
-                node.in_place.extend(target.map(|id| (Role::Reference, id)));
+        let slot = self.outline.slot(site);
+        let key_bytes = self.outline.key(site).map_or(0, |key| key.len());
+        let id = self.id(site, node.pointer_bytes + (keyword.name().len() + 2 + key_bytes) as u64);
+        match (keyword, keyword.reach(), slot) {
+            (_, Reach::Same(role), _) => node.in_place.push((role, id)),
+            (_, Reach::Property, Slot::Key(name)) => _ = node.properties.insert(name.clone(), id),
+            (_, Reach::Member, Slot::Key(source)) => {
+                node.pattern_properties.push((self.pattern(source, true)?, id))
             }
-            "allOf" => node.in_place.extend(listed.map(|part| (Role::Part, self.id(part, at)))),
-            "anyOf" | "oneOf" => {
-                node.in_place.extend(listed.map(|branch| (Role::Branch, self.id(branch, at))));
-            }
-            "dependentSchemas" => {
-                node.in_place.extend(named.map(|(_, part, at)| (Role::Part, self.id(part, at))));
-            }
-            "not" => node.in_place.push((Role::Not, self.id(value, at))),
-            "if" => {
-                node.tag = Tag::asked_by(value);
-                node.in_place.push((Role::If, self.id(value, at)));
-            }
-            "then" => node.in_place.push((Role::Then, self.id(value, at))),
-            "else" => node.in_place.push((Role::Else, self.id(value, at))),
-            "properties" => {
-                let property =
-                    |(name, schema, at): (&String, _, _)| (name.clone(), self.id(schema, at));
-                node.properties = named.map(property).collect();
-            }
-            "patternProperties" => {
-                for (source, schema, at) in named {
-                    node.pattern_properties
-                        .push((self.pattern(source, true)?, self.id(schema, at)));
-                }
-            }
-            "additionalProperties" => node.additional_properties = Some(self.id(value, at)),
-            "unevaluatedProperties" => node.unevaluated_properties = Some(self.id(value, at)),
-            "propertyNames" => node.property_names = Some(self.id(value, at)),
-            "prefixItems" => node.prefix_items = listed.map(|item| self.id(item, at)).collect(),
-            "items" => node.items = Some(self.id(value, at)),
-            "contains" => node.contains = Some(self.id(value, at)),
-            "unevaluatedItems" => node.unevaluated_items = Some(self.id(value, at)),
-            _ => {}
+            (_, Reach::Name, _) => node.property_names = Some(id),
+            (_, Reach::Position, _) => node.prefix_items.push(id),
+            (Keyword::UnevaluatedProperties, ..) => node.unevaluated_properties = Some(id),
+            (Keyword::UnevaluatedItems, ..) => node.unevaluated_items = Some(id),
+            (Keyword::Contains, ..) => node.contains = Some(id),
+            (_, Reach::Item, _) => node.items = Some(id),
+            _ => node.additional_properties = Some(id),
         }
         Ok(())
     }

@@ -5,11 +5,13 @@ use serde_json::Value;
 use super::ceiling::Ceiling;
 use super::graph::Graph;
 use super::walk::{Question, afford};
+use crate::model::{Json, Outline};
 
 /// What is counted to compile `schema` as it stands, and for each question about `value`.
 pub fn price(schema: &Value, value: &Value) -> String {
-    let graph = match Graph::of(schema) {
-        Ok((graph, _)) => graph,
+    let schema = Json::parse(schema.to_string().as_bytes()).unwrap_or(Json::Null);
+    let graph = match Graph::of(&Outline::new("inputSchema", &schema)) {
+        Ok(graph) => graph,
         Err(bound) => return bound.name().to_owned(),
     };
     let walks = [Question::Fits, Question::FirstError, Question::AllErrors].map(|question| {

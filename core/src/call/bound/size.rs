@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::model::Json;
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Size {
     /// The value itself and all inside it.
@@ -28,6 +30,25 @@ impl Size {
             }
         }
         size
+    }
+
+    /// The same for a part of a schema, whose depth intake has bounded.
+    pub(crate) fn of_json(json: &Json) -> Size {
+        let items = json.items().iter().map(|item| (0, item));
+        let members = json.members().iter().map(|(key, member)| (key.len(), member));
+        let own = Size {
+            values: 1,
+            bytes: json.as_str().map_or(0, str::len) as u64,
+            depth: u64::from(matches!(json, Json::Array(_) | Json::Object(_))),
+        };
+        items.chain(members).fold(own, |size, (key_bytes, inner)| {
+            let inner = Size::of_json(inner);
+            Size {
+                values: size.values + inner.values,
+                bytes: size.bytes + key_bytes as u64 + inner.bytes,
+                depth: size.depth.max(inner.depth + 1),
+            }
+        })
     }
 
     fn count<'v>(&mut self, value: &'v Value, depth: u64, containers: &mut Vec<(&'v Value, u64)>) {

@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use super::graph::{APPLY, Graph, Id, Node, ROOT, Role};
+use super::graph::{APPLY, Graph, Id, Node, ROOT};
 use super::pattern::Pattern;
 use super::size::Size;
 use super::{Bound, STEPS_PER_BYTE, STEPS_PER_VALUE};
+use crate::model::{Role, Text};
 
 /// Up to this depth the validator runs on the caller's stack.
 pub(crate) const SHALLOW: u64 = 24;
@@ -171,7 +172,7 @@ impl<'v> Walk<'_, 'v> {
         match task.subject {
             Subject::Value(value) if task.pass == Pass::Copy || node.has_unevaluated() => {
                 // Each missing name has an error, and so a copy, of its own.
-                let present = |name: &&String| value.get(name.as_str()).is_some();
+                let present = |name: &&Text| value.get(name.as_str()).is_some();
                 let missing = node.required.iter().filter(|name| !present(name)).count();
                 (0..=missing).try_for_each(|_| self.traverse(value, COPY, task))
             }
@@ -227,7 +228,7 @@ impl<'v> Walk<'_, 'v> {
         for (key, member) in members {
             self.spend(LOOK_UP + key.len() as u64)?;
             let inner = task.inside(Subject::Value(member), key.len());
-            let named = node.properties.get(key).copied();
+            let named = node.properties.get(key.as_str()).copied();
             let mut covered = named.is_some();
             for (pattern, id) in &node.pattern_properties {
                 if self.run(pattern, key)? {

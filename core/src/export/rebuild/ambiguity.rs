@@ -6,8 +6,7 @@ use super::Obstacle;
 use super::graph::{Field, Graph, Node, NodeId, Shape};
 use super::lower::Lowering;
 use crate::Code;
-use crate::export::json::Json;
-use crate::export::types::Types;
+use crate::model::{Json, Types};
 
 impl Lowering<'_> {
     /// Errs on the side of a finding: only the branches' own level is compared.

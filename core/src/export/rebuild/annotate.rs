@@ -1,9 +1,9 @@
 //! Puts annotations and constraints on a written schema, or into its description.
 
-use super::graph::Keyword;
+use super::graph::Clause;
 use super::{Budget, Obstacle};
-use crate::export::json::{Json, Object};
 use crate::export::rules::Rules;
+use crate::model::{Json, Object};
 
 /// A longer value is not worth its room in a description.
 const LONGEST_HINT: usize = 200;
@@ -11,7 +11,7 @@ const LONGEST_HINT: usize = 200;
 /// What the provider has no keyword for is told to the model in words, as in `(maximum: 100)`.
 pub(super) fn annotate(
     schema: &mut Object,
-    keywords: &[Keyword],
+    keywords: &[Clause],
     rules: &Rules,
     budget: &mut Budget,
 ) -> Result<(), Obstacle> {

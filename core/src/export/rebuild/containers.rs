@@ -4,11 +4,9 @@ use super::Obstacle;
 use super::graph::{Edge, Field, Rest, Shape};
 use super::write::Writer;
 use crate::Code;
-use crate::export::json::{Json, Object};
-use crate::export::outline::SiteId;
 use crate::export::patch::spelled_out;
 use crate::export::rules::Rules;
-use crate::export::types::Types;
+use crate::model::{Json, Object, SiteId, Types};
 
 impl Writer<'_> {
     pub(super) fn object(

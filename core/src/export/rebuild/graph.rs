@@ -3,14 +3,12 @@
 use std::collections::HashSet;
 
 use super::{Budget, Obstacle};
-use crate::export::json::{Json, Text};
-use crate::export::outline::SiteId;
-use crate::export::types::Types;
+use crate::model::{Json, SiteId, Text, Types};
 
 pub(super) type NodeId = usize;
 
 /// A keyword and its value.
-pub(super) type Keyword = (Text, Json);
+pub(super) type Clause = (Text, Json);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Graph {
@@ -29,7 +27,7 @@ pub(super) enum Node {
 pub(super) struct Edge {
     pub node: NodeId,
     pub site: SiteId,
-    pub annotations: Vec<Keyword>,
+    pub annotations: Vec<Clause>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +37,7 @@ pub(super) struct Shape {
     /// If there are allowed values, the shape has no parts.
     pub members: Option<Vec<Member>>,
     /// Bounds, patterns and formats.
-    pub constraints: Vec<Keyword>,
+    pub constraints: Vec<Clause>,
     pub fields: Vec<Field>,
     pub rest: Rest,
     pub prefix: Vec<Edge>,
@@ -75,7 +73,7 @@ pub(super) enum Rest {
 pub(super) struct Alternative<'a> {
     pub node: NodeId,
     pub shape: &'a Shape,
-    pub annotations: Vec<Keyword>,
+    pub annotations: Vec<Clause>,
 }
 
 impl Node {

@@ -6,15 +6,13 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
-use super::graph::{Edge, Graph, Keyword, Node, NodeId};
+use super::graph::{Clause, Edge, Graph, Node, NodeId};
 use super::{Budget, Obstacle};
 use crate::Code;
-use crate::export::json::{Json, Text};
 use crate::export::names;
-use crate::export::outline::{Outline, ROOT, SiteId};
 use crate::export::report::Report;
 use crate::export::rules::Rules;
-use crate::export::types::Types;
+use crate::model::{Class, Json, Keyword, Outline, ROOT, SiteId, Text};
 
 /// Several unions on one value are multiplied out as long as that gives at most this many shapes.
 const MOST_COMBINATIONS: usize = 64;
@@ -24,25 +22,24 @@ enum Part {
     /// The site's own constraints.
     Own(SiteId),
     /// The site's `anyOf` or `oneOf`.
-    Choice(SiteId, &'static str),
+    Choice(SiteId, Keyword),
 }
 
 pub(super) struct Lowering<'a> {
-    pub outline: &'a Outline<'a>,
+    pub outline: &'a Outline,
     pub rules: &'a Rules,
     pub budget: Budget,
     pub graph: Graph,
     report: &'a mut Report,
     /// One spelling for the whole tool, so that it does not depend on the branch of a union.
     renamed: HashMap<&'a str, Text>,
-    targets: HashMap<SiteId, SiteId>,
     known: HashMap<Vec<Part>, NodeId>,
     pending: Vec<(NodeId, SiteId, Vec<Part>)>,
 }
 
 /// The graph of a schema, and the edge to its root, which is one object.
 pub(super) fn lower(
-    outline: &Outline<'_>,
+    outline: &Outline,
     rules: &Rules,
     budget: Budget,
     report: &mut Report,
@@ -54,7 +51,6 @@ pub(super) fn lower(
         graph: Graph::default(),
         report,
         renamed: renamed_keys(outline, rules),
-        targets: outline.targets(),
         known: HashMap::new(),
         pending: Vec::new(),
     };
@@ -67,15 +63,15 @@ pub(super) fn lower(
     Ok((lowering.graph, root))
 }
 
-fn renamed_keys<'a>(outline: &Outline<'a>, rules: &Rules) -> HashMap<&'a str, Text> {
+fn renamed_keys<'a>(outline: &'a Outline, rules: &Rules) -> HashMap<&'a str, Text> {
     if rules.key.is_none() {
         return HashMap::new();
     }
     let mut seen = HashSet::new();
     let mut keys = Vec::new();
-    for site in &outline.sites {
-        let described = site.schema.get("properties").map_or(&[][..], Json::members);
-        let required = site.schema.items_of("required").iter().filter_map(Json::as_str);
+    for schema in outline.sites().map(|site| outline.schema(site)) {
+        let described = schema.get("properties").map_or(&[][..], Json::members);
+        let required = schema.items_of("required").iter().filter_map(Json::as_str);
         let names = described.iter().map(|(name, _)| &**name).chain(required);
         keys.extend(names.filter(|&name| seen.insert(name)));
     }
@@ -98,7 +94,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn dropped(&mut self, site: SiteId, keyword: &str) {
-        let code = if is_annotation(keyword) || keyword == "format" {
+        let code = if Keyword::from_name(keyword).is_some_and(constrains_nothing) {
             Code::ExportAnnotationDropped
         } else {
             Code::ExportLoosened
@@ -120,8 +116,8 @@ impl Lowering<'_> {
             self.budget.spend(1)?;
             if seen.insert(schema) {
                 self.read(schema, &mut parts, &mut annotations)?;
-                unread.extend(self.outline.under(schema, "allOf").rev());
-                unread.extend(self.targets.get(&schema));
+                unread.extend(self.outline.under(schema, Keyword::AllOf).rev());
+                unread.extend(self.outline.target(schema));
             }
         }
         parts.sort_unstable();
@@ -139,28 +135,28 @@ impl Lowering<'_> {
         &mut self,
         site: SiteId,
         parts: &mut Vec<Part>,
-        annotations: &mut Vec<Keyword>,
+        annotations: &mut Vec<Clause>,
     ) -> Result<(), Obstacle> {
         let schema = self.outline.schema(site);
         self.budget.spend(schema.members().len())?;
         let mut constrains = *schema == Json::Bool(false);
-        for (keyword, value) in schema.members() {
-            match &**keyword {
-                "$ref" | "$defs" | "definitions" | "allOf" => {}
-                "anyOf" => parts.push(Part::Choice(site, "anyOf")),
-                "oneOf" => parts.push(Part::Choice(site, "oneOf")),
-                "type" | "enum" | "const" => constrains = true,
-                name if Types::constrained_by(name).is_some() => constrains = true,
-                name if is_annotation(name) => {
+        for (name, value) in schema.members() {
+            let Some(keyword) = Keyword::from_name(name) else { continue };
+            match keyword {
+                Keyword::Ref | Keyword::Defs | Keyword::Definitions | Keyword::AllOf => {}
+                Keyword::AnyOf | Keyword::OneOf => parts.push(Part::Choice(site, keyword)),
+                Keyword::Type | Keyword::Enum | Keyword::Const => constrains = true,
+                _ if keyword.shapes().is_some() => constrains = true,
+                _ if constrains_nothing(keyword) => {
                     // A header is named for its place in the server's own schema.
-                    if !self.rules.has(name) || name == "x-mcp-header" {
+                    if !self.rules.has(name) || keyword == Keyword::Header {
                         self.dropped(site, name);
                     }
-                    if !matches!(name, "x-mcp-header" | "contentSchema") {
-                        annotations.push((keyword.clone(), value.clone()));
+                    if !matches!(keyword, Keyword::Header | Keyword::ContentSchema) {
+                        annotations.push((name.clone(), value.clone()));
                     }
                 }
-                name => {
+                _ => {
                     constrains |= describes_more_properties(name, value);
                     self.dropped(site, name);
                 }
@@ -189,33 +185,19 @@ impl Lowering<'_> {
             if combinations <= MOST_COMBINATIONS {
                 shared.push(Part::Choice(site, keyword));
             } else {
-                self.dropped(site, keyword);
+                self.dropped(site, keyword.name());
             }
         }
-        if keyword == "oneOf" && branches.len() > 1 {
-            self.report(Code::ExportLoosened, union, keyword, "`oneOf` is exported as `anyOf`");
+        if keyword == Keyword::OneOf && branches.len() > 1 {
+            self.report(Code::ExportLoosened, union, "oneOf", "`oneOf` is exported as `anyOf`");
         }
         let edges = branches.map(|branch| self.edge_with(branch, &[branch], shared.clone()));
         Ok(Node::Union(edges.collect::<Result<_, _>>()?))
     }
 }
 
-fn is_annotation(keyword: &str) -> bool {
-    matches!(
-        keyword,
-        "title"
-            | "description"
-            | "default"
-            | "examples"
-            | "deprecated"
-            | "readOnly"
-            | "writeOnly"
-            | "$comment"
-            | "contentEncoding"
-            | "contentMediaType"
-            | "contentSchema"
-            | "x-mcp-header"
-    )
+fn constrains_nothing(keyword: Keyword) -> bool {
+    matches!(keyword.class(), Class::Annotation | Class::Container)
 }
 
 /// Whether a keyword that the graph lacks may bring in properties that `properties` does not name.

@@ -6,10 +6,8 @@ use super::Obstacle;
 use super::graph::{Field, Member, Node, Rest, Shape};
 use super::lower::{Lowering, describes_more_properties};
 use crate::Code;
-use crate::export::json::{Json, Text};
-use crate::export::outline::SiteId;
 use crate::export::report::Quoted;
-use crate::export::types::Types;
+use crate::model::{Json, Keyword, SiteId, Text, Types};
 
 /// A property while its descriptions are gathered.
 struct Draft<'a> {
@@ -166,8 +164,8 @@ impl Lowering<'_> {
 
     /// The schema for the properties that `owner` does not name, unless patterns have a say in it.
     fn additional(&self, owner: SiteId) -> Option<SiteId> {
-        let has_patterns = !self.outline.under(owner, "patternProperties").is_empty();
-        self.outline.under(owner, "additionalProperties").next().filter(|_| !has_patterns)
+        let has_patterns = !self.outline.under(owner, Keyword::PatternProperties).is_empty();
+        self.outline.under(owner, Keyword::AdditionalProperties).next().filter(|_| !has_patterns)
     }
 
     fn rest(&mut self, site: SiteId, owners: &[SiteId]) -> Result<Rest, Obstacle> {
@@ -180,7 +178,7 @@ impl Lowering<'_> {
         schemas.retain(|&schema| !outline.schema(schema).accepts_anything());
         if !self.rules.has("additionalProperties") {
             for schema in schemas {
-                self.dropped(outline.sites[schema].parent, "additionalProperties");
+                self.dropped(outline.parent(schema), "additionalProperties");
             }
             return Ok(Rest::Unsaid);
         }
@@ -194,8 +192,8 @@ impl Lowering<'_> {
 
     fn items(&mut self, shape: &mut Shape, owners: &[SiteId]) -> Result<(), Obstacle> {
         let outline = self.outline;
-        let items_of = |owner| outline.under(owner, "items").next();
-        let prefix_of = |owner| outline.under(owner, "prefixItems");
+        let items_of = |owner| outline.under(owner, Keyword::Items).next();
+        let prefix_of = |owner| outline.under(owner, Keyword::PrefixItems);
         let length = owners.iter().map(|&owner| prefix_of(owner).len()).max().unwrap_or(0);
         self.budget.spend(length * owners.len())?;
         for index in 0..length {
@@ -226,7 +224,7 @@ impl<'a> Lowering<'a> {
     fn drafts(&mut self, owners: &[SiteId]) -> Result<Vec<Draft<'a>>, Obstacle> {
         let outline = self.outline;
         let described = owners.iter().flat_map(|&owner| {
-            let properties = outline.under(owner, "properties");
+            let properties = outline.under(owner, Keyword::Properties);
             properties.filter_map(move |site| Some((outline.key(site)?, owner, Some(site))))
         });
         let required = owners.iter().flat_map(|&owner| {

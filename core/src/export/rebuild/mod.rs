@@ -16,13 +16,12 @@ mod write;
 
 pub(super) use self::restore::CallMap;
 pub use self::restore::RestoreError;
-use super::json::Json;
-use super::outline::{Outline, ROOT, SiteId};
 use super::report::Report;
 use super::rules::Rules;
+use crate::model::{Json, Outline, ROOT, SiteId};
 
 pub(super) fn rebuild(
-    outline: &Outline<'_>,
+    outline: &Outline,
     rules: &Rules,
     report: &mut Report,
 ) -> Result<(Json, Option<CallMap>), Obstacle> {

@@ -5,9 +5,7 @@ use super::annotate::annotate;
 use super::graph::Alternative;
 use super::write::{SCHEMA_BYTES, Writer, union};
 use crate::Code;
-use crate::export::json::{Json, Object};
-use crate::export::outline::SiteId;
-use crate::export::types::Types;
+use crate::model::{Json, Object, SiteId, Types};
 
 impl<'a> Writer<'a> {
     pub(super) fn open_api_union(

@@ -5,9 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::graph::{Field, Graph, Node, NodeId, Rest, Shape};
 use super::{Budget, Obstacle};
 use crate::call::{Cause, Check, Problem};
-use crate::export::json::{Json, Object};
 use crate::export::report::Quoted;
-use crate::export::types::Types;
+use crate::model::{Json, Object, Types};
 
 /// Why a call's arguments could not be mapped back. The message is meant for the model.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

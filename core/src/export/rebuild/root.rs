@@ -6,8 +6,7 @@ use super::Obstacle;
 use super::graph::{Alternative, Edge, Field, Node, Rest, Shape};
 use super::lower::Lowering;
 use crate::Code;
-use crate::export::outline::ROOT;
-use crate::export::types::Types;
+use crate::model::{ROOT, Types};
 
 impl Lowering<'_> {
     /// A reference to the root keeps leading to the union.

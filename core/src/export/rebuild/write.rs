@@ -6,11 +6,9 @@ use super::annotate::annotate;
 use super::graph::{Alternative, Edge, Graph, NodeId, Shape};
 use super::{Budget, Obstacle};
 use crate::Code;
-use crate::export::json::{Json, Object};
-use crate::export::outline::{Outline, SiteId};
 use crate::export::report::Report;
 use crate::export::rules::Rules;
-use crate::export::types::Types;
+use crate::model::{Json, Object, Outline, SiteId, Types};
 
 /// The levels to write in place, tried in turn until the schema fits its budget. A level takes at
 /// most two subschemas, a union and its branch, so the first stays within every provider's depth.
@@ -25,7 +23,7 @@ pub(super) const SCHEMA_BYTES: usize = 16;
 pub(super) fn write(
     graph: &Graph,
     root: &Edge,
-    outline: &Outline<'_>,
+    outline: &Outline,
     rules: &Rules,
     budget: Budget,
     report: &mut Report,
@@ -83,7 +81,7 @@ pub(super) struct Writer<'a> {
     pub graph: &'a Graph,
     pub rules: &'a Rules,
     pub budget: Budget,
-    outline: &'a Outline<'a>,
+    outline: &'a Outline,
     levels: usize,
     shared: &'a HashSet<NodeId>,
     report: Report,

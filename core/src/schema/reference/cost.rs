@@ -3,7 +3,7 @@
 use super::Adjacency;
 use super::components::components;
 use crate::json::NodeId;
-use crate::schema::keyword::Class;
+use crate::model::Class;
 use crate::schema::place::PlaceId;
 use crate::schema::walk::Walker;
 use crate::{Code, Limit};

@@ -2,7 +2,7 @@
 
 /// In order of age.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Dialect {
+pub(crate) enum Dialect {
     Draft4,
     Draft6,
     Draft7,
@@ -11,7 +11,7 @@ pub(super) enum Dialect {
 }
 
 impl Dialect {
-    pub(super) fn from_uri(uri: &str) -> Option<Dialect> {
+    pub(crate) fn from_uri(uri: &str) -> Option<Dialect> {
         let address = uri.strip_prefix("http://").or_else(|| uri.strip_prefix("https://"))?;
         match address.strip_suffix('#').unwrap_or(address).strip_prefix("json-schema.org/")? {
             "draft-04/schema" => Some(Dialect::Draft4),

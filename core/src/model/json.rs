@@ -1,17 +1,20 @@
-//! A JSON tree to build schemas from. Intake's tape can only be edited in place, and
+//! A JSON tree to read and build schemas with. Intake's tape can only be edited in place, and
 //! `serde_json::Value` loses the order of members and the digits of numbers. A clone is cheap.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use crate::finding::fill;
 use crate::json::{Bounds, Document, Kind, NodeId, Tape, quote, scan};
 use crate::{Code, Limit, Limits};
 
-pub(super) type Text = Arc<str>;
+/// Most keys and values are short, and need no allocation.
+pub(crate) type Text = smol_str::SmolStr;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Json {
+pub(crate) enum Json {
     Null,
     Bool(bool),
     Number(Text),
@@ -22,7 +25,7 @@ pub(super) enum Json {
 
 impl Json {
     /// The limit on depth bounds every recursion over the result.
-    pub(super) fn parse(text: &[u8]) -> Result<Json, String> {
+    pub(crate) fn parse(text: &[u8]) -> Result<Json, String> {
         let bounds = Bounds { depth: Limit::Depth.ceiling(), ..Bounds::NONE };
         let mut tape = Tape::for_bytes(text.len());
         let text = text.trim_ascii();
@@ -62,42 +65,56 @@ impl Json {
     }
 
     /// Empty unless this is an object.
-    pub(super) fn members(&self) -> &[(Text, Json)] {
+    pub(crate) fn members(&self) -> &[(Text, Json)] {
         if let Json::Object(members) = self { members } else { &[] }
     }
 
     /// Empty unless this is an array.
-    pub(super) fn items(&self) -> &[Json] {
+    pub(crate) fn items(&self) -> &[Json] {
         if let Json::Array(items) = self { items } else { &[] }
     }
 
-    pub(super) fn get(&self, key: &str) -> Option<&Json> {
+    pub(crate) fn get(&self, key: &str) -> Option<&Json> {
         find(self.members(), key)
     }
 
-    pub(super) fn items_of(&self, key: &str) -> &[Json] {
+    pub(crate) fn items_of(&self, key: &str) -> &[Json] {
         self.get(key).map_or(&[], Json::items)
     }
 
-    pub(super) fn as_text(&self) -> Option<&Text> {
+    pub(crate) fn as_text(&self) -> Option<&Text> {
         if let Json::String(text) = self { Some(text) } else { None }
     }
 
-    pub(super) fn as_str(&self) -> Option<&str> {
+    pub(crate) fn as_str(&self) -> Option<&str> {
         self.as_text().map(|text| &**text)
     }
 
-    pub(super) fn as_f64(&self) -> Option<f64> {
+    pub(crate) fn as_f64(&self) -> Option<f64> {
         if let Json::Number(digits) = self { digits.parse().ok() } else { None }
     }
 
     /// Whether this is the schema `true` or `{}`.
-    pub(super) fn accepts_anything(&self) -> bool {
+    pub(crate) fn accepts_anything(&self) -> bool {
         matches!(self, Json::Bool(true) | Json::Object(_)) && self.members().is_empty()
     }
 
+    /// Numbers that `serde_json` cannot hold exactly are rounded.
+    pub(crate) fn to_value(&self) -> Value {
+        match self {
+            Json::Null => Value::Null,
+            Json::Bool(flag) => Value::Bool(*flag),
+            Json::Number(digits) => digits.parse().map_or(Value::Null, Value::Number),
+            Json::String(text) => text.as_str().into(),
+            Json::Array(items) => items.iter().map(Json::to_value).collect(),
+            Json::Object(members) => {
+                members.iter().map(|(key, value)| (key.as_str(), value.to_value())).collect()
+            }
+        }
+    }
+
     /// About its bytes as compact JSON.
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         match self {
             Json::Null | Json::Bool(_) => 4,
             Json::Number(digits) => digits.len(),
@@ -109,14 +126,14 @@ impl Json {
         }
     }
 
-    pub(super) fn to_text(&self) -> String {
+    pub(crate) fn to_text(&self) -> String {
         let mut text = String::new();
         self.write(&mut text, false);
         text
     }
 
     /// A text that is the same for values that JSON Schema holds equal, such as `1` and `1.0`.
-    pub(super) fn canonical(&self) -> String {
+    pub(crate) fn canonical(&self) -> String {
         let mut text = String::new();
         self.write(&mut text, true);
         text
@@ -173,32 +190,37 @@ fn find<'a>(members: &'a [(Text, Json)], key: &str) -> Option<&'a Json> {
 
 /// An object that is being built.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Object(Vec<(Text, Json)>);
+pub(crate) struct Object(Vec<(Text, Json)>);
 
 impl Object {
-    pub(super) fn new() -> Object {
+    pub(crate) fn new() -> Object {
         Object::default()
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn get(&self, key: &str) -> Option<&Json> {
+    pub(crate) fn get(&self, key: &str) -> Option<&Json> {
         find(&self.0, key)
     }
 
     /// Adds a member whose key is known to be new.
-    pub(super) fn push(&mut self, key: impl Into<Text>, value: impl Into<Json>) {
+    pub(crate) fn push(&mut self, key: impl Into<Text>, value: impl Into<Json>) {
         self.0.push((key.into(), value.into()));
     }
 
-    pub(super) fn with(mut self, key: &str, value: impl Into<Json>) -> Object {
+    pub(crate) fn with(mut self, key: &str, value: impl Into<Json>) -> Object {
         self.push(key, value);
         self
     }
 
-    pub(super) fn set(&mut self, key: &str, value: impl Into<Json>) {
+    /// A copy of the members of `json`.
+    pub(crate) fn of(json: &Json) -> Object {
+        Object(json.members().to_vec())
+    }
+
+    pub(crate) fn set(&mut self, key: &str, value: impl Into<Json>) {
         match self.0.iter_mut().find(|(name, _)| &**name == key) {
             Some((_, held)) => *held = value.into(),
             None => self.push(key, value),

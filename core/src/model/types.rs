@@ -2,22 +2,22 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use super::json::Json;
+use super::{Json, Keyword};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Types(u8);
+pub(crate) struct Types(u8);
 
 impl Types {
-    pub(super) const NONE: Types = Types(0);
-    pub(super) const STRING: Types = Types(1);
+    pub(crate) const NONE: Types = Types(0);
+    pub(crate) const STRING: Types = Types(1);
     const INTEGER: Types = Types(2);
     const FRACTION: Types = Types(4);
-    pub(super) const NUMBER: Types = Types(2 | 4);
+    pub(crate) const NUMBER: Types = Types(2 | 4);
     const BOOLEAN: Types = Types(8);
-    pub(super) const OBJECT: Types = Types(16);
-    pub(super) const ARRAY: Types = Types(32);
-    pub(super) const NULL: Types = Types(64);
-    pub(super) const ALL: Types = Types(127);
+    pub(crate) const OBJECT: Types = Types(16);
+    pub(crate) const ARRAY: Types = Types(32);
+    pub(crate) const NULL: Types = Types(64);
+    pub(crate) const ALL: Types = Types(127);
 
     const NAMES: [(&str, Types); 7] = [
         ("string", Types::STRING),
@@ -30,7 +30,7 @@ impl Types {
     ];
 
     /// Reads the value of `type`.
-    pub(super) fn named(value: &Json) -> Option<Types> {
+    pub(crate) fn named(value: &Json) -> Option<Types> {
         let one = |value: &Json| Some(Types::NAMES.iter().find(|t| Some(t.0) == value.as_str())?.1);
         match value {
             Json::Array(names) => {
@@ -40,7 +40,7 @@ impl Types {
         }
     }
 
-    pub(super) fn of(value: &Json) -> Types {
+    pub(crate) fn of(value: &Json) -> Types {
         match value {
             Json::Null => Types::NULL,
             Json::Bool(_) => Types::BOOLEAN,
@@ -53,29 +53,17 @@ impl Types {
     }
 
     /// The types whose values `keyword` constrains, if not all.
-    pub(super) fn constrained_by(keyword: &str) -> Option<Types> {
-        Some(match keyword {
-            "minLength" | "maxLength" | "pattern" | "format" => Types::STRING,
-            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
-                Types::NUMBER
-            }
-            "properties"
-            | "required"
-            | "additionalProperties"
-            | "minProperties"
-            | "maxProperties" => Types::OBJECT,
-            "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" => Types::ARRAY,
-            _ => return None,
-        })
+    pub(crate) fn constrained_by(keyword: &str) -> Option<Types> {
+        Keyword::from_name(keyword)?.shapes()
     }
 
     /// Whether the two sets share a type.
-    pub(super) fn has(self, other: Types) -> bool {
+    pub(crate) fn has(self, other: Types) -> bool {
         self & other != Types::NONE
     }
 
     /// Each name that `type` needs for this set, with the types that it stands for.
-    pub(super) fn each(self) -> impl Iterator<Item = (&'static str, Types)> {
+    pub(crate) fn each(self) -> impl Iterator<Item = (&'static str, Types)> {
         Types::NAMES.into_iter().filter(move |&(_, named)| match named {
             Types::NUMBER => self.has(Types::FRACTION),
             Types::INTEGER => self.has(Types::INTEGER) && !self.has(Types::FRACTION),

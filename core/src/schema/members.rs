@@ -1,0 +1,50 @@
+//! The members of one schema, sorted by keyword.
+
+use crate::json::NodeId;
+use crate::model::{Class, Keyword};
+
+/// The known members of one schema object.
+pub(super) struct Members {
+    present: u128,
+    values: [NodeId; Keyword::ALL.len()],
+}
+
+impl Members {
+    pub(super) const NONE: Members = Members { present: 0, values: [0; Keyword::ALL.len()] };
+
+    #[inline]
+    pub(super) fn insert(&mut self, keyword: Keyword, value: NodeId) {
+        self.present |= 1 << keyword as u32;
+        self.values[keyword as usize] = value;
+    }
+
+    pub(super) fn forget(&mut self, keyword: Keyword) {
+        self.present &= !(1 << keyword as u32);
+    }
+
+    #[inline]
+    pub(super) fn has(&self, keyword: Keyword) -> bool {
+        self.present >> keyword as u32 & 1 == 1
+    }
+
+    #[inline]
+    pub(super) fn get(&self, keyword: Keyword) -> Option<NodeId> {
+        self.has(keyword).then(|| self.values[keyword as usize])
+    }
+
+    /// The keywords that are present now, in order.
+    #[inline]
+    pub(super) fn keywords(&self) -> impl Iterator<Item = Keyword> + use<> {
+        let mut rest = self.present;
+        std::iter::from_fn(move || {
+            let keyword = Keyword::ALL.get(rest.trailing_zeros() as usize)?;
+            rest &= rest - 1;
+            Some(*keyword)
+        })
+    }
+
+    /// Whether other schemas apply to the same value.
+    pub(super) fn has_in_place(&self) -> bool {
+        self.keywords().any(|keyword| keyword.class() == Class::InPlace)
+    }
+}
