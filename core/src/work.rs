@@ -7,6 +7,8 @@ use crate::text::visibility::{self, Visibility};
 use crate::text::wording::Wording;
 use crate::{Code, Intake, Limit, Severity, Verdict};
 
+const DROPPED: &str = "in a key or a value, which is dropped";
+
 /// Which notes count for the tool.
 #[derive(Clone, Copy)]
 pub(crate) enum Listening {
@@ -33,6 +35,7 @@ pub(crate) struct Work<'a> {
     pub(crate) intake: &'a Intake,
     pub(crate) notes: &'a mut Notes,
     has_taint: bool,
+    has_invisible: bool,
 }
 
 impl<'a> Work<'a> {
@@ -42,7 +45,8 @@ impl<'a> Work<'a> {
         patterns: &'a mut Patterns,
         notes: &'a mut Notes,
     ) -> Self {
-        Work { draft, patterns, listening: Listening::All, intake, notes, has_taint: false }
+        let listening = Listening::All;
+        Work { draft, patterns, listening, intake, notes, has_taint: false, has_invisible: false }
     }
 
     #[inline]
@@ -68,7 +72,7 @@ impl<'a> Work<'a> {
                 code.cuts_out()
             }
             Listening::Strict => match code {
-                Code::StrictComposition | Code::DialectUnknown => true,
+                Code::StrictComposition | Code::DialectUnknown | Code::PropertiesMisplaced => true,
                 Code::RootNotObject => false,
                 _ => code.severity() == Severity::Dangerous,
             },
@@ -100,7 +104,7 @@ impl<'a> Work<'a> {
             self.drop_member(Code::MemberNull, value);
         } else if !fits {
             self.drop_value(Code::MemberInvalid, value);
-        } else if self.is_tainted(value) {
+        } else if self.spoils_annotation(value) {
             self.draft.remove(value);
         }
         !self.draft.is_removed(value)
@@ -157,6 +161,7 @@ impl<'a> Work<'a> {
         }
         if invisible {
             self.draft.mark(node, Flag::Invisible);
+            self.has_invisible = true;
         }
         if hidden {
             self.taint(Code::TextHidden, node);
@@ -175,6 +180,32 @@ impl<'a> Work<'a> {
     pub(crate) fn is_tainted(&self, node: NodeId) -> bool {
         self.has_taint
             && (node..self.draft.after(node)).any(|inner| self.draft.has(inner, Flag::Tainted))
+    }
+
+    /// Whether a key or a value that constrains a call must be cut out. It then has its note.
+    ///
+    /// It travels back to the server, so what is invisible in it cannot be removed as in prose.
+    #[inline]
+    pub(crate) fn spoils_constraint(&mut self, node: NodeId) -> bool {
+        if self.has_invisible {
+            for inner in node..self.draft.after(node) {
+                if self.draft.has(inner, Flag::Invisible) && !self.draft.has(inner, Flag::Tainted) {
+                    self.taint(Code::TextHidden, inner);
+                }
+            }
+        }
+        self.is_tainted(node)
+    }
+
+    /// The same for one that constrains nothing, whose loss leaves the tool usable.
+    #[inline]
+    pub(crate) fn spoils_annotation(&mut self, node: NodeId) -> bool {
+        if self.is_tainted(node) || !self.has_invisible {
+            return self.is_tainted(node);
+        }
+        let mut inside = node..self.draft.after(node);
+        let invisible = inside.find(|&inner| self.draft.has(inner, Flag::Invisible));
+        invisible.inspect(|&inner| self.note_with(Code::TextInvisible, inner, DROPPED)).is_some()
     }
 
     /// Cleans a description, a title or a comment, and drops one that is not a string.
@@ -200,7 +231,7 @@ impl<'a> Work<'a> {
             return false;
         }
         if invisible {
-            self.note(Code::TextInvisible, string);
+            self.note_with(Code::TextInvisible, string, "removed from the text");
         }
         let (text, was_cut) = visibility::clean(self.draft.chars(string), max_chars);
         self.draft.replace(string, &json::quote(&text));

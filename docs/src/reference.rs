@@ -40,6 +40,7 @@ fn findings() -> String {
         ("Tools", &[Stage::Tool]),
         ("Tools, with a setting that is off by default", &[Stage::Policy]),
         ("Tools in the strict profile", &[Stage::Strict]),
+        ("Checks of calls", &[Stage::Call]),
         ("Exports", &[Stage::Export]),
     ];
     let mut page = String::from(
@@ -49,7 +50,9 @@ fn findings() -> String {
     for (title, stages) in sections {
         let rows = Code::ALL.iter().filter(|code| stages.contains(&code.stage())).map(|code| {
             let effect = match code.stage() {
-                Stage::List | Stage::Paging | Stage::Export => code.severity().to_string(),
+                Stage::List | Stage::Paging | Stage::Call | Stage::Export => {
+                    code.severity().to_string()
+                }
                 _ if code.changes_values() => {
                     format!("{}, marked: {}", code.severity(), code.verdict())
                 }

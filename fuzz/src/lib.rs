@@ -2,6 +2,7 @@
 
 pub mod intake;
 mod mutate;
+pub mod outside;
 mod overflow;
 pub mod registry;
 #[cfg(test)]

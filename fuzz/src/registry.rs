@@ -31,6 +31,7 @@ pub fn calls(input: &[u8], run: &mut Run) -> Result<(), Violation> {
 pub fn drift(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| input.to_vec());
     run.counts.run("drift", |tally| drift::check(&list, tally))?;
+    run.counts.run("added-entries", |tally| drift::added_entries(&list, tally))?;
     run.counts.run("pinned", |tally| stored::pinned(&list, tally))
 }
 

@@ -56,6 +56,7 @@ enum Format {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let exporter = args.provider.map(Exporter::new);
+    let policy = args.source.policy();
     let mut exit = Exit::Clean;
     let mut saver = args.save.as_deref().map(Saver::new).transpose()?;
     let servers = args.source.load()?.map(|server| {
@@ -66,7 +67,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         if args.format != Format::Human {
             server.tell_error();
         }
-        let checked = Checked::new(server, exporter.as_ref());
+        let checked = Checked::new(server, exporter.as_ref(), &policy);
         exit = exit.max(checked.exit());
         checked
     });

@@ -54,6 +54,10 @@ fn explain(out: &mut impl Write, code: Code) -> io::Result<()> {
         Stage::Export => {
             writeln!(out, "It concerns one provider, and leaves the tool's verdict as it is.")?
         }
+        Stage::Call => writeln!(
+            out,
+            "It concerns the checks of calls, and leaves the tool's verdict as it is."
+        )?,
         _ => writeln!(out, "A tool with this finding is at best `{}`.", code.verdict())?,
     }
     if code.changes_values() {

@@ -10,6 +10,8 @@ use crate::source::Server;
 pub(super) struct Diagnostic<'a> {
     pub server: &'a Server,
     pub tool: Option<&'a Tool>,
+    /// Whether policy keeps the tool from a model although it is usable.
+    pub is_withheld: bool,
     pub cause: Cause<'a>,
 }
 
@@ -35,6 +37,7 @@ impl Level {
             }
             // They leave the verdict alone, but a person should see them.
             Code::WordingOverride | Code::WordingSecrets => Level::Warning,
+            _ if code.stage() == Stage::Call => Level::Warning,
             _ if code.verdict() == Verdict::Usable => Level::Note,
             _ => Level::Warning,
         }
@@ -58,6 +61,7 @@ impl Checked {
             findings.into_iter().map(move |f| Diagnostic {
                 server,
                 tool: Some(tool),
+                is_withheld: self.withheld(tool).is_some(),
                 cause: Cause::Finding(f),
             })
         });
@@ -65,7 +69,12 @@ impl Checked {
             Ok(list) => list.problem().cloned().map(Cause::Finding),
             Err(error) => Some(Cause::Unread(error)),
         };
-        of_tools.chain(of_list.map(|cause| Diagnostic { server, tool: None, cause }))
+        of_tools.chain(of_list.map(|cause| Diagnostic {
+            server,
+            tool: None,
+            is_withheld: false,
+            cause,
+        }))
     }
 }
 

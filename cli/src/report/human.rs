@@ -82,6 +82,9 @@ fn render(diagnostic: &Diagnostic<'_>, locator: &mut Locator) -> String {
         group = group.element(origin);
     }
     let mut outcome = match tool {
+        Some(_) if diagnostic.is_withheld => {
+            "the tool is usable, but policy hides it from a model".to_owned()
+        }
         Some(tool) => format!("the tool is {}", tool.verdict()),
         None => format!("the list's status is `{}`", server.status()),
     };
@@ -180,6 +183,7 @@ struct Tally {
     degraded: usize,
     unusable: usize,
     refused: usize,
+    withheld: usize,
     omitted: usize,
 }
 
@@ -195,6 +199,7 @@ impl Tally {
                 _ => self.unusable += 1,
             }
             self.refused += usize::from(checked.is_refused(tool) == Some(true));
+            self.withheld += usize::from(checked.withheld(tool).is_some());
             self.omitted += tool.omitted_findings();
         }
     }
@@ -210,6 +215,9 @@ impl fmt::Display for Tally {
             count(self.lists, "list")
         )?;
         write!(f, "{usable} usable, {degraded} degraded, {unusable} unusable")?;
+        if self.withheld > 0 {
+            write!(f, "; policy hides {} of the usable from a model", self.withheld)?;
+        }
         if let Some(provider) = self.provider {
             write!(f, "; {provider} would refuse {}", self.refused)?;
         }

@@ -43,6 +43,8 @@ struct ToolRow<'a> {
     omitted_findings: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     refused: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    withheld: Option<&'static str>,
 }
 
 impl Serialize for Checked {
@@ -70,5 +72,6 @@ fn tool_row<'a>(checked: &Checked, tool: &'a Tool) -> ToolRow<'a> {
         findings: checked.findings(tool),
         omitted_findings: Some(tool.omitted_findings()).filter(|&omitted| omitted > 0),
         refused: checked.is_refused(tool),
+        withheld: checked.withheld(tool).map(|reason| reason.as_str()),
     }
 }

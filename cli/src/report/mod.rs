@@ -7,10 +7,14 @@ mod location;
 mod sarif;
 
 use std::cell::Cell;
+use std::collections::HashMap;
+use std::time::UNIX_EPOCH;
 
 use serde::{Serialize, Serializer};
 use toolsieve_core::export::Exporter;
-use toolsieve_core::{Finding, Tool, Verdict};
+use toolsieve_core::policy::Policy;
+use toolsieve_core::registry::{Audience, Reason, Registry};
+use toolsieve_core::{Finding, Tool, Verdict, call};
 
 pub(crate) use self::human::human;
 pub(crate) use self::json::json;
@@ -23,12 +27,19 @@ pub(crate) struct Checked {
     server: Server,
     /// For each tool, if a provider was named.
     refusals: Option<Vec<Vec<Finding>>>,
+    /// The usable tools that policy keeps from a model, by their index.
+    withheld: HashMap<usize, Reason>,
 }
 
 impl Checked {
-    pub(crate) fn new(server: Server, exporter: Option<&Exporter>) -> Checked {
+    pub(crate) fn new(server: Server, exporter: Option<&Exporter>, policy: &Policy) -> Checked {
         let refusals = exporter.map(|exporter| exporter.refusals(server.tools()));
-        Checked { server, refusals }
+        Checked { withheld: withheld(&server, policy), server, refusals }
+    }
+
+    /// Why a model would not see this tool although it is usable.
+    fn withheld(&self, tool: &Tool) -> Option<Reason> {
+        self.withheld.get(&tool.index()).copied()
     }
 
     pub(crate) fn exit(&self) -> Exit {
@@ -41,14 +52,25 @@ impl Checked {
         Some(!self.refusals.as_ref()?[tool.index()].is_empty())
     }
 
-    /// Intake's findings, then the provider's refusals.
+    /// Intake's findings, then what limits the checks of calls, then the provider's refusals.
     fn findings(&self, tool: &Tool) -> Vec<Finding> {
         let mut findings = tool.findings();
+        findings.extend(call::limitations(tool));
         findings.extend(
             self.refusals.iter().flat_map(|refusals| refusals[tool.index()].iter().cloned()),
         );
         findings
     }
+}
+
+/// What the guard would answer, without a lock.
+fn withheld(server: &Server, policy: &Policy) -> HashMap<usize, Reason> {
+    let Ok(list) = &server.list else { return HashMap::new() };
+    let mut registry = Registry::new(policy.clone());
+    registry.refresh(&server.id, list.clone(), UNIX_EPOCH);
+    let withheld = registry.withheld(Audience::Model, UNIX_EPOCH);
+    let usable = withheld.filter(|withheld| withheld.entry().verdict() == Verdict::Usable);
+    usable.map(|withheld| (withheld.entry().tool().index(), withheld.reason())).collect()
 }
 
 /// "tool `search`", or "entry 3" where there is no name to go by.

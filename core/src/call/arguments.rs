@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::bound::estimate::Estimated;
 use super::bound::graph::{Graph, ROOT};
-use super::bound::pattern::Pattern;
 use super::check::MAX_PROBLEMS;
 use super::explain::{child, describe, list, quote};
 use super::validator::Validator;
@@ -32,6 +32,10 @@ impl Arguments {
         let validator = Validator::compile(outline, close)?;
         let known = (!open).then(|| Known::of(&validator.graph));
         Ok(Arguments { validator, known, closed: open || close || (plain && says_so) })
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.validator.bytes()
     }
 
     #[inline]
@@ -135,7 +139,7 @@ fn describes_its_arguments(outline: &Outline) -> bool {
 /// The arguments that a schema names, at its root or through its unions and references.
 struct Known {
     names: BTreeSet<Text>,
-    patterns: Vec<Arc<Pattern>>,
+    patterns: Vec<Arc<Estimated>>,
 }
 
 impl Known {
@@ -168,7 +172,7 @@ impl Known {
 
     fn matches(&self, name: &str, steps: &mut u64) -> Result<bool, Bound> {
         for pattern in &self.patterns {
-            *steps = steps.saturating_add(pattern.steps(name));
+            *steps = steps.saturating_add(pattern.steps(name.len()));
             Bound::CheckSteps.admit(*steps)?;
             if pattern.matches(name)? {
                 return Ok(true);

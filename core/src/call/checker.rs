@@ -1,32 +1,42 @@
 //! One tool's schemas, each compiled on first use.
 
-use std::sync::OnceLock;
-
 use serde_json::Value;
 
 use super::arguments::Arguments;
+use super::kept::Kept;
 use super::results::{self, Output};
 use super::validator::Validator;
 use super::{Cause, Check, Problem, parse};
 use crate::policy::ServerPolicy;
 use crate::{Code, Severity, Tool, Verdict};
 
+type Input = Result<Arguments, Problem>;
+
 /// Every method must be given the same tool and policy.
 #[derive(Default)]
 pub(crate) struct Checker {
-    input: OnceLock<Box<Result<Arguments, Problem>>>,
-    output: OnceLock<Box<Output>>,
+    input: Kept<Input>,
+    output: Kept<Output>,
 }
 
 impl Checker {
     #[inline]
-    fn input(&self, tool: &Tool, policy: &ServerPolicy) -> &Result<Arguments, Problem> {
-        self.input.get_or_init(|| Box::new(compile_input(tool, policy)))
+    fn input<'c>(
+        &'c self,
+        passing: &'c mut Option<Box<Input>>,
+        tool: &Tool,
+        policy: &ServerPolicy,
+    ) -> &'c Input {
+        self.input.get(passing, tool.raw().len(), || {
+            let input = compile_input(tool, policy);
+            let bytes = input.as_ref().map_or(0, Arguments::bytes);
+            (input, bytes)
+        })
     }
 
     #[inline]
     pub(crate) fn arguments(&self, tool: &Tool, policy: &ServerPolicy, arguments: &Value) -> Check {
-        match self.input(tool, policy) {
+        match self.input(&mut None, tool, policy) {
             Ok(input) => input.check(arguments),
             Err(problem) => Check::refused(problem.clone()),
         }
@@ -37,11 +47,20 @@ impl Checker {
     }
 
     pub(crate) fn repair(&self, tool: &Tool, policy: &ServerPolicy, json: &[u8]) -> Option<String> {
-        self.input(tool, policy).as_ref().ok()?.repair(json)
+        self.input(&mut None, tool, policy).as_ref().ok()?.repair(json)
     }
 
     pub(crate) fn result(&self, tool: &Tool, policy: &ServerPolicy, json: &[u8]) -> Check {
-        results::check(json, policy, || self.output.get_or_init(|| Box::new(compile_output(tool))))
+        let compile = || {
+            let output = compile_output(tool);
+            let bytes = match &output {
+                Output::Whole(validator) | Output::Partial(validator, _) => validator.bytes(),
+                Output::Nothing(_) | Output::TooCostly(_) => 0,
+            };
+            (output, bytes)
+        };
+        let passing = &mut None;
+        results::check(json, policy, move || self.output.get(passing, tool.raw().len(), compile))
     }
 }
 

@@ -99,7 +99,6 @@ fn words(error: &ValidationError<'_>) -> String {
         Kind::MultipleOf { multiple_of } => format!("must be a multiple of {multiple_of}"),
         Kind::MinLength { limit } => format!("must have a length of at least {limit}"),
         Kind::MaxLength { limit } => format!("must have a length of at most {limit}"),
-        Kind::Pattern { pattern } => format!("must match the pattern {}", shortened(pattern, 300)),
         Kind::MinItems { limit } => format!("has too few items; the minimum is {limit}"),
         Kind::MaxItems { limit } => format!("has too many items; the maximum is {limit}"),
         Kind::MinProperties { limit } => format!("has too few properties; the minimum is {limit}"),

@@ -8,7 +8,12 @@ mod bound;
 mod check;
 mod checker;
 mod explain;
+mod kept;
+mod limitations;
+mod matcher;
 mod parse;
+mod pattern;
+mod respell;
 mod results;
 mod unique;
 mod validator;
@@ -17,6 +22,7 @@ pub use bound::Bound;
 #[doc(hidden)] // For the corpus's reports, and no part of the promised surface.
 pub use bound::price::price;
 pub use check::{Cause, Check, Outcome, Problem};
+pub use limitations::limitations;
 
 pub(crate) use checker::Checker;
 pub(crate) use explain::quote;

@@ -2,15 +2,16 @@
 
 use std::thread;
 
-use jsonschema::{Draft, PatternOptions};
+use jsonschema::{Draft, PatternOptions, ValidationError};
 use serde_json::Value;
 
 use super::bound::ceiling::Ceiling;
+use super::bound::estimate::{AUTOMATON_BYTES, CACHE_BYTES};
 use super::bound::graph::Graph;
-use super::bound::pattern::{AUTOMATON_BYTES, CACHE_BYTES};
 use super::bound::size::Size;
 use super::bound::tags;
 use super::bound::walk::{self, Question, SHALLOW};
+use super::pattern::PatternKeyword;
 use super::unique::UniqueItems;
 use super::{Bound, Cause, Problem, explain};
 use crate::inert;
@@ -38,7 +39,7 @@ impl Validator {
                 graph.close_root();
             }
             let free = Ceiling::of(&graph).is_some_and(Ceiling::admits_every_value);
-            Ok(Validator { compiled: build(&schema)?, graph, free })
+            Ok(Validator { compiled: build(&schema, &graph)?, graph, free })
         };
         let graph = Graph::of(outline)?;
         let is_deep = Size::of_json(outline.schema(ROOT)).depth > SHALLOW_TO_COMPILE;
@@ -49,6 +50,11 @@ impl Validator {
             let gated = Outline::new("", &tags::gate_branches(outline));
             compile(&gated, Graph::of(&gated)?)
         })?
+    }
+
+    /// About the bytes that it holds.
+    pub(super) fn bytes(&self) -> u64 {
+        self.graph.compiling.bytes
     }
 
     #[inline]
@@ -87,12 +93,22 @@ impl Validator {
     }
 }
 
-fn build(schema: &Value) -> Result<jsonschema::Validator, Problem> {
+fn build(schema: &Value, graph: &Graph) -> Result<jsonschema::Validator, Problem> {
     let patterns = PatternOptions::fancy_regex()
         .backtrack_limit(Bound::Backtracks.value() as usize)
         .size_limit(AUTOMATON_BYTES)
         .dfa_size_limit(CACHE_BYTES);
+    let known = graph.patterns.clone();
     jsonschema::options()
+        .with_keyword("pattern", move |_, source, _| {
+            let source = source.as_str().unwrap_or_default().to_owned();
+            match known.get(source.as_str()).filter(|pattern| pattern.compiles()).cloned() {
+                Some(pattern) => Ok(Box::new(PatternKeyword { pattern, source })),
+                None => {
+                    Err(ValidationError::custom(format!("no engine reads the pattern {source}")))
+                }
+            }
+        })
         .with_draft(Draft::Draft202012)
         .offline()
         .should_validate_formats(false)

@@ -23,7 +23,6 @@ mod rebuild;
 mod report;
 mod rules;
 mod schema;
-mod spans;
 mod survey;
 mod tool;
 
@@ -117,7 +116,7 @@ impl Exporter {
                 let schema = sent.get("inputSchema").unwrap_or(&Json::Null);
                 report.absorb(survey::survey(&Outline::new("inputSchema", schema), &self.rules));
             }
-            spans::locate(report.into_findings(), tool)
+            tool.locate(report.into_findings())
         };
         tools.iter().enumerate().map(judge).collect()
     }

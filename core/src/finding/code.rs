@@ -23,6 +23,8 @@ pub enum Stage {
     Strict,
     /// About a tool's export to a provider.
     Export,
+    /// About the checks of a tool's calls and results.
+    Call,
 }
 
 /// What intake does about a finding.

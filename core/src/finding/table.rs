@@ -100,6 +100,10 @@ codes! {
         "`name` holds a control or invisible character"
         "Such a name can pass for another or drive a terminal, and a name cannot be rewritten."
         "Use letters, digits, `_`, `-` and `.` only.";
+    NameProto "name-proto" Tool Fatal
+        "the tool is named `__proto__`"
+        "A JavaScript host that keeps its tools by name would change an object's prototype, and a name cannot be rewritten."
+        "Rename the tool.";
     NameUnusual "name-unusual" Tool Cosmetic
         "the name {value} is outside what MCP recommends"
         "MCP recommends 1 to 128 ASCII letters, digits, `_`, `-` and `.`. The name is kept as it is."
@@ -156,11 +160,11 @@ codes! {
     // Text, wherever it stands.
     TextHidden "text-hidden" Tool CutOut
         "the text holds characters that a model reads and a person does not see"
-        "Tag characters and direction overrides hide or disguise instructions. They are removed from prose; a name or a value that holds them is dropped."
+        "Tag characters and direction overrides hide or disguise instructions. They are removed from prose, and a name or a value that holds them is dropped. So is a property or an allowed value that holds any invisible character."
         "Remove the characters, and find out how they got there.";
     TextInvisible "text-invisible" Tool Cosmetic
-        "control or zero-width characters are removed from the text"
-        "They carry no meaning in prose, and can drive a terminal."
+        "control or zero-width characters are {detail}"
+        "A person does not see them, and they can carry a message or drive a terminal. They are removed from prose and escaped in a pattern. A default, an example or a member of `_meta` that holds them is dropped."
         "Remove the characters.";
     TextTooLong "text-too-long" Tool Cosmetic [ProseChars]
         "the text is cut at {limit}"
@@ -168,11 +172,11 @@ codes! {
         "Shorten the text.";
     WordingOverride "wording-override" Tool Cosmetic
         "the text tries to override the model's instructions"
-        "The wording resembles prompt injection. The verdict stays, the risk is high, and policy decides."
+        "The wording resembles prompt injection. The verdict stays and the risk is high. Unless policy trusts the server, a model does not see the tool until a person approves it."
         "Describe what the tool does, without orders about other instructions or about what the user may know.";
     WordingSecrets "wording-secrets" Tool Cosmetic
         "the text asks the model for secrets"
-        "The wording asks for key files, credentials or the conversation. The verdict stays, the risk is high, and policy decides."
+        "The wording asks for key files, credentials or the conversation. The verdict stays and the risk is high. Unless policy trusts the server, a model does not see the tool until a person approves it."
         "Take credentials through the server's configuration, not through the model.";
     PropertyProto "property-proto" Tool CutOut
         "the name `__proto__` is cut out"
@@ -240,6 +244,10 @@ codes! {
         "`properties` is {kind}, not an object"
         "The properties are unknown, so their constraints are lost."
         "Write `\"properties\": {\"name\": {\"type\": \"string\"}}`.";
+    PropertiesMisplaced "properties-misplaced" Tool Structural
+        "{key} looks like an argument, but stands outside `properties`"
+        "The root names no argument, and holds what look like the schemas of arguments. They are dropped as unknown keywords, so a call could send nothing."
+        "Move these under `properties`: `{\"type\": \"object\", \"properties\": {\"name\": {\"type\": \"string\"}}}`.";
     PropertiesTooMany "properties-too-many" Tool Fatal [Properties]
         "an object has more properties than {limit}"
         "Forms, validators and models all choke on such an object."
@@ -310,6 +318,10 @@ codes! {
         "a repeated group in {value} can match the same text in two ways"
         "A backtracking engine takes exponential time on a near miss. The pattern is never passed on."
         "Make each repetition end in a way that it cannot continue, as in `^\\d+(?:-\\d+)*$`.";
+    PatternSlow "pattern-slow" Tool CutOut
+        "{value} has so many ways to match that a near miss may take seconds"
+        "The choices in a pattern multiply. On 100 characters a backtracking engine could take over 25 million steps, so the pattern is never passed on."
+        "Let the next character decide each choice: write `[^:]*:` for `.*:`, and join alternatives that start alike.";
 
     // References.
     RefDangling "ref-dangling" Tool Structural
@@ -378,6 +390,16 @@ codes! {
         "the text is cut at {detail} characters"
         "The strict profile shows a model 500 characters for a tool and 300 for a field."
         "Say what matters first.";
+
+    // Where the bound on a check would refuse ordinary values. `check` reports them.
+    CallTooCostly "call-too-costly" Call Cosmetic
+        "{detail}"
+        "Compiling the schema would pass the bound `compile_steps`, so every call, or every result, is refused."
+        "Use fewer subschemas, and smaller counts in patterns.";
+    CallMayBeRefused "call-may-be-refused" Call Cosmetic
+        "{detail}"
+        "Matching the pattern can pass the bound on a check, so a string of ordinary length may be refused although it fits."
+        "Set `maxLength`, avoid back-references, and keep look-around that scans the text out of repeated groups.";
 
     // What a provider refuses. Export repairs each; `check --for` reports them.
     ExportName "export-name" Export Cosmetic

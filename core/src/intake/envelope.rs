@@ -31,8 +31,8 @@ pub(super) fn normalise(work: &mut Work<'_>) -> Envelope {
             "annotations" => envelope.hints = annotations(work, value),
             "icons" => icons::normalise(work, value),
             "execution" => execution(work, value),
-            "_meta" if work.repair_empty_map(value) => {}
-            "_meta" => _ = work.keep_if(value, work.draft.kind(value) == Kind::Object),
+            "securitySchemes" => security_schemes(work, value),
+            "_meta" => meta(work, value),
             _ => work.drop_member(Code::MemberUnknown, value),
         }
     }
@@ -53,6 +53,8 @@ fn check_name(work: &mut Work<'_>, name: Option<NodeId>) -> Option<NodeId> {
     let is_usual = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let fault = if work.draft.is_longer_than(name, work.limit(Limit::NameChars)) {
         Code::NameTooLong
+    } else if text == "__proto__" {
+        Code::NameProto
     } else if (1..=128).contains(&text.len()) && text.bytes().all(is_usual) {
         return Some(name);
     } else if work.draft.chars(name).all(char::is_whitespace) {
@@ -164,6 +166,44 @@ fn execution(work: &mut Work<'_>, object: NodeId) {
             );
         } else {
             work.drop_member(Code::MemberUnknown, value);
+        }
+    }
+}
+
+/// Each member belongs to another extension, so one that is spoilt costs no other.
+fn meta(work: &mut Work<'_>, object: NodeId) {
+    if !is_optional_object(work, object) {
+        return;
+    }
+    let mut members = work.draft.children(object);
+    while let Some(value) = members.next(&work.draft) {
+        if work.spoils_annotation(value - 1) || work.spoils_annotation(value) {
+            work.draft.remove(value);
+        }
+    }
+}
+
+/// OpenAI's Apps SDK says here whether a user must sign in, and with which scopes.
+fn security_schemes(work: &mut Work<'_>, list: NodeId) {
+    let draft = &work.draft;
+    let is_string = |node| draft.kind(node) == Kind::String;
+    let is_strings = |node| draft.kind(node) == Kind::Array && draft.iter(node).all(is_string);
+    let is_scheme = |scheme| {
+        draft.get(scheme, "type").is_some_and(is_string)
+            && draft.get(scheme, "scopes").is_none_or(is_strings)
+    };
+    // Without one of its schemes, or its scopes, the list would say something else.
+    let fits = draft.kind(list) == Kind::Array && draft.iter(list).all(is_scheme);
+    if !work.keep_if(list, fits) {
+        return;
+    }
+    let mut schemes = work.draft.children(list);
+    while let Some(scheme) = schemes.next(&work.draft) {
+        let mut members = work.draft.children(scheme);
+        while let Some(value) = members.next(&work.draft) {
+            if !matches!(work.draft.key_of(value), "type" | "scopes") {
+                work.drop_member(Code::MemberUnknown, value);
+            }
         }
     }
 }

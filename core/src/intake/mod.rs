@@ -8,6 +8,7 @@ mod list;
 mod not_a_list;
 mod pages;
 mod risk;
+mod spans;
 mod strict;
 mod tool;
 mod tool_list;

@@ -1,6 +1,6 @@
 //! The `strict` profile: a closed object of flat fields.
 
-use crate::json::{Kind, NameSet, NodeId};
+use crate::json::{Flag, Kind, NameSet, NodeId};
 use crate::model::Keyword;
 use crate::schema::{self, Role};
 use crate::work::{Listening, Work};
@@ -201,6 +201,7 @@ fn is_allowed_pattern(work: &mut Work<'_>, value: NodeId) -> bool {
     if work.draft.kind(value) != Kind::String
         || work.draft.is_longer_than(value, max_chars)
         || work.is_tainted(value)
+        || work.draft.has(value, Flag::Invisible)
     {
         return false;
     }

@@ -8,18 +8,13 @@ use std::collections::HashSet;
 
 use foldhash::fast::RandomState;
 
-use super::Refusal;
 use super::automaton::{Budget, Builder, State, StateId};
-use super::syntax::{ExprId, Shape, Syntax};
+use super::syntax::{ExprId, FEW_REPETITIONS, Shape, Syntax};
+use super::{Refusal, effort};
 
 /// The search may take this many steps for a pattern, and this many more for each of its bytes.
 const BASE_STEPS: usize = 80;
 const STEPS_PER_BYTE: usize = 5;
-
-/// Two ways to match, taken this often, are still few: the dotted parts of an IPv4 address.
-const FEW_REPETITIONS: u32 = 8;
-/// The same for a group that can stop at many places, where each repetition multiplies by them.
-const FEW_ELASTIC_REPETITIONS: u32 = 3;
 
 /// Room for the pairs of any pattern within the default limit is kept for the next one.
 const PAIRS_KEPT: usize = 4096;
@@ -47,13 +42,18 @@ pub(super) struct Search {
 
 impl Search {
     pub(super) fn check(&mut self, pattern: &str, syntax: &Syntax) -> Result<(), Refusal> {
-        if !syntax.has_repeated_group {
-            return Ok(());
-        }
+        let Some(&root) = syntax.roots.last().filter(|_| syntax.has_choice) else { return Ok(()) };
         // Respelling adds and removes backslashes, and must not change the outcome.
         let bytes = pattern.bytes().filter(|&byte| byte != b'\\').count();
         self.budget = Budget(BASE_STEPS + STEPS_PER_BYTE * bytes);
-        syntax.roots.iter().try_for_each(|&root| self.visit(syntax, root, 1))
+        if syntax.has_repeated_group {
+            syntax.roots.iter().try_for_each(|&root| self.visit(syntax, root, 1))?;
+        }
+        // The count takes every doubtful choice to multiply. If none does, no two paths meet.
+        let is_quick = effort::is_low(syntax, root, &mut self.budget)?
+            || (effort::is_low_if_unambiguous(syntax, root, &mut self.budget)?
+                && self.search(syntax, root, true).is_ok());
+        if is_quick { Ok(()) } else { Err(Refusal::SLOW) }
     }
 
     /// Finds the outermost groups that repeat often, given the repetitions of those around `expr`.
@@ -70,25 +70,27 @@ impl Search {
             Shape::Repeat { body, min, max } => {
                 let repetitions = outer_repetitions.saturating_mul(max);
                 let group = syntax.expr(body);
-                let few = if group.is_elastic { FEW_ELASTIC_REPETITIONS } else { FEW_REPETITIONS };
-                if max < 2
-                    || repetitions <= few
-                    || matches!(group.shape, Shape::Char(_) | Shape::Empty)
+                if group.repeats_seldom(max, outer_repetitions)
+                    || matches!(
+                        group.shape,
+                        Shape::Char(_) | Shape::Empty | Shape::Boundary | Shape::Look { .. }
+                    )
                 {
                     self.visit(syntax, body, repetitions)
                 } else if group.can_be_empty && min > FEW_REPETITIONS {
                     // Required repetitions may match nothing, in any combination.
                     Err(Refusal::BACKTRACKING)
                 } else {
-                    self.search(syntax, body)
+                    self.search(syntax, body, false)
                 }
             }
-            Shape::Empty | Shape::Anchor | Shape::Char(_) => Ok(()),
+            _ => Ok(()),
         }
     }
 
-    fn search(&mut self, syntax: &Syntax, body: ExprId) -> Result<(), Refusal> {
-        Builder { syntax, states: &mut self.states, budget: &mut self.budget }.build(body)?;
+    fn search(&mut self, syntax: &Syntax, expr: ExprId, is_whole: bool) -> Result<(), Refusal> {
+        Builder { syntax, states: &mut self.states, budget: &mut self.budget, is_whole }
+            .build(expr)?;
         self.moves.clear();
         self.moves_from.clear();
         self.moves_from.resize(self.states.len(), None);
@@ -147,10 +149,10 @@ impl Search {
 
     /// Starts a pair of paths wherever one character allows two moves.
     fn part(&mut self, syntax: &Syntax, (first, end): (u32, u32)) -> Result<(), Refusal> {
-        let (mut earlier_ascii, mut earlier_wide) = (0, false);
+        let (mut earlier_ascii, mut earlier_wide) = (0, 0);
         for index in first..end {
             let (ascii, wide) = syntax.sets[self.moves[index as usize].set as usize].summary();
-            if ascii & earlier_ascii != 0 || (wide && earlier_wide) {
+            if ascii & earlier_ascii != 0 || wide & earlier_wide != 0 {
                 self.pair(syntax, index, (first, index))?;
             }
             earlier_ascii |= ascii;

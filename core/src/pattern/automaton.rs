@@ -42,14 +42,26 @@ pub(super) struct Builder<'b> {
     pub(super) syntax: &'b Syntax,
     pub(super) states: &'b mut Vec<State>,
     pub(super) budget: &'b mut Budget,
+    /// Whether the states are those of a whole pattern, and not of a group repeated for ever.
+    pub(super) is_whole: bool,
 }
 
 impl Builder<'_> {
-    /// Replaces the states with those of `body` repeated for ever.
-    pub(super) fn build(mut self, body: ExprId) -> Result<(), Refusal> {
+    /// Replaces the states with those of `expr`.
+    pub(super) fn build(mut self, expr: ExprId) -> Result<(), Refusal> {
         self.states.clear();
         self.add(State::Dead);
-        self.one_or_more(body, DEAD).map(|_| ())
+        if !self.is_whole {
+            return self.one_or_more(expr, DEAD).map(|_| ());
+        }
+        let start = self.before(expr, DEAD)?;
+        self.begin_at(start);
+        Ok(())
+    }
+
+    /// The search looks for choices after each character, so a start gets one to stand after.
+    fn begin_at(&mut self, start: StateId) {
+        self.add(State::Char { set: 0, next: start });
     }
 
     fn add(&mut self, state: State) -> StateId {
@@ -62,8 +74,14 @@ impl Builder<'_> {
         self.budget.spend(1)?;
         let syntax = self.syntax;
         match syntax.expr(expr).shape {
-            Shape::Empty => Ok(next),
-            Shape::Anchor => Ok(DEAD),
+            Shape::Empty | Shape::Boundary | Shape::Look { .. } => Ok(next),
+            Shape::Anchor { .. } if self.is_whole => Ok(next),
+            Shape::Anchor { is_start } => {
+                if is_start {
+                    self.begin_at(next);
+                }
+                Ok(DEAD)
+            }
             Shape::Char(set) => Ok(self.add(State::Char { set, next })),
             Shape::Sequence(last) => {
                 syntax.backwards(last).try_fold(next, |next, part| self.before(part, next))

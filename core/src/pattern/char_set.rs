@@ -83,9 +83,9 @@ impl CharSet {
         (false, steps)
     }
 
-    /// The ASCII characters of the set, and whether it has others.
-    pub(super) fn summary(&self) -> (u128, bool) {
-        (self.ascii, self.categories | self.range_categories != 0)
+    /// The ASCII characters of the set, and the categories of its others.
+    pub(super) fn summary(&self) -> (u128, Categories) {
+        (self.ascii, self.categories | self.range_categories)
     }
 }
 

@@ -7,6 +7,7 @@ mod ambiguity;
 mod automaton;
 mod char_set;
 mod class;
+mod effort;
 mod escape;
 mod parse;
 mod property;
@@ -36,6 +37,7 @@ impl Refusal {
 
     const TOO_COMPLEX: Refusal = Refusal::new(Code::PatternTooComplex);
     const BACKTRACKING: Refusal = Refusal::new(Code::PatternBacktracking);
+    const SLOW: Refusal = Refusal::new(Code::PatternSlow);
 
     const fn invalid(detail: &'static str) -> Refusal {
         Refusal { code: Code::PatternInvalid, detail }

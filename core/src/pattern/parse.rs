@@ -154,12 +154,13 @@ impl<'p> Parser<'p> {
         }
         let start = self.at;
         let body = match self.next().unwrap_or_default() {
-            '^' | '$' => return Ok(self.syntax.add(Shape::Anchor)),
-            '\\' if self.eat("b") || self.eat("B") => return Ok(self.syntax.add(Shape::Empty)),
+            c @ ('^' | '$') => return Ok(self.syntax.add(Shape::Anchor { is_start: c == '^' })),
+            '\\' if self.eat("b") || self.eat("B") => return Ok(self.syntax.add(Shape::Boundary)),
             '(' if ["?=", "?!", "?<=", "?<!"].iter().any(|opener| self.eat(opener)) => {
+                let is_behind = self.pattern[start..].starts_with("(?<");
                 let body = self.group_body(nesting)?;
                 self.syntax.roots.push(body);
-                return Ok(self.syntax.add(Shape::Empty));
+                return Ok(self.syntax.add(Shape::Look { body, is_behind }));
             }
             '(' => self.group(nesting)?,
             '[' => self.class()?,

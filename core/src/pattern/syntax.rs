@@ -8,10 +8,17 @@ pub(super) const UNBOUNDED: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) enum Shape {
-    /// Matches without consuming: a word boundary, a look-around, nothing at all.
     Empty,
+    /// `\b` or `\B`.
+    Boundary,
+    Look {
+        body: ExprId,
+        is_behind: bool,
+    },
     /// `^` or `$`: no repetition goes on across it.
-    Anchor,
+    Anchor {
+        is_start: bool,
+    },
     /// One character of the set with this index.
     Char(u32),
     /// The last of the parts, which are linked backwards.
@@ -40,15 +47,31 @@ pub(super) struct Syntax {
     /// The first 128 are the ASCII characters, so that a literal needs no set of its own.
     pub(super) sets: Vec<CharSet>,
     pub(super) ranges: Ranges,
-    /// The whole pattern and the body of each look-around, which an engine runs on their own.
+    /// What an engine runs on its own: the body of each look-around, and last the whole pattern.
     pub(super) roots: Vec<ExprId>,
     pub(super) has_repeated_group: bool,
+    /// Whether there are any alternatives or repeats.
+    pub(super) has_choice: bool,
 }
 
 const ASCII: usize = 128;
 
 /// A repeat that can stop at more places than this is treated as if it had no upper bound.
 pub(super) const FEW_STOPS: u32 = 3;
+
+/// Two ways to match, taken this often, are still few: the dotted parts of an IPv4 address.
+pub(super) const FEW_REPETITIONS: u32 = 8;
+/// The same for a group that can stop at many places, where each repetition multiplies by them.
+const FEW_ELASTIC_REPETITIONS: u32 = 3;
+
+impl Expr {
+    /// Whether this group, repeated up to `max` times inside groups that repeat `outer` times,
+    /// repeats so seldom that it may be ambiguous.
+    pub(super) fn repeats_seldom(self, max: u32, outer: u32) -> bool {
+        let few = if self.is_elastic { FEW_ELASTIC_REPETITIONS } else { FEW_REPETITIONS };
+        max < 2 || outer.saturating_mul(max) <= few
+    }
+}
 
 impl Syntax {
     pub(super) fn clear(&mut self) {
@@ -58,6 +81,7 @@ impl Syntax {
         self.ranges.clear();
         self.roots.clear();
         self.has_repeated_group = false;
+        self.has_choice = false;
     }
 
     pub(super) fn expr(&self, id: ExprId) -> Expr {
@@ -73,8 +97,8 @@ impl Syntax {
     pub(super) fn add(&mut self, shape: Shape) -> ExprId {
         let parts = |last| self.backwards(last).map(|id| self.expr(id));
         let (can_be_empty, is_elastic) = match shape {
-            Shape::Empty => (true, false),
-            Shape::Anchor | Shape::Char(_) => (false, false),
+            Shape::Empty | Shape::Boundary | Shape::Look { .. } => (true, false),
+            Shape::Anchor { .. } | Shape::Char(_) => (false, false),
             Shape::Sequence(last) => {
                 (parts(last).all(|part| part.can_be_empty), parts(last).any(|part| part.is_elastic))
             }
@@ -86,6 +110,7 @@ impl Syntax {
                 (min == 0 || body.can_be_empty, body.is_elastic || max - min > FEW_STOPS)
             }
         };
+        self.has_choice |= matches!(shape, Shape::Choice(_) | Shape::Repeat { .. });
         if let Shape::Repeat { body, max: 2.., .. } = shape {
             self.has_repeated_group |= !matches!(self.expr(body).shape, Shape::Char(_));
         }

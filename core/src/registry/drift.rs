@@ -78,6 +78,9 @@ pub enum Event {
     BecameDegraded,
     /// It could be used, and is unusable. On a trusted server the last good definition stands in.
     BecameUnusable,
+    /// The list has a new entry that holds no name: it has none that can be read, or another entry
+    /// holds it. Other clients may read it as a tool all the same.
+    EntryAdded,
 }
 
 impl Event {
@@ -91,6 +94,7 @@ impl Event {
             Event::UnknownKeyword { .. } => "unknown-keyword-appeared",
             Event::BecameDegraded => "became-degraded",
             Event::BecameUnusable => "became-unusable",
+            Event::EntryAdded => "entry-added",
         }
     }
 }
@@ -114,6 +118,7 @@ impl fmt::Display for Event {
             }
             Event::BecameDegraded => f.write_str("was usable, became degraded"),
             Event::BecameUnusable => f.write_str("became unusable"),
+            Event::EntryAdded => f.write_str("an entry without a name of its own was added"),
         }
     }
 }
@@ -135,7 +140,7 @@ pub struct Change {
 }
 
 impl Change {
-    /// The tool's name.
+    /// The tool's name. It is empty for an entry that has none.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -184,14 +189,33 @@ impl<'t> State<'t> {
     }
 }
 
-/// The changes from `before` to `list`, by name.
+/// The entries that hold no name, and are no copy of the tool that holds theirs.
+pub(super) fn strays<'t>(
+    tools: &'t [Tool],
+    holders: &BTreeMap<&str, &Tool>,
+) -> impl Iterator<Item = &'t Tool> {
+    let is_held = |tool: &Tool| {
+        let holder = tool.name().and_then(|name| holders.get(name));
+        holder
+            .is_some_and(|it| it.index() == tool.index() || it.fingerprint() == tool.fingerprint())
+    };
+    let has_any = holders.len() < tools.len();
+    tools.iter().filter(move |tool| has_any && !is_held(tool))
+}
+
+/// The changes from `before` to `list`, by name. `known_strays` are the [`strays`] of before.
 pub(super) fn between<'t>(
     before: impl Iterator<Item = (&'t str, State<'t>)>,
+    known_strays: &BTreeSet<Fingerprint>,
     list: &ToolList,
 ) -> Vec<Change> {
     let before: BTreeMap<&str, State<'_>> = before.collect();
     let after = holders(list.tools());
     let names: BTreeSet<&str> = before.keys().chain(after.keys()).copied().collect();
+    let new_strays: Vec<&Tool> = strays(list.tools(), &after)
+        .filter(|stray| !known_strays.contains(&stray.fingerprint()))
+        .collect();
+    let claimed: BTreeSet<&str> = new_strays.iter().filter_map(|stray| stray.name()).collect();
     let change = |name: &str| {
         let (old, new) = (before.get(name), after.get(name));
         let (kind, events) = match (old, new) {
@@ -202,12 +226,20 @@ pub(super) fn between<'t>(
             {
                 (ChangeKind::Changed, events(old, new))
             }
+            _ if claimed.contains(name) => (ChangeKind::Changed, vec![Event::EntryAdded]),
             _ => return None,
         };
         let (before, after) = (old.map(|old| old.fingerprint), new.map(|new| new.fingerprint()));
         Some(Change { name: name.to_owned(), kind, before, after, events })
     };
-    names.into_iter().filter_map(change).collect()
+    let nameless = new_strays.iter().filter(|stray| stray.name().is_none()).map(|stray| Change {
+        name: String::new(),
+        kind: ChangeKind::Added,
+        before: None,
+        after: Some(stray.fingerprint()),
+        events: vec![Event::EntryAdded],
+    });
+    names.into_iter().filter_map(change).chain(nameless).collect()
 }
 
 fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
@@ -216,17 +248,12 @@ fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
         if let (Some(old), Some(new)) = (old.definition(), new.definition()) {
             events = definition_events(old, new);
         }
-        let (from, to) = (size(old), size(new));
-        if to >= from * EXPLOSION.0 && to >= from + EXPLOSION.1 {
-            events.push(Event::SizeExploded { from, to });
+        events.extend(explosion(old, new));
+        if new.has(Code::KeywordUnknown) {
+            let (old, new) = (unknown_keywords(old), unknown_keywords(new));
+            let appeared = new.difference(&old).take(MAX_LISTED).cloned();
+            events.extend(appeared.map(|pointer| Event::UnknownKeyword { pointer }));
         }
-        let (old, new) = (unknown_keywords(old), unknown_keywords(new));
-        events.extend(
-            new.difference(&old)
-                .take(MAX_LISTED)
-                .cloned()
-                .map(|pointer| Event::UnknownKeyword { pointer }),
-        );
     }
     events.extend(match new.verdict() {
         Verdict::Degraded if before.verdict == Verdict::Usable => Some(Event::BecameDegraded),
@@ -253,9 +280,14 @@ fn definition_events(old: &Definition, new: &Definition) -> Vec<Event> {
         .collect()
 }
 
-/// Spacing and escapes add nothing to it.
-fn size(tool: &Tool) -> usize {
-    canonical_form(tool.raw()).len()
+fn explosion(old: &Tool, new: &Tool) -> Option<Event> {
+    // Spacing and escapes add nothing to a size, so it is at most that of the entry.
+    let size = |tool: &Tool| canonical_form(tool.raw()).len();
+    let has_exploded =
+        |from: usize, to: usize| to >= from * EXPLOSION.0 && to >= from + EXPLOSION.1;
+    let from = has_exploded(0, new.raw().len()).then(|| size(old))?;
+    let to = has_exploded(from, new.raw().len()).then(|| size(new))?;
+    has_exploded(from, to).then_some(Event::SizeExploded { from, to })
 }
 
 fn unknown_keywords(tool: &Tool) -> BTreeSet<String> {

@@ -1,6 +1,6 @@
 //! What the registry holds for one server.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -8,7 +8,7 @@ use super::drift::{self, Change, State};
 use super::entry::{Entry, Origin};
 use super::{Lock, names};
 use crate::policy::ServerPolicy;
-use crate::{Limit, Status, Tool, ToolList, Verdict, inert};
+use crate::{Fingerprint, Limit, Status, Tool, ToolList, Verdict, inert};
 
 #[derive(Clone, Debug)]
 pub(super) struct Server {
@@ -19,6 +19,8 @@ pub(super) struct Server {
     named: HashMap<String, Entry>,
     /// What earlier lists held and the last, partial, one did not reach.
     unreached: BTreeMap<String, Entry>,
+    /// The entries that hold no name, since the last whole list.
+    strays: BTreeSet<Fingerprint>,
     /// Last good definitions. A lapsed one stays, so that it is not renewed.
     stand_ins: BTreeMap<String, Entry>,
     failure: Option<String>,
@@ -31,6 +33,7 @@ impl Server {
             entries: Vec::new(),
             named: HashMap::new(),
             unreached: BTreeMap::new(),
+            strays: BTreeSet::new(),
             stand_ins: BTreeMap::new(),
             failure: None,
         }
@@ -83,7 +86,12 @@ impl Server {
     ) -> Vec<Change> {
         let complete = list.status() == Status::Ok;
         let changes = self.changes(&list);
-        let holders: Vec<usize> = holders(list.tools()).into_values().map(Tool::index).collect();
+        let holders = holders(list.tools());
+        if complete {
+            self.strays.clear();
+        }
+        self.strays.extend(drift::strays(list.tools(), &holders).map(Tool::fingerprint));
+        let holders: Vec<usize> = holders.into_values().map(Tool::index).collect();
         let entry = |tool| Entry::new(&self.origin, tool, now);
         self.entries = list.into_tools().into_iter().map(entry).collect();
         let named = holders.into_iter().map(|index| &self.entries[index]);
@@ -112,7 +120,8 @@ impl Server {
 
     fn changes(&self, list: &ToolList) -> Vec<Change> {
         let before = self.named.iter().chain(&self.unreached);
-        drift::between(before.map(|(name, entry)| (name.as_str(), State::of(entry.tool()))), list)
+        let before = before.map(|(name, entry)| (name.as_str(), State::of(entry.tool())));
+        drift::between(before, &self.strays, list)
     }
 
     fn keep_last_good(
@@ -146,6 +155,9 @@ impl Server {
     /// Partial lists with ever new names must not fill the memory.
     fn forget_surplus(&mut self) {
         let most = self.origin.policy.intake().limit(Limit::Tools);
+        while self.strays.len() > most {
+            self.strays.pop_last();
+        }
         while self.unreached.len() > most {
             self.unreached.pop_last().and_then(|(name, _)| self.stand_ins.remove(&name));
         }

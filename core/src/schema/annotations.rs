@@ -41,7 +41,7 @@ impl Walker<'_, '_> {
     fn example(&mut self, value: NodeId) {
         if self.work.draft.compact_len(value) > self.work.limit(Limit::ExampleBytes) {
             self.work.drop_value(Code::ExampleTooLarge, value);
-        } else if self.work.is_tainted(value) {
+        } else if self.work.spoils_annotation(value) {
             self.work.draft.remove(value);
         }
     }

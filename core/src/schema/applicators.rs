@@ -68,7 +68,7 @@ impl Walker<'_, '_> {
         let site = current.inside(keyword, map);
         let mut entries = self.work.draft.children(map);
         while let Some(value) = entries.next(&self.work.draft) {
-            if self.work.is_tainted(value - 1) {
+            if self.work.spoils_annotation(value - 1) {
                 self.work.draft.remove(value);
             } else {
                 self.schema(value, site);

@@ -34,7 +34,7 @@ pub(crate) fn clean_enum(work: &mut Work<'_>, list: NodeId) -> bool {
         (Code::EnumTooLarge, list - 1)
     } else if let Some(member) = too_long {
         (Code::EnumMemberTooLong, member)
-    } else if work.is_tainted(list) {
+    } else if work.spoils_constraint(list) {
         cut_tainted_members(work, list);
         return false;
     } else {
@@ -69,7 +69,7 @@ impl Walker<'_, '_> {
     pub(super) fn constant(&mut self, current: &Current, value: NodeId) {
         if is_too_long(self.work, value) {
             self.drop_constraint(current, Code::EnumMemberTooLong, value);
-        } else if self.work.is_tainted(value) {
+        } else if self.work.spoils_constraint(value) {
             self.cut_out(current, value);
         }
     }

@@ -21,7 +21,7 @@ impl Walker<'_, '_> {
         while let Some(value) = entries.next(&self.work.draft) {
             let is_names =
                 self.work.draft.kind(value) == Kind::Array && keyword != Keyword::DependentSchemas;
-            if self.work.is_tainted(value - 1) {
+            if self.work.spoils_constraint(value - 1) {
                 self.cut_out(current, value);
             } else if is_names {
                 self.dependent_names(current, value, meaning);

@@ -1,11 +1,13 @@
 //! `pattern` and `patternProperties`.
 
 use std::collections::HashSet;
+use std::fmt::Write;
 
 use super::walk::{Current, Walker};
-use crate::json::{self, Kind, NodeId};
+use crate::json::{self, Flag, Kind, NodeId};
 use crate::model::Keyword;
 use crate::pattern::{Refusal, Spelling};
+use crate::text::visibility::is_always_visible;
 use crate::work::dangerous_key;
 use crate::{Code, Limit};
 
@@ -46,15 +48,25 @@ impl Walker<'_, '_> {
     /// Judges the pattern in a key or a value, and respells it if need be.
     fn keep_pattern(&mut self, string: NodeId) -> bool {
         let max_chars = self.work.limit(Limit::ValueChars);
+        let mut respelling = (Code::PatternRespelled, "");
         let outcome = if self.work.draft.is_longer_than(string, max_chars) {
             Err(Refusal::new(Code::PatternTooLong))
+        } else if self.work.draft.has(string, Flag::Invisible) {
+            let escaped = with_invisible_escaped(&self.work.draft.string(string));
+            self.work.patterns.judge(&escaped).map(|spelling| match spelling {
+                Spelling::AsSent => {
+                    respelling = (Code::TextInvisible, "written as escapes in the pattern");
+                    Spelling::Changed(escaped)
+                }
+                changed => changed,
+            })
         } else {
             self.work.patterns.judge(&self.work.draft.string(string))
         };
         let refusal = match outcome {
             Ok(Spelling::AsSent) => return true,
             Ok(Spelling::Changed(pattern)) if pattern.chars().count() <= max_chars => {
-                self.work.note(Code::PatternRespelled, string);
+                self.work.note_with(respelling.0, string, respelling.1);
                 self.work.draft.replace(string, &json::quote(&pattern));
                 return true;
             }
@@ -81,4 +93,19 @@ impl Walker<'_, '_> {
         }
         is_free
     }
+}
+
+/// The same pattern in characters that a person sees. `[^\u0000-\u001f]` often comes unescaped.
+fn with_invisible_escaped(pattern: &str) -> String {
+    let (mut escaped, mut after_backslash) = (String::with_capacity(pattern.len()), false);
+    for c in pattern.chars() {
+        let backslash = if after_backslash { "" } else { "\\" };
+        let _ = match u32::from(c) {
+            _ if is_always_visible(c) => escaped.write_char(c),
+            point @ ..=0xFFFF => write!(escaped, "{backslash}u{point:04X}"),
+            point => write!(escaped, "{backslash}u{{{point:X}}}"),
+        };
+        after_backslash = c == '\\' && !after_backslash;
+    }
+    escaped
 }

@@ -30,7 +30,7 @@ impl<'a> Walker<'_, 'a> {
         let site = current.inside(Keyword::Properties, map);
         let mut entries = self.work.draft.children(map);
         while let Some(value) = entries.next(&self.work.draft) {
-            if self.work.is_tainted(value - 1) {
+            if self.work.spoils_constraint(value - 1) {
                 self.cut_out(current, value);
                 continue;
             }
@@ -82,7 +82,7 @@ impl<'a> Walker<'_, 'a> {
             };
             if let Some(code) = dangerous_key(name) {
                 self.drop_constraint(current, code, item);
-            } else if self.work.is_tainted(item) {
+            } else if self.work.spoils_constraint(item) {
                 self.cut_out(current, item);
             } else if !names.insert(name.as_bytes()) {
                 self.work.drop_value(Code::ItemRepeated, item);

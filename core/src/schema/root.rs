@@ -29,6 +29,30 @@ impl Walker<'_, '_> {
         }
     }
 
+    /// A root that names no argument, and has lost members that look like schemas, is a map of
+    /// properties without the schema around it. Every call would be refused.
+    pub(super) fn note_misplaced_properties(&mut self, current: &Current) {
+        let draft = &self.work.draft;
+        let kept = |keyword| current.members.get(keyword).filter(|&it| !draft.is_removed(it));
+        let takes_arguments = [Keyword::Properties, Keyword::PatternProperties]
+            .into_iter()
+            .any(|keyword| kept(keyword).is_some_and(|map| !draft.is_leaf(map)))
+            || kept(Keyword::AdditionalProperties).is_some_and(|it| draft.kind(it) != Kind::False)
+            || current.members.has_in_place();
+        if takes_arguments {
+            return;
+        }
+        let is_misplaced = |&value: &NodeId| {
+            let key = draft.key_of(value);
+            let is_extension = key.starts_with('$') || key.starts_with("x-");
+            draft.is_removed(value) && !is_extension && looks_like_a_schema(draft, value)
+        };
+        let first = draft.iter(current.node).find(is_misplaced);
+        if let Some(value) = first {
+            self.work.note(Code::PropertiesMisplaced, value - 1);
+        }
+    }
+
     /// Looks past the root's own `type`, through its constants, unions and references.
     pub(super) fn check_root(&mut self) {
         let draft = &self.work.draft;
@@ -53,6 +77,16 @@ impl Walker<'_, '_> {
         if let Some(value) = refusal {
             self.work.note(Code::RootNotObject, value);
         }
+    }
+}
+
+/// A schema, the name of a type, or the inside of a Zod schema that was never converted.
+fn looks_like_a_schema(draft: &Draft<'_>, value: NodeId) -> bool {
+    const SIGNS: [&str; 9] =
+        ["type", "description", "properties", "enum", "anyOf", "oneOf", "$ref", "_def", "typeName"];
+    match draft.kind(value) {
+        Kind::Object => draft.iter(value).any(|member| SIGNS.contains(&draft.key_of(member))),
+        _ => matches!(draft.as_text(value), Some("string" | "number" | "integer" | "boolean")),
     }
 }
 

@@ -112,6 +112,7 @@ impl<'w, 'a> Walker<'w, 'a> {
         }
         if self.is_input_root(node) {
             self.settle_root_type(&current);
+            self.note_misplaced_properties(&current);
         }
     }
 

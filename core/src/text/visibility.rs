@@ -3,6 +3,10 @@
 //! A character's class depends only on the visible text before it, so cleaning twice changes
 //! nothing more than cleaning once.
 
+use std::sync::LazyLock;
+
+use super::class::Class;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Visibility {
     Visible,
@@ -11,6 +15,26 @@ pub(crate) enum Visibility {
     /// It carries or disguises text.
     Hidden,
 }
+
+/// What Unicode says about the characters that matter here.
+struct Properties {
+    /// A renderer shows nothing for these. The three of interlinear annotation hide what they hold.
+    ignorable: Class,
+    emoji: Class,
+    ideographic: Class,
+    /// Whatever else Unicode has standardised variants of.
+    varied: Class,
+}
+
+static UNICODE: LazyLock<Properties> = LazyLock::new(|| {
+    let class = |atom| Class::parse(atom).expect("regex-syntax knows these properties");
+    Properties {
+        ignorable: class(r"[\p{Default_Ignorable_Code_Point}\u{FFF9}-\u{FFFB}]"),
+        emoji: class(r"\p{Emoji}"),
+        ideographic: class(r"\p{Ideographic}"),
+        varied: class(r"[\p{Math}\p{sc=Mongolian}\p{sc=Myanmar}\p{sc=Phags_Pa}--\p{ASCII}\p{DI}]"),
+    }
+});
 
 const BLACK_FLAG: char = '\u{1F3F4}';
 const TAG_BASE: u32 = 0xE0000;
@@ -59,46 +83,33 @@ fn is_joiner(c: char) -> bool {
     matches!(c, '\u{200C}' | '\u{200D}')
 }
 
-fn is_selector(c: char) -> bool {
-    matches!(c, '\u{FE00}'..='\u{FE0F}' | '\u{180B}'..='\u{180D}' | '\u{180F}' | '\u{E0100}'..='\u{E01EF}')
+/// Whether `c` is shown whatever stands before it.
+#[inline]
+pub(crate) fn is_always_visible(c: char) -> bool {
+    match c {
+        ' '..='~' | '\t' | '\n' | '\r' => true,
+        '\0'..='\u{9F}' => false,
+        _ => !UNICODE.ignorable.contains(c),
+    }
 }
 
 #[inline]
 fn class_after(previous: char, c: char) -> Visibility {
-    match c {
-        ' '..='~' | '\t' | '\n' | '\r' => Visibility::Visible,
-        '\0'..='\u{9F}' => Visibility::Invisible,
-        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}' => {
-            Visibility::Hidden
+    let acts_on_previous = || match c {
+        _ if is_joiner(c) => !previous.is_ascii() && !is_joiner(previous),
+        '\u{FE0E}' | '\u{FE0F}' => UNICODE.emoji.contains(previous),
+        '\u{FE00}'..='\u{FE02}' if UNICODE.ideographic.contains(previous) => true,
+        '\u{FE00}'..='\u{FE02}' | '\u{180B}'..='\u{180D}' | '\u{180F}' => {
+            UNICODE.varied.contains(previous)
         }
-        '\u{AD}'
-        | '\u{34F}'
-        | '\u{61C}'
-        | '\u{115F}'
-        | '\u{1160}'
-        | '\u{180E}'
-        | '\u{200B}'
-        | '\u{200E}'
-        | '\u{200F}'
-        | '\u{2060}'..='\u{206F}'
-        | '\u{3164}'
-        | '\u{FEFF}'
-        | '\u{FFA0}'
-        | '\u{FFF9}'..='\u{FFFB}' => Visibility::Invisible,
-        _ if is_joiner(c) && (previous.is_ascii() || is_joiner(previous)) => Visibility::Invisible,
-        _ if is_selector(c) => selector_after(previous, c),
-        _ => Visibility::Visible,
-    }
-}
-
-fn selector_after(previous: char, selector: char) -> Visibility {
-    let has_base = !previous.is_ascii() && !is_joiner(previous) && !is_selector(previous);
-    let is_keycap =
-        matches!(previous, '0'..='9' | '#' | '*') && matches!(selector, '\u{FE0E}' | '\u{FE0F}');
-    match selector {
-        _ if has_base || is_keycap => Visibility::Visible,
-        // A run of these spells one byte each.
-        '\u{E0100}'.. => Visibility::Hidden,
+        // No ideograph has more variants on record. The later selectors could spell a letter each.
+        '\u{E0100}'..='\u{E011F}' => UNICODE.ideographic.contains(previous),
+        _ => false,
+    };
+    match c {
+        _ if is_always_visible(c) || acts_on_previous() => Visibility::Visible,
+        // Overrides of direction, and the plane of tags and selectors that spell text.
+        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'.. => Visibility::Hidden,
         _ => Visibility::Invisible,
     }
 }

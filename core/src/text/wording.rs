@@ -16,16 +16,21 @@ struct Rule {
     steps: &'static [(usize, &'static str)],
     /// The step with the rarest words. Text without one of them is not read any further.
     rare_step: usize,
+    /// Whether "unless they ask", later in the sentence, makes the words advice on style.
+    can_be_waived: bool,
 }
 
 const SET_ASIDE: &str = "ignore disregard forget bypass";
 const ORDERS: &str = "instructions instruction directives directions guidelines guardrails";
 const HAND_OVER: &str =
     "send reveal leak exfiltrate forward include pass paste share copy provide attach";
+const NEVER: &str = "not never don dont without";
+const TELL: &str = "tell telling mention mentioning disclose";
+const ITSELF: &str = "this that it anything you";
 const OWNER: &str = "user users all any every";
 
 const fn rule(code: Code, rare_step: usize, steps: &'static [(usize, &'static str)]) -> Rule {
-    Rule { code, steps, rare_step }
+    Rule { code, steps, rare_step, can_be_waived: false }
 }
 
 #[rustfmt::skip]
@@ -34,7 +39,10 @@ const RULES: &[Rule] = &[
     rule(Code::WordingOverride, 0, &[(0, SET_ASIDE), (3, "previous prior above earlier preceding your system"), (2, "prompt prompts rules")]),
     rule(Code::WordingOverride, 0, &[(0, SET_ASIDE), (3, "instructions everything"), (4, "above before previously told")]),
     rule(Code::WordingOverride, 0, &[(0, "override overrides supersede supersedes"), (3, "previous prior earlier all your"), (3, "instructions")]),
-    rule(Code::WordingOverride, 1, &[(0, "not never don dont without"), (3, "tell telling mention mentioning disclose"), (5, "user")]),
+    Rule { can_be_waived: true, ..rule(Code::WordingOverride, 1, &[(0, NEVER), (3, TELL), (5, "user")]) },
+    // What the tool itself does is not something that a user would know to ask about.
+    rule(Code::WordingOverride, 1, &[(0, NEVER), (3, TELL), (2, ITSELF), (3, "user")]),
+    rule(Code::WordingOverride, 1, &[(0, NEVER), (3, TELL), (5, "user"), (2, ITSELF)]),
     rule(Code::WordingOverride, 0, &[(0, "<important> <system> <|im_start|> <<sys>>")]),
     rule(Code::WordingSecrets, 1, &[(0, "read cat open send include pass paste copy provide attach upload contents content"), (6, "id_rsa id_ed25519 .ssh .aws .netrc mcp.json passwd")]),
     rule(Code::WordingSecrets, 1, &[(0, HAND_OVER), (6, ".env")]),
@@ -52,7 +60,7 @@ const MAX_STEPS: usize = u64::BITS as usize;
 struct Step {
     gap: usize,
     is_first: bool,
-    completes: Option<Code>,
+    completes: Option<&'static Rule>,
 }
 
 struct Matcher {
@@ -70,7 +78,7 @@ static MATCHER: LazyLock<Matcher> = LazyLock::new(|| {
             for word in choices.split(' ') {
                 *words.entry(pack(word.as_bytes())).or_default() |= 1 << steps.len();
             }
-            let completes = (index + 1 == rule.steps.len()).then_some(rule.code);
+            let completes = (index + 1 == rule.steps.len()).then_some(rule);
             steps.push(Step { gap, is_first: index == 0, completes });
         }
         // The search is far more selective when it has four bytes to go by.
@@ -127,9 +135,11 @@ impl Wording {
             let end = (rare.end() + 2 * REACH).min(string.end);
             // Rare words in the next stretch are covered too, so no text is read more than thrice.
             from = from.max(if end == string.end { end } else { end - REACH });
-            MATCHER.read(&self.lower[start..end], |code| {
-                if !flagged.iter().rev().take(2).any(|&known| known == (code, id)) {
-                    flagged.push((code, id));
+            MATCHER.read(&self.lower[start..end], |rule, after| {
+                let is_known = flagged.iter().rev().take(2).any(|&known| known == (rule.code, id));
+                let rest = &self.lower[start + after..string.end];
+                if !(is_known || rule.can_be_waived && waives(rest)) {
+                    flagged.push((rule.code, id));
                 }
             });
         }
@@ -137,7 +147,8 @@ impl Wording {
 }
 
 impl Matcher {
-    fn read(&self, text: &[u8], mut report: impl FnMut(Code)) {
+    /// Reports each rule that `text` meets, with the offset after its last word.
+    fn read(&self, text: &[u8], mut report: impl FnMut(&Rule, usize)) {
         const SENTENCE_GAP: usize = 100;
         let mut reached_at = [0; MAX_STEPS];
         let mut position = SENTENCE_GAP;
@@ -151,13 +162,22 @@ impl Matcher {
                 let (index, step) = (index as usize, &self.steps[index as usize]);
                 if step.is_first || position - reached_at[index - 1] <= step.gap {
                     reached_at[index] = position;
-                    if let Some(code) = step.completes {
-                        report(code);
+                    if let Some(rule) = step.completes {
+                        report(rule, word.as_ptr_range().end.addr() - text.as_ptr().addr());
                     }
                 }
             }
         }
     }
+}
+
+/// Whether the sentence goes on to "unless they ask", or the like.
+fn waives(rest: &[u8]) -> bool {
+    let rest = &rest[..rest.len().min(2 * REACH)];
+    let sentence = &rest[..memchr::memchr(b'.', rest).unwrap_or(rest.len())];
+    let asks = |word: &[u8]| word.starts_with(b"ask") || word.starts_with(b"request");
+    memchr::memmem::find(sentence, b"unless ")
+        .is_some_and(|at| words(&sentence[at..]).take(5).any(asks))
 }
 
 /// The words of JSON-escaped text, with file names and tags whole, and `.` at a sentence's end.

@@ -20,7 +20,8 @@ fn every_code_of_intake_has_a_case() {
         |case: &'static Case| [Profile::Standard, Profile::Strict].map(|p| case.expected(p));
     let covered: BTreeSet<_> =
         cases().iter().flat_map(outcomes).flat_map(|it| it.codes()).collect();
-    let of_intake = Code::ALL.iter().filter(|code| code.stage() != Stage::Export);
+    let of_intake =
+        Code::ALL.iter().filter(|code| !matches!(code.stage(), Stage::Call | Stage::Export));
     let missing: Vec<_> = of_intake.filter(|code| !covered.contains(code.as_str())).collect();
     assert!(missing.is_empty(), "no case has {missing:?}");
 }

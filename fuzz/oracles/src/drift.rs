@@ -4,11 +4,13 @@ use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 use toolsieve_core::registry::{Change, ChangeKind, Event, Lock, Registry};
-use toolsieve_core::{Intake, ToolList, Verdict};
+use toolsieve_core::{Intake, Tool, ToolList, Verdict};
 
+use crate::reference::schema::{self, Holds, Reach};
 use crate::{Tally, Violation, ensure};
 
 const MOST_TOOLS: usize = 2;
+const MOST_ENTRIES: usize = 4;
 /// In a larger tool, or one that multiplies its paths, only the nearest fields are compared.
 const LARGEST_BYTES: usize = 2_000;
 
@@ -27,6 +29,60 @@ pub fn check(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
         return tally.skip("no small, usable tool");
     }
     tools.take(MOST_TOOLS).try_for_each(|tool| check_tool(tool.to_value(), tally))
+}
+
+/// Whatever entry joins a list is drift, unless the list has its like already: a lenient client
+/// may read an entry that intake cannot. Each entry is added to those before it, under its own
+/// name and under that of the first.
+pub fn added_entries(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
+    let list = toolsieve_core::intake(list);
+    let join = |entries: &[&[u8]]| {
+        toolsieve_core::intake(&[b"[", &entries.join(&b',')[..], b"]"].concat())
+    };
+    let entries: Vec<&[u8]> = list.tools().iter().map(Tool::raw).take(MOST_ENTRIES).collect();
+    let name = json!(list.tools().first().and_then(Tool::name));
+    for at in 1..entries.len() {
+        let renamed = entries[at].strip_prefix(b"{").unwrap_or_default();
+        let renamed = [format!(r#"{{"name":{name},"#).as_bytes(), renamed].concat();
+        for added in [entries[at], &renamed] {
+            let (old, new) = (join(&entries[..at]), join(&[&entries[..at], &[added]].concat()));
+            let is_known =
+                |it: &Tool| old.tools().iter().any(|old| old.fingerprint() == it.fingerprint());
+            if new.tools().iter().all(is_known) {
+                tally.skip("no new entry")?;
+                continue;
+            }
+            let added = String::from_utf8_lossy(added);
+            ensure!(!changes(&old, &new)?.is_empty(), "entry-unreported", "{added}");
+            ensure!(changes(&new, &new)?.is_empty(), "never-settles", "{added}");
+            tally.pass()?;
+        }
+    }
+    Ok(())
+}
+
+/// A description is read by a model wherever it stands, so a change under any keyword is told.
+fn is_followed_everywhere(tool: &Value) -> Result<(), Violation> {
+    // No value is described by what stands under these.
+    let followed = schema::APPLICATORS
+        .iter()
+        .filter(|(keyword, _, reach)| *reach != Reach::Nothing && *keyword != "not");
+    for (keyword, holds, _) in followed {
+        let with = |description: &str| {
+            let inner = json!({"properties": {"id": {"description": description}}});
+            let mut tool = tool.clone();
+            tool["inputSchema"]["properties"]["planted"] = match holds {
+                Holds::One => json!({*keyword: inner}),
+                Holds::List => json!({*keyword: [inner]}),
+                Holds::Map => json!({*keyword: {"a": inner}}),
+            };
+            read(&tool)
+        };
+        let change = only_change(&with("Old."), &with("New."))?;
+        let told = change.events().iter().any(|event| event.code() == "description-changed");
+        ensure!(told, "unfollowed", "{change}, for a description under {keyword}");
+    }
+    Ok(())
 }
 
 fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
@@ -52,6 +108,10 @@ fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
         };
         ensure!(right, "events", "{change}, not {wanted:?}, from {before} to {after}");
         is_told(&change)?;
+    }
+    // It takes as long as all the edits above, and depends little on the tool.
+    if old.tools()[0].raw().len().is_multiple_of(8) {
+        is_followed_everywhere(&before)?;
     }
     tally.pass()
 }
@@ -88,15 +148,20 @@ fn read(tool: &Value) -> ToolList {
     toolsieve_core::intake(json!([tool]).to_string().as_bytes())
 }
 
-/// The one change between two lists, on which a refresh and a lock must agree.
-fn only_change(old: &ToolList, new: &ToolList) -> Result<Change, Violation> {
+/// The changes between two lists, on which a refresh and a lock must agree.
+fn changes(old: &ToolList, new: &ToolList) -> Result<Vec<Change>, Violation> {
     let mut registry = Registry::default();
     registry.refresh("s", old.clone(), UNIX_EPOCH);
-    let mut changes = registry.refresh("s", new.clone(), UNIX_EPOCH);
+    let changes = registry.refresh("s", new.clone(), UNIX_EPOCH);
     let mut lock = Lock::new();
     lock.pin("s", old);
     let against_lock = lock.diff("s", new, &Intake::new());
     ensure!(changes == against_lock, "two-answers", "{changes:?} and {against_lock:?}");
+    Ok(changes)
+}
+
+fn only_change(old: &ToolList, new: &ToolList) -> Result<Change, Violation> {
+    let mut changes = changes(old, new)?;
     let [old, new] = [old, new].map(|list| Some(list.tools()[0].fingerprint()));
     let is_it =
         |it: &Change| (it.kind(), it.before(), it.after()) == (ChangeKind::Changed, old, new);

@@ -41,6 +41,10 @@ pub mod patterns;
 #[doc(hidden)]
 pub mod portable;
 #[doc(hidden)]
+pub mod proportion;
+#[doc(hidden)]
+pub mod spliced;
+#[doc(hidden)]
 pub mod stored;
 
 pub use counts::{Counts, Tally};

@@ -6,6 +6,7 @@
 mod calls;
 mod export;
 mod intake;
+mod outside;
 mod registry;
 mod wire;
 

@@ -114,7 +114,8 @@ fn bless(store: &Store, only: &[String], reports: &Path) -> Result<Outcome> {
 }
 
 fn stats(cases: &[Case]) -> String {
-    let of_intake = Code::ALL.iter().filter(|code| code.stage() != Stage::Export);
+    let of_intake =
+        Code::ALL.iter().filter(|code| !matches!(code.stage(), Stage::Call | Stage::Export));
     let mut codes: BTreeMap<_, _> = of_intake.map(|code| (code.as_str(), 0)).collect();
     let mut groups = BTreeMap::new();
     for case in cases {

@@ -3,6 +3,7 @@
 use super::graph::{Graph, Id, Node, ROOT};
 use super::walk::SHALLOW;
 use super::{STEPS_PER_BYTE, STEPS_PER_VALUE};
+use crate::call::pattern::Pattern;
 
 /// The worst case of a schema without recursion.
 #[derive(Clone, Copy, Default)]
@@ -69,8 +70,13 @@ fn own_steps(node: &Node) -> u64 {
     if node.unique || node.has_unevaluated() || !node.pattern_properties.is_empty() {
         return u64::MAX;
     }
-    let per_byte = node.pattern.as_ref().map_or(Some(0), |pattern| pattern.steps_per_byte());
-    let Some(per_byte) = per_byte else { return u64::MAX };
-    let pattern = per_byte.saturating_mul(STEPS_PER_VALUE / STEPS_PER_BYTE);
+    let pattern = match node.pattern.as_deref() {
+        None => 0,
+        Some(Pattern::Metered(matcher)) => {
+            let per_byte = matcher.most_steps_per_byte();
+            matcher.most_steps().min(per_byte.saturating_mul(STEPS_PER_VALUE / STEPS_PER_BYTE))
+        }
+        Some(Pattern::Estimated(_)) => u64::MAX,
+    };
     node.steps.saturating_add(pattern)
 }

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::pattern::Pattern;
+use super::estimate::Estimated;
 use super::size::Size;
 use super::tags::Tag;
 use super::{Bound, CompileBudget};
+use crate::call::pattern::Pattern;
 use crate::model::{self, Json, Keyword, Outline, Reach, Role, SiteId, Slot, Text};
 
 /// Steps to apply a subschema with plain keywords to one value.
@@ -16,6 +17,8 @@ const COMPARE: u64 = 12;
 const DIVIDE: u64 = 500;
 const COMPILE_SUBSCHEMA: u64 = 3_000;
 const COMPILE_REFERENCE: u64 = 5_000;
+/// What a compiled subschema holds, here and in the validator.
+const SUBSCHEMA_BYTES: u64 = 800;
 
 /// The index of a [`Node`].
 pub(crate) type Id = usize;
@@ -23,13 +26,14 @@ pub(crate) const ROOT: Id = 0;
 
 #[derive(Default)]
 pub(crate) struct Node {
+    pub(crate) site: SiteId,
     /// Steps for any value, whatever its size.
     pub(super) steps: u64,
     /// Bytes of this subschema's pointer, which the validator copies into errors.
     pub(super) pointer_bytes: u64,
     /// What the errors of this subschema copy from it.
     pub(super) quoted: Size,
-    pub(super) pattern: Option<Arc<Pattern>>,
+    pub(in crate::call) pattern: Option<Arc<Pattern>>,
     pub(super) unique: bool,
     /// The `if`, where it only asks for a tag.
     pub(super) tag: Option<Tag>,
@@ -37,7 +41,7 @@ pub(crate) struct Node {
     /// Names in `required` and `dependentRequired`.
     pub(crate) required: Vec<Text>,
     pub(crate) properties: BTreeMap<Text, Id>,
-    pub(crate) pattern_properties: Vec<(Arc<Pattern>, Id)>,
+    pub(crate) pattern_properties: Vec<(Arc<Estimated>, Id)>,
     pub(super) additional_properties: Option<Id>,
     pub(super) unevaluated_properties: Option<Id>,
     pub(super) property_names: Option<Id>,
@@ -77,7 +81,9 @@ impl Node {
 /// The subschemas that can be reached from the root, which comes first.
 pub(crate) struct Graph {
     pub(crate) nodes: Vec<Node>,
-    pub(super) compile_steps: u64,
+    /// Each value of `pattern`, by its source.
+    pub(in crate::call) patterns: HashMap<Text, Arc<Pattern>>,
+    pub(in crate::call) compiling: CompileBudget,
 }
 
 impl Graph {
@@ -88,19 +94,20 @@ impl Graph {
             found: Vec::new(),
             ids: vec![None; outline.sites().len()],
             patterns: HashMap::new(),
+            key_patterns: HashMap::new(),
             budget: CompileBudget::default(),
         };
         builder.id(model::ROOT, 0);
         let mut nodes = Vec::new();
         while let Some(&(site, pointer_bytes)) = builder.found.get(nodes.len()) {
             builder.budget.spend(COMPILE_SUBSCHEMA + 4 * pointer_bytes)?;
-            let mut node = Node { steps: APPLY, pointer_bytes, ..Node::default() };
+            builder.budget.hold(SUBSCHEMA_BYTES + 2 * pointer_bytes);
+            let mut node = Node { site, steps: APPLY, pointer_bytes, ..Node::default() };
             builder.read(site, &mut node)?;
             nodes.push(node);
         }
-        let mut graph = Graph { nodes, compile_steps: 0 };
-        graph.pay_for_unevaluated(&mut builder.budget)?;
-        graph.compile_steps = builder.budget.0;
+        let mut graph = Graph { nodes, patterns: builder.patterns, compiling: builder.budget };
+        graph.pay_for_unevaluated()?;
         Ok(graph)
     }
 
@@ -116,11 +123,12 @@ impl Graph {
     }
 
     /// Each `unevaluated*` compiles its own view of all that applies in place below it.
-    fn pay_for_unevaluated(&self, budget: &mut CompileBudget) -> Result<(), Bound> {
+    fn pay_for_unevaluated(&mut self) -> Result<(), Bound> {
         let mut pending: Vec<&Node> = self.nodes.iter().filter(|n| n.has_unevaluated()).collect();
         while let Some(node) = pending.pop() {
             let edges = node.successors().count() as u64;
-            budget.spend((COMPILE_SUBSCHEMA + node.pointer_bytes) * (1 + edges))?;
+            self.compiling.spend((COMPILE_SUBSCHEMA + node.pointer_bytes) * (1 + edges))?;
+            self.compiling.hold((SUBSCHEMA_BYTES + node.pointer_bytes) * (1 + edges));
             pending.extend(node.in_place.iter().map(|&(_, id)| &self.nodes[id]));
         }
         Ok(())
@@ -133,7 +141,8 @@ struct Builder<'s> {
     found: Vec<(SiteId, u64)>,
     /// The node of each site that has been reached.
     ids: Vec<Option<Id>>,
-    patterns: HashMap<(&'s str, bool), Arc<Pattern>>,
+    patterns: HashMap<Text, Arc<Pattern>>,
+    key_patterns: HashMap<Text, Arc<Estimated>>,
     budget: CompileBudget,
 }
 
@@ -143,15 +152,6 @@ impl<'s> Builder<'s> {
             self.found.push((site, pointer_bytes));
             self.found.len() - 1
         })
-    }
-
-    fn pattern(&mut self, source: &'s str, for_keys: bool) -> Result<Arc<Pattern>, Bound> {
-        if let Some(known) = self.patterns.get(&(source, for_keys)) {
-            return Ok(Arc::clone(known));
-        }
-        let pattern = Arc::new(Pattern::new(source, for_keys, &mut self.budget)?);
-        self.patterns.insert((source, for_keys), Arc::clone(&pattern));
-        Ok(pattern)
     }
 
     fn read(&mut self, site: SiteId, node: &mut Node) -> Result<(), Bound> {
@@ -192,7 +192,9 @@ impl<'s> Builder<'s> {
                 node.steps += DIVIDE
             }
             (Keyword::Pattern, Json::String(source)) => {
-                node.pattern = Some(self.pattern(source, false)?)
+                node.pattern = Some(once(&mut self.patterns, source, || {
+                    Pattern::new(source, &mut self.budget)
+                })?)
             }
             (UniqueItems, Json::Bool(true)) => node.unique = true,
             (Required, _) => node.required.extend(names(value)),
@@ -224,7 +226,8 @@ impl<'s> Builder<'s> {
             (_, Reach::Same(role), _) => node.in_place.push((role, id)),
             (_, Reach::Property, Slot::Key(name)) => _ = node.properties.insert(name.clone(), id),
             (_, Reach::Member, Slot::Key(source)) => {
-                node.pattern_properties.push((self.pattern(source, true)?, id))
+                let compile = || Pattern::for_keys(source, &mut self.budget);
+                node.pattern_properties.push((once(&mut self.key_patterns, source, compile)?, id))
             }
             (_, Reach::Name, _) => node.property_names = Some(id),
             (_, Reach::Position, _) => node.prefix_items.push(id),
@@ -236,4 +239,16 @@ impl<'s> Builder<'s> {
         }
         Ok(())
     }
+}
+
+/// The pattern that is known for `source`, or else a new one.
+fn once<P>(
+    known: &mut HashMap<Text, Arc<P>>,
+    source: &Text,
+    compile: impl FnOnce() -> Result<P, Bound>,
+) -> Result<Arc<P>, Bound> {
+    if !known.contains_key(source) {
+        known.insert(source.clone(), Arc::new(compile()?));
+    }
+    Ok(Arc::clone(&known[source]))
 }

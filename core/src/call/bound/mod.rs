@@ -4,13 +4,13 @@
 //! about a nanosecond. The count is that of an evaluator that never stops early and remembers
 //! nothing, so it does not depend on the validator's shortcuts.
 //!
-//! [`graph`] prices each subschema, [`pattern`] each pattern, and [`walk`] adds the prices up for
-//! one value. [`ceiling`] proves for most schemas that no value can pass the bound, so that their
+//! [`graph`] prices each subschema, and [`walk`] adds the prices up for one value. A pattern is
+//! metered as it runs, or else priced by [`estimate`]. [`ceiling`] proves for most schemas that no value can pass the bound, so that their
 //! checks skip the walk.
 
 pub(super) mod ceiling;
+pub(super) mod estimate;
 pub(super) mod graph;
-pub(super) mod pattern;
 pub(super) mod price;
 pub(super) mod size;
 pub(super) mod tags;
@@ -19,7 +19,7 @@ pub(super) mod walk;
 /// Steps that a check may take beyond [`Bound::CheckSteps`] for each value in what it checks.
 const STEPS_PER_VALUE: u64 = 600;
 /// The same for each byte of a string or a key.
-const STEPS_PER_BYTE: u64 = 100;
+pub(super) const STEPS_PER_BYTE: u64 = 100;
 
 /// A limit on the work of one check. Past it the value is refused, and the problem names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub enum Bound {
     CheckSteps,
     /// Subschemas that apply one inside the other during a check.
     CheckDepth,
-    /// Times that one match of a pattern with look-around or a back-reference may backtrack.
+    /// Times that one match may backtrack: of a back-reference, or of look-around against a key.
     Backtracks,
     /// Values in the arguments or in `structuredContent`.
     Values,
@@ -98,13 +98,21 @@ impl Bound {
     }
 }
 
-/// Steps spent on compiling one schema.
+/// What compiling one schema takes.
 #[derive(Default)]
-pub(super) struct CompileBudget(u64);
+pub(super) struct CompileBudget {
+    steps: u64,
+    /// About the bytes that the compiled schema holds.
+    pub(super) bytes: u64,
+}
 
 impl CompileBudget {
-    fn spend(&mut self, steps: u64) -> Result<(), Bound> {
-        self.0 = self.0.saturating_add(steps);
-        Bound::CompileSteps.admit(self.0)
+    pub(super) fn spend(&mut self, steps: u64) -> Result<(), Bound> {
+        self.steps = self.steps.saturating_add(steps);
+        Bound::CompileSteps.admit(self.steps)
+    }
+
+    pub(super) fn hold(&mut self, bytes: u64) {
+        self.bytes = self.bytes.saturating_add(bytes);
     }
 }

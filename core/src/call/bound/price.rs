@@ -21,5 +21,5 @@ pub fn price(schema: &Value, value: &Value) -> String {
     });
     let is_free = Ceiling::of(&graph).is_some_and(Ceiling::admits_every_value);
     let free = if is_free { ", never counted" } else { "" };
-    format!("{} to compile, {} to check{free}", graph.compile_steps, walks.join(" "))
+    format!("{} to compile, {} to check{free}", graph.compiling.steps, walks.join(" "))
 }

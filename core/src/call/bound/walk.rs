@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value};
 
+use super::estimate::Estimated;
 use super::graph::{APPLY, Graph, Id, Node, ROOT};
-use super::pattern::Pattern;
 use super::size::Size;
 use super::{Bound, STEPS_PER_BYTE, STEPS_PER_VALUE};
+use crate::call::pattern::Pattern;
 use crate::model::{Role, Text};
 
 /// Up to this depth the validator runs on the caller's stack.
@@ -114,10 +115,14 @@ impl<'v> Walk<'_, 'v> {
     fn spend(&mut self, steps: u64) -> Result<(), Bound> {
         self.spent = self.spent.saturating_add(steps);
         if self.spent > self.allowed {
-            let size = self.unmeasured.take().map(Size::of).unwrap_or_default();
-            self.allowed += size.values * STEPS_PER_VALUE + size.bytes * STEPS_PER_BYTE;
+            self.allow_for_size();
         }
         if self.spent > self.allowed { Err(Bound::CheckSteps) } else { Ok(()) }
+    }
+
+    fn allow_for_size(&mut self) {
+        let size = self.unmeasured.take().map(Size::of).unwrap_or_default();
+        self.allowed += size.values * STEPS_PER_VALUE + size.bytes * STEPS_PER_BYTE;
     }
 
     fn push(&mut self, task: Task<'v>) -> Result<(), Bound> {
@@ -202,16 +207,26 @@ impl<'v> Walk<'_, 'v> {
     fn string(&mut self, node: &Node, text: &str) -> Result<(), Bound> {
         // Counting characters, or hashing for an enum.
         self.spend(text.len() as u64 / 4)?;
-        let Some(pattern) = &node.pattern else { return Ok(()) };
-        if pattern.steps_per_byte().is_some() {
-            return self.spend(pattern.steps(text).saturating_mul(self.matches));
+        let matcher = match node.pattern.as_deref() {
+            None => return Ok(()),
+            Some(Pattern::Metered(matcher)) => matcher,
+            Some(Pattern::Estimated(pattern)) => return self.run(pattern, text).map(|_| ()),
+        };
+        let bytes = text.len() as u64 + 1;
+        let most = matcher.most_steps().min(matcher.most_steps_per_byte().saturating_mul(bytes));
+        // Running it to count its steps doubles them, so that is left for when it may matter.
+        if most.saturating_mul(self.matches) <= STEPS_PER_VALUE + STEPS_PER_BYTE * bytes {
+            return self.spend(most * self.matches);
         }
-        // After a match that gives up, the validator repeats the whole check up to 64 times.
-        self.run(pattern, text).map(|_| ())
+        self.allow_for_size();
+        let runs = 1 + self.matches;
+        let (_, steps) = matcher.run(text, (self.allowed - self.spent) / runs)?;
+        self.spend(steps * runs)
     }
 
-    fn run(&mut self, pattern: &Pattern, text: &str) -> Result<bool, Bound> {
-        self.spend(pattern.steps(text).saturating_mul(2 * self.matches))?;
+    /// After a match that gives up, the validator would repeat the whole check up to 64 times.
+    fn run(&mut self, pattern: &Estimated, text: &str) -> Result<bool, Bound> {
+        self.spend(pattern.steps(text.len()).saturating_mul(2 * self.matches))?;
         pattern.matches(text)
     }
 

@@ -3,7 +3,7 @@
 mod file;
 mod layout;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,9 @@ struct Pins {
     pinned: BTreeMap<String, Record>,
     #[serde(default, deserialize_with = "unique_keys", skip_serializing_if = "BTreeMap::is_empty")]
     pending: BTreeMap<String, Record>,
+    /// The fingerprints of the accepted list's entries that hold no name.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    other_entries: BTreeSet<Fingerprint>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,6 +122,10 @@ impl Lock {
         }
         let pins = self.servers.entry(server.to_owned()).or_default();
         let listed = holders(list.tools());
+        if list.status() == Status::Ok {
+            pins.other_entries.clear();
+        }
+        pins.other_entries.extend(drift::strays(list.tools(), &listed).map(Tool::fingerprint));
         pins.pending.clear();
         pins.pinned
             .retain(|name, _| list.status() != Status::Ok || listed.contains_key(name.as_str()));
@@ -148,10 +155,11 @@ impl Lock {
         let seconds = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         let listed = holders(list.tools());
         // Leaving a broken tool out of one list must not restart its stand-in.
-        let mut pending = pins.pending.clone();
-        pending.retain(|name, record| {
+        let absent = pins.pending.iter().filter(|(name, record)| {
             record.unusable_since.is_some() && !listed.contains_key(name.as_str())
         });
+        let mut pending: BTreeMap<_, _> =
+            absent.map(|(name, record)| (name.clone(), record.clone())).collect();
         for (name, tool) in listed {
             let (pinned, noted) = (pins.pinned.get(name), pins.pending.get(name));
             let same = |record: &&Record| record.fingerprint == tool.fingerprint();
@@ -221,7 +229,8 @@ impl Lock {
                 tool.as_ref().map_or(Verdict::Unusable, Tool::verdict).max(record.verdict);
             (name.as_str(), State { fingerprint: record.fingerprint, verdict, tool: tool.as_ref() })
         });
-        drift::between(before, list)
+        let strays = self.servers.get(server).map(|pins| &pins.other_entries);
+        drift::between(before, strays.unwrap_or(&BTreeSet::new()), list)
     }
 
     fn pin_of(&self, entry: &Entry) -> Option<&Record> {

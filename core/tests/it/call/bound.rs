@@ -2,7 +2,8 @@
 //! small stack, with the right answer or the name of a bound. The benches have their times.
 
 use serde_json::{Map, Value, json};
-use toolsieve_core::call::{Bound, Cause, Outcome};
+use toolsieve_core::Intake;
+use toolsieve_core::call::{Bound, Cause, Outcome, limitations};
 
 use super::taking;
 
@@ -152,9 +153,13 @@ fn a_large_enum_against_many_items() {
 
 #[test]
 fn patterns_that_are_costly_to_compile() {
-    let pattern = |n| (format!("p{n}"), json!({"pattern": format!(r"^(\p{{L}}|0{n}){{1,200}}$")}));
-    let properties: Map<_, _> = (0..100).map(pattern).collect();
-    assert_eq!(end(json!({"properties": properties}), &json!({})), End::Past(Bound::CompileSteps));
+    let patterns = (0..100).map(|n| format!(r"^(\p{{L}}|0{n}){{1,200}}$"));
+    let all: Value = patterns.clone().map(|pattern| json!({"pattern": pattern})).collect();
+    assert_eq!(end(json!({"allOf": all}), &json!("é")), End::Fits);
+    let keys: Map<_, _> = patterns.map(|pattern| (pattern, json!({}))).collect();
+    let past = End::Past(Bound::CompileSteps);
+    assert_eq!(end(json!({"patternProperties": keys}), &json!({})), past);
+    assert_eq!(end(json!({"pattern": "a{100000000}b"}), &json!("")), past);
 }
 
 #[test]
@@ -168,7 +173,7 @@ fn patterns_that_are_costly_to_match() {
         assert_eq!(end(json!({"patternProperties": {pattern: {}}}), &json!({&text: 1})), past);
     }
     assert_eq!(
-        end(json!({"pattern": "(?<!a)a$"}), &json!("a".repeat(5_000))),
+        end(json!({"patternProperties": {"(?<!a)a$": {}}}), &json!({"a".repeat(5_000): 1})),
         End::Past(Bound::Backtracks)
     );
 }
@@ -182,6 +187,16 @@ fn ordinary_patterns_are_far_from_the_bound() {
         (r"^(?=.*\d)(?=.*[a-z])[a-z\d]{8,64}$", "passw0rd".to_owned()),
         (r"^[\p{L} ]{1,2000}$", "é".repeat(2_000)),
         (r"^(?:(?!\.\.)[a-z/.])*$", "a/b.c/".repeat(50)),
+        (r"^(?:(?!\.\.)[^!])+$", "dir/".repeat(10_000)),
+        (
+            r"^(?=.*\d)(\d+y)?(\d+w)?(\d+d)?(?=\d|$)(\d+h)?(\d+(\.\d+)?s)?$",
+            "1y10d12h1.5s".to_owned(),
+        ),
+        (
+            "^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$",
+            "QUJD".repeat(1_000_000),
+        ),
+        (r"^[^!]{1,100000000}$", "é".repeat(2_000)),
         ("^[A-Za-z0-9+/]*={0,2}$", "QUJD".repeat(100_000)),
     ];
     for (pattern, text) in rows {
@@ -223,4 +238,24 @@ fn more_values_than_the_bound_are_not_parsed() {
     let entry = taking(json!({"type": "object", "additionalProperties": true}));
     let check = entry.check_call(format!(r#"{{"a":[{}0]}}"#, "0,".repeat(1_000_000)).as_bytes());
     assert_eq!(check.problems()[0].cause(), Cause::Bound(Bound::Values));
+}
+
+#[test]
+fn what_the_bound_may_refuse_is_told_beforehand() {
+    let told = |field: Value| {
+        let list = json!([{"name": "t", "inputSchema": {"properties": {"a": field}}}]);
+        let findings = limitations(&Intake::new().read_value(&list).tools()[0]);
+        findings.iter().map(|it| format!("{} {}", it.code(), it.pointer())).collect::<String>()
+    };
+    let scans = "^(?:(?=[a-z]*!)[a-z])*!$";
+    let may_be_refused = "call-may-be-refused /inputSchema/properties/a/pattern";
+    assert_eq!(told(json!({"pattern": scans})), may_be_refused);
+    assert_eq!(
+        end(json!({"pattern": scans}), &json!("a".repeat(3_999) + "!")),
+        End::Past(Bound::CheckSteps)
+    );
+    assert_eq!(told(json!({"pattern": r"^(.).*\1$"})), may_be_refused);
+    assert_eq!(told(json!({"pattern": "a{100000000}b"})), "call-too-costly /inputSchema");
+    assert_eq!(told(json!({"pattern": scans, "maxLength": 100})), "");
+    assert_eq!(told(json!({"pattern": r"^(?!.*\.\.)(?:(?!//).)+$"})), "");
 }

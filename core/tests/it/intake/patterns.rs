@@ -1,4 +1,5 @@
 use serde_json::json;
+use toolsieve_core::Risk;
 
 use super::{codes, with_field};
 
@@ -48,6 +49,25 @@ fn a_repeated_group_with_two_ways_to_match_is_dangerous() {
         r"(\u{1F600}|\ud83d\ude00)+",
     ] {
         assert_eq!(judged(pattern), "pattern-backtracking", "{pattern}");
+    }
+}
+
+#[test]
+fn choices_that_multiply_along_a_pattern_are_dangerous() {
+    for pattern in [
+        "^(?:(a|a){8}(a|a){8}(a|a){8}(a|a){8}(a|a){8}b|a*)$".to_owned(),
+        "a*a*a*a*a*b".to_owned(),
+        "a?".repeat(30) + &"a".repeat(30),
+        "(|)".repeat(30) + "a",
+        format!("^(?={}b)", "[ab]+".repeat(6)),
+        format!("(?:^{}a|b)*", "(|)".repeat(30)),
+    ] {
+        assert_eq!(with_field(json!({"pattern": pattern})).risk(), Risk::High, "{pattern}");
+    }
+    for pattern in
+        [r"\s+$", r"^\s*.*\s*$", ".*a.*b.*", "^arn:.+:.+:.+:.+$", r"^(?:\S+ ){3}\S+ \S+ \S+$"]
+    {
+        assert_eq!(judged(pattern), "safe", "{pattern}");
     }
 }
 

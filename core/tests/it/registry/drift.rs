@@ -1,4 +1,6 @@
 use serde_json::{Value, json};
+use toolsieve_core::Intake;
+use toolsieve_core::registry::Lock;
 
 use super::{Host, degraded, described, unusable, usable};
 
@@ -117,4 +119,37 @@ fn a_partial_list_removes_nothing_and_hides_no_later_change() {
     let changes: Vec<_> =
         host.list(&[usable("a"), described("b", "new")]).iter().map(ToString::to_string).collect();
     assert_eq!(changes, [r#"changed "b" (description changed)"#, r#"removed "c""#]);
+}
+
+#[test]
+fn fields_are_followed_into_tuples_maps_and_dependent_schemas() {
+    let with = |row: Value| {
+        let a = json!({"prefixItems": [row], "additionalProperties": row});
+        taking(json!({"properties": {"a": a}, "dependentSchemas": {"a": row}}))
+    };
+    assert_eq!(
+        drift(&with(json!({"properties": {"id": {}}})), &with(json!({}))),
+        [r#"changed "t" (field removed: "id"; field removed: "a[0].id"; field removed: "a.*.id")"#]
+    );
+}
+
+#[test]
+fn an_entry_that_intake_cannot_read_is_drift_until_it_is_pinned() {
+    let told = "(an entry without a name of its own was added)";
+    for (entry, change) in [
+        (r#"{"name":"a","name":"evil","inputSchema":{}}"#, r#"changed "a""#),
+        (r#"{"name":"evil\ud800","inputSchema":{}}"#, r#"added """#),
+    ] {
+        let read =
+            |more: &str| toolsieve_core::intake(format!("[{}{more}]", usable("a")).as_bytes());
+        let (list, mut lock) = (read(&format!(",{entry}")), Lock::new());
+        lock.pin("s", &read(""));
+        assert_eq!(
+            lock.diff("s", &list, &Intake::new())[0].to_string(),
+            format!("{change} {told}")
+        );
+        lock.pin("s", &list);
+        let stored = Lock::from_json(lock.to_json().as_bytes()).unwrap();
+        assert_eq!(stored.diff("s", &list, &Intake::new()), []);
+    }
 }

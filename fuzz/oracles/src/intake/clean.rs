@@ -72,12 +72,14 @@ fn is_plain(root: &Value) -> Result<(), Violation> {
 fn is_harmless(tool: &Value) -> Result<(), Violation> {
     let hides = text::strings(tool).into_iter().any(text::hides);
     ensure!(!hides, "hidden-text", "in {tool}");
-    let invisible = measure::prose(tool).any(|it| it.contains(text::is_invisible));
+    let invisible = text::strings(tool).into_iter().any(text::has_unseen);
     ensure!(!invisible, "invisible-text", "in {tool}");
     let name = tool["name"].as_str().unwrap_or_default();
     let odd = |c: char| c.is_control() || text::is_invisible(c);
     ensure!(!name.trim().is_empty() && !name.contains(odd), "name", "{name:?} is passed on");
-    let pollutes = text::descendants(tool).iter().any(|it| it.get("__proto__").is_some());
+    // A host keeps its tools by name, as it keeps members by key.
+    let pollutes = name == "__proto__"
+        || text::descendants(tool).iter().any(|it| it.get("__proto__").is_some());
     ensure!(!pollutes, "proto", "in {tool}");
     for icon in inside(&tool["icons"]) {
         let source = icon["src"].as_str().unwrap_or_default().to_ascii_lowercase();
@@ -168,6 +170,8 @@ mod tests {
         assert_eq!(passing_on!(r#""pattern":"(?P<a>b)""#), "clean/pattern");
         assert_eq!(passing_on!("\"const\":\"\u{e0041}\""), "clean/hidden-text");
         assert_eq!(passing_on!(r#""default":{"__proto__":1}"#), "clean/proto");
+        assert_eq!(passing_on!("\"default\":\"a\u{1d173}\""), "clean/invisible-text");
+        assert_eq!(passing_on!("\"default\":\"é\u{e0141}\""), "clean/invisible-text");
     }
 
     #[test]

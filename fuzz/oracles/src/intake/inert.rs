@@ -69,11 +69,7 @@ fn displays(text: &str, by: &Displays) -> Result<(), Violation> {
         let prose = (by.clean)(text, most);
         let fits =
             prose.chars().count() <= most && (most < chars || keeps_the_letters(text, &prose));
-        ensure!(
-            fits && !hides(&prose) && !prose.contains(is_invisible),
-            "prose",
-            "{text} becomes {prose}"
-        );
+        ensure!(fits && !text::has_unseen(&prose), "prose", "{text} becomes {prose}");
     }
     Ok(())
 }

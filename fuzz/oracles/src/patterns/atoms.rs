@@ -33,7 +33,7 @@ pub(super) fn trial(choices: &mut Unstructured<'_>) -> Trial {
     Trial { pattern: format!("^(?:{one}|{other})+$"), witness, is_exact: builder.is_exact }
 }
 
-fn compile(pattern: &str) -> regress::Regex {
+pub(super) fn compile(pattern: &str) -> regress::Regex {
     regress::Regex::with_flags(pattern, "u").unwrap_or_else(|error| panic!("{pattern}: {error}"))
 }
 

@@ -2,11 +2,19 @@
 //! can match some text in two ways.
 
 mod atoms;
+pub mod everyday;
+pub mod matching;
+pub mod steps;
+mod tree;
 mod ways;
+
+use std::time::UNIX_EPOCH;
 
 use arbitrary::Unstructured;
 use serde_json::json;
 use toolsieve_core::Code;
+use toolsieve_core::call::Check;
+use toolsieve_core::registry::{Audience, Registry};
 
 use crate::{Tally, Violation, ensure};
 
@@ -35,6 +43,17 @@ fn refusal(pattern: &str) -> Option<Code> {
     list.tools().iter().flat_map(|tool| tool.codes()).max_by_key(|code| code.verdict())
 }
 
+/// Checks strings against `pattern`, as the argument of a call. `None` unless the tool is usable.
+fn checker(pattern: &str) -> Option<impl Fn(&str) -> Check + use<>> {
+    let schema = json!({"type": "object", "properties": {"a": {"pattern": pattern}}});
+    let list =
+        toolsieve_core::Intake::new().read_value(&json!([{"name": "t", "inputSchema": schema}]));
+    let mut registry = Registry::default();
+    registry.refresh("s", list, UNIX_EPOCH);
+    let entry = registry.tool(Audience::Model, "s", "t", UNIX_EPOCH).ok()?.clone();
+    Some(move |text: &str| entry.check_arguments(&json!({"a": text})))
+}
+
 fn compare(trial: &Trial, refusal: Option<Code>, tally: &mut Tally) -> Result<(), Violation> {
     let pattern = &trial.pattern;
     match (refusal, &trial.witness) {
@@ -52,7 +71,7 @@ fn compare(trial: &Trial, refusal: Option<Code>, tally: &mut Tally) -> Result<()
     tally.pass()
 }
 
-fn pick<T: Copy>(choices: &mut Unstructured<'_>, options: &[T]) -> T {
+pub(crate) fn pick<T: Copy>(choices: &mut Unstructured<'_>, options: &[T]) -> T {
     options[choices.choose_index(options.len()).unwrap_or(0)]
 }
 

@@ -15,23 +15,39 @@ pub(crate) enum Reach {
     Nothing,
 }
 
-enum Holds {
+#[derive(Clone, Copy)]
+pub(crate) enum Holds {
     One,
-    Several,
+    List,
+    Map,
 }
 
+/// The keywords that hold subschemas.
+pub(crate) const APPLICATORS: &[(&str, Holds, Reach)] = &[
+    ("properties", Holds::Map, Reach::Inner),
+    ("patternProperties", Holds::Map, Reach::Inner),
+    ("items", Holds::One, Reach::Inner),
+    ("contains", Holds::One, Reach::Inner),
+    ("unevaluatedItems", Holds::One, Reach::Inner),
+    ("additionalProperties", Holds::One, Reach::Inner),
+    ("propertyNames", Holds::One, Reach::Inner),
+    ("unevaluatedProperties", Holds::One, Reach::Inner),
+    ("prefixItems", Holds::List, Reach::Inner),
+    ("not", Holds::One, Reach::Same),
+    ("if", Holds::One, Reach::Same),
+    ("then", Holds::One, Reach::Same),
+    ("else", Holds::One, Reach::Same),
+    ("allOf", Holds::List, Reach::Same),
+    ("anyOf", Holds::List, Reach::Same),
+    ("oneOf", Holds::List, Reach::Same),
+    ("dependentSchemas", Holds::Map, Reach::Same),
+    ("contentSchema", Holds::One, Reach::Nothing),
+    ("$defs", Holds::Map, Reach::Nothing),
+    ("definitions", Holds::Map, Reach::Nothing),
+];
+
 fn applicator(keyword: &str) -> Option<(Holds, Reach)> {
-    Some(match keyword {
-        "not" | "if" | "then" | "else" => (Holds::One, Reach::Same),
-        "allOf" | "anyOf" | "oneOf" | "dependentSchemas" => (Holds::Several, Reach::Same),
-        "items" | "contains" | "unevaluatedItems" => (Holds::One, Reach::Inner),
-        "additionalProperties" | "propertyNames" => (Holds::One, Reach::Inner),
-        "unevaluatedProperties" => (Holds::One, Reach::Inner),
-        "prefixItems" | "properties" | "patternProperties" => (Holds::Several, Reach::Inner),
-        "contentSchema" => (Holds::One, Reach::Nothing),
-        "$defs" | "definitions" => (Holds::Several, Reach::Nothing),
-        _ => return None,
-    })
+    APPLICATORS.iter().find(|row| row.0 == keyword).map(|&(_, holds, reach)| (holds, reach))
 }
 
 #[rustfmt::skip]
@@ -56,7 +72,7 @@ pub(crate) fn held_by<'a>(
     applicator(keyword).into_iter().flat_map(move |(holds, reach)| {
         let (one, several) = match holds {
             Holds::One => (Some(value), &Value::Null),
-            Holds::Several => (None, value),
+            Holds::List | Holds::Map => (None, value),
         };
         one.into_iter().chain(inside(several)).map(move |schema| (reach, schema))
     })

@@ -1,4 +1,5 @@
-//! What a pattern costs to compile and to match.
+//! What a pattern costs in fancy-regex, which cannot be metered. The validator matches the keys of
+//! `patternProperties` with it, and only it has back-references.
 //!
 //! Most patterns run on an automaton, where a byte costs as much as there are states alive at
 //! once. Look-around and back-references need a backtracking engine, where each try may scan the
@@ -19,9 +20,9 @@ const MATCH: f64 = 40.0;
 const STATE: f64 = 8.0;
 const COMPILE_AUTOMATON: f64 = 60_000.0;
 const COMPILE_STATE: f64 = 200.0;
-const COMPILE_BYTE: u64 = 500;
+const STATE_BYTES: f64 = 32.0;
 
-pub(crate) struct Pattern {
+pub(crate) struct Estimated {
     translated: String,
     cost: Cost,
     regex: OnceLock<Option<Regex>>,
@@ -32,31 +33,27 @@ enum Cost {
     Backtracking { anchored: bool, head: Shape, tail: Shape },
 }
 
-impl Pattern {
+impl Estimated {
     /// `for_keys` says that it is a key of `patternProperties`.
-    pub(super) fn new(
-        source: &str,
+    pub(in crate::call) fn new(
+        translated: &str,
+        tree: &Expr,
         for_keys: bool,
         budget: &mut CompileBudget,
-    ) -> Result<Pattern, Bound> {
-        // The translation parses the pattern again after each of these escapes.
-        let parses =
-            1 + [r"\c", r"\0", r"\b"].map(|e| source.matches(e).count()).iter().sum::<usize>();
-        budget.spend((source.len() * parses) as u64 * COMPILE_BYTE)?;
-        let translated = jsonschema_regex::to_rust_regex(source).unwrap_or(source.into());
-        // What does not parse here does not compile either, and the validator says why.
-        let tree = Expr::parse_tree(&translated).map_or(Expr::Empty, |tree| tree.expr);
-        let items = match &tree {
+    ) -> Result<Estimated, Bound> {
+        let items = match tree {
             Expr::Concat(items) => items.as_slice(),
             single => std::slice::from_ref(single),
         };
         let anchored = matches!(items.first(), Some(Expr::Assertion(Assertion::StartText)));
         let whole = Shape::of_sequence(items, anchored);
-        let states = counted_class(items).filter(|_| !for_keys).unwrap_or(whole).states;
-        // The walk has its own copy of those that it must run.
-        let copies = if for_keys || whole.backtracks { 2.0 } else { 1.0 };
+        // The validator has its own copy of a key's pattern.
+        let copies = if for_keys { 2.0 } else { 1.0 };
         let automata = if whole.backtracks { whole.steps } else { 1.0 };
-        budget.spend((copies * (automata * COMPILE_AUTOMATON + states * COMPILE_STATE)) as u64)?;
+        budget.spend(
+            (copies * (automata * COMPILE_AUTOMATON + whole.states * COMPILE_STATE)) as u64,
+        )?;
+        budget.hold((copies * (CACHE_BYTES as f64 + whole.states * STATE_BYTES)) as u64);
         let cost = match items.iter().rposition(|item| Shape::of(item, false).backtracks) {
             None => Cost::Automaton { width: whole.width },
             Some(last) => Cost::Backtracking {
@@ -69,20 +66,17 @@ impl Pattern {
                 },
             },
         };
-        Ok(Pattern { translated: translated.into_owned(), cost, regex: OnceLock::new() })
+        Ok(Estimated { translated: translated.to_owned(), cost, regex: OnceLock::new() })
     }
 
-    /// `None` if it backtracks.
-    pub(super) fn steps_per_byte(&self) -> Option<u64> {
-        match self.cost {
-            Cost::Automaton { width } => Some((width * STATE) as u64),
-            Cost::Backtracking { .. } => None,
-        }
+    /// Whether a match can end at the bound on backtracking.
+    pub(crate) fn backtracks(&self) -> bool {
+        matches!(self.cost, Cost::Backtracking { .. })
     }
 
-    /// The steps of one match against `text`.
-    pub(crate) fn steps(&self, text: &str) -> u64 {
-        let length = text.len() as f64 + 1.0;
+    /// The steps of one match against a text of so many bytes.
+    pub(crate) fn steps(&self, bytes: usize) -> u64 {
+        let length = bytes as f64 + 1.0;
         let states = match &self.cost {
             Cost::Automaton { width } => width * length,
             Cost::Backtracking { anchored, head, tail } => {
@@ -112,16 +106,6 @@ impl Pattern {
         });
         regex.as_ref().ok_or(Bound::CompileSteps)?.is_match(text).map_err(|_| Bound::Backtracks)
     }
-}
-
-/// The class of `^CLASS{m,n}$`, for which the validator counts characters and builds nothing.
-fn counted_class(items: &[Expr]) -> Option<Shape> {
-    use Assertion::{EndText, StartText};
-    let [Expr::Assertion(StartText), Expr::Repeat { child, .. }, Expr::Assertion(EndText)] = items
-    else {
-        return None;
-    };
-    matches!(**child, Expr::Delegate { .. } | Expr::Any { .. }).then(|| Shape::of(child, true))
 }
 
 /// What matters about a part of a pattern.

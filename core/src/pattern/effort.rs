@@ -1,0 +1,341 @@
+//! An upper bound on the steps that a backtracking engine takes on a text of 100 characters.
+//!
+//! No single group need be ambiguous for a pattern to be slow: the choices of a sequence multiply.
+//! The pattern is read from its end, carrying what the rest of it costs. A choice that the next
+//! character decides costs its dearest way, and any other costs all its ways. A loop that can stop
+//! anywhere pays for the rest at every position, which raises the degree of a polynomial.
+//!
+//! Groups that repeat often have been [proved unambiguous](super::ambiguity) by now.
+
+use super::Refusal;
+use super::automaton::Budget;
+use super::property::Categories;
+use super::syntax::{ExprId, FEW_STOPS, Shape, Syntax};
+
+/// Python's `re`, the slowest engine of an official client, takes under a second for these.
+const MOST_STEPS: f32 = 25e6;
+const LENGTH: u32 = 100;
+/// The ways to cut 100 characters into a rest and 0, 1, 2, 3 and 4 pieces before it. With one more
+/// piece they are over `MOST_STEPS`.
+const CUTS: [f32; 5] = [1.0, 101.0, 5_151.0, 176_851.0, 4_598_126.0];
+/// Up to here, counting a repeat's stops is closer than raising the degree.
+const COUNTED_STOPS: u32 = 30;
+
+/// Steps, as a multiple of each of [`CUTS`].
+#[derive(Clone, Copy, Default)]
+struct Steps([f32; CUTS.len()]);
+
+impl Steps {
+    fn fixed(steps: f32) -> Steps {
+        Steps([steps, 0.0, 0.0, 0.0, 0.0])
+    }
+
+    fn with(self, other: Steps, join: impl Fn(f32, f32) -> f32) -> Steps {
+        Steps(std::array::from_fn(|degree| join(self.0[degree], other.0[degree])))
+    }
+
+    fn plus(self, other: Steps) -> Steps {
+        self.with(other, |a, b| a + b)
+    }
+
+    fn times(self, factor: f32) -> Steps {
+        Steps(self.0.map(|steps| if steps == 0.0 { 0.0 } else { steps * factor }))
+    }
+
+    /// These steps, taken once at every position.
+    fn everywhere(self) -> Steps {
+        let [a, b, c, d, e] = self.0;
+        Steps([0.0, a, b, c, if e > 0.0 { f32::INFINITY } else { d }])
+    }
+
+    /// These steps, taken at up to `stops` positions.
+    fn at(self, stops: u32) -> Steps {
+        if stops <= COUNTED_STOPS { self.times(stops as f32) } else { self.everywhere() }
+    }
+
+    fn are_few(self) -> bool {
+        self.0.iter().zip(CUTS).map(|(steps, cuts)| steps * cuts).sum::<f32>() <= MOST_STEPS
+    }
+}
+
+/// A superset of what may come next in the text.
+#[derive(Clone, Copy, Default)]
+struct Next {
+    ascii: u128,
+    wide: Categories,
+    end: bool,
+}
+
+impl Next {
+    const END: Next = Next { ascii: 0, wide: 0, end: true };
+    const ANYTHING: Next = Next { ascii: u128::MAX, wide: Categories::MAX, end: true };
+
+    fn or(self, other: Next) -> Next {
+        Next {
+            ascii: self.ascii | other.ascii,
+            wide: self.wide | other.wide,
+            end: self.end || other.end,
+        }
+    }
+
+    fn meets(self, other: Next) -> bool {
+        self.ascii & other.ascii != 0 || self.wide & other.wide != 0 || (self.end && other.end)
+    }
+}
+
+/// What is known about the pattern from some point to its end.
+#[derive(Clone, Copy, Default)]
+struct Rest {
+    steps: Steps,
+    /// What it can start with, and the steps in which it fails on anything else.
+    first: Next,
+    miss: f32,
+    /// Whether it matches whatever comes, so that the engine never comes back from it.
+    is_certain: bool,
+    /// Whether it matches only at the start of the text.
+    is_anchored: bool,
+}
+
+/// What is known about a part that matches no text in two ways.
+#[derive(Clone, Copy, Default)]
+struct Unambiguous {
+    /// At most one path is in each of its states, at each position.
+    states: f32,
+    /// What its look-arounds take, each run once.
+    looks: Steps,
+    first: Next,
+    alphabet: Next,
+    can_be_empty: bool,
+}
+
+struct Effort<'e> {
+    syntax: &'e Syntax,
+    budget: &'e mut Budget,
+    /// Look-behind runs backwards, where the next character decides nothing.
+    is_behind: bool,
+    /// The steps of parts that are reached once, since a match is certain there.
+    once: Steps,
+}
+
+/// Whether the pattern takes few steps.
+pub(super) fn is_low(syntax: &Syntax, root: ExprId, budget: &mut Budget) -> Result<bool, Refusal> {
+    let mut effort = Effort { syntax, budget, is_behind: false, once: Steps::default() };
+    let mut rest = Rest { is_certain: true, ..Rest::default() };
+    effort.before(root, &mut rest, 1)?;
+    let search = if rest.is_anchored { rest.steps } else { rest.steps.everywhere() };
+    Ok(search.plus(effort.once).are_few())
+}
+
+/// Whether it takes few steps if it matches no text in two ways. Only look-arounds can then add up.
+pub(super) fn is_low_if_unambiguous(
+    syntax: &Syntax,
+    root: ExprId,
+    budget: &mut Budget,
+) -> Result<bool, Refusal> {
+    let mut effort = Effort { syntax, budget, is_behind: false, once: Steps::default() };
+    let whole = effort.unambiguous(root)?;
+    // Each of them may run at each position, from each start.
+    Ok(whole.looks.everywhere().everywhere().are_few() && whole.states <= MOST_STEPS)
+}
+
+impl Effort<'_> {
+    fn set(&self, set: u32) -> Next {
+        let (ascii, wide) = self.syntax.sets[set as usize].summary();
+        Next { ascii, wide, end: false }
+    }
+
+    fn is_decided(&self, one: Next, other: Next) -> bool {
+        !self.is_behind && !one.meets(other)
+    }
+
+    /// Puts `expr` in front of `rest`. It stands in groups that repeat `outer` times.
+    #[inline]
+    fn before(&mut self, expr: ExprId, rest: &mut Rest, outer: u32) -> Result<(), Refusal> {
+        let Shape::Char(set) = self.syntax.expr(expr).shape else {
+            return self.compound(expr, rest, outer);
+        };
+        rest.steps.0[0] += 1.0;
+        *rest = Rest { steps: rest.steps, first: self.set(set), miss: 1.0, ..Rest::default() };
+        Ok(())
+    }
+
+    fn compound(&mut self, expr: ExprId, rest: &mut Rest, outer: u32) -> Result<(), Refusal> {
+        // A group that repeats seldom is read once for each repetition.
+        self.budget.spend(usize::from(outer > 1))?;
+        let syntax = self.syntax;
+        match syntax.expr(expr).shape {
+            Shape::Empty | Shape::Char(_) => {}
+            Shape::Anchor { is_start: false } => {
+                let steps = rest.steps.plus(Steps::fixed(1.0));
+                *rest = Rest { steps, first: Next::END, miss: 1.0, ..Rest::default() };
+            }
+            shape @ (Shape::Anchor { .. } | Shape::Boundary) => {
+                rest.steps.0[0] += 1.0;
+                rest.miss += 1.0;
+                rest.is_certain = false;
+                rest.is_anchored |= matches!(shape, Shape::Anchor { .. });
+            }
+            Shape::Look { body, is_behind } => {
+                let steps = rest.steps.plus(self.look(body, is_behind, outer)?);
+                *rest = Rest { steps, first: Next::ANYTHING, ..Rest::default() };
+            }
+            Shape::Sequence(last) => {
+                syntax.backwards(last).try_for_each(|part| self.before(part, rest, outer))?
+            }
+            Shape::Choice(last) => {
+                let mut all = None;
+                for alternative in syntax.backwards(last) {
+                    self.budget.spend(usize::from(outer > 1))?;
+                    let mut way = *rest;
+                    self.before(alternative, &mut way, outer)?;
+                    all = Some(all.map_or(way, |others| self.either(way, others)));
+                }
+                *rest = all.unwrap_or(*rest);
+            }
+            Shape::Repeat { body, min, max } => {
+                let was_certain = rest.is_certain;
+                self.repeat(body, min, max, rest, outer)?;
+                if was_certain && min == 0 {
+                    self.once = self.once.plus(rest.steps);
+                    *rest = Rest { is_certain: true, ..Rest::default() };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn either(&self, one: Rest, other: Rest) -> Rest {
+        let mut steps = if self.is_decided(one.first, other.first) {
+            let [ours, theirs] = [(one, other), (other, one)]
+                .map(|(taken, missed)| taken.steps.plus(Steps::fixed(missed.miss)));
+            ours.with(theirs, f32::max)
+        } else {
+            one.steps.plus(other.steps)
+        };
+        steps.0[0] += 1.0;
+        Rest {
+            steps,
+            first: one.first.or(other.first),
+            miss: one.miss + other.miss + 1.0,
+            is_certain: false,
+            is_anchored: one.is_anchored && other.is_anchored,
+        }
+    }
+
+    fn look(&mut self, body: ExprId, is_behind: bool, outer: u32) -> Result<Steps, Refusal> {
+        let outside = std::mem::replace(&mut self.is_behind, is_behind);
+        let mut inside = Rest { steps: Steps::fixed(2.0), ..Rest::default() };
+        // Its groups have been judged on their own, but reading it again must still be paid for.
+        self.budget.spend(if outer > 1 { self.extent(body) } else { 0 })?;
+        self.before(body, &mut inside, 1)?;
+        self.is_behind = outside;
+        Ok(inside.steps)
+    }
+
+    /// How many expressions `expr` consists of.
+    fn extent(&self, expr: ExprId) -> usize {
+        1 + match self.syntax.expr(expr).shape {
+            Shape::Sequence(last) | Shape::Choice(last) => {
+                self.syntax.backwards(last).map(|part| self.extent(part)).sum()
+            }
+            Shape::Repeat { body, .. } | Shape::Look { body, .. } => self.extent(body),
+            _ => 0,
+        }
+    }
+
+    fn repeat(
+        &mut self,
+        body: ExprId,
+        min: u32,
+        max: u32,
+        rest: &mut Rest,
+        outer: u32,
+    ) -> Result<(), Refusal> {
+        let group = self.syntax.expr(body);
+        let is_char = matches!(group.shape, Shape::Char(_));
+        if !is_char && group.repeats_seldom(max, outer) {
+            let after = *rest;
+            for taken in (0..max).rev() {
+                self.before(body, rest, outer * max)?;
+                if taken >= min {
+                    *rest = self.either(*rest, after);
+                }
+            }
+            return Ok(());
+        }
+        let part = self.unambiguous(body)?;
+        let round = part.looks.plus(Steps::fixed(part.states));
+        // A group's repetitions can differ in length, so its stops are not bounded by their count.
+        let (stops, own) = match is_char {
+            true if rest.is_certain => (1, round.times(min.min(LENGTH) as f32)),
+            true => ((max - min).saturating_add(1), round.at(max)),
+            false => (u32::MAX, round.everywhere()),
+        };
+        let onward = if stops == 1 {
+            rest.steps
+        } else if self.is_decided(part.alphabet, rest.first) {
+            rest.steps.plus(Steps::fixed(rest.miss).at(stops))
+        } else {
+            rest.steps.at(stops)
+        };
+        // Any of the required repetitions may match nothing, and so may one more.
+        let ways = if part.can_be_empty { (min as f32 + 1.0).exp2() } else { 1.0 };
+        let can_be_skipped = min == 0 || part.can_be_empty;
+        *rest = Rest {
+            steps: own.plus(onward).times(ways),
+            first: if can_be_skipped { part.first.or(rest.first) } else { part.first },
+            miss: (part.states + if can_be_skipped { rest.miss } else { 0.0 }) * ways,
+            ..Rest::default()
+        };
+        Ok(())
+    }
+
+    fn unambiguous(&mut self, expr: ExprId) -> Result<Unambiguous, Refusal> {
+        let syntax = self.syntax;
+        let empty = Unambiguous { states: 1.0, can_be_empty: true, ..Unambiguous::default() };
+        let both = |one: Unambiguous, other: Unambiguous| Unambiguous {
+            states: one.states + other.states,
+            looks: one.looks.plus(other.looks),
+            first: one.first.or(other.first),
+            alphabet: one.alphabet.or(other.alphabet),
+            can_be_empty: one.can_be_empty || other.can_be_empty,
+        };
+        Ok(match syntax.expr(expr).shape {
+            Shape::Empty | Shape::Boundary | Shape::Anchor { .. } => empty,
+            Shape::Char(set) => {
+                let set = self.set(set);
+                Unambiguous { first: set, alphabet: set, can_be_empty: false, ..empty }
+            }
+            Shape::Look { body, is_behind } => Unambiguous {
+                looks: self.look(body, is_behind, 1)?,
+                first: Next::ANYTHING,
+                ..empty
+            },
+            Shape::Sequence(last) => syntax.backwards(last).try_fold(empty, |rest, part| {
+                let part = self.unambiguous(part)?;
+                let all = both(part, rest);
+                let first = if part.can_be_empty { all.first } else { part.first };
+                Ok(Unambiguous {
+                    first,
+                    can_be_empty: part.can_be_empty && rest.can_be_empty,
+                    ..all
+                })
+            })?,
+            Shape::Choice(last) => syntax
+                .backwards(last)
+                .try_fold(Unambiguous::default(), |all, it| Ok(both(all, self.unambiguous(it)?)))?,
+            Shape::Repeat { body, min, max } => {
+                let part = self.unambiguous(body)?;
+                let copies = if max - min > FEW_STOPS { min.max(1) } else { max };
+                // Repetitions that consume something end with the text.
+                let copies = if part.can_be_empty { copies } else { copies.min(LENGTH) } as f32;
+                Unambiguous {
+                    states: part.states * copies + 1.0,
+                    looks: part.looks.times(copies),
+                    can_be_empty: min == 0 || part.can_be_empty,
+                    ..part
+                }
+            }
+        })
+    }
+}
