@@ -7,6 +7,7 @@ mod arguments;
 mod bound;
 mod check;
 mod checker;
+mod errors;
 mod explain;
 mod kept;
 mod limitations;
@@ -25,5 +26,6 @@ pub use check::{Cause, Check, Outcome, Problem};
 pub use limitations::limitations;
 
 pub(crate) use checker::Checker;
+pub use errors::clean_error_data;
 pub(crate) use explain::quote;
 pub(crate) use parse::unique_keys;

@@ -6,12 +6,9 @@ use serde_json::{Value, json};
 
 use super::parse::{self, Members};
 use super::validator::Validator;
-use super::{Cause, Check, Outcome, Problem};
-use crate::inert;
+use super::{Cause, Check, Outcome, Problem, errors};
 use crate::policy::{OnMisfit, ServerPolicy};
 
-/// Characters of an error result's text, over all its blocks.
-const ERROR_CHARS: usize = 8_000;
 const STRUCTURED: &str = "structuredContent";
 
 /// What a tool's `outputSchema` can tell.
@@ -43,7 +40,7 @@ pub(super) fn check<'o>(
         Err(problem) => return withhold(Check::refused(problem)),
     };
     if members.get("isError").is_some_and(|flag| flag.get() == "true") {
-        return Check::ACCEPTED.replaced_by(clean_error(&members));
+        return Check::ACCEPTED.replaced_by(errors::clean(&members));
     }
     if members.get("resultType").and_then(|kind| parse::text(kind)).as_deref()
         == Some("input_required")
@@ -93,11 +90,8 @@ fn blocks<'r>(result: &Members<'r>) -> Vec<&'r RawValue> {
     content.and_then(Result::ok).unwrap_or_default()
 }
 
-/// The members and the text of a text block.
-fn text_block(block: &RawValue) -> Option<(Members<'_>, String)> {
-    let members = parse::members(block.get().as_bytes()).ok()?;
-    let text = parse::text(members.get("text")?)?;
-    Some((members, text))
+fn text_of(block: &RawValue) -> Option<String> {
+    parse::text(parse::members(block.get().as_bytes()).ok()?.get("text")?)
 }
 
 /// A problem if text blocks hold JSON, and none of them says what `structured` says.
@@ -108,7 +102,7 @@ fn disagreement(result: &Members<'_>, structured: &Value) -> Option<Problem> {
     let forms = [Some(structured), wrapped, wrapped.unwrap_or(structured).get(0)];
     let mut first = None;
     for (index, block) in blocks(result).into_iter().enumerate() {
-        let Some((_, text)) = text_block(block) else { continue };
+        let Some(text) = text_of(block) else { continue };
         if forms.iter().flatten().any(|form| form.as_str() == Some(&text)) {
             return None;
         }
@@ -123,30 +117,6 @@ fn disagreement(result: &Members<'_>, structured: &Value) -> Option<Problem> {
     }
     let message = "the JSON in this text differs from `structuredContent`";
     Some(Problem::new(Cause::TextDisagrees, &format!("/content/{}/text", first?), message))
-}
-
-/// The error result with its text cleaned and bounded, or `None` if it is so already.
-fn clean_error(result: &Members<'_>) -> Option<String> {
-    let mut left = ERROR_CHARS;
-    let mut changed = false;
-    let mut content = Vec::new();
-    for block in blocks(result) {
-        let Some((members, text)) = text_block(block) else {
-            content.push(block.to_owned());
-            continue;
-        };
-        let cleaned = inert::clean(&text, left);
-        left = left.saturating_sub(cleaned.chars().count());
-        // U+FFFD may stand for half a surrogate pair, which must not travel on.
-        changed |= cleaned != text || text.contains(char::REPLACEMENT_CHARACTER);
-        if !cleaned.is_empty() {
-            content.push(with_member(&members, "text", &to_raw_value(&cleaned).ok()?)?);
-        }
-    }
-    if !changed {
-        return None;
-    }
-    Some(with_member(result, "content", &to_raw_value(&content).ok()?)?.get().to_owned())
 }
 
 fn with_member(members: &Members<'_>, key: &str, value: &RawValue) -> Option<Box<RawValue>> {

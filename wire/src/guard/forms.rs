@@ -1,5 +1,6 @@
 //! The shapes of message that each era insists on.
 
+use toolsieve_core::call::clean_error_data;
 use toolsieve_core::inert;
 
 use super::media::Audience;
@@ -22,14 +23,13 @@ pub(super) fn text_block(text: &str) -> Vec<u8> {
 pub(super) fn clean_error(error: &[u8]) -> Vec<u8> {
     let code = raw::get(error, "code").and_then(|code| serde_json::from_slice(code).ok());
     let message = raw::get(error, "message").and_then(raw::string);
-    let message = message.unwrap_or_else(|| String::from_utf8_lossy(error).into_owned());
-    let cleaned =
-        rpc::failure(code.unwrap_or(code::INTERNAL_ERROR), &inert::clean(&message, ERROR_CHARS));
-    match raw::get(error, "data") {
-        Some(data) if data.len() <= ERROR_CHARS && raw::is_sound(data) => {
-            raw::with(&cleaned, "data", data)
-        }
-        _ => cleaned,
+    let message = message.or_else(|| clean_error_data(error));
+    let message = message.unwrap_or_else(|| "The server's error is malformed.".to_owned());
+    let message = inert::clean(&message, ERROR_CHARS);
+    let cleaned = rpc::failure(code.unwrap_or(code::INTERNAL_ERROR), &message);
+    match raw::get(error, "data").filter(|it| raw::is_sound(it)).and_then(clean_error_data) {
+        Some(data) => raw::with(&cleaned, "data", data.as_bytes()),
+        None => cleaned,
     }
 }
 

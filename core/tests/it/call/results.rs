@@ -153,3 +153,22 @@ fn json_text_that_disagrees_is_reported_and_passes() {
         assert_eq!(with(said, structured).problems(), [], "{said}");
     }
 }
+
+#[test]
+fn an_error_is_cleaned_and_bounded_wherever_its_text_stands() {
+    let long = "x".repeat(9_000);
+    let result = format!(
+        r#"{{"isError":true,"structuredContent":{{"a\u202e":["b\u200b",1.0]}},"_meta":{{"log":"{long}"}},"content":[
+            {{"type":"text","text":"hidden","text":"c\u001b"}},
+            {{"type":"resource","resource":{{"uri":"x:a","text":"d\u200b"}}}},
+            {{"type":"image","mimeType":"image/png","data":"{long}"}}]}}"#
+    );
+    let check = counting("").check_result(result.as_bytes());
+    let resource = json!({"type": "resource", "resource": {"uri": "x:a", "text": "d"}});
+    let image = json!({"type": "image", "mimeType": "image/png", "data": long});
+    let content = [text("c"), resource, image];
+    let expected =
+        json!({"isError": true, "structuredContent": {"a": ["b", 1.0]}, "content": content});
+    assert_eq!(replacement(&check), expected);
+    assert!(!check.replacement().unwrap().contains("hidden"));
+}
