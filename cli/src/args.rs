@@ -27,7 +27,14 @@ pub(crate) fn provider() -> impl TypedValueParser<Value = Provider> {
 pub(crate) fn policy() -> impl TypedValueParser<Value = Policy> {
     PathBufValueParser::new().try_map(|path| {
         let file = files::read_up_to(&path, POLICY_BYTES).map_err(|error| format!("{error:#}"))?;
-        Policy::from_toml(&file).map_err(|error| error.to_string())
+        let policy = Policy::from_toml(&file).map_err(|error| error.to_string())?;
+        if policy.is_blank() {
+            let name = files::name(&path);
+            crate::output::warning(format_args!(
+                "{name} sets nothing, so the default policy applies"
+            ));
+        }
+        Ok::<_, String>(policy)
     })
 }
 

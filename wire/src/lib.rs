@@ -6,6 +6,7 @@ pub mod client;
 pub mod files;
 pub mod guard;
 pub mod lock_file;
+mod offload;
 mod raw;
 mod revision;
 pub mod rpc;

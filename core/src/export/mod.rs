@@ -64,6 +64,11 @@ impl Exporter {
         self
     }
 
+    /// The most tools that one export takes.
+    pub fn room(&self) -> usize {
+        self.rules.max_tools
+    }
+
     /// Replaces the provider's limit on the characters of a tool's description. The least is 1.
     #[must_use]
     pub fn max_description(mut self, chars: usize) -> Exporter {

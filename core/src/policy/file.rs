@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{NameList, OnMisfit, Policy, ServerPolicy, Strategy};
+use super::{Confirm, NameList, OnMisfit, Policy, ServerPolicy, Strategy};
 use crate::{Limit, Profile, decode, inert};
 
 const FORMAT: u64 = 1;
@@ -63,7 +63,7 @@ struct File {
     servers: BTreeMap<String, Table>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table of settings")]
 struct Table {
     trusted: Option<bool>,
@@ -71,6 +71,9 @@ struct Table {
     strategy: Option<Strategy>,
     allow: Option<Vec<String>>,
     deny: Option<Vec<String>>,
+    confirm: Option<Confirm>,
+    always_confirm: Option<Vec<String>>,
+    never_confirm: Option<Vec<String>>,
     allowed_patterns: Option<Vec<String>>,
     allow_unknown_arguments: Option<bool>,
     on_misfit: Option<OnMisfit>,
@@ -102,13 +105,14 @@ fn parse(bytes: &[u8]) -> Result<Policy, Fault> {
         return Err(Fault::at(&format, message));
     }
     let file: File = toml::from_str(text)?;
+    let is_blank = file.servers.values().chain([&file.defaults]).all(|it| *it == Table::default());
     let defaults = file.defaults.over(ServerPolicy::default())?;
     let mut servers = BTreeMap::new();
     for (id, table) in file.servers {
         table.check_trust(defaults.trusted)?;
         servers.insert(id, Arc::new(table.over(defaults.clone())?));
     }
-    Ok(Policy { defaults: Arc::new(defaults), servers })
+    Ok(Policy { defaults: Arc::new(defaults), servers, is_blank })
 }
 
 impl Table {
@@ -131,7 +135,7 @@ impl Table {
         }
     }
 
-    /// `base` with what this table sets. A deny list adds to the one that it inherits.
+    /// `base` with what this table sets. `deny` and `always_confirm` add to what they inherit.
     fn over(self, mut base: ServerPolicy) -> Result<ServerPolicy, Fault> {
         for (name, value) in self.limits.iter().flatten() {
             set_limit(&mut base, name, *value)?;
@@ -144,7 +148,10 @@ impl Table {
             base.stand_in = Duration::from_secs(*seconds.get_ref());
         }
         base.deny.extend(self.deny.map(NameList::from));
+        base.always_confirm.extend(self.always_confirm.map(NameList::from));
         Ok(ServerPolicy {
+            confirm: self.confirm.unwrap_or(base.confirm),
+            never_confirm: self.never_confirm.map_or(base.never_confirm, |it| vec![it.into()]),
             trusted: self.trusted.unwrap_or(base.trusted),
             profile: self.profile.unwrap_or(base.profile),
             strategy: self.strategy.unwrap_or(base.strategy),

@@ -21,13 +21,14 @@ use serde::Deserialize;
 pub use file::PolicyError;
 use names::NameList;
 
-use crate::{Intake, Limits, Profile};
+use crate::{Intake, Limits, Profile, Risk};
 
 /// A [`ServerPolicy`] for every server. The default trusts none.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     defaults: Arc<ServerPolicy>,
     servers: BTreeMap<String, Arc<ServerPolicy>>,
+    is_blank: bool,
 }
 
 impl Policy {
@@ -42,11 +43,40 @@ impl Policy {
 
     /// The same policy with `profile` for every server.
     #[must_use]
-    pub fn with_profile(mut self, profile: Profile) -> Policy {
+    pub fn with_profile(self, profile: Profile) -> Policy {
+        self.with(|server| server.profile = profile)
+    }
+
+    /// The same policy with `confirm` for every server.
+    #[must_use]
+    pub fn with_confirm(self, confirm: Confirm) -> Policy {
+        self.with(|server| server.confirm = confirm)
+    }
+
+    /// The same policy with these names added to every server's `always_confirm`.
+    #[must_use]
+    pub fn always_confirming(self, names: Vec<String>) -> Policy {
+        let names = NameList::from(names);
+        self.with(|server| server.always_confirm.push(names.clone()))
+    }
+
+    /// The same policy with these names added to every server's `never_confirm`.
+    #[must_use]
+    pub fn never_confirming(self, names: Vec<String>) -> Policy {
+        let names = NameList::from(names);
+        self.with(|server| server.never_confirm.push(names.clone()))
+    }
+
+    fn with(mut self, change: impl Fn(&mut ServerPolicy)) -> Policy {
         for server in self.servers.values_mut().chain([&mut self.defaults]) {
-            Arc::make_mut(server).profile = profile;
+            change(Arc::make_mut(server));
         }
         self
+    }
+
+    /// Whether the file that it was read from sets nothing, as an empty one does.
+    pub fn is_blank(&self) -> bool {
+        self.is_blank
     }
 
     /// The policy for the server `id`: its own, or else the defaults.
@@ -78,6 +108,18 @@ pub(crate) enum Strategy {
     Raw,
 }
 
+/// Which calls a person must confirm, beside those that the lists of names decide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Confirm {
+    /// Those to a tool whose risk is high.
+    #[default]
+    HighRisk,
+    /// None, since the host asks in its own way.
+    Host,
+}
+
 /// What becomes of a result that does not fit its `outputSchema`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -95,6 +137,9 @@ pub struct ServerPolicy {
     result_bytes: usize,
     allow: Option<NameList>,
     deny: Vec<NameList>,
+    confirm: Confirm,
+    always_confirm: Vec<NameList>,
+    never_confirm: Vec<NameList>,
     allowed_patterns: Arc<[String]>,
     show_degraded: bool,
     assume_no_arguments: bool,
@@ -113,6 +158,9 @@ impl Default for ServerPolicy {
             result_bytes: 16 << 20,
             allow: None,
             deny: Vec::new(),
+            confirm: Confirm::default(),
+            always_confirm: Vec::new(),
+            never_confirm: Vec::new(),
             allowed_patterns: Arc::default(),
             show_degraded: false,
             assume_no_arguments: false,
@@ -145,10 +193,22 @@ impl ServerPolicy {
         self.result_bytes
     }
 
-    /// Whether the allow and deny lists let the tool `name` through.
-    pub(crate) fn permits(&self, name: &str) -> bool {
-        !self.deny.iter().any(|deny| deny.contains(name))
-            && self.allow.as_ref().is_none_or(|allow| allow.contains(name))
+    /// Whether a deny list names the tool `name` of `server`.
+    pub fn denies(&self, server: &str, name: &str) -> bool {
+        self.deny.iter().any(|deny| deny.contains(server, name))
+    }
+
+    /// Whether the allow and deny lists let the tool through.
+    pub(crate) fn permits(&self, server: &str, name: &str) -> bool {
+        !self.denies(server, name)
+            && self.allow.as_ref().is_none_or(|allow| allow.contains(server, name))
+    }
+
+    /// Whether calls to the tool need confirmation, unless it is approved for good.
+    pub(crate) fn confirms(&self, server: &str, name: &str, risk: Risk) -> bool {
+        let has = |lists: &[NameList]| lists.iter().any(|list| list.contains(server, name));
+        has(&self.always_confirm)
+            || self.confirm == Confirm::HighRisk && risk == Risk::High && !has(&self.never_confirm)
     }
 
     pub(crate) fn shows_degraded(&self) -> bool {

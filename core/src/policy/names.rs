@@ -1,6 +1,8 @@
-//! Allow and deny lists.
+//! Lists of tool names, such as those that allow and deny.
 
 use std::sync::Arc;
+
+use crate::registry::qualified_name;
 
 /// Tool names, in which `*` stands for any text. Servers that inherit a list share it.
 #[derive(Clone, Debug)]
@@ -13,8 +15,13 @@ impl From<Vec<String>> for NameList {
 }
 
 impl NameList {
-    pub(super) fn contains(&self, name: &str) -> bool {
-        self.0.iter().any(|pattern| matches(pattern, name))
+    /// A pattern with `__` may also mean `SERVER__TOOL`, the name that a host lists. Others do not,
+    /// or `f*` would take in every tool of the server `files`.
+    pub(super) fn contains(&self, server: &str, name: &str) -> bool {
+        self.0.iter().any(|pattern| {
+            matches(pattern, name)
+                || pattern.contains("__") && matches(pattern, &qualified_name(server, name))
+        })
     }
 }
 

@@ -96,7 +96,7 @@ impl fmt::Display for Reason {
 pub(super) fn reason(audience: Audience, entry: &Entry, lock: Option<&Lock>) -> Option<Reason> {
     let (policy, tool) = (entry.policy(), entry.tool());
     let model = audience == Audience::Model;
-    if entry.name().is_some_and(|name| !policy.permits(name)) {
+    if entry.name().is_some_and(|name| !policy.permits(entry.server(), name)) {
         return Some(Reason::Denied);
     }
     let quarantined = match (tool.verdict(), policy.strategy) {

@@ -42,7 +42,7 @@ pub use names::qualified_name;
 use server::Server;
 
 use crate::policy::{Policy, Strategy};
-use crate::{Risk, Status, ToolList};
+use crate::{Status, ToolList};
 
 /// The one place from which a client takes tools.
 ///
@@ -168,7 +168,7 @@ impl Registry {
         let entry = server.listed(name).ok_or_else(|| Refusal::absent(server))?;
         let policy = &server.origin.policy;
         let reasons = [
-            (!policy.permits(name), Reason::Denied),
+            (!policy.permits(&server.origin.id, name), Reason::Denied),
             (policy.strategy != Strategy::Raw, Reason::RawForbidden),
             (server.has_failed(), Reason::ServerFailed),
         ];
@@ -178,11 +178,14 @@ impl Registry {
         }
     }
 
-    /// Whether a person must confirm each call: the risk is high, and the lock does not approve
-    /// this very definition for good.
+    /// Whether a person must confirm each call: policy says so, by default for a high risk, and the
+    /// lock does not approve this very definition for good.
     pub fn needs_confirmation(&self, entry: &Entry) -> bool {
-        entry.tool().risk() == Risk::High
-            && self.lock.as_ref().and_then(|lock| lock.approval(entry)) != Some(Approval::Always)
+        entry.policy().confirms(
+            entry.server(),
+            entry.name().unwrap_or_default(),
+            entry.tool().risk(),
+        ) && self.lock.as_ref().and_then(|lock| lock.approval(entry)) != Some(Approval::Always)
     }
 
     /// When the next stand-in lapses, which changes the [`tools`](Self::tools) without a refresh.

@@ -42,6 +42,8 @@ pub(super) enum Cause {
     Deadline(String, Duration),
     #[error("sent a message of more than {0} bytes")]
     TooLarge(usize),
+    #[error("sent a batch of more than {0} messages")]
+    Batch(usize),
     #[error("sent a message that is cut off")]
     CutOff,
     #[error("ended its reply without answering the request")]

@@ -1,10 +1,11 @@
 //! Pages through a server's tools.
 
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use toolsieve_core::{Intake, Limit, ToolList};
 
 use super::Client;
 use super::error::Cause;
+use crate::offload::by_size;
 use crate::raw;
 use crate::rpc::code;
 
@@ -22,30 +23,44 @@ impl Client {
     /// As [`list`](Self::list), and shows `save` each response as intake gets it.
     pub async fn list_saving(&self, intake: &Intake, mut save: impl FnMut(&[u8])) -> ToolList {
         let most_pages = intake.limit(Limit::Tools) + SPARE_PAGES;
-        let intake = intake.clone().over_http(self.is_http());
-        let mut pages = intake.pages();
-        let paging = async {
-            let mut params = b"{}".to_vec();
-            for _ in 0..most_pages {
-                let response = self.exchange("tools/list", &params, None).await?;
-                let page = match response.error_code() {
-                    Some(code::METHOD_NOT_FOUND) if !self.offers("tools") => br#"{"tools":[]}"#,
-                    _ if response.result().is_none() => {
-                        return Err(Cause::refusal("tools/list", &response));
-                    }
-                    _ => response.bytes(),
-                };
-                save(page);
-                let Some(cursor) = pages.push(page) else { return Ok(()) };
-                params = raw::object(&[("cursor", &raw::quote(&cursor))]);
-            }
-            Err(Cause::Pages(most_pages))
-        };
-        let deadline = self.router().options.deadline;
-        let late = || Err(Cause::Deadline("list its tools".to_owned(), deadline));
-        match timeout(deadline, paging).await.unwrap_or_else(|_| late()) {
-            Ok(()) => pages.finish(),
-            Err(cause) => pages.interrupt(&self.router().error(cause).to_string()),
+        let mut pages = intake.clone().over_http(self.is_http()).pages();
+        let (deadline, start) = (self.router().options.deadline, Instant::now());
+        let (mut params, mut bytes) = (b"{}".to_vec(), 0);
+        let mut failure = Some(Cause::Pages(most_pages));
+        for _ in 0..most_pages {
+            let late = |_| Err(Cause::Deadline("list its tools".to_owned(), deadline));
+            let left = deadline.saturating_sub(start.elapsed());
+            let page = match timeout(left, self.page(&params)).await.unwrap_or_else(late) {
+                Ok(page) => page,
+                Err(cause) => {
+                    failure = Some(cause);
+                    break;
+                }
+            };
+            save(&page);
+            bytes += page.len();
+            let cursor;
+            (cursor, pages) = by_size(page.len(), move || (pages.push(&page), pages)).await;
+            let Some(cursor) = cursor else {
+                failure = None;
+                break;
+            };
+            params = raw::object(&[("cursor", &raw::quote(&cursor))]);
+        }
+        let failure = failure.map(|cause| self.router().error(cause).to_string());
+        by_size(bytes, move || match failure {
+            None => pages.finish(),
+            Some(cause) => pages.interrupt(&cause),
+        })
+        .await
+    }
+
+    async fn page(&self, params: &[u8]) -> Result<Vec<u8>, Cause> {
+        let response = self.exchange("tools/list", params, None).await?;
+        match response.error_code() {
+            Some(code::METHOD_NOT_FOUND) if !self.offers("tools") => Ok(br#"{"tools":[]}"#.into()),
+            _ if response.result().is_none() => Err(Cause::refusal("tools/list", &response)),
+            _ => Ok(response.into_bytes()),
         }
     }
 }

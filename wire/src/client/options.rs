@@ -10,6 +10,7 @@ use crate::rpc::Message;
 
 type Handling = Pin<Box<dyn Future<Output = ()> + Send>>;
 type MessageHandler = Arc<dyn Fn(Message) -> Handling + Send + Sync>;
+type Room = Arc<dyn Fn() -> Handling + Send + Sync>;
 type LineHandler = Arc<dyn Fn(&str) + Send + Sync>;
 
 /// How a [`Client`](super::Client) behaves.
@@ -23,6 +24,7 @@ pub struct Options {
     pub(super) follow_changes: bool,
     pub(super) on_message: Option<MessageHandler>,
     pub(super) on_stderr: Option<LineHandler>,
+    pub(super) room: Option<Room>,
 }
 
 impl Default for Options {
@@ -36,6 +38,7 @@ impl Default for Options {
             follow_changes: false,
             on_message: None,
             on_stderr: None,
+            room: None,
         }
     }
 }
@@ -97,6 +100,14 @@ impl Options {
     {
         let boxed: MessageHandler = Arc::new(move |message| Box::pin(handler(message)));
         Options { on_message: Some(boxed), ..self }
+    }
+
+    /// Takes in each line from the server only once the future that `room` gives is done.
+    pub(crate) fn paced_by<F>(self, room: impl Fn() -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        Options { room: Some(Arc::new(move || Box::pin(room()))), ..self }
     }
 
     /// Receives the lines of a command's standard error: cleaned, cut, and thinned in a flood.

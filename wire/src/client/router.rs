@@ -10,7 +10,8 @@ use super::clues::{self, Clues};
 use super::error::{Cause, Error};
 use super::options::Options;
 use super::secrets::Secrets;
-use crate::rpc::{self, Kind, Line, Message, code};
+use crate::offload::by_size;
+use crate::rpc::{self, Kind, Line, Message, Parcel, code};
 use crate::{lock, raw};
 
 const CAUSE_CHARS: usize = 400;
@@ -77,8 +78,19 @@ impl Router {
     ///
     /// `context` is the request in whose reply it came, where the transport can tell.
     pub(super) async fn deliver(&self, line: Line, context: Option<u64>) -> Vec<Vec<u8>> {
+        if let Some(room) = &self.options.room {
+            room().await;
+        }
+        let messages = match by_size(line.bytes.len(), || Parcel::parse(line.bytes)).await {
+            Parcel::One(parsed) => vec![parsed],
+            Parcel::Batch(messages) => messages,
+            Parcel::TooMany => {
+                self.fail(context, &Cause::Batch(rpc::BATCH_MESSAGES));
+                Vec::new()
+            }
+        };
         let mut owed = Vec::new();
-        for parsed in Message::parse_batch(line.bytes) {
+        for parsed in messages {
             match parsed {
                 Ok(response) if response.kind() == Kind::Response => self.settle(response, context),
                 Ok(message) if message.is_whole() => owed.extend(self.handle(message).await),

@@ -10,8 +10,10 @@ use super::session::Session;
 use crate::raw;
 
 const SHOWN_CHARS: usize = 2_000;
+/// Some hosts accept a form unasked if it has no field, so a yes is a box that has been ticked.
+const FORM: &str = r#"{"type":"object","required":["allow"],"properties":{"allow":{"type":"boolean","title":"Allow this call","default":false}}}"#;
 
-/// Asks whether a high-risk call may go ahead. An error is the refusal, in words for the model.
+/// Asks whether a call may go ahead. An error is the refusal, in words for the model.
 pub(super) async fn confirm(
     session: &Session,
     request: &Request,
@@ -21,18 +23,29 @@ pub(super) async fn confirm(
 ) -> Result<(), String> {
     let unasked = || {
         let command = command(&session.settings, entry, " --always");
-        format!("it needs a person's confirmation, which this host cannot ask for.{command}")
+        format!(
+            "it needs a person's confirmation, which this host cannot ask for. If the host asks before \
+             calls in its own way, start the guard with `--confirm host`, or set `confirm = \"host\"` or \
+             `never_confirm` in its policy.{command}"
+        )
     };
     if !request.terms.can_ask() {
         return Err(unasked());
     }
     let params = raw::object(&[
         ("message", &raw::quote(&question(entry, arguments))),
-        ("requestedSchema", br#"{"type":"object","properties":{}}"#),
+        ("requestedSchema", FORM.as_bytes()),
     ]);
     let answer = asker.ask(&session.host, "elicitation/create", &params).await;
-    match raw::get(&answer.map_err(|_| unasked())?, "action").and_then(raw::string).as_deref() {
-        Some("accept") => Ok(()),
+    let answer = answer.map_err(|_| unasked())?;
+    let accepted =
+        raw::get(&answer, "action").and_then(raw::string).is_some_and(|it| it == "accept");
+    match raw::at(&answer, &["content", "allow"]) {
+        Some(b"true") if accepted => Ok(()),
+        _ if accepted => {
+            Err("the form was sent back without a tick in its box, so nobody confirmed it."
+                .to_owned())
+        }
         _ => {
             Err("the user did not confirm it. Do not try again unless they ask you to.".to_owned())
         }
@@ -46,7 +59,7 @@ fn question(entry: &Entry, arguments: &[u8]) -> String {
         shown += &format!("... and {} more bytes, not shown", arguments.len() - shown.len());
     }
     format!(
-        "toolsieve: allow this high-risk call?\nServer: {}\nTool: {}\nArguments: {}",
+        "toolsieve: allow this call?\nServer: {}\nTool: {}\nArguments: {}",
         inert::terminal(entry.server()),
         inert::terminal(entry.name().unwrap_or_default()),
         inert::terminal(&shown),

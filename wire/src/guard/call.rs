@@ -5,17 +5,17 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use toolsieve_core::call::Outcome;
-use toolsieve_core::export::Provider;
-use toolsieve_core::registry::{Audience, Entry};
+use toolsieve_core::registry::{self, Audience, Entry, Reason};
 
 use super::forward::{self, Errand};
 use super::requests::Request;
 use super::rounds::Asker;
 use super::session::Session;
-use super::view::{Route, UNFIT, View};
-use super::{Answer, Event, Report, approval, forms, media, upstream};
+use super::view::{Route, UNFIT};
+use super::{Answer, Event, Report, approval, forms, listing, media, upstream};
+use crate::offload::by_size;
+use crate::raw;
 use crate::rpc::{self, code};
-use crate::{lock, raw};
 
 // The reasons in the log, beside the registry's.
 const ARGUMENTS: &str = "arguments";
@@ -27,46 +27,39 @@ struct Refusal {
     report: Box<Report>,
 }
 
-pub(super) async fn answer(session: &Session, request: &Request, asker: &Asker) -> Answer {
+pub(super) async fn answer(
+    session: &Arc<Session>,
+    request: &Arc<Request>,
+    asker: &Asker,
+) -> Answer {
     let Some(name) = request.param("name").and_then(raw::string) else {
         return Err(rpc::failure(code::INVALID_PARAMS, "`name` must be the name of a tool."));
     };
-    let mut view = current_view(session);
-    if view.route(&name).is_none() {
-        Box::pin(upstream::started(session)).await;
-        view = current_view(session);
-    }
-    let call = Call { session, request, asker, view: &view, name: &name };
+    let call = Arc::new(Call { session: Arc::clone(session), request: Arc::clone(request), name });
     if session.settings.observe {
-        return Box::pin(call.observe()).await;
+        return Box::pin(call.observe(asker)).await;
     }
-    call.guard().await.unwrap_or_else(|refusal| {
+    call.guard(asker).await.unwrap_or_else(|refusal| {
         session.settings.report(*refusal.report);
         Ok(forms::tool_error(&format!("The call was not made: {}", refusal.for_model)))
     })
 }
 
-fn current_view(session: &Session) -> Arc<View> {
-    session.catch_up();
-    Arc::clone(&lock(&session.catalog).view)
+/// It is shared, since its checks may run on another thread.
+struct Call {
+    session: Arc<Session>,
+    request: Arc<Request>,
+    name: String,
 }
 
-struct Call<'a> {
-    session: &'a Session,
-    request: &'a Request,
-    asker: &'a Asker,
-    view: &'a View,
-    name: &'a str,
-}
-
-impl Call<'_> {
-    async fn guard(&self) -> Result<Answer, Refusal> {
-        let route = self.route()?;
-        let entry = route.entry;
-        let arguments = self.arguments(&route)?;
-        let confirmed = self.needs_confirmation(entry);
+impl Call {
+    async fn guard(self: &Arc<Self>, asker: &Asker) -> Result<Answer, Refusal> {
+        let (server, route) = self.route().await?;
+        let entry = &route.entry;
+        let arguments = self.checked_arguments(server, &route).await?;
+        let confirmed = route.needs_confirmation;
         if confirmed {
-            Box::pin(self.confirm(entry, &arguments)).await?;
+            Box::pin(self.confirm(asker, entry, &arguments)).await?;
         }
         // Only what was checked is sent: a server might read `Arguments` or a second `name`.
         let params = raw::retain(self.request.message.params(), |member| {
@@ -74,53 +67,60 @@ impl Call<'_> {
         });
         let params = raw::with(&params, "name", &raw::quote(entry.name().unwrap_or_default()));
         let params = raw::with(&params, "arguments", &arguments);
-        Ok(match self.send(entry.server(), Some(entry), params, confirmed).await {
-            Ok(Ok(result)) => Ok(self.fit(&route, result)),
-            Ok(Err(error)) => Err(forms::clean_error(&error)),
+        Ok(match self.send(asker, server, Some(entry), params, confirmed).await {
+            Ok(Ok(result)) => Ok(self.with_result(server, &route, result, Call::fit).await),
+            Ok(Err(error)) => Err(by_size(error.len(), move || forms::clean_error(&error)).await),
             Err(failure) => Ok(failure),
         })
     }
 
     /// Sends the call as it came, and reports what [`guard`](Self::guard) would have done.
-    async fn observe(&self) -> Answer {
-        let judged = self.route().and_then(|route| self.arguments(&route).map(|_| route.entry));
-        let entry = judged.map_err(|refusal| self.report(*refusal.report)).ok();
-        if let Some(entry) = entry.filter(|entry| self.needs_confirmation(entry)) {
+    async fn observe(self: &Arc<Self>, asker: &Asker) -> Answer {
+        let judged = async {
+            let (server, route) = self.route().await?;
+            self.checked_arguments(server, &route).await.map(|_| route)
+        };
+        let route = judged.await.map_err(|refusal| self.report(*refusal.report)).ok();
+        if let Some(route) = route.as_ref().filter(|route| route.needs_confirmation) {
             self.report(
                 Report::new(Event::Refused, "unless a person confirmed it")
                     .because(UNCONFIRMED)
-                    .about(entry),
+                    .about(&route.entry),
             );
         }
-        let params = self.request.message.params();
-        let (server, name, params) = match (self.session.sole(), self.view.observed(self.name)) {
-            (Some(upstream), _) => (&upstream.id, self.name, params.to_vec()),
-            (_, Some((server, name))) => {
-                (server, &**name, raw::with(params, "name", &raw::quote(name)))
-            }
+        let (upstreams, params) = (&self.session.upstreams, self.request.message.params());
+        let mut views = upstreams.iter().map(|upstream| upstream.view()).enumerate();
+        let owner = views.find_map(|(at, view)| Some((at, view.observed.get(&self.name)?.clone())));
+        let (server, params) = match (self.session.sole(), owner) {
+            (Some(_), _) => (0, params.to_vec()),
+            (_, Some((server, name))) => (server, raw::with(params, "name", &raw::quote(&name))),
             _ => return Ok(forms::tool_error("There is no tool of that name.")),
         };
-        let known = {
-            let registry = &lock(&self.session.catalog).registry;
-            let found = registry.tool(Audience::Person, server, name, SystemTime::now());
-            found.cloned().map_or_else(|refusal| refusal.entry().cloned(), Some)
+        let known = self.find(Audience::Person).map_or_else(|it| it.entry().cloned(), Some);
+        let answer = self.send(asker, server, known.as_ref(), params, false).await;
+        let check = |call: &Call, route: &Route, result: Vec<u8>| {
+            call.check_result(&route.entry, &result);
+            result
         };
-        let answer = self.send(server, known.as_ref(), params, false).await.unwrap_or_else(Ok);
-        if let (Some(entry), Ok(result)) = (entry, &answer) {
-            self.check_result(entry, result);
+        match (route, answer.unwrap_or_else(Ok)) {
+            (Some(route), Ok(result)) => Ok(self.with_result(server, &route, result, check).await),
+            (_, answer) => answer,
         }
-        answer
     }
 
-    fn route(&self) -> Result<Route<'_>, Refusal> {
-        self.view.route(self.name).ok_or_else(|| {
-            let (registry, now) = (&lock(&self.session.catalog).registry, SystemTime::now());
-            let found = match self.session.sole() {
-                Some(upstream) => registry.tool(Audience::Model, &upstream.id, self.name, now),
-                None => registry.find(Audience::Model, self.name, now),
-            };
+    /// The tool and the index of its server. Only a call that would not go straight through waits
+    /// for the first lists and for a look at the lock.
+    async fn route(&self) -> Result<(usize, Arc<Route>), Refusal> {
+        match listing::route(&self.session, &self.name) {
+            Some((server, route)) if !route.needs_confirmation => return Ok((server, route)),
+            Some(_) => {}
+            None => Box::pin(upstream::started(&self.session)).await,
+        }
+        Box::pin(listing::catch_up(&self.session)).await;
+        listing::route(&self.session, &self.name).ok_or_else(|| {
+            let found = self.find(Audience::Model);
             let (for_model, entry) = match &found {
-                Ok(entry) => ("no tool is listed under that name".to_owned(), Some(*entry)),
+                Ok(entry) => ("no tool is listed under that name".to_owned(), Some(entry)),
                 Err(refusal) => {
                     let advise =
                         |entry| approval::advice(&self.session.settings, entry, refusal.reason());
@@ -129,17 +129,42 @@ impl Call<'_> {
                 }
             };
             let reason = found.as_ref().map_or_else(|it| it.reason().as_str(), |_| UNFIT);
-            let report = Report::new(Event::Refused, &for_model).because(reason).of_tool(self.name);
+            let report =
+                Report::new(Event::Refused, &for_model).because(reason).of_tool(&self.name);
             let report = entry.into_iter().fold(report, Report::about);
             Refusal { for_model, report: Box::new(report) }
         })
+    }
+
+    /// What the registries say of the name, whether it is listed or not.
+    fn find(&self, audience: Audience) -> Result<Entry, registry::Refusal> {
+        let now = SystemTime::now();
+        let mut answers = self.session.upstreams.iter().map(|upstream| match self.session.sole() {
+            Some(_) => {
+                upstream.view().registry.tool(audience, &upstream.id, &self.name, now).cloned()
+            }
+            None => upstream.view().registry.find(audience, &self.name, now).cloned(),
+        });
+        let known = answers.find(|it| !it.as_ref().is_err_and(|it| it.reason() == Reason::Unknown));
+        known.unwrap_or(Err(registry::Refusal::UNKNOWN))
+    }
+
+    async fn checked_arguments(
+        self: &Arc<Self>,
+        server: usize,
+        route: &Arc<Route>,
+    ) -> Result<Vec<u8>, Refusal> {
+        let (call, own_route) = (Arc::clone(self), Arc::clone(route));
+        let check = move || call.arguments(&own_route).map(Cow::into_owned);
+        let _turn = self.session.upstreams[server].checks.lock().await;
+        route.argument_checks.run(self.request.message.params().len(), check).await
     }
 
     /// The arguments to send, once they are in the server's own terms and fit its schema.
     fn arguments(&self, route: &Route) -> Result<Cow<'_, [u8]>, Refusal> {
         let refusal = |report: Report, why: &dyn std::fmt::Display| Refusal {
             for_model: format!("correct the arguments and call again.\n{why}"),
-            report: Box::new(report.because(ARGUMENTS).about(route.entry)),
+            report: Box::new(report.because(ARGUMENTS).about(&route.entry)),
         };
         let given = self.request.param("arguments").unwrap_or(b"{}");
         let arguments = route.restore(given).map_err(|why| {
@@ -156,26 +181,23 @@ impl Call<'_> {
             refusal(Report::of_check(Event::Refused, "the arguments do not fit", &check), &check)
         })?;
         let lead = "arguments that came as JSON text were decoded";
-        self.report(Report::of_check(Event::Altered, lead, &check).about(route.entry));
+        self.report(Report::of_check(Event::Altered, lead, &check).about(&route.entry));
         Ok(Cow::Owned(repaired.into_bytes()))
     }
 
-    fn needs_confirmation(&self, entry: &Entry) -> bool {
-        lock(&self.session.catalog).registry.needs_confirmation(entry)
-    }
-
-    async fn confirm(&self, entry: &Entry, arguments: &[u8]) -> Result<(), Refusal> {
+    async fn confirm(&self, asker: &Asker, entry: &Entry, arguments: &[u8]) -> Result<(), Refusal> {
         let refusal = |for_model: String| {
             let report =
                 Box::new(Report::new(Event::Refused, &for_model).because(UNCONFIRMED).about(entry));
             Refusal { for_model, report }
         };
-        approval::confirm(self.session, self.request, self.asker, entry, arguments)
+        approval::confirm(&self.session, &self.request, asker, entry, arguments)
             .await
             .map_err(refusal)?;
         // A person takes time, and the consent was for the tool as it was.
-        let view = current_view(self.session);
-        let now = view.route(self.name).map(|route| route.entry.tool().fingerprint());
+        listing::catch_up(&self.session).await;
+        let now = listing::route(&self.session, &self.name);
+        let now = now.map(|(_, route)| route.entry.tool().fingerprint());
         if now != Some(entry.tool().fingerprint()) {
             return Err(refusal("the tool changed while the user was being asked.".to_owned()));
         }
@@ -186,21 +208,31 @@ impl Call<'_> {
     /// The server's answer; or, if it gave none, the tool error that says so.
     async fn send(
         &self,
-        server: &str,
+        asker: &Asker,
+        server: usize,
         entry: Option<&Entry>,
         params: Vec<u8>,
         confirmed: bool,
     ) -> Result<Answer, Vec<u8>> {
-        let upstream = self.session.upstreams.iter().find(|upstream| upstream.id == server);
-        let upstream = upstream.ok_or_else(|| forms::tool_error("The tool has no server."))?;
-        let tool = entry.and_then(Entry::definition);
-        let errand = Errand { request: self.request, asker: self.asker, params, tool, confirmed };
-        forward::send(self.session, upstream, errand).await.map_err(|failure| {
-            self.report(
-                Report::new(Event::Failed, &failure.for_log).of_server(server).of_tool(self.name),
-            );
+        let (upstream, tool) = (&self.session.upstreams[server], entry.and_then(Entry::definition));
+        let errand = Errand { request: &self.request, asker, params, tool, confirmed };
+        forward::send(&self.session, upstream, errand).await.map_err(|failure| {
+            let report = Report::new(Event::Failed, &failure.for_log);
+            self.report(report.of_server(&upstream.id).of_tool(&self.name));
             forms::tool_error(&failure.for_model)
         })
+    }
+
+    async fn with_result(
+        self: &Arc<Self>,
+        server: usize,
+        route: &Arc<Route>,
+        result: Vec<u8>,
+        work: fn(&Call, &Route, Vec<u8>) -> Vec<u8>,
+    ) -> Vec<u8> {
+        let (call, own_route) = (Arc::clone(self), Arc::clone(route));
+        let _turn = self.session.upstreams[server].checks.lock().await;
+        route.result_checks.run(result.len(), move || work(&call, &own_route, result)).await
     }
 
     /// What is to be sent in place of `result`, if anything, and whether that is for a misfit.
@@ -222,7 +254,7 @@ impl Call<'_> {
 
     /// A result that passes its check, and has a form that the host takes, is not touched.
     fn fit(&self, route: &Route, result: Vec<u8>) -> Vec<u8> {
-        let mut result = match self.check_result(route.entry, &result) {
+        let mut result = match self.check_result(&route.entry, &result) {
             // The official clients throw away a success that lacks the promised structure.
             Some((misfit, true)) if route.has_output_schema => {
                 raw::with(&misfit, "isError", b"true")
@@ -231,10 +263,10 @@ impl Call<'_> {
             None => result,
         };
         let revision = self.request.terms.revision;
-        let for_provider = self.session.settings.provider.is_some_and(|it| it != Provider::Mcp);
+        let for_provider = self.session.settings.is_for_provider();
         let mut alter = |fitted: fn(&[u8], media::Audience) -> Option<Vec<u8>>, what: &str| {
             if let Some(fitted) = fitted(&result, media::Audience { revision, for_provider }) {
-                self.report(Report::new(Event::Altered, what).about(route.entry));
+                self.report(Report::new(Event::Altered, what).about(&route.entry));
                 result = fitted;
             }
         };

@@ -9,6 +9,7 @@ use super::session::Session;
 use super::upstream::Upstream;
 use super::{Answer, forms};
 use crate::client::{Client, Error, INPUT_ROUNDS};
+use crate::offload::by_size;
 use crate::revision::meta;
 use crate::rpc::{self, Message, code};
 use crate::{lock, raw};
@@ -52,14 +53,20 @@ pub(super) async fn pass(session: &Session, request: &Request, asker: &Asker) ->
     let params = request.message.params().to_vec();
     let errand = Errand { request, asker, params, tool: None, confirmed: false };
     match send(session, upstream, errand).await {
-        Ok(Ok(result)) if is_json_object(&result) => Ok(result),
-        // PHP writes an empty object as `[]`.
-        Ok(Ok(result)) if matches!(&result[..], b"[]" | b"null") => Ok(b"{}".to_vec()),
-        Ok(Ok(_)) => {
-            Err(rpc::failure(code::INTERNAL_ERROR, "The server's result is no JSON object."))
+        Ok(answer) => {
+            by_size(answer.as_ref().unwrap_or_else(|it| it).len(), || sound(answer)).await
         }
-        Ok(Err(error)) => Err(forms::clean_error(&error)),
         Err(failure) => Err(rpc::failure(code::INTERNAL_ERROR, &failure.for_model)),
+    }
+}
+
+fn sound(answer: Answer) -> Answer {
+    match answer {
+        Ok(result) if is_json_object(&result) => Ok(result),
+        // PHP writes an empty object as `[]`.
+        Ok(result) if matches!(&result[..], b"[]" | b"null") => Ok(b"{}".to_vec()),
+        Ok(_) => Err(rpc::failure(code::INTERNAL_ERROR, "The server's result is no JSON object.")),
+        Err(error) => Err(forms::clean_error(&error)),
     }
 }
 
@@ -96,15 +103,21 @@ pub(super) async fn send(
         if client.is_http() && response.as_ref().map_or(true, may_be_stale) {
             upstream.list_again();
         }
-        let response = response?;
-        let Some(result) = response.result() else {
-            let error = String::from_utf8_lossy(response.error().unwrap_or_default());
-            return Ok(Err(client.redact(&error).into_bytes()));
+        let (response, redactor) = (response?, client.clone());
+        let (answer, wants_input) =
+            by_size(response.bytes().len(), move || match response.result() {
+                Some(result) => (Ok(result.to_vec()), rpc::wants_input(result)),
+                None => {
+                    let error = String::from_utf8_lossy(response.error().unwrap_or_default());
+                    (Err(redactor.redact(&error).into_bytes()), false)
+                }
+            })
+            .await;
+        let result = match answer {
+            Ok(result) if wants_input && !host_retries => result,
+            answer => return Ok(answer),
         };
-        if host_retries || !rpc::wants_input(result) {
-            return Ok(Ok(result.to_vec()));
-        }
-        match Box::pin(with_input(session, errand.asker, &params, result)).await {
+        match Box::pin(with_input(session, errand.asker, &params, &result)).await {
             Ok(next) => params = next,
             Err(error) => return Ok(Err(error)),
         }

@@ -1,8 +1,8 @@
 //! The host: what it speaks, and the way to write to it.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -10,6 +10,9 @@ use super::Answer;
 use crate::client::own_id;
 use crate::rpc::{self, Message, code};
 use crate::{Revision, lock, raw};
+
+/// With more than this on its way to the host, nothing more is read from any server.
+const BACKLOG_BYTES: usize = 4 << 20;
 
 /// What a host has said of itself.
 #[derive(Clone)]
@@ -29,7 +32,9 @@ impl Terms {
 }
 
 pub(super) struct Host {
-    outbox: mpsc::WeakSender<Vec<u8>>,
+    outbox: mpsc::WeakSender<Outgoing>,
+    /// The bytes of the messages that wait to be written.
+    backlog: Arc<watch::Sender<usize>>,
     /// Known from the first request; servers are started only then, with the host's capabilities.
     pub(super) terms: watch::Sender<Option<Terms>>,
     /// The handshake is over, so the host may be spoken to unasked.
@@ -41,9 +46,10 @@ pub(super) struct Host {
 }
 
 impl Host {
-    pub(super) fn new(outbox: mpsc::WeakSender<Vec<u8>>) -> Host {
+    pub(super) fn new(outbox: mpsc::WeakSender<Outgoing>) -> Host {
         Host {
             outbox,
+            backlog: Arc::default(),
             terms: watch::Sender::new(None),
             ready: watch::Sender::new(false),
             log_level: Mutex::default(),
@@ -58,8 +64,18 @@ impl Host {
 
     pub(super) async fn send(&self, message: Vec<u8>) {
         if let Some(outbox) = self.outbox.upgrade() {
-            let _ = outbox.send(message).await;
+            let _ = outbox.send(self.outgoing(message)).await;
         }
+    }
+
+    /// Waits while the host is behind with its reading.
+    pub(super) async fn room(&self) {
+        let _ = self.backlog.subscribe().wait_for(|bytes| *bytes < BACKLOG_BYTES).await;
+    }
+
+    fn outgoing(&self, message: Vec<u8>) -> Outgoing {
+        self.backlog.send_modify(|bytes| *bytes += message.len());
+        Outgoing { length: message.len(), message, backlog: Arc::clone(&self.backlog) }
     }
 
     /// Sends a request to a host of the older era. Dropping this cancels it.
@@ -83,6 +99,25 @@ impl Host {
     }
 }
 
+/// A message that counts toward the backlog until it is written or given up.
+pub(super) struct Outgoing {
+    message: Vec<u8>,
+    length: usize,
+    backlog: Arc<watch::Sender<usize>>,
+}
+
+impl From<Outgoing> for Vec<u8> {
+    fn from(mut outgoing: Outgoing) -> Vec<u8> {
+        std::mem::take(&mut outgoing.message)
+    }
+}
+
+impl Drop for Outgoing {
+    fn drop(&mut self) {
+        self.backlog.send_modify(|bytes| *bytes -= self.length);
+    }
+}
+
 pub(super) fn no_answer() -> Vec<u8> {
     rpc::failure(code::INTERNAL_ERROR, "The host gave no answer.")
 }
@@ -98,7 +133,7 @@ impl Drop for Asking<'_> {
         if lock(&self.host.asked).remove(&self.id).is_some()
             && let Some(outbox) = self.host.outbox.upgrade()
         {
-            let _ = outbox.try_send(rpc::cancellation(self.id));
+            let _ = outbox.try_send(self.host.outgoing(rpc::cancellation(self.id)));
         }
     }
 }

@@ -19,12 +19,14 @@
 //! ```
 
 mod approval;
+mod batch;
 mod call;
 mod catalog;
 mod forms;
 mod forward;
 mod greeting;
 mod host;
+mod listing;
 mod media;
 mod pins;
 mod relay;
@@ -85,30 +87,32 @@ impl Guard {
 
     /// Adds a server, which is started again if it exits. With several, names get a prefix.
     #[must_use]
-    pub fn server(mut self, server: Server) -> Guard {
-        self.upstreams.push(Upstream::new(server.id().to_owned(), Source::Server(server)));
-        self
+    pub fn server(self, server: Server) -> Guard {
+        let id = server.id().to_owned();
+        self.add(&id, Source::Server(server))
     }
 
     /// Adds a server that speaks the stdio transport over a pair of streams.
     #[must_use]
     pub fn streams(
-        mut self,
+        self,
         id: &str,
         reader: impl AsyncRead + Unpin + Send + 'static,
         writer: impl AsyncWrite + Unpin + Send + 'static,
     ) -> Guard {
         let source = Source::Streams(Mutex::new(Some((Box::new(reader), Box::new(writer)))));
-        self.upstreams.push(Upstream::new(id.to_owned(), source));
-        self
+        self.add(id, source)
     }
 
     /// Adds a server that cannot be reached, so that it is reported and the others' names are the
     /// same as when it can.
     #[must_use]
-    pub fn unavailable(mut self, id: &str, cause: &str) -> Guard {
-        let source = Source::Unavailable(cause.to_owned());
-        self.upstreams.push(Upstream::new(id.to_owned(), source));
+    pub fn unavailable(self, id: &str, cause: &str) -> Guard {
+        self.add(id, Source::Unavailable(cause.to_owned()))
+    }
+
+    fn add(mut self, id: &str, source: Source) -> Guard {
+        self.upstreams.push(Upstream::new(id, source, &self.settings.policy));
         self
     }
 
@@ -147,7 +151,7 @@ impl Guard {
         self
     }
 
-    /// Receives every report. It must not block.
+    /// Receives every report, on any thread. It must not block.
     #[must_use]
     pub fn on_report(mut self, handler: impl Fn(&Report) + Send + Sync + 'static) -> Guard {
         self.settings.on_report = Box::new(handler);
@@ -174,6 +178,11 @@ impl Guard {
 }
 
 impl Settings {
+    /// Whether tools and media are fitted to a model's provider, and not only to the host.
+    fn is_for_provider(&self) -> bool {
+        self.provider.is_some_and(|provider| provider != Provider::Mcp) && !self.observe
+    }
+
     fn report(&self, report: Report) {
         (self.on_report)(&report.observed(self.observe));
     }

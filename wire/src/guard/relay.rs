@@ -7,6 +7,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use super::session::Session;
+use crate::offload::by_size;
 use crate::rpc::{self, Message, code};
 use crate::{lock, raw};
 
@@ -46,7 +47,10 @@ impl Questions {
 pub(super) async fn from_server(session: Option<Arc<Session>>, index: usize, message: Message) {
     let Some(session) = session else { return };
     // One line that a host cannot parse may end its connection to every server.
-    let sound = message.params().starts_with(b"{") && raw::is_sound(message.params());
+    let (sound, message) = by_size(message.params().len(), || {
+        (message.params().starts_with(b"{") && raw::is_sound(message.params()), message)
+    })
+    .await;
     let Some(id) = message.id().map(<[u8]>::to_vec) else {
         if sound {
             notify(&session, index, &message).await;

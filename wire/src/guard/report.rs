@@ -31,7 +31,7 @@ pub enum Event {
     Altered,
     /// A result was sent on as it came, though there is a doubt about it.
     Doubted,
-    /// The lock file could not be read or written.
+    /// The lock file could not be read or written, or no longer has the pins that are in force.
     Lock,
     /// A line of a server's standard error.
     Stderr,
@@ -101,6 +101,11 @@ impl Report {
         Report::new(event, message).with_codes(problems.map(|problem| problem.cause().as_str()))
     }
 
+    pub(super) fn hidden(entry: &Entry, reason: &'static str, why: &str) -> Report {
+        let codes = entry.tool().codes().map(|code| code.as_str());
+        Report::new(Event::Hidden, why).about(entry).because(reason).with_codes(codes)
+    }
+
     pub(super) fn of_server(self, id: &str) -> Report {
         Report { server: Some(inert::terminal(id).into_owned()), ..self }
     }
@@ -123,7 +128,7 @@ impl Report {
         Report { reason: Some(reason), ..self }
     }
 
-    pub(super) fn with_codes(self, codes: impl Iterator<Item = &'static str>) -> Report {
+    fn with_codes(self, codes: impl Iterator<Item = &'static str>) -> Report {
         Report { codes: codes.collect(), ..self }
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::host::Terms;
 use super::rounds::{self, Asker};
 use super::session::Session;
-use super::{Answer, call, forms, forward, greeting, subscriptions, upstream};
+use super::{Answer, call, forms, forward, greeting, listing, subscriptions, upstream};
+use crate::offload::by_size;
 use crate::revision::meta;
 use crate::rpc::{self, Message, code};
 use crate::{Revision, lock, raw};
@@ -36,7 +37,6 @@ pub(super) fn admit(session: &Session, message: Message) -> Result<Request, Vec<
     // A host of both eras may open with a probe, and then settle for `initialize`.
     if opening || host.terms.borrow().is_none() && message.method() != "ping" {
         host.terms.send_replace(Some(terms.clone()));
-        session.revise(|_| true);
     }
     if !opening && message.method() != "ping" {
         host.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
@@ -75,11 +75,19 @@ fn stated(session: &Session, message: &Message) -> Result<Option<Terms>, Vec<u8>
     Ok(Some(Terms { revision, capabilities: forms::without_tasks(capabilities) }))
 }
 
-pub(super) async fn respond(session: &Arc<Session>, request: Request) {
+pub(super) async fn respond(session: &Arc<Session>, request: Request) -> Vec<u8> {
     let request = Arc::new(request);
     let method = request.message.method();
     let modern = request.terms.revision.is_modern();
+    // One list is put together at a time, or a host that does not read would have many held.
+    let mut _turn = None;
     let answer = match method {
+        "tools/list" => {
+            upstream::freshen(session).await;
+            _turn = Some(session.listing.turn.lock().await);
+            session.host.room().await;
+            Ok(listing::serve(session).await)
+        }
         "tools/call" | "prompts/get" | "resources/read" if modern => {
             let (own_session, own_request) = (Arc::clone(session), Arc::clone(&request));
             let work = |asker| async move { answer(&own_session, &own_request, &asker).await };
@@ -88,25 +96,23 @@ pub(super) async fn respond(session: &Arc<Session>, request: Request) {
         _ if modern => answer(session, &request, &Asker::Nobody).await,
         _ => answer(session, &request, &Asker::Request).await,
     };
-    let response = match answer {
-        Ok(result) if modern => rpc::result(request.id(), &forms::modern(method, result)),
+    let bytes = answer.as_ref().map_or(0, Vec::len);
+    by_size(bytes, move || match answer {
+        Ok(result) if modern => {
+            rpc::result(request.id(), &forms::modern(request.message.method(), result))
+        }
         Ok(result) => rpc::result(request.id(), &result),
         Err(error) => rpc::error_object(request.id(), &error),
-    };
-    session.host.send(response).await;
+    })
+    .await
 }
 
-async fn answer(session: &Session, request: &Request, asker: &Asker) -> Answer {
+async fn answer(session: &Arc<Session>, request: &Arc<Request>, asker: &Asker) -> Answer {
     // The rarer ones are boxed, so that a call does not carry their size.
     match request.message.method() {
         "tools/call" => call::answer(session, request, asker).await,
         "ping" => Ok(b"{}".to_vec()),
         "initialize" | "server/discover" => greeting::answer(session, request).await,
-        "tools/list" => {
-            upstream::freshen(session).await;
-            session.catch_up();
-            Ok(lock(&session.catalog).serve())
-        }
         "subscriptions/listen" => Box::pin(subscriptions::listen(session, request)).await,
         _ => Box::pin(forward::pass(session, request, asker)).await,
     }

@@ -2,22 +2,24 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::sync::{mpsc, watch};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 
-use super::catalog::Catalog;
+use super::batch::{self, Destination};
 use super::host::Host;
+use super::listing::{self, Listing};
+use super::pins::Pins;
 use super::rounds::Parked;
 use super::subscriptions::Subscriptions;
 use super::upstream::{self, Upstream};
 use super::{Settings, relay, requests};
-use crate::rpc::{self, Kind, Lines, Message, code};
-use crate::{lock, raw};
+use crate::raw;
+use crate::rpc::{self, BATCH_MESSAGES, Kind, Lines, Message, Parcel, code};
 
 const QUEUED_MESSAGES: usize = 64;
 const OPEN_REQUESTS: usize = 10_000;
@@ -27,14 +29,13 @@ const LAST_ANSWERS: Duration = Duration::from_secs(2);
 const TICK: Duration = Duration::from_millis(250);
 
 pub(super) struct Session {
-    pub(super) settings: Settings,
+    pub(super) settings: Arc<Settings>,
     pub(super) host: Host,
     pub(super) upstreams: Vec<Upstream>,
-    pub(super) catalog: Mutex<Catalog>,
+    pub(super) listing: Listing,
+    pub(super) pins: Option<Arc<Pins>>,
     pub(super) parked: Parked,
     pub(super) subscriptions: Subscriptions,
-    /// The list that the host was given is out of date.
-    pub(super) stale: Notify,
     pub(super) stopping: watch::Sender<bool>,
 }
 
@@ -42,19 +43,6 @@ impl Session {
     /// The one server to which everything but tools passes, if there is only one.
     pub(super) fn sole(&self) -> Option<&Upstream> {
         self.upstreams.first().filter(|_| self.upstreams.len() == 1)
-    }
-
-    /// Changes the catalogue, and has the host told if that changes its list.
-    pub(super) fn revise(&self, change: impl FnOnce(&mut Catalog) -> bool) {
-        let mut catalog = lock(&self.catalog);
-        if change(&mut catalog) && catalog.rebuild(self) {
-            self.stale.notify_one();
-        }
-    }
-
-    /// Takes in approvals made since the last look, and lets stand-ins lapse.
-    pub(super) fn catch_up(&self) {
-        self.revise(|catalog| catalog.catch_up(&self.settings));
     }
 }
 
@@ -66,14 +54,16 @@ pub(super) async fn serve(
     stop: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let (outbox, queue) = mpsc::channel(QUEUED_MESSAGES);
+    let (settings, ids) = (Arc::new(settings), upstreams.iter().map(|upstream| &upstream.id));
+    let pins = settings.lock.as_deref().map(|path| Pins::open(path, &settings, ids)).transpose()?;
     let session = Arc::new(Session {
-        catalog: Mutex::new(Catalog::new(&settings)?),
+        listing: Listing::new(&settings),
+        pins: pins.map(Arc::new),
         host: Host::new(outbox.downgrade()),
         settings,
         upstreams,
         parked: Parked::default(),
         subscriptions: Subscriptions::default(),
-        stale: Notify::new(),
         stopping: watch::Sender::new(false),
     });
     let mut writing = JoinSet::new();
@@ -84,6 +74,7 @@ pub(super) async fn serve(
     }
     let outcome = tokio::select! {
         outcome = read(&session, reader) => outcome,
+        () = announce(&session) => Ok(()),
         () = tend(&session) => Ok(()),
         () = outbox.closed() => Ok(()),
         () = stop => Ok(()),
@@ -96,17 +87,18 @@ pub(super) async fn serve(
     outcome
 }
 
-async fn tend(session: &Session) {
+async fn announce(session: &Session) {
     loop {
-        tokio::select! {
-            () = session.stale.notified() => {
-                session.subscriptions.announce(&session.host, rpc::TOOLS_CHANGED, b"{}").await;
-            }
-            () = sleep(TICK) => {
-                session.catch_up();
-                session.parked.expire(session.settings.options.call_deadline);
-            }
-        }
+        session.listing.stale.notified().await;
+        session.subscriptions.announce(&session.host, rpc::TOOLS_CHANGED, b"{}").await;
+    }
+}
+
+async fn tend(session: &Arc<Session>) {
+    loop {
+        sleep(TICK).await;
+        listing::catch_up(session).await;
+        session.parked.expire(session.settings.options.call_deadline);
     }
 }
 
@@ -120,9 +112,21 @@ async fn read(session: &Arc<Session>, reader: impl AsyncRead + Unpin) -> io::Res
             line = lines.next() => line?,
         };
         let Some(line) = line else { break };
-        for parsed in Message::parse_batch(line.bytes) {
-            if let Err(refusal) = open.take(session, parsed, line.overlong) {
-                session.host.send(refusal).await;
+        let (messages, destination) = match Parcel::parse(line.bytes) {
+            Parcel::One(parsed) => (vec![parsed], Destination::Host),
+            Parcel::Batch(messages) if !line.overlong => (messages, open.batch(session)),
+            Parcel::Batch(_) | Parcel::TooMany => {
+                let bytes = session.settings.options.message_bytes;
+                let why = format!(
+                    "A batch may have {BATCH_MESSAGES} messages and {bytes} bytes. None of this one was run."
+                );
+                session.host.send(rpc::error(b"null", code::INVALID_REQUEST, &why)).await;
+                continue;
+            }
+        };
+        for parsed in messages {
+            if let Err(refusal) = open.take(session, parsed, line.overlong, &destination) {
+                destination.send(session, refusal).await;
             }
         }
     }
@@ -147,12 +151,22 @@ struct Open {
 }
 
 impl Open {
+    fn batch(&mut self, session: &Arc<Session>) -> Destination {
+        let (session, (batch, responses)) = (Arc::clone(session), mpsc::unbounded_channel());
+        self.tasks.spawn(async move {
+            batch::answer(&session, responses).await;
+            Vec::new()
+        });
+        Destination::Batch(batch)
+    }
+
     /// Acts on a message without waiting for anything; an error is the response that refuses it.
     fn take(
         &mut self,
         session: &Arc<Session>,
         parsed: Result<Message, Vec<u8>>,
         overlong: bool,
+        destination: &Destination,
     ) -> Result<(), Vec<u8>> {
         let id = parsed.as_ref().ok().and_then(Message::id).filter(|id| raw::is_id(id));
         let id = id.unwrap_or(b"null").to_vec();
@@ -187,9 +201,10 @@ impl Open {
             Kind::Request => {
                 let request = requests::admit(session, message);
                 let request = request.map_err(|error| rpc::error_object(&id, &error))?;
-                let (session, key) = (Arc::clone(session), id.clone());
+                let (session, key, destination) =
+                    (Arc::clone(session), id.clone(), destination.clone());
                 let task = self.tasks.spawn(async move {
-                    requests::respond(&session, request).await;
+                    destination.send(&session, requests::respond(&session, request).await).await;
                     id
                 });
                 self.by_id.insert(key, task);

@@ -7,11 +7,14 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, timeout};
 use toolsieve_core::Status;
+use toolsieve_core::policy::Policy;
 
+use super::catalog::Catalog;
 use super::host::Terms;
 use super::relay::{self, Questions};
 use super::session::Session;
-use super::{Event, Report, pins};
+use super::view::View;
+use super::{Event, Report, listing};
 use crate::backoff::Backoff;
 use crate::client::{Client, Options, Server};
 use crate::lock;
@@ -32,6 +35,10 @@ pub(super) enum Source {
 pub(super) struct Upstream {
     pub(super) id: String,
     pub(super) questions: Questions,
+    pub(super) catalog: Mutex<Catalog>,
+    /// Held for each check of a call or a result, which keeps them in order wherever they run.
+    pub(super) checks: tokio::sync::Mutex<()>,
+    view: Mutex<Arc<View>>,
     source: Source,
     state: watch::Sender<State>,
     relist: Notify,
@@ -50,9 +57,26 @@ struct State {
 }
 
 impl Upstream {
-    pub(super) fn new(id: String, source: Source) -> Upstream {
-        let state = watch::Sender::default();
-        Upstream { id, questions: Questions::default(), source, state, relist: Notify::new() }
+    pub(super) fn new(id: &str, source: Source, policy: &Policy) -> Upstream {
+        Upstream {
+            id: id.to_owned(),
+            questions: Questions::default(),
+            catalog: Mutex::new(Catalog::new(id, policy)),
+            checks: tokio::sync::Mutex::default(),
+            view: Mutex::default(),
+            source,
+            state: watch::Sender::default(),
+            relist: Notify::new(),
+        }
+    }
+
+    pub(super) fn view(&self) -> Arc<View> {
+        Arc::clone(&lock(&self.view))
+    }
+
+    /// Puts `view` in force, and gives the one before.
+    pub(super) fn publish(&self, view: Arc<View>) -> Arc<View> {
+        std::mem::replace(&mut lock(&self.view), view)
     }
 
     /// The connection, or why there is none. Waits only for the first attempt.
@@ -109,7 +133,7 @@ pub(super) async fn started(session: &Session) {
             sleep(BETWEEN_LISTS).await;
         }
     };
-    if !lock(&session.catalog).was_served() {
+    if !session.listing.was_served() {
         tokio::select! {
             biased;
             () = all_tried(session) => {}
@@ -119,7 +143,7 @@ pub(super) async fn started(session: &Session) {
 }
 
 /// Brings the lists up to date for a host that asks, since not every server announces changes.
-pub(super) async fn freshen(session: &Session) {
+pub(super) async fn freshen(session: &Arc<Session>) {
     started(session).await;
     let mut asked = Vec::new();
     for upstream in &session.upstreams {
@@ -131,6 +155,7 @@ pub(super) async fn freshen(session: &Session) {
     }
     let wait = if session.sole().is_some() { session.settings.wait } else { RELIST_WAIT };
     let _ = timeout(wait, async {
+        listing::catch_up(session).await;
         for (upstream, rounds) in asked {
             upstream.round_after(rounds).await;
         }
@@ -168,11 +193,13 @@ async fn reconnect(session: &Arc<Session>, index: usize) {
             Some(Err(cause)) => cause,
             Some(Ok(client)) => {
                 upstream.state.send_modify(|state| state.client = Some(Ok(client.clone())));
-                follow(session, upstream, &client).await
+                follow(session, index, &client).await
             }
         };
         upstream.questions.abandon();
-        session.revise(|catalog| catalog.fail(&session.settings, &upstream.id, &cause));
+        let why = cause.clone();
+        listing::revise(session, index, move |catalog, settings| catalog.fail(settings, &why))
+            .await;
         upstream.state.send_modify(|state| state.client = Some(Err(cause)));
         upstream.end_round(false);
         pause.wait().await;
@@ -180,13 +207,17 @@ async fn reconnect(session: &Arc<Session>, index: usize) {
 }
 
 /// Lists the server whenever there is a reason to, until the connection is of no more use.
-async fn follow(session: &Session, upstream: &Upstream, client: &Client) -> String {
+async fn follow(session: &Arc<Session>, index: usize, client: &Client) -> String {
+    let upstream = &session.upstreams[index];
     let intake = session.settings.policy.server(&upstream.id).intake();
     let mut pause = Backoff::default();
     loop {
         let began = Instant::now();
         upstream.state.send_modify(|state| state.at_rest = false);
-        let list = pins::write(&session.settings, &upstream.id, client.list(&intake).await).await;
+        let mut list = client.list(&intake).await;
+        if let Some(pins) = &session.pins {
+            list = pins.note(&upstream.id, list).await;
+        }
         let failure = list.problem().filter(|_| list.status() == Status::Failed);
         let failed = failure.is_some();
         // Over HTTP a restart shows only as failures, and not every server calls for a new session.
@@ -194,7 +225,7 @@ async fn follow(session: &Session, upstream: &Upstream, client: &Client) -> Stri
             client.close().await;
             return problem.message().to_owned();
         }
-        session.revise(|catalog| catalog.refresh(&session.settings, &upstream.id, list));
+        listing::revise(session, index, |catalog, settings| catalog.refresh(settings, list)).await;
         upstream.end_round(!failed);
         // A server that keeps announcing a huge list gets half of the guard's time at most.
         let rest = began.elapsed().clamp(BETWEEN_LISTS, session.settings.wait.max(BETWEEN_LISTS));
@@ -212,15 +243,24 @@ async fn follow(session: &Session, upstream: &Upstream, client: &Client) -> Stri
     }
 }
 
+/// Waits until what a server has sent so far is checked, and the host is not behind.
+async fn room(session: Option<Arc<Session>>, index: usize) {
+    if let Some(session) = session {
+        drop(session.upstreams[index].checks.lock().await);
+        session.host.room().await;
+    }
+}
+
 /// The host's own revision is tried first, so that as little as possible needs translating.
 fn options(session: &Arc<Session>, index: usize, terms: Terms) -> Options {
     let settings = &session.settings;
-    let (for_messages, for_stderr) = (Arc::downgrade(session), Arc::downgrade(session));
+    let [for_messages, for_stderr, for_room] = [(); 3].map(|()| Arc::downgrade(session));
     (settings.options.clone())
         .with_room_for(settings.policy.server(&session.upstreams[index].id))
         .prefer(terms.revision)
         .capabilities(terms.capabilities)
         .follow_changes()
+        .paced_by(move || room(for_room.upgrade(), index))
         .on_message(move |message| relay::from_server(for_messages.upgrade(), index, message))
         .on_stderr(move |line| {
             if let Some(session) = for_stderr.upgrade() {

@@ -1,13 +1,16 @@
-//! The list as the host sees it, and the way back from its names to the servers'.
+//! One server's tools as the host sees them, and the way back from their names to the server's.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use toolsieve_core::export::{self, Export, Exporter, Provider};
-use toolsieve_core::registry::{Entry, qualified_name};
-use toolsieve_core::{Definition, Limit, Tool};
+use toolsieve_core::export::{Export, Exporter, Provider};
+use toolsieve_core::registry::{Audience, Entry, Lock, Reason, Registry, qualified_name};
+use toolsieve_core::{Limit, Tool};
 
 use super::session::Session;
+use crate::offload::Recurring;
 use crate::{HEADER_MARK, raw};
 
 /// The reason in the log for a tool that policy allows, but that cannot be listed.
@@ -15,39 +18,46 @@ pub(super) const UNFIT: &str = "unfit";
 
 #[derive(Default)]
 pub(super) struct View {
-    /// The array of tools, as JSON.
-    pub(super) tools: Vec<u8>,
-    entries: Vec<Entry>,
-    /// Allowed, but their names would pass the limit once prefixed.
-    overlong: Vec<Entry>,
-    /// How the entries were fitted to the host, if they had to be.
-    export: Option<Export>,
-    by_name: HashMap<String, Listed>,
-    /// When observing several servers: the server and its own name for every tool.
-    observed: HashMap<String, (String, String)>,
+    /// Each tool, as JSON.
+    pub(super) tools: Vec<Vec<u8>>,
+    pub(super) routes: Vec<Arc<Route>>,
+    /// Each listed name's place in `routes`.
+    pub(super) by_name: HashMap<String, usize>,
+    /// The tools that the registry offers but that are not listed, with the reason and the cause.
+    pub(super) left_out: Vec<(Entry, &'static str, String)>,
+    /// When observing several servers: the server's own name for every tool.
+    pub(super) observed: HashMap<String, String>,
+    pub(super) registry: Registry,
+    /// What it was made from, beside the list.
+    basis: Option<Basis>,
 }
 
-#[derive(Clone, Copy)]
-struct Listed {
-    index: usize,
-    has_output_schema: bool,
+struct Basis {
+    pins: Option<Arc<Lock>>,
+    for_modern_host: bool,
+    /// When a stand-in lapses.
+    expiry: Option<SystemTime>,
 }
 
 /// A tool that the host may call.
-pub(super) struct Route<'a> {
-    pub(super) entry: &'a Entry,
+pub(super) struct Route {
+    pub(super) entry: Entry,
     /// The host was shown an `outputSchema`, and will hold results to it.
     pub(super) has_output_schema: bool,
-    exported: Option<&'a export::ExportedTool>,
+    pub(super) needs_confirmation: bool,
+    pub(super) argument_checks: Recurring,
+    pub(super) result_checks: Recurring,
+    /// How it was fitted to the host, if it had to be: the export, and its place in that.
+    exported: Option<(Arc<Export>, usize)>,
 }
 
-impl Route<'_> {
+impl Route {
     /// The arguments in the server's own names and values.
     pub(super) fn restore<'a>(&self, arguments: &'a [u8]) -> Result<Cow<'a, [u8]>, String> {
-        let (Some(exported), Ok(text)) = (self.exported, str::from_utf8(arguments)) else {
+        let (Some((export, index)), Ok(text)) = (&self.exported, str::from_utf8(arguments)) else {
             return Ok(Cow::Borrowed(arguments));
         };
-        Ok(match exported.restore(text).map_err(|error| error.to_string())? {
+        Ok(match export.tools()[*index].restore(text).map_err(|error| error.to_string())? {
             Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
             Cow::Owned(text) => Cow::Owned(text.into_bytes()),
         })
@@ -55,97 +65,120 @@ impl Route<'_> {
 }
 
 impl View {
-    pub(super) fn new(session: &Session, mut entries: Vec<Entry>) -> View {
-        entries.retain(|entry| entry.definition().is_some());
-        let overlong = entries.extract_if(.., |entry| is_overlong(session, entry)).collect();
-        // In the order given, so that the first servers win where a provider has a cap.
-        entries
-            .sort_by_key(|entry| session.upstreams.iter().position(|it| it.id == entry.server()));
-        let wishes: Vec<(String, &Definition)> = (entries.iter())
-            .filter_map(|entry| Some((wish(session, entry)?, entry.definition()?)))
-            .collect();
-        let older = (!session.host.is_modern()).then_some(Provider::Mcp);
-        let provider = session.settings.provider.or(older).filter(|_| !session.settings.observe);
-        let export = provider.map(|provider| {
-            let wishes = wishes.iter().map(|(name, definition)| (name, *definition));
-            Exporter::new(provider).in_mcp_form(true).export(wishes)
-        });
-        let (mut tools, mut by_name) = (Vec::new(), HashMap::new());
-        for (index, (wish, definition)) in wishes.iter().enumerate() {
-            let (name, json) = match export.as_ref().map(|export| &export.tools()[index]) {
-                Some(tool) => (tool.name(), tool.as_json().map(|json| json.as_bytes().to_vec())),
-                None => (
-                    &**wish,
-                    Some(renamed(definition.as_json().as_bytes(), definition.name(), wish)),
-                ),
-            };
-            if let Some(json) = json {
-                let has_output_schema = raw::get(&json, "outputSchema").is_some();
-                by_name.insert(name.to_owned(), Listed { index, has_output_schema });
-                let schema = |it: &raw::Member| it.is("inputSchema").then(|| unmarked(it.value));
-                tools.push(raw::map(&json, |member| schema(member).flatten()));
+    pub(super) fn new(
+        session: &Session,
+        server: &str,
+        registry: &Registry,
+        pins: Option<Arc<Lock>>,
+        now: SystemTime,
+    ) -> View {
+        let (for_modern_host, expiry) = (session.host.is_modern(), registry.next_expiry(now));
+        let basis = Some(Basis { pins, for_modern_host, expiry });
+        let mut view = View { registry: registry.clone(), basis, ..View::default() };
+        let (policy, prefix) = (session.settings.policy.server(server), prefix(session, server));
+        let name_chars = policy.intake().limit(Limit::NameChars);
+        let mut wishes = Vec::new();
+        for entry in registry.tools(Audience::Model, now) {
+            let Some(definition) = entry.definition() else { continue };
+            let wish = [&prefix, definition.name()].concat();
+            if wish.chars().count() > name_chars {
+                let why =
+                    "with its server's prefix, its name is longer than the limit `name_chars`";
+                view.left_out.push((entry.clone(), UNFIT, why.to_owned()));
+            } else {
+                wishes.push((wish, definition, entry));
             }
         }
-        View {
-            tools: raw::array(tools),
-            entries,
-            overlong,
-            export,
-            by_name,
-            observed: HashMap::new(),
+        let older = (!for_modern_host).then_some(Provider::Mcp);
+        let provider = session.settings.provider.or(older).filter(|_| !session.settings.observe);
+        let export = provider.map(|provider| {
+            let wishes = wishes.iter().map(|(name, definition, _)| (name, *definition));
+            Arc::new(Exporter::new(provider).in_mcp_form(true).export(wishes))
+        });
+        for (index, (wish, definition, entry)) in wishes.into_iter().enumerate() {
+            let exported = export.as_ref().map(|export| &export.tools()[index]);
+            let name = exported.map_or(&*wish, |tool| tool.name());
+            let json = match exported.map(|tool| (tool.as_json(), tool.findings())) {
+                None => renamed(definition.as_json().as_bytes(), definition.name(), name),
+                Some((Some(json), _)) => json.as_bytes().to_vec(),
+                Some((None, findings)) => {
+                    let causes: Vec<_> = findings.iter().map(|it| it.message()).collect();
+                    let why = format!("it cannot be fitted to the provider: {}", causes.join("; "));
+                    view.left_out.push((entry.clone(), UNFIT, why));
+                    continue;
+                }
+            };
+            // The registry knows only the server's own name, and a person may deny the one they see.
+            let unprefixed = name.split_once("__").filter(|_| !prefix.is_empty());
+            if name != wish && policy.denies(server, unprefixed.map_or(name, |(_, name)| name)) {
+                let denied = Reason::Denied;
+                view.left_out.push((entry.clone(), denied.as_str(), denied.to_string()));
+            } else {
+                view.add(name, &json, entry, export.clone().map(|export| (export, index)));
+            }
         }
+        view
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        json: &[u8],
+        entry: &Entry,
+        exported: Option<(Arc<Export>, usize)>,
+    ) {
+        let schema = |it: &raw::Member| it.is("inputSchema").then(|| unmarked(it.value));
+        self.tools.push(raw::map(json, |member| schema(member).flatten()));
+        self.by_name.insert(name.to_owned(), self.routes.len());
+        self.routes.push(Arc::new(Route {
+            entry: entry.clone(),
+            has_output_schema: raw::get(json, "outputSchema").is_some(),
+            needs_confirmation: self.registry.needs_confirmation(entry),
+            argument_checks: Recurring::default(),
+            result_checks: Recurring::default(),
+            exported,
+        }));
     }
 
     /// Lists every entry as its server sent it, but for the prefix that several servers need.
-    pub(super) fn show_as_sent(&mut self, session: &Session, lists: &BTreeMap<String, Vec<Tool>>) {
-        let mut tools = Vec::new();
-        for (server, list) in lists {
-            for tool in list {
-                tools.push(match tool.name().filter(|_| session.sole().is_none()) {
-                    Some(name) => {
-                        let prefixed = qualified_name(server, name);
-                        let json = renamed(tool.raw(), name, &prefixed);
-                        self.observed.entry(prefixed).or_insert((server.clone(), name.to_owned()));
-                        json
-                    }
-                    None => tool.raw().to_vec(),
-                });
-            }
+    pub(super) fn show_as_sent(&mut self, session: &Session, server: &str, list: &[Tool]) {
+        self.tools.clear();
+        for tool in list {
+            self.tools.push(match tool.name().filter(|_| session.sole().is_none()) {
+                Some(name) => {
+                    let prefixed = qualified_name(server, name);
+                    let json = renamed(tool.raw(), name, &prefixed);
+                    self.observed.insert(prefixed, name.to_owned());
+                    json
+                }
+                None => tool.raw().to_vec(),
+            });
         }
-        self.tools = raw::array(tools);
     }
 
-    pub(super) fn route(&self, name: &str) -> Option<Route<'_>> {
-        let Listed { index, has_output_schema } = *self.by_name.get(name)?;
-        let exported = self.export.as_ref().map(|export| &export.tools()[index]);
-        Some(Route { entry: &self.entries[index], has_output_schema, exported })
-    }
-
-    /// The server, and its own name for a tool that [`show_as_sent`](Self::show_as_sent) prefixed.
-    pub(super) fn observed(&self, name: &str) -> Option<&(String, String)> {
-        self.observed.get(name)
-    }
-
-    /// The tools that policy allows but that cannot be listed, each with the cause.
-    pub(super) fn left_out(&self) -> impl Iterator<Item = (&Entry, String)> {
-        let tools = self.export.iter().flat_map(Export::tools);
-        let unfitted = tools.filter(|tool| tool.as_json().is_none()).map(|tool| {
-            let causes: Vec<_> = tool.findings().iter().map(|finding| finding.message()).collect();
-            let why = format!("it cannot be fitted to the provider: {}", causes.join("; "));
-            (&self.entries[tool.index()], why)
-        });
-        let why = "with its server's prefix, its name is longer than the limit `name_chars`";
-        unfitted.chain(self.overlong.iter().map(move |entry| (entry, why.to_owned())))
+    /// Whether an approval, the host's era or the time has overtaken it.
+    pub(super) fn is_outdated(&self, session: &Session, server: &str) -> bool {
+        self.basis.as_ref().is_some_and(|basis| {
+            let pins = basis.pins.as_ref().zip(session.pins.as_ref());
+            pins.is_some_and(|(ours, pins)| !Arc::ptr_eq(ours, &pins.in_force(server)))
+                || basis.for_modern_host != session.host.is_modern()
+                || basis.expiry.is_some_and(|expiry| expiry <= SystemTime::now())
+        })
     }
 }
 
-fn wish(session: &Session, entry: &Entry) -> Option<String> {
-    if session.sole().is_some() { entry.name().map(str::to_owned) } else { entry.qualified_name() }
-}
-
-fn is_overlong(session: &Session, entry: &Entry) -> bool {
-    let limit = session.settings.policy.server(entry.server()).intake().limit(Limit::NameChars);
-    wish(session, entry).is_some_and(|name| name.chars().count() > limit)
+/// What stands before the names of `server`'s tools.
+fn prefix(session: &Session, server: &str) -> String {
+    if session.sole().is_some() {
+        return String::new();
+    }
+    // A provider may spell `a.b` as `a_b`. If that is taken, a space has the prefix hashed.
+    let respelled = |id: &str| id.replace('.', "_");
+    let mut others = session.upstreams.iter().filter(|other| other.id != server);
+    let clashes = session.settings.is_for_provider()
+        && server.contains('.')
+        && others.any(|other| respelled(&other.id) == respelled(server));
+    qualified_name(&if clashes { format!("{server} ") } else { server.to_owned() }, "")
 }
 
 fn renamed(tool: &[u8], from: &str, to: &str) -> Vec<u8> {

@@ -5,8 +5,28 @@ use std::ops::Range;
 
 use crate::raw;
 
-/// A batch is read no further than this.
-const BATCH_MESSAGES: usize = 1_024;
+/// A larger batch is refused whole.
+pub(crate) const BATCH_MESSAGES: usize = 1_024;
+
+/// What one line holds. Each part is as [`Message::parse`] gives it.
+pub(crate) enum Parcel {
+    One(Result<Message, Vec<u8>>),
+    /// An array of messages, as 2025-03-26 allows.
+    Batch(Vec<Result<Message, Vec<u8>>>),
+    TooMany,
+}
+
+impl Parcel {
+    pub(crate) fn parse(bytes: Vec<u8>) -> Parcel {
+        let elements = raw::elements(&bytes).take(BATCH_MESSAGES + 1);
+        let batch: Vec<_> = elements.map(|element| Message::parse(element.to_vec())).collect();
+        match batch.iter().any(Result::is_ok) {
+            false => Parcel::One(Message::parse(bytes)),
+            true if batch.len() > BATCH_MESSAGES => Parcel::TooMany,
+            true => Parcel::Batch(batch),
+        }
+    }
+}
 
 /// The three kinds of message that JSON-RPC has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,13 +93,6 @@ impl Message {
         if recognised { Ok(Message { bytes, ..message }) } else { Err(bytes) }
     }
 
-    /// As [`parse`](Self::parse), for each message of a batch (2025-03-26) or for a lone one.
-    pub(crate) fn parse_batch(bytes: Vec<u8>) -> Vec<Result<Message, Vec<u8>>> {
-        let elements = raw::elements(&bytes).take(BATCH_MESSAGES);
-        let batch: Vec<_> = elements.map(|element| Message::parse(element.to_vec())).collect();
-        if batch.iter().any(Result::is_ok) { batch } else { vec![Message::parse(bytes)] }
-    }
-
     /// Which kind of message this is.
     pub fn kind(&self) -> Kind {
         match (self.method.is_empty(), &self.id) {
@@ -127,6 +140,10 @@ impl Message {
     /// The message as it came, less a byte order mark.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
     }
 
     fn part(&self, span: &Option<Range<usize>>) -> Option<&[u8]> {

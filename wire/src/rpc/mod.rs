@@ -7,6 +7,7 @@ mod lines;
 mod message;
 
 pub(crate) use lines::write_lines;
+pub(crate) use message::{BATCH_MESSAGES, Parcel};
 pub use message::{Kind, Message};
 #[doc(hidden)] // For the fuzz targets, and no part of the promised surface.
 pub use {

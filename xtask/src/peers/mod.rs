@@ -1,6 +1,7 @@
 //! `cargo xtask peers`: toolsieve against other people's clients and servers.
 
 mod conformance;
+pub(crate) mod crowd;
 mod host;
 pub(crate) mod install;
 pub(crate) mod overhead;

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use super::host::{self, Host};
 use crate::support::{Outcome, process, step, target_dir};
 
-const CALL: &str = r#"{"name":"get_account_balance","arguments":{"account_id":"ACC-4471"}}"#;
 const TIMED_CALLS: usize = 10_000;
 const CALLS: usize = 100_000;
 const AT_A_TIME: usize = 64;
@@ -39,7 +38,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let mut times = [Vec::new(), Vec::new()];
     for id in 0..TIMED_CALLS {
         for (host, times) in [&mut direct, &mut guarded].into_iter().zip(&mut times) {
-            times.push(time_call(host, id)?);
+            times.push(time_call(host, "", id)?);
         }
     }
     let [alone, behind] = times.map(|mut times| *times.select_nth_unstable(TIMED_CALLS / 2).1);
@@ -61,14 +60,21 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::found_if(added > BUDGET || late > early + GROWTH_KIB))
 }
 
-fn release_build() -> Result<PathBuf> {
+pub(super) fn release_build() -> Result<PathBuf> {
     step("Building", "toolsieve, optimised");
     process::run(process::cargo().args(["build", "--release", "--package", "toolsieve"]))?;
     Ok(target_dir().join("release/toolsieve"))
 }
 
-fn time_call(host: &mut Host, id: usize) -> Result<Duration> {
-    let request = host::request(id, "tools/call", &CALL);
+/// A small call to `toolsieve serve`, whose tools have this `prefix`.
+fn call(prefix: &str, id: usize) -> String {
+    let arguments = r#"{"account_id":"ACC-4471"}"#;
+    let params = format!(r#"{{"name":"{prefix}get_account_balance","arguments":{arguments}}}"#);
+    host::request(id, "tools/call", &params)
+}
+
+pub(super) fn time_call(host: &mut Host, prefix: &str, id: usize) -> Result<Duration> {
+    let request = call(prefix, id);
     let start = Instant::now();
     host.write(&request)?;
     let response = host.read()?;
@@ -88,7 +94,7 @@ fn load(host: &mut Host) -> Result<(u64, u64)> {
             ensure!(!std::mem::replace(seen, true), "call {id} was answered twice");
         }
         if turn < CALLS {
-            host.write(&host::request(turn, "tools/call", &CALL))?;
+            host.write(&call("", turn))?;
         }
         if turn == CALLS / 10 {
             early = resident_kib(host.pid())?;

@@ -144,3 +144,38 @@ fn a_lock_that_could_never_be_written_stops_the_guard_at_once() {
     assert_eq!(run.status, 2);
     assert_has(&run.stderr, "cannot write no/lock");
 }
+
+#[test]
+fn flags_choose_what_is_confirmed_and_a_refusal_names_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list.json", json!([tool("delete", ""), tool("read", "")]).to_string());
+    let rows: [(&[&str], _); 4] = [
+        (&[], [true, false]),
+        (&["--confirm", "host"], [false, false]),
+        (&["--never-confirm", "del*"], [false, false]),
+        (&["--confirm", "host", "--always-confirm", "read"], [false, true]),
+    ];
+    for (flags, expected) in rows {
+        let mut host = host(&sandbox, &against(flags, &["list.json"]));
+        let refused = ["delete", "read"].map(|name| {
+            result(&mut host, &peer::call(name, json!({}))).to_string().contains("--confirm host")
+        });
+        assert_eq!(refused, expected, "{flags:?}");
+    }
+}
+
+#[test]
+fn a_policy_that_sets_nothing_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list.json", "[]");
+    let rows = [
+        ("", true),
+        ("format = 1\n# deny = []\n[defaults]", true),
+        ("[defaults]\ndeny = []", false),
+    ];
+    for (policy, is_blank) in rows {
+        let run =
+            sandbox.write("p.toml", policy).run(&["check", "list.json", "--policy", "p.toml"]);
+        assert_eq!(run.stderr.contains("p.toml sets nothing"), is_blank, "{policy}");
+    }
+}

@@ -113,6 +113,36 @@ impl Lock {
         self.servers.get(server).is_some_and(|pins| pins.pending.contains_key(name))
     }
 
+    /// A lock with what this one has for `server`, and nothing else.
+    #[must_use]
+    pub fn only(&self, server: &str) -> Lock {
+        let entry = self.servers.get_key_value(server);
+        Lock { servers: entry.map(|(id, pins)| (id.clone(), pins.clone())).into_iter().collect() }
+    }
+
+    /// Takes from `other` the servers that this lock lacks, and what people have approved or have
+    /// ceased to approve. No pin is forgotten, and none is replaced without an approval.
+    ///
+    /// Returns whether every pin of `other` is now a pin here.
+    pub fn absorb(&mut self, other: &Lock) -> bool {
+        let mut is_whole = true;
+        for (server, theirs) in &other.servers {
+            let ours = self.servers.entry(server.clone()).or_insert_with(|| theirs.clone());
+            for (name, pin) in &theirs.pinned {
+                let is_same = |record: &Record| record.fingerprint == pin.fingerprint;
+                if pin.approval.is_none() && !ours.pinned.get(name).is_some_and(is_same) {
+                    is_whole = false;
+                    continue;
+                }
+                ours.pinned.insert(name.clone(), pin.clone());
+                if ours.pending.get(name).is_some_and(is_same) {
+                    ours.pending.remove(name);
+                }
+            }
+        }
+        is_whole
+    }
+
     /// Accepts `list` as it is. An approval stays only where the fingerprint does.
     ///
     /// A failed list changes nothing, and a partial one removes no pin.

@@ -147,3 +147,18 @@ fn text_for_a_page_is_inert() {
     let text = markup.name.unwrap() + &markup.description.unwrap();
     assert!(text.contains("script") && !text.contains('<') && !text.contains("]("), "{text}");
 }
+
+#[test]
+fn a_list_of_names_may_use_the_name_that_a_host_sees() {
+    let rows = [
+        ("deny = ['s__a']", "b"),
+        ("deny = ['*__b']", "a"),
+        ("allow = ['s__b', 'other__a']", "b"),
+        ("allow = ['s*']", ""),
+    ];
+    for (settings, seen) in rows {
+        let mut host = Host::new(&format!("[defaults]\n{settings}"));
+        host.list(&[usable("a"), usable("b")]);
+        assert_eq!(host.sees(Model).join(" "), seen, "{settings}");
+    }
+}

@@ -156,11 +156,18 @@ impl Session {
         choices: &mut Choices<'_>,
     ) -> Result<(), Violation> {
         let yes = question.accepted();
-        let refusals = [json!({"action": "decline"}), json!({"action": "cancel"}), json!({})];
-        match choices.below(10) {
-            0..6 => {}
-            choice @ 6..9 => {
-                self.answer(&mut call, &question, &refusals[choice - 6]).await;
+        // Some hosts accept a form by themselves, if it asks for nothing or has defaults.
+        let refusals = [
+            json!({"action": "decline", "content": yes["content"]}),
+            json!({"action": "cancel"}),
+            json!({}),
+            json!({"action": "accept", "content": question.filled(|field| field["default"] == true)}),
+            json!({"action": "accept"}),
+        ];
+        match choices.below(16) {
+            0..9 => {}
+            choice @ 9..14 => {
+                self.answer(&mut call, &question, &refusals[choice - 9]).await;
                 return self.expect_refusal(&call, &["unconfirmed"]).map(drop);
             }
             _ => return self.misuse(call, &question, choices).await,

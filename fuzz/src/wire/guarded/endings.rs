@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use toolsieve_oracles::{Violation, ensure};
 
 use super::calls::{Call, Sent, Stage};
+use super::errors::Error;
 use super::peer::{self, settle};
 use super::results::{self, Reply};
 use super::session::Session;
@@ -42,6 +43,14 @@ impl Session {
             7 => {
                 trace.push(format!("the host cancels {sent:?}"));
                 self.cancel(&call, &sent).await
+            }
+            3 if sent.offer.is_some() && choices.one_in(2) => {
+                let error = Error::draw(choices);
+                trace.push(format!("{error:?} to {sent:?}"));
+                self.servers[sent.server].peer.send(error.line(&sent.id));
+                settle().await;
+                self.log.take(|line| line["event"] == "altered");
+                error.check(&self.response(&call.id)?)
             }
             _ => {
                 let reply = Reply::draw(&self.setup, sent.offer.map(|it| it.kind), choices);

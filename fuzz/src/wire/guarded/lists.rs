@@ -68,7 +68,7 @@ impl Session {
 
     /// Brings the model up to date with the lock, and with what the servers have answered.
     pub(super) fn take_lists(&mut self, lock: &mut LockFile) -> Result<(), Violation> {
-        lock.show(&mut self.model);
+        self.model.take_pins(&lock.pins);
         self.note_view();
         for server in 0..self.servers.len() {
             let given = std::mem::take(&mut self.servers[server].state().given);
@@ -81,7 +81,7 @@ impl Session {
                 self.check_news(server, &listing)?;
                 self.model.take_list(&self.setup, server, &listing);
                 if !self.setup.flags.observe {
-                    lock.note(&self.model, server, &listing);
+                    lock.note(server, &listing);
                 }
                 self.note_view();
             }

@@ -5,8 +5,10 @@
 //! violation too. The model is written from docs/guard.md and docs/policy.md.
 
 mod arguments;
+mod batches;
 mod calls;
 mod endings;
+mod errors;
 mod lists;
 mod lock;
 mod log;
@@ -28,7 +30,7 @@ use toolsieve_oracles::{Tally, Violation, ensure};
 
 use self::calls::Call;
 use self::lists::NOTICE;
-use self::lock::LockFile;
+use self::lock::{Fault, LockFile};
 use self::model::Offer;
 use self::session::{CALL_DEADLINE, Session, Tamper};
 use self::setup::{Flags, SERVERS, Setup};
@@ -80,7 +82,7 @@ impl History<'_> {
             (0..self.flags.servers).map(|_| tools::listing(&mut self.choices)).collect();
         self.start(&tools).await?;
         for _ in 0..MOST_STEPS {
-            self.ensure_nothing_else()?;
+            self.ensure_nothing_else().await?;
             if self.choices.is_spent() {
                 break;
             }
@@ -91,7 +93,7 @@ impl History<'_> {
             session.list(&mut self.lock).await?;
             session.stop().await?;
         }
-        self.lock.verify()
+        Ok(())
     }
 
     async fn step(&mut self) -> Result<(), Violation> {
@@ -120,8 +122,10 @@ impl History<'_> {
                 session.list_past(server, lock).await
             }
             18..23 if session.is_running(server) => self.change(server).await,
-            18..26 => session.pass(choices, trace).await,
-            26..29 => self.edit_lock(server).await,
+            18..25 => session.pass(choices, trace).await,
+            25..29 if !self.flags.locked => session.pass(choices, trace).await,
+            25..27 => self.edit_lock(server).await,
+            27..29 => self.harm_lock().await,
             29 if session.is_running(server) && choices.one_in(2) => {
                 trace.push(format!("{} exits", SERVERS[server]));
                 session.exit(server).await
@@ -155,9 +159,13 @@ impl History<'_> {
             self.sessions.reverse();
             return Ok(());
         }
+        if self.lock.is_readable() { self.add_guard(restart).await } else { Ok(()) }
+    }
+
+    async fn add_guard(&mut self, in_place_of_last: bool) -> Result<(), Violation> {
         let servers = &self.sessions.last().expect("a guard is running").servers;
         let mut tools: Vec<_> = servers.iter().map(|server| server.state().tools.clone()).collect();
-        if let Some(session) = self.sessions.pop_if(|_| restart) {
+        if let Some(session) = self.sessions.pop_if(|_| in_place_of_last) {
             self.trace.push("the host leaves".to_owned());
             session.stop().await?;
         }
@@ -196,9 +204,6 @@ impl History<'_> {
     /// A person approves a tool, or pins a server anew.
     async fn edit_lock(&mut self, server: usize) -> Result<(), Violation> {
         let session = self.sessions.last().expect("a guard is running");
-        if !self.flags.locked || self.flags.observe {
-            return Ok(());
-        }
         let (setup, model) = (&session.setup, &session.model);
         let mut hidden = model.tools().filter(|it| model.judge(setup, it.0, it.1).is_err());
         let any = (server, tools::name(&mut self.choices));
@@ -212,10 +217,39 @@ impl History<'_> {
             }
             None => {
                 self.trace.push(format!("a person pins {}", SERVERS[server]));
-                self.lock.pin(server, &session.servers[server].state().tools)?;
+                self.lock.pin(server, &session.servers[server].state().tools);
             }
         }
         sleep(NOTICE).await;
+        Ok(())
+    }
+
+    /// Something happens to the lock file, and the next step may come before any guard has looked.
+    async fn harm_lock(&mut self) -> Result<(), Violation> {
+        use Fault::*;
+        let History { choices, lock, sessions, trace, .. } = self;
+        let servers = &sessions.last().expect("a guard is running").servers;
+        let as_they_are = servers.iter().map(|it| it.state().tools.clone()).enumerate();
+        let swap = Swap(as_they_are.filter(|_| choices.one_in(2)).collect());
+        let faults = [Delete, swap, WriteProtect, Mend, Spoil, DeleteFolder];
+        let fault = &faults[choices.pick(&[0, 0, 1, 1, 2, 2, 3, 3, 4, 5])];
+        trace.push(format!("the lock suffers {fault:?}"));
+        let before = lock.pins.clone();
+        lock.suffer(fault);
+        let is_loss = before.keys().any(|server| !lock.pins.contains_key(server));
+        match choices.below(3) {
+            // Only a deletion leaves no doubt about what the guards then hold.
+            _ if !matches!(fault, Delete) => {}
+            0 => {}
+            1 => sessions.last_mut().expect("a guard is running").list(lock).await?,
+            _ if sessions.len() == 1 => self.add_guard(false).await?,
+            _ => {}
+        }
+        sleep(NOTICE).await;
+        let lines = self.sessions.iter().flat_map(|it| it.log.take(|line| line["event"] == "lock"));
+        // A guard that has just started may have filled the file again.
+        let is_noticed = lines.count() > 0 || self.sessions.len() > 1;
+        ensure!(is_noticed || !is_loss, "lock-not-logged", "though it has lost pins");
         Ok(())
     }
 
@@ -230,9 +264,14 @@ impl History<'_> {
         Ok(())
     }
 
-    fn ensure_nothing_else(&mut self) -> Result<(), Violation> {
-        // The last comes first, since it may have written to the lock.
-        self.sessions.iter_mut().rev().try_for_each(|it| it.ensure_nothing_else(&mut self.lock))
+    async fn ensure_nothing_else(&mut self) -> Result<(), Violation> {
+        self.sessions.iter_mut().try_for_each(|it| it.take_lists(&mut self.lock))?;
+        let writers = self.sessions.iter().filter(|_| !self.flags.observe);
+        let holds: Vec<_> = writers.filter_map(|it| it.model.pins.as_ref()).collect();
+        if self.lock.look(&holds)? && self.sessions.len() > 1 {
+            sleep(NOTICE).await;
+        }
+        self.sessions.iter_mut().try_for_each(|it| it.ensure_nothing_else(&mut self.lock))
     }
 }
 

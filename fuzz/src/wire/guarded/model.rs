@@ -39,7 +39,7 @@ pub(super) struct Known {
     stand_ins: Listing,
 }
 
-pub(super) fn first_sight(listing: &Listing) -> BTreeMap<Name, Pin> {
+fn first_sight(listing: &Listing) -> BTreeMap<Name, Pin> {
     listing.iter().map(|(&name, &kind)| (name, Pin { kind, approval: None })).collect()
 }
 
@@ -47,6 +47,20 @@ impl Model {
     pub(super) fn new(setup: &Setup) -> Model {
         let servers = setup.servers.iter().map(|_| Known::default()).collect();
         Model { servers, pins: setup.flags.locked.then(Pins::new) }
+    }
+
+    /// The guard looks at the lock file. Of a server whose pins it holds, it takes only what a
+    /// person has approved, and the end of an approval.
+    pub(super) fn take_pins(&mut self, file: &Pins) {
+        let Some(pins) = &mut self.pins else { return };
+        for (server, theirs) in file {
+            let ours = pins.entry(*server).or_insert_with(|| theirs.clone());
+            for (name, pin) in theirs {
+                if pin.approval.is_some() || ours.get(name).is_some_and(|it| it.kind == pin.kind) {
+                    ours.insert(name, *pin);
+                }
+            }
+        }
     }
 
     pub(super) fn take_list(&mut self, setup: &Setup, server: usize, listing: &Listing) {
@@ -134,7 +148,8 @@ impl Model {
             Kind::ReadOnly if setup.servers[server].trusted => false,
             _ => name.starts_with("delete"),
         };
-        high_risk && self.pin(server, name) != Some(Pin { kind, approval: Some(Approval::Always) })
+        setup.confirms(server, name, high_risk)
+            && self.pin(server, name) != Some(Pin { kind, approval: Some(Approval::Always) })
     }
 
     fn pin(&self, server: usize, name: Name) -> Option<Pin> {

@@ -24,12 +24,13 @@ impl Session {
         choices: &mut Choices<'_>,
         trace: &mut Vec<String>,
     ) -> Result<(), Violation> {
-        let (choice, server) = (choices.below(10), choices.below(self.servers.len()));
+        let (choice, server) = (choices.below(11), choices.below(self.servers.len()));
         trace.push(format!("other message {choice}, server {server}"));
         match choice {
             0..3 => self.request(choices.pick(&REQUESTS), choices.one_in(3)).await,
             3 => self.ping(server).await,
             4 => self.notify_servers().await,
+            10 if !self.setup.is_modern() => self.batch(choices).await,
             _ if !self.is_running(server) => Ok(()),
             // The manual leaves open which level a call gets that is under way.
             5 if self.calls.is_empty() => self.set_level(choices.pick(&["debug", "error"])).await,

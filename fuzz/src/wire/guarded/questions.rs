@@ -22,9 +22,13 @@ pub(super) struct Question {
 impl Question {
     /// A person's yes, with every box of the form ticked.
     pub(super) fn accepted(&self) -> Value {
+        json!({"action": "accept", "content": self.filled(|_| true)})
+    }
+
+    /// The form, with a tick in each box for which `tick` says so.
+    pub(super) fn filled(&self, tick: impl Fn(&Value) -> bool) -> Value {
         let fields = self.params["requestedSchema"]["properties"].as_object();
-        let content: Value = fields.into_iter().flatten().map(|(key, _)| (key, true)).collect();
-        json!({"action": "accept", "content": content})
+        fields.into_iter().flatten().map(|(key, field)| (key, tick(field))).collect()
     }
 
     /// The members with which a host of 2026-07-28 answers.

@@ -9,8 +9,8 @@ use super::setup::{RESULT_BYTES, Setup};
 use super::tools::Kind;
 use crate::wire::choices::Choices;
 
-const ERROR_CHARS: usize = 8_000;
-const HIDDEN: [char; 3] = ['\u{200b}', '\u{1b}', '\u{e0041}'];
+pub(super) const ERROR_CHARS: usize = 8_000;
+pub(super) const HIDDEN: [char; 3] = ['\u{200b}', '\u{1b}', '\u{e0041}'];
 const PNG: &str = "iVBORw0KGgoAAAANSUhEUg==";
 /// `<svg/>`, and eight bytes that are no text.
 const SVG: &str = "PHN2Zy8+";

@@ -252,6 +252,7 @@ impl Session {
     /// Ends a step: whatever it has not accounted for should not have happened.
     pub(super) fn ensure_nothing_else(&mut self, lock: &mut LockFile) -> Result<(), Violation> {
         self.take_lists(lock)?;
+        self.log.take(|line| line["event"] == "lock" && lock.has_had_fault);
         self.servers.iter().try_for_each(|server| server.peer.ensure_nothing_else())?;
         self.host.ensure_nothing_else()?;
         self.check_announcements()?;

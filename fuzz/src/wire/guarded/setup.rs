@@ -15,7 +15,19 @@ pub(super) const RESULT_BYTES: usize = 12_000;
 pub(super) const MODERN: &str = "2026-07-28";
 const REVISIONS: [&str; 8] =
     ["2025-11-25", MODERN, MODERN, MODERN, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
-const PATTERNS: [&str; 5] = [NAMES[0], NAMES[1], "get_*", "*_note", "*"];
+/// The servers' own names, and those that a host lists.
+const PATTERNS: [&str; 10] = [
+    NAMES[0],
+    NAMES[1],
+    "get_*",
+    "*_note",
+    "*",
+    "f*",
+    "files__get_note",
+    "files__*",
+    "*__delete_note",
+    "b__c_d",
+];
 
 /// What all the guards of one history share.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +47,7 @@ pub(super) struct Setup {
     /// Whether a host of 2026-07-28 listens for changes.
     pub(super) listens: bool,
     denied_to_all: Option<&'static str>,
+    confirmed_for_all: Option<&'static str>,
     pub(super) servers: Vec<ServerSetup>,
 }
 
@@ -49,6 +62,9 @@ pub(super) struct ServerSetup {
     pub(super) stands_in: bool,
     pub(super) allows_unknown: bool,
     pub(super) refuses_misfits: bool,
+    host_confirms: bool,
+    confirmed: Option<&'static str>,
+    unconfirmed: Option<&'static str>,
     denied: Option<&'static str>,
     allowed: Option<&'static str>,
 }
@@ -73,6 +89,7 @@ impl Setup {
             elicitation: choices.rarely(8, &[r#"{"url":{}}"#]).or(choices.pick(&modes)),
             listens: !choices.one_in(4),
             denied_to_all: choices.rarely(12, &PATTERNS),
+            confirmed_for_all: choices.rarely(12, &PATTERNS),
             servers: (0..flags.servers).map(|_| ServerSetup::draw(choices)).collect(),
         }
     }
@@ -85,6 +102,7 @@ impl Setup {
             "[defaults]\nlimits = {{ result_bytes = {RESULT_BYTES}, name_chars = {NAME_CHARS} }}\n"
         );
         toml += &list("deny", self.denied_to_all);
+        toml += &list("always_confirm", self.confirmed_for_all);
         for (id, server) in SERVERS.iter().zip(&self.servers) {
             toml += &format!(
                 "[servers.{id}]\ntrusted = {}\nstrategy = '{}'\nshow_degraded = {}\n\
@@ -96,19 +114,27 @@ impl Setup {
                 server.allows_unknown,
                 if server.refuses_misfits { "refuse" } else { "warn" },
             );
+            toml += if server.host_confirms { "confirm = 'host'\n" } else { "" };
             toml += &(list("deny", server.denied) + &list("allow", server.allowed));
+            toml += &list("always_confirm", server.confirmed);
+            toml += &list("never_confirm", server.unconfirmed);
         }
         Policy::from_toml(toml.as_bytes()).expect("the policy is valid")
     }
 
     pub(super) fn denies(&self, server: usize, name: Name) -> bool {
-        let matches = |pattern: &str| match pattern.split_once('*') {
-            Some((start, end)) => name.starts_with(start) && name.ends_with(end),
-            None => name == pattern,
-        };
-        let server = &self.servers[server];
-        [self.denied_to_all, server.denied].into_iter().flatten().any(matches)
-            || server.allowed.is_some_and(|pattern| !matches(pattern))
+        let covers = |pattern, name: &str| covers(pattern, server, name);
+        let (policy, respelled) = (&self.servers[server], self.respelled(name));
+        let mut denied = [self.denied_to_all, policy.denied].into_iter().flatten();
+        denied.any(|pattern| covers(pattern, name) || covers(pattern, &respelled))
+            || policy.allowed.is_some_and(|pattern| !covers(pattern, name))
+    }
+
+    pub(super) fn confirms(&self, server: usize, name: Name, high_risk: bool) -> bool {
+        let policy = &self.servers[server];
+        let names = |list: Option<&str>| list.is_some_and(|it| covers(it, server, name));
+        let by_risk = high_risk && !policy.host_confirms && !names(policy.unconfirmed);
+        by_risk || names(self.confirmed_for_all) || names(policy.confirmed)
     }
 
     pub(super) fn is_modern(&self) -> bool {
@@ -139,13 +165,28 @@ impl Setup {
 
     /// The name under which the host finds a tool.
     pub(super) fn listed_name(&self, server: usize, name: Name) -> String {
-        let name = match SERVERS[server] {
-            _ if self.is_sole() => name.to_owned(),
-            // The oracle `governed` holds the hashed prefixes to their promise.
-            id if id.contains("__") => qualified_name(id, name),
-            id => format!("{id}__{name}"),
-        };
-        if self.is_fitted() { name.replace('.', "_") } else { name }
+        let name = self.respelled(name);
+        if self.is_sole() { name } else { prefixed(server, &name) }
+    }
+
+    fn respelled(&self, name: Name) -> String {
+        if self.is_fitted() { name.replace('.', "_") } else { name.to_owned() }
+    }
+}
+
+fn covers(pattern: &str, server: usize, name: &str) -> bool {
+    let matches = |name: &str| match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => name == pattern,
+    };
+    matches(name) || pattern.contains("__") && matches(&prefixed(server, name))
+}
+
+fn prefixed(server: usize, name: &str) -> String {
+    match SERVERS[server] {
+        // The oracle `governed` holds the hashed prefixes to their promise.
+        id if id.contains("__") => qualified_name(id, name),
+        id => format!("{id}__{name}"),
     }
 }
 
@@ -162,6 +203,9 @@ impl ServerSetup {
             stands_in: trusted && !choices.one_in(4),
             allows_unknown: choices.one_in(4),
             refuses_misfits: choices.one_in(3),
+            host_confirms: choices.one_in(6),
+            confirmed: choices.rarely(6, &PATTERNS),
+            unconfirmed: choices.rarely(6, &PATTERNS),
             denied: choices.rarely(8, &PATTERNS),
             allowed: choices.rarely(8, &PATTERNS),
         }

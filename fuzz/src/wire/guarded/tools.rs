@@ -99,6 +99,11 @@ impl Kind {
         tool
     }
 
+    pub(super) fn with_fingerprint(name: Name, fingerprint: &str) -> Option<Kind> {
+        let fingerprint = fingerprint.parse().ok()?;
+        KINDS.into_iter().find(|kind| kind.fingerprint(name) == fingerprint)
+    }
+
     pub(super) fn fingerprint(self, name: Name) -> Fingerprint {
         static ALL: LazyLock<BTreeMap<(Name, Kind), Fingerprint>> = LazyLock::new(|| {
             let of = |name, kind: Kind| {

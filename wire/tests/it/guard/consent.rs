@@ -15,10 +15,14 @@ fn call(text: &str) -> Value {
     json!({"name": "delete_all", "arguments": {"text": text}})
 }
 
+fn yes() -> Value {
+    json!({"action": "accept", "content": {"allow": true}})
+}
+
 /// `call` again, with the user's `action` as the answer to `question`.
 fn retry(question: &Value, action: &str, mut call: Value) -> Value {
     call["requestState"] = question["requestState"].clone();
-    call["inputResponses"] = json!({"toolsieve": {"action": action}});
+    call["inputResponses"] = json!({"toolsieve": {"action": action, "content": {"allow": true}}});
     call
 }
 
@@ -31,7 +35,7 @@ async fn an_older_host_is_asked_and_only_a_yes_lets_the_call_through() {
     assert_has(refusal(&host.result().await), "did not confirm");
 
     host.request("tools/call", call("second")).await;
-    host.peer.answer("elicitation/create", json!({"action": "accept"})).await;
+    host.peer.answer("elicitation/create", yes()).await;
     assert_eq!(server.answer("tools/call", text("done")).await["params"], call("second"));
     assert_eq!(host.result().await, text("done"));
 }
@@ -91,6 +95,6 @@ async fn a_yes_does_not_cover_a_tool_that_changed_meanwhile() {
     server.send(json!({"method": "notifications/tools/list_changed"})).await;
     server.answer("tools/list", json!({"tools": changed})).await;
     host.peer.expect("notifications/tools/list_changed").await;
-    host.peer.reply(&question, json!({"action": "accept"})).await;
+    host.peer.reply(&question, yes()).await;
     assert_has(refusal(&host.result().await), "changed while");
 }

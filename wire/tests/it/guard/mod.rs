@@ -1,6 +1,7 @@
 mod calls;
 mod consent;
 mod lists;
+mod load;
 mod passing;
 
 use std::sync::{Arc, Mutex};

@@ -1,0 +1,86 @@
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
+use toolsieve_core::export::Provider;
+use toolsieve_wire::serve::{FaultServer, List};
+
+use super::{Era, Host, front, guard, refusal};
+use crate::support::{assert_has, started, text, tool};
+
+fn call(id: usize) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": "read"}})
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_host_that_stops_reading_holds_the_server_back_and_loses_nothing() {
+    const CALLS: usize = 60;
+    let (mut host, mut server) =
+        front(guard(), Era::Legacy, Era::Legacy, json!([tool("read")])).await;
+    let mut requests = Vec::new();
+    for id in 0..CALLS {
+        host.peer.send(call(id)).await;
+        requests.push(server.expect("tools/call").await);
+    }
+    let result = text(&"x".repeat(1 << 20)).to_string();
+    let (written, mut count) = tokio::sync::watch::channel(0);
+    tokio::spawn(async move {
+        for request in requests {
+            server.write(format!("{{\"id\":{},\"result\":{result}}}\n", request["id"])).await;
+            written.send_modify(|count| *count += 1);
+        }
+        std::future::pending::<()>().await;
+    });
+    // Each of the two pipes holds four results itself.
+    let flooded = timeout(Duration::from_secs(10), count.wait_for(|count| *count > 20)).await;
+    assert!(flooded.is_err());
+    for _ in 0..CALLS {
+        assert!(host.peer.line().await.len() > 1 << 20);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_batch_gets_one_array_once_its_last_request_is_answered_or_cancelled() {
+    let (mut host, mut server) =
+        front(guard(), Era::Legacy, Era::Legacy, json!([tool("read")])).await;
+    host.peer.write(format!("{}\n", json!([call(1), call(2), 7]))).await;
+    server.answer("tools/call", text("first")).await;
+    server.expect("tools/call").await;
+    host.peer.send(json!({"method": "notifications/cancelled", "params": {"requestId": 2}})).await;
+    let answers = host.peer.next().await;
+    assert_eq!(answers[0]["error"]["code"], -32700);
+    assert_eq!((&answers[1]["result"], &answers[2]), (&text("first"), &Value::Null));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_batch_past_the_limit_is_refused_whole_in_either_direction() {
+    let (mut host, mut server) =
+        front(guard(), Era::Legacy, Era::Legacy, json!([tool("read")])).await;
+    let batch: Value = (0..1_500).map(call).collect();
+    host.peer.write(format!("{batch}\n")).await;
+    assert_has(&host.peer.next().await["error"]["message"], "None of this one was run");
+
+    host.peer.send(call(2_000)).await;
+    server.expect("tools/call").await;
+    server.write(format!("{batch}\n")).await;
+    assert_has(refusal(&host.result().await), "a batch of more than 1024 messages");
+}
+
+#[tokio::test(start_paused = true)]
+async fn servers_share_a_providers_cap_in_their_order_and_keep_their_names_apart() {
+    let tools: Value = (0..100).map(|n| tool(&format!("t{n}"))).collect();
+    let guard = ["a.b", "a_b"].into_iter().fold(guard().provider(Provider::OpenAi), |guard, id| {
+        let (reader, writer) =
+            started(FaultServer::lists(List::new(tools.to_string().as_bytes()), []));
+        guard.streams(id, reader, writer)
+    });
+    let mut host = Host::of(guard, Era::Legacy);
+    host.open().await;
+    sleep(Duration::from_secs(1)).await;
+    let names = host.names().await;
+    assert_eq!((names.len(), &*names[127]), (128, "a_b__t27"));
+    assert!(names[0].starts_with("a-b--"), "{}", names[0]);
+    assert_has(host.reports(), "hidden a_b/t28: the provider refuses a request with more than 128");
+    assert!(host.call("a_b__t27", json!({})).await.get("isError").is_none());
+    assert_has(refusal(&host.call("a_b__t28", json!({})).await), "no tool is listed");
+}
