@@ -33,9 +33,11 @@
 //! | a list from a fuzzer's input or in a property test | [`List`], which is `Arbitrary` for both |
 //! | chosen defects, families or sizes | [`Generator`] |
 //! | a schema with values that fit and that just miss | [`Sample`] |
+//! | a schema in which many keywords meet, valid or flawed | [`Composer`] |
 //! | a small input from any failing bytes | [`shrink`] |
 
 mod choices;
+mod compose;
 mod defects;
 mod draft;
 mod generator;
@@ -50,6 +52,7 @@ mod template;
 mod valid;
 mod words;
 
+pub use compose::Composer;
 pub use defects::Defect;
 pub use generator::Generator;
 pub use list::{Entry, List, Planted};

@@ -54,6 +54,10 @@ impl Members {
         Members(self.0.iter().filter(|(known, _)| known != key).cloned().collect())
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -1,5 +1,6 @@
 //! The generators and the shrinker, from outside.
 
+mod composed;
 mod lists;
 mod samples;
 mod shrinker;

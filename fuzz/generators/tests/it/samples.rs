@@ -12,7 +12,7 @@ fn parsed(json: &[u8]) -> Value {
 }
 
 /// Compiling checks the schema against its dialect's metaschema too.
-fn compiled(schema: &Value) -> (Schemas, SchemaIndex) {
+pub(crate) fn compiled(schema: &Value) -> (Schemas, SchemaIndex) {
     let (mut schemas, mut compiler) = (Schemas::new(), Compiler::new());
     let address = "https://schemas.invalid/sample";
     compiler.add_resource(address, schema.clone()).unwrap();

@@ -1,0 +1,54 @@
+use serde_json::Value;
+use toolsieve_generators::Composer;
+
+use crate::samples::compiled;
+
+fn objects(value: &Value) -> Vec<&Value> {
+    let members = value.as_object().into_iter().flat_map(|members| members.values());
+    let inner = value.as_array().into_iter().flatten().chain(members).flat_map(objects);
+    inner.chain(Some(value).filter(|value| value.is_object())).collect()
+}
+
+fn schemas(composer: Composer) -> impl Iterator<Item = Value> {
+    (0..1_500).map(move |seed| serde_json::from_str(&composer.generate(seed)).unwrap())
+}
+
+#[test]
+fn an_independent_validator_reads_every_valid_schema() {
+    schemas(Composer::valid()).for_each(|schema| drop(compiled(&schema)));
+}
+
+#[test]
+fn keywords_meet_in_the_ways_that_break_converters() {
+    type IsIt = fn(&Value, &Value) -> bool;
+    let shapes: [(&str, IsIt); 4] = [
+        ("a sibling that clashes with the target", |root, at| {
+            let target = at["$ref"].as_str().and_then(|to| root.pointer(&to[1..]));
+            let clashes = |(key, ours): (&String, &Value)| {
+                key != "$ref" && target.and_then(|it| it.get(key)).is_some_and(|it| it != ours)
+            };
+            at.as_object().unwrap().iter().any(clashes)
+        }),
+        ("allOf of two objects", |_, at| {
+            [0, 1].iter().all(|&branch| at["allOf"][branch]["properties"].is_object())
+        }),
+        ("a keyword inside a constant", |_, at| {
+            [&at["const"], &at["enum"][0]].iter().any(|it| it["type"].is_string())
+        }),
+        ("a wide object", |_, at| at["properties"].as_object().is_some_and(|it| it.len() > 32)),
+    ];
+    let all: Vec<_> = schemas(Composer::valid()).collect();
+    for (shape, is_it) in shapes {
+        let met = all.iter().any(|root| objects(root).into_iter().any(|at| is_it(root, at)));
+        assert!(met, "no schema has {shape}");
+    }
+}
+
+#[test]
+fn flaws_land_under_the_keywords_that_turn_their_sense() {
+    let all: Vec<_> = schemas(Composer::flawed()).collect();
+    for keyword in ["not", "oneOf", "contains", "if", "unevaluatedProperties"] {
+        let mut held = all.iter().flat_map(objects).filter_map(|at| at.get(keyword));
+        assert!(held.any(|it| it.to_string().contains(r#""nullable":true"#)), "{keyword}");
+    }
+}
