@@ -10,6 +10,7 @@ on:
         default: 1h
 
 permissions:
+  actions: read
   contents: read
 
 # Each night starts from the folder that the last one saved.
@@ -22,29 +23,30 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        shard: [1, 2, 3, 4]
+        # AddressSanitizer slows the fuzzers, and safe Rust gives it little to find.
+        include:
+          - { shard: 1, sanitizer: none }
+          - { shard: 2, sanitizer: none }
+          - { shard: 3, sanitizer: none }
+          - { shard: 4, sanitizer: address }
     steps:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      - uses: ./.github/actions/toolchain
       - uses: Swatinem/rust-cache@v2
         with:
           shared-key: campaign
           cache-on-failure: true
           save-if: ${{ matrix.shard == 1 }}
-      - uses: actions/cache/restore@v5
-        with:
-          path: .campaign
-          key: campaign-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: campaign-
-      - name: Drop last night's report
-        run: rm -f .campaign/report.*
-      - run: cargo xtask campaign --sanitizer address --time "$TIME" --shard "$SHARD"
+      - uses: ./.github/actions/last-night
+      - run: cargo xtask campaign --sanitizer "$SANITIZER" --time "$TIME" --shard "$SHARD"
         # The merge gives the night's verdict, for this shard too.
         continue-on-error: true
         timeout-minutes: 340
         env:
           TIME: ${{ inputs.time || '1h' }}
+          SANITIZER: ${{ matrix.sanitizer }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
       - uses: actions/upload-artifact@v6
         if: hashFiles('.campaign/report.json') != ''
@@ -66,22 +68,17 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      - uses: ./.github/actions/toolchain
       - uses: Swatinem/rust-cache@v2
         with:
           shared-key: campaign
           save-if: false
-      - uses: actions/cache/restore@v5
-        with:
-          path: .campaign
-          key: campaign-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: campaign-
-      - name: Drop last night's report
-        run: rm -f .campaign/report.*
+      - uses: ./.github/actions/last-night
       - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: target/shards
-      - run: cargo xtask campaign --sanitizer address --merge target/shards/*
+      - run: cargo xtask campaign --merge target/shards
       - name: Show the summary
         if: ${{ !cancelled() && hashFiles('.campaign/report.md') != '' }}
         run: cat .campaign/report.md >> "$GITHUB_STEP_SUMMARY"
@@ -97,6 +94,18 @@ jobs:
           path: .campaign
           include-hidden-files: true
           overwrite: true
+          retention-days: 90
+
+  known-bugs:
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/toolchain
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo xtask bugs
 
   budgets:
     runs-on: ubuntu-latest
@@ -105,6 +114,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      - uses: ./.github/actions/toolchain
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask bench
       - run: cargo bench --package toolsieve-benches --bench calls

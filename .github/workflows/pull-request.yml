@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      - uses: ./.github/actions/toolchain
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask ci
 
@@ -33,6 +34,7 @@ jobs:
         with:
           fetch-depth: 2
           persist-credentials: false
+      - uses: ./.github/actions/toolchain
       - uses: Swatinem/rust-cache@v2
       - run: sudo apt-get update && sudo apt-get install --yes valgrind
       - run: cargo xtask bench --against HEAD^1
