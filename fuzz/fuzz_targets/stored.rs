@@ -2,4 +2,4 @@
 
 #![no_main]
 
-toolsieve_fuzz::target!(toolsieve_fuzz::registry::stored);
+toolsieve_fuzz::target!(choices: toolsieve_fuzz::registry::stored);

@@ -1,10 +1,10 @@
 //! What each of intake's targets does with an input. The tests replay inputs through the same code.
 
 use arbitrary::{Arbitrary, Unstructured};
-use toolsieve_generators::{Generator, List, Sample};
+use toolsieve_generators::{Composer, Generator, List, Sample};
 use toolsieve_oracles::{Oracle, VALUES_KEY, Violation};
 
-use crate::Run;
+use crate::{Run, choice};
 
 /// Past this, the oracles that read a list again and again would make the fuzzer time out.
 const HUGE_BYTES: usize = 64 * 1024;
@@ -12,7 +12,22 @@ const HUGE_BYTES: usize = 64 * 1024;
 /// `bytes` and `json`: the input is the list.
 pub fn list(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| input.to_vec());
-    run.counts.judge(Oracle::ALL, &list)
+    judge(Oracle::ALL, &list, choice(&list), run)
+}
+
+/// Glances at a list in one setting, and examines it there if it earns that.
+pub(crate) fn judge(
+    oracles: &[Oracle],
+    list: &[u8],
+    setting: u64,
+    run: &mut Run,
+) -> Result<(), Violation> {
+    let (has_definition, is_replaying) = (run.counts.glance(setting, list)?, run.is_replaying());
+    run.examine(has_definition, |counts| {
+        // Its own setting comes first, so that a find fails again for the same cause.
+        counts.judge_in(setting, oracles, list)?;
+        if is_replaying { counts.judge(oracles, list) } else { Ok(()) }
+    })
 }
 
 /// `generated`: the input steers the generator.
@@ -21,7 +36,7 @@ pub fn generated(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| generated.insert(generate(input)).bytes().to_vec());
     // First those that need no answer, since what they find can be shrunk as JSON.
     let oracles = if list.len() > HUGE_BYTES { &[Oracle::Memory] } else { Oracle::ALL };
-    run.counts.judge(oracles, &list)?;
+    judge(oracles, &list, choice(&list), run)?;
     generated.map_or(Ok(()), |generated| run.counts.judge_planted(&generated))
 }
 
@@ -39,18 +54,29 @@ pub fn isolation(input: &[u8], run: &mut Run) -> Result<(), Violation> {
         let entries: Vec<_> = entries.into_iter().map(|(_, entry)| entry).collect();
         [b"[", &entries.join(&b',')[..], b"]"].concat()
     });
-    run.counts.judge(&[Oracle::Scanning, Oracle::Isolated, Oracle::Paged], &list)
+    judge(&[Oracle::Scanning, Oracle::Isolated, Oracle::Paged], &list, choice(&list), run)
 }
 
-/// `faithful`: one valid schema, in a tool that also carries the values to try.
+/// `faithful`: one composed schema, flawed or valid, or a sample with the values to try.
 pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    let (&source, choices) = input.split_first().unwrap_or((&0, &[]));
+    let (choices, mut is_valid) = (&mut Unstructured::new(choices), false);
     let list = run.list(|| {
-        let sample = Sample::arbitrary(&mut Unstructured::new(input)).expect("any bytes will do");
-        let (schema, values) = (sample.schema(), [sample.fitting(), sample.missing()].concat());
-        let meta = format!(r#"{{"{VALUES_KEY}":[{}]}}"#, values.join(","));
-        format!(r#"[{{"name":"a","inputSchema":{schema},"_meta":{meta}}}]"#).into_bytes()
+        is_valid = source % 8 >= 5;
+        let members = match source % 8 {
+            0..5 => Composer::flawed().arbitrary(choices),
+            5..7 => Composer::valid().arbitrary(choices),
+            _ => {
+                let sample = Sample::arbitrary(choices).expect("any bytes will do");
+                let values = [sample.fitting(), sample.missing()].concat().join(",");
+                format!(r#"{},"_meta":{{"{VALUES_KEY}":[{values}]}}"#, sample.schema())
+            }
+        };
+        format!(r#"[{{"name":"a","inputSchema":{members}}}]"#).into_bytes()
     });
-    run.counts.judge(&[Oracle::Faithful], &list)
+    // The default setting, in which most of a schema's meaning survives.
+    judge(&[Oracle::Faithful, Oracle::Clean], &list, 0, run)?;
+    if is_valid { run.counts.judge_valid(&list) } else { Ok(()) }
 }
 
 /// `patterns`: the input steers the building of a pattern.

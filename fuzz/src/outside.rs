@@ -3,12 +3,14 @@
 use toolsieve_oracles::patterns::{everyday, matching};
 use toolsieve_oracles::{Oracle, Violation, spliced};
 
-use crate::Run;
+use crate::intake::judge;
+use crate::{Run, choice};
 
 /// `text`: the input steers the splicing of odd text into a valid tool.
 pub fn text(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| spliced::list(input));
-    run.counts.judge(&[Oracle::Clean, Oracle::Inert, Oracle::Accounted, Oracle::Settled], &list)
+    let oracles = [Oracle::Clean, Oracle::Inert, Oracle::Accounted, Oracle::Settled];
+    judge(&oracles, &list, choice(&list), run)
 }
 
 /// `values`: the input steers the making of patterns, and of the strings to check against them.

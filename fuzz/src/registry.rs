@@ -1,44 +1,51 @@
 //! What the targets for calls, exports, the registry and its files do with an input.
 
-use std::sync::LazyLock;
-use std::time::UNIX_EPOCH;
-
-use toolsieve_core::intake;
-use toolsieve_core::registry::Lock;
+use toolsieve_core::export::Provider;
 use toolsieve_oracles::{Violation, calls, drift, governed, portable, stored};
 
-use crate::Run;
+use crate::{Run, choice};
 
-/// A fuzzer cannot find a definition with the right fingerprint, so it is given a file to edit.
-static LOCK: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let mut lock = Lock::new();
-    lock.pin("s", &intake(br#"[{"name":"write","inputSchema":{}}]"#));
-    lock.observe(
-        "s",
-        &intake(br#"[{"name":"write"},{"name":"read","inputSchema":{}}]"#),
-        UNIX_EPOCH,
-    );
-    lock.to_json().into_bytes()
-});
+const EDIT_BYTES: usize = 12;
+const HISTORY_BYTES: usize = 64;
 
 /// `calls`: the input is a list, whose tools are called.
 pub fn calls(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| input.to_vec());
-    run.counts.run("calls", |tally| calls::check(&list, tally))
+    if is_repeat(&list, run) {
+        return Ok(());
+    }
+    let has_tool = calls::glance(&list, &mut run.counts)?;
+    run.examine(has_tool, |counts| counts.run("calls", |tally| calls::check(&list, tally)))
+}
+
+/// Many mutations change only what intake drops, and leave the same tools as an earlier input.
+fn is_repeat(list: &[u8], run: &mut Run) -> bool {
+    let list = toolsieve_core::intake(list);
+    let kept = list.tools().iter().filter_map(|tool| Some((tool.verdict(), tool.definition()?)));
+    let essence: String =
+        kept.flat_map(|(verdict, tool)| [verdict.as_str(), tool.as_json()]).collect();
+    run.is_repeat(essence.as_bytes())
 }
 
 /// `drift`: the input is a list, whose tools are pinned, and changed in known ways.
 pub fn drift(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| input.to_vec());
-    run.counts.run("drift", |tally| drift::check(&list, tally))?;
-    run.counts.run("added-entries", |tally| drift::added_entries(&list, tally))?;
-    run.counts.run("pinned", |tally| stored::pinned(&list, tally))
+    run.counts.run("pinned", |tally| stored::pinned(&list, tally))?;
+    run.examine(true, |counts| {
+        counts.run("drift", |tally| drift::check(&list, tally))?;
+        counts.run("added-entries", |tally| drift::added_entries(&list, tally))
+    })
 }
 
 /// `export`: the input is a list, whose tools go to every provider.
 pub fn export(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let list = run.list(|| input.to_vec());
-    portable::judge(&list, &mut run.counts)
+    if is_repeat(&list, run) {
+        return Ok(());
+    }
+    let provider = Provider::ALL[choice(&list) as usize % Provider::ALL.len()];
+    let has_tool = portable::glance(&list, provider, &mut run.counts)?;
+    run.examine(has_tool, |counts| portable::judge(&list, counts))
 }
 
 /// `governed`: the input is a history.
@@ -46,19 +53,45 @@ pub fn governed(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     run.counts.run("governed", |tally| governed::check(input, tally))
 }
 
-/// `stored`: the input is the settings of a policy, a policy, a lock, and an edit of a valid lock.
+/// `stored`: the input is the settings of a policy. It is also an edit, and then the history that
+/// leaves a policy and a lock for that edit to be made in.
 pub fn stored(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     run.counts.run("settings", |tally| stored::settings(input, tally))?;
-    run.counts.run("policy-file", |tally| stored::policy(input, tally))?;
-    let edited = match input {
-        [high, low, cut, text @ ..] => {
-            let (before, rest) =
-                LOCK.split_at(usize::from(u16::from_be_bytes([*high, *low])) % LOCK.len());
-            [before, text, rest.get(usize::from(*cut)..).unwrap_or_default()].concat()
+    let (edit, history) = input.split_at(input.len().min(EDIT_BYTES));
+    let files = stored::files(&history[..history.len().min(HISTORY_BYTES)]);
+    let [policy, lock] = files.map(|file| edited(&file, edit, input));
+    run.counts.run("policy-file", |tally| stored::policy(&policy, tally))?;
+    run.counts.run("lock-file", |tally| stored::lock(&lock, tally))
+}
+
+/// `file` as a person, an editor or a merge might leave it, or now and then just `raw`.
+fn edited(file: &str, edit: &[u8], raw: &[u8]) -> Vec<u8> {
+    let &[how, here, there, ref text @ ..] = edit else { return file.into() };
+    let mut lines: Vec<Vec<u8>> = file.lines().map(Vec::from).collect();
+    let [here, there] = [here, there].map(|at| usize::from(at) * lines.len() / 256);
+    let value =
+        |line: &[u8]| line.iter().position(|byte| b"=:".contains(byte)).map_or(0, |at| at + 1);
+    match how % 12 {
+        0 => return file.into(),
+        1 => return format!("\u{feff}{}", file.replace('\n', "\r\n")).into(),
+        2 => return format!("\u{feff}{file}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        3 => lines[here].extend(b" \t"),
+        4 => drop(lines.remove(here)),
+        5 => lines.swap(here, (here + 1).min(there.max(here))),
+        6 => lines.insert(here, lines[there].clone()),
+        7 => {
+            lines[here] =
+                [&lines[here][..value(&lines[here])], &lines[there][value(&lines[there])..]]
+                    .concat()
         }
-        _ => LOCK.clone(),
-    };
-    [input, &edited]
-        .into_iter()
-        .try_for_each(|file| run.counts.run("lock-file", |tally| stored::lock(file, tally)))
+        8 => lines[here]
+            .iter_mut()
+            .filter(|it| it.is_ascii_digit())
+            .take(1)
+            .for_each(|it| *it = b'9'),
+        9 => lines[here] = [&lines[here][..value(&lines[here])], text].concat(),
+        10 => lines[here].extend(text),
+        _ => return raw.into(),
+    }
+    lines.join(&b'\n')
 }

@@ -6,7 +6,11 @@
 //! | `TOOLSIEVE_FUZZ_KNOWN=A,B` | Violations with these causes are counted as skipped. |
 //! | `TOOLSIEVE_FUZZ_DUMP=FILE` | The list that the input stands for is written there. |
 //! | `TOOLSIEVE_FUZZ_AS_LIST=1` | The input is a list, even for a target that builds its own. |
+//! | `TOOLSIEVE_FUZZ_TURNS=1` | The fuzzer works in [turns](crate::turns), and counts each one apart. |
+//! | `TOOLSIEVE_FUZZ_RESUMED=1` | The inputs that it starts from have been examined already. |
 
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
@@ -14,7 +18,15 @@ use std::{env, fs, process};
 
 use toolsieve_oracles::{Counts, Violation};
 
+use crate::edges::Edges;
+use crate::turns::Turns;
+
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+/// Of the inputs that a glance finds dull, one in so many may still be examined.
+const DULL_ODDS: u64 = 8;
+/// An oracle's cost grows faster than its input, so a list past this size counts as dull.
+const SMALL_BYTES: usize = 600;
+const MOST_REMEMBERED: usize = 1 << 20;
 
 static RUN: LazyLock<Mutex<Run>> = LazyLock::new(|| Mutex::new(Run::from_environment()));
 
@@ -28,6 +40,34 @@ pub struct Run {
     dump_file: Option<PathBuf>,
     /// The current input, if it is to be taken as a list.
     given_list: Option<Vec<u8>>,
+    list_bytes: usize,
+    /// What [`Run::is_repeat`] has been asked about.
+    met: HashSet<u64>,
+    phase: Phase,
+    edges: Edges,
+    /// When the next input that adds no coverage may be examined.
+    next_sample: Option<Instant>,
+    /// How many inputs had only a glance.
+    glanced: u64,
+    turns: Option<Turns>,
+}
+
+/// Where the inputs come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    /// They are files, each of which gets every oracle in every setting.
+    #[default]
+    Replaying,
+    /// They are files that an earlier process of this campaign has examined.
+    Resuming,
+    Fuzzing,
+}
+
+/// A number that follows from the input, to choose one setting or provider for it.
+pub fn choice(input: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(input);
+    hasher.finish()
 }
 
 impl Run {
@@ -36,9 +76,12 @@ impl Run {
         Run {
             counts: Counts::knowing(known.split(',')),
             counts_file: env::var_os("TOOLSIEVE_FUZZ_COUNTS").map(PathBuf::from),
-            saved: None,
             dump_file: env::var_os("TOOLSIEVE_FUZZ_DUMP").map(PathBuf::from),
             given_list: env::var_os("TOOLSIEVE_FUZZ_AS_LIST").map(|_| Vec::new()),
+            phase: env::var_os("TOOLSIEVE_FUZZ_RESUMED")
+                .map_or(Phase::Replaying, |_| Phase::Resuming),
+            turns: env::var_os("TOOLSIEVE_FUZZ_TURNS").map(|_| Turns::default()),
+            ..Run::default()
         }
     }
 
@@ -48,7 +91,53 @@ impl Run {
         if let Some(path) = &self.dump_file {
             fs::write(path, &list).unwrap_or_else(|e| panic!("cannot write {path:?}: {e}"));
         }
+        self.list_bytes = list.len();
         list
+    }
+
+    /// Whether the input is a saved one, which is worth every setting and not just one.
+    pub fn is_replaying(&self) -> bool {
+        self.phase == Phase::Replaying
+    }
+
+    /// Whether the fuzzer has come to the same thing before, by another input.
+    pub fn is_repeat(&mut self, essence: &[u8]) -> bool {
+        if self.met.len() > MOST_REMEMBERED {
+            self.met.clear();
+        }
+        let is_repeat = !self.met.insert(choice(essence)) && self.phase == Phase::Fuzzing;
+        self.glanced += u64::from(is_repeat);
+        is_repeat
+    }
+
+    /// Runs the costly `oracles`, after a cheap glance at the same input.
+    ///
+    /// They get every input whose glance reached a new edge. A bug need not lie on a new edge,
+    /// so they also get other inputs for half of the time, mostly small and promising ones.
+    pub fn examine(
+        &mut self,
+        is_promising: bool,
+        oracles: impl FnOnce(&mut Counts) -> Result<(), Violation>,
+    ) -> Result<(), Violation> {
+        let is_new = self.edges.are_new();
+        let started = Instant::now();
+        let is_sampled = self.next_sample.is_none_or(|next| started >= next)
+            && ((is_promising && self.list_bytes <= SMALL_BYTES)
+                || self.glanced.is_multiple_of(DULL_ODDS));
+        let is_due = match self.phase {
+            Phase::Replaying => true,
+            Phase::Resuming => false,
+            Phase::Fuzzing => is_new || is_sampled,
+        };
+        if !is_due {
+            self.glanced += 1;
+            return Ok(());
+        }
+        let outcome = oracles(&mut self.counts);
+        if !is_new {
+            self.next_sample = Some(started + 2 * started.elapsed());
+        }
+        outcome
     }
 
     fn save_counts(&mut self) {
@@ -78,12 +167,25 @@ pub fn start() {
     };
 }
 
+/// Called before each mutation, when no input is running and so no timeout is either.
+pub fn between_inputs() {
+    let run = &mut *RUN.lock().expect("a panic ends the process");
+    run.phase = Phase::Fuzzing;
+    if run.turns.as_mut().is_some_and(Turns::is_over) {
+        run.save_counts();
+        run.counts.clear();
+        let glanced = run.glanced;
+        run.turns.as_mut().into_iter().for_each(|turns| turns.wait(glanced));
+    }
+}
+
 /// Judges one input. A violation ends the process, which makes libFuzzer save the input.
 pub fn execute(input: &[u8], judge: impl FnOnce(&[u8], &mut Run) -> Result<(), Violation>) {
     let mut run = RUN.lock().expect("a panic ends the process");
     if let Some(list) = &mut run.given_list {
         input.clone_into(list);
     }
+    run.turns.iter_mut().for_each(Turns::count_run);
     let outcome = judge(input, &mut run);
     if outcome.is_err() || run.saved.is_none_or(|saved| saved.elapsed() >= SAVE_INTERVAL) {
         run.save_counts();

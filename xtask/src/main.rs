@@ -3,6 +3,7 @@
 //! Each task is one module with an `Args` and a `run`; what tasks share is in [`support`].
 
 mod bench;
+mod bugs;
 mod campaign;
 mod ci;
 mod corpus;
@@ -40,6 +41,7 @@ enum Task {
     Campaign(campaign::Args),
     Fuzz(fuzz::Args),
     Triage(triage::Args),
+    Bugs(bugs::Args),
     Coverage(coverage::Args),
     Mutants(mutants::Args),
     Peers(peers::Args),
@@ -58,6 +60,7 @@ fn main() -> ExitCode {
         Task::Campaign(args) => campaign::run(args),
         Task::Fuzz(args) => fuzz::run(args),
         Task::Triage(args) => triage::run(args),
+        Task::Bugs(args) => bugs::run(args),
         Task::Coverage(args) => coverage::run(args),
         Task::Mutants(args) => mutants::run(args),
         Task::Peers(args) => peers::run(args),

@@ -47,6 +47,10 @@ impl Arguments {
         }
     }
 
+    pub(super) fn steps(&self, arguments: &Value) -> Option<u64> {
+        self.validator.steps(arguments)
+    }
+
     fn examine(&self, arguments: &Value, fits: bool) -> Check {
         let Some(members) = arguments.as_object() else {
             let message = format!("the arguments must be an object, not {}", describe(arguments));

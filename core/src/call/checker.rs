@@ -42,6 +42,15 @@ impl Checker {
         }
     }
 
+    pub(crate) fn steps(
+        &self,
+        tool: &Tool,
+        policy: &ServerPolicy,
+        arguments: &Value,
+    ) -> Option<u64> {
+        self.input(&mut None, tool, policy).as_ref().ok()?.steps(arguments)
+    }
+
     pub(crate) fn call(&self, tool: &Tool, policy: &ServerPolicy, json: &[u8]) -> Check {
         parse::value(json).map_or_else(Check::refused, |value| self.arguments(tool, policy, &value))
     }

@@ -82,6 +82,18 @@ impl Validator {
             })
     }
 
+    /// The steps that are counted for `fits` and, if need be, `problems`. `None` past the bound.
+    pub(super) fn steps(&self, value: &Value) -> Option<u64> {
+        let count = |question| walk::afford(&self.graph, value, question).map(|spent| spent.steps);
+        let all = Bound::CheckSteps.value();
+        let details = match self.fits(value).ok()? {
+            true => 0,
+            false => count(Question::AllErrors)
+                .unwrap_or_else(|_| all + count(Question::FirstError).unwrap_or(all)),
+        };
+        Some(count(Question::Fits).ok()? + details)
+    }
+
     fn ask<T: Send>(
         &self,
         value: &Value,

@@ -129,6 +129,12 @@ impl Entry {
         self.traced("call", self.received.checker.arguments(self.tool(), self.policy(), arguments))
     }
 
+    /// The steps, of about a nanosecond each, that the [bound](crate::call::Bound) counts for
+    /// checking these arguments. `None` if they are past it, or the tool takes no call.
+    pub fn steps_to_check(&self, arguments: &Value) -> Option<u64> {
+        self.received.checker.steps(self.tool(), self.policy(), arguments)
+    }
+
     /// Some hosts send objects, arrays and booleans as JSON text. Gives refused `arguments` with
     /// such text decoded, if they then fit.
     pub fn repair_call(&self, arguments: &[u8]) -> Option<String> {

@@ -21,6 +21,10 @@ const SIZES: [usize; 2] = [6_000, 48_000];
 const FIXED_STEPS: u64 = Bound::CompileSteps.value() + 3 * Bound::CheckSteps.value();
 /// The same three times, for a value in every two bytes, and intake and parsing besides.
 const STEPS_PER_BYTE: u64 = 1_000;
+/// The counting is work too, and its steps are not quite ours.
+const SLACK: u64 = 4;
+/// For what is done once, whatever the value: starting a thread, and wording ten problems.
+const UNCOUNTED_STEPS: u64 = 500_000;
 const LONGEST_SEED: usize = 300;
 
 static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
@@ -39,12 +43,29 @@ fn check(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
         }
         let allowed = FIXED_STEPS + STEPS_PER_BYTE * call.bytes() as u64;
         ensure!(steps <= allowed, "too-much-work", "{steps} steps for {} bytes", call.bytes());
+        as_predicted(&call)?;
         let permille = 1_000.0 * steps as f64 / allowed as f64;
         reach(Hill::Cost, permille);
         reach(Hill::Rise, permille - last);
         last = permille;
     }
     tally.pass()
+}
+
+/// Compares the work of the check alone with what the bound counted for it.
+fn as_predicted(call: &Call) -> Result<(), Violation> {
+    let (Ok(entry), Ok(arguments)) = (call.entry(), serde_json::from_slice(call.arguments()))
+    else {
+        return Ok(());
+    };
+    let Some(predicted) = entry.steps_to_check(&arguments) else { return Ok(()) };
+    // A schema too large to be kept is compiled for each check, which has a bound of its own.
+    let compiling = work::steps(|| entry.check_arguments(&serde_json::json!({})));
+    let done = work::steps(|| entry.check_arguments(&arguments)).saturating_sub(compiling) as u64;
+    let allowed = SLACK * predicted + UNCOUNTED_STEPS + compiling as u64 / 4;
+    reach(Hill::Excess, 1_000.0 * done as f64 / allowed as f64);
+    ensure!(done <= allowed, "more-than-predicted", "{done} steps, where {predicted} were counted");
+    Ok(())
 }
 
 /// Mutates the schema or the value, or starts again from a known worst case.
@@ -60,8 +81,7 @@ fn mutate_call(recipe: &[u8], seed: u32) -> Option<Vec<u8>> {
     Some(parts.concat())
 }
 
-toolsieve_fuzz::target!(|input, run| run.counts.run("call-time", |tally| check(input, tally)));
-
-libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    mutate::in_place(mutate_call, buffer, size, max_size, seed)
-});
+toolsieve_fuzz::target!(
+    |input, run| run.counts.run("call-time", |tally| check(input, tally)),
+    |buffer, size, max_size, seed| { mutate::in_place(mutate_call, buffer, size, max_size, seed) }
+);

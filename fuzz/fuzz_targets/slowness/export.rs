@@ -13,8 +13,9 @@ fn steps_for(list: &[u8]) -> usize {
     work::steps(|| toolsieve_benches::export_to_all(&list))
 }
 
-toolsieve_fuzz::target!(|input, run| run.counts.run("time", |tally| cost::check(input, tally)));
-
-libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    mutate::in_place(mutate::mutate, buffer, size, max_size, seed)
-});
+toolsieve_fuzz::target!(
+    |input, run| run.counts.run("time", |tally| cost::check(input, tally)),
+    |buffer, size, max_size, seed| {
+        mutate::in_place(mutate::mutate, buffer, size, max_size, seed)
+    }
+);

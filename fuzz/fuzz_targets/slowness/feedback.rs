@@ -14,6 +14,9 @@ pub(crate) enum Hill {
     /// The rise in cost per byte from a small list to a larger one. A quadratic step shows here
     /// while its cost is still below that of many linear ones.
     Rise,
+    /// The work that was done, over the work that was predicted.
+    #[allow(dead_code, reason = "only calls have a prediction")]
+    Excess,
 }
 
 #[cfg_attr(
@@ -22,7 +25,7 @@ pub(crate) enum Hill {
     unsafe(link_section = "__libfuzzer_extra_counters")
 )]
 #[used]
-static COUNTERS: [[AtomicU8; LEVELS]; 2] = [const { [const { AtomicU8::new(0) }; LEVELS] }; 2];
+static COUNTERS: [[AtomicU8; LEVELS]; 3] = [const { [const { AtomicU8::new(0) }; LEVELS] }; 3];
 
 /// Marks every level up to `height`: libFuzzer favours inputs with many rare features.
 pub(crate) fn reach(hill: Hill, height: f64) {

@@ -5,6 +5,7 @@
 #![no_main]
 
 mod cost;
+mod families;
 mod feedback;
 mod mutate;
 mod work;
@@ -18,8 +19,12 @@ fn steps_for(list: &[u8]) -> usize {
     in_profile(Profile::Standard).max(in_profile(Profile::Strict))
 }
 
-toolsieve_fuzz::target!(|input, run| run.counts.run("time", |tally| cost::check(input, tally)));
-
-libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    mutate::in_place(mutate::mutate, buffer, size, max_size, seed)
-});
+toolsieve_fuzz::target!(
+    |input, run| {
+        families::count_if_asked();
+        run.counts.run("time", |tally| cost::check(input, tally))
+    },
+    |buffer, size, max_size, seed| {
+        mutate::in_place(mutate::mutate, buffer, size, max_size, seed)
+    }
+);

@@ -9,6 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::intake::judged::Passed;
 use crate::{Violation, panics};
 
+/// The reason to skip an input that gives an oracle nothing to look at, such as a schema that comes
+/// out as it went in.
+pub(crate) const NOTHING_TO_JUDGE: &str = "nothing to judge";
+
+/// The reason to skip what is no new input. Reports leave it out of an oracle's share.
+pub(crate) const PASSED_BEFORE: &str = "passed before";
+
 /// One oracle's counts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
@@ -88,6 +95,11 @@ impl Counts {
     /// Each oracle that ran, by name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Tally)> {
         self.oracles.iter().map(|(name, tally)| (name.as_ref(), tally))
+    }
+
+    /// Starts counting again. The known causes stay.
+    pub fn clear(&mut self) {
+        self.oracles.clear();
     }
 
     /// Adds the counts of another run.

@@ -1,10 +1,12 @@
 //! A mutator and a crossover that edit a list as JSON, so that most inputs get past the scanner.
 
+mod compose;
 mod document;
 mod vocabulary;
 
 use fastrand::Rng;
 
+use compose::{add_tool, merge_part, replace_schema, start_afresh, widen};
 use document::Document;
 use vocabulary::pick;
 
@@ -16,7 +18,9 @@ type Edit = fn(&Document<'_>, &mut Rng) -> Option<Vec<u8>>;
 const EDITS: &[Edit] = &[
     add_keyword, add_keyword, add_keyword, add_keyword, add_tool_member, add_item, add_reference,
     add_reference, replace_value, replace_value, remove, remove, copy, wrap, rename, edit_text,
-    edit_text, edit_pattern, edit_pattern, stretch,
+    edit_text, edit_pattern, edit_pattern, stretch, start_afresh, start_afresh, start_afresh,
+    start_afresh, replace_schema, replace_schema, merge_part, merge_part, add_tool, widen,
+    edit_character, edit_character, copy_nearly,
 ];
 
 /// What can stand around a value, and leave a schema a schema.
@@ -25,6 +29,9 @@ const WRAPPERS: &[(&str, &str)] = &[
     (r#"{"anyOf":[{"type":"null"},"#, "]}"),
     (r#"{"oneOf":[{"type":"null"},"#, "]}"),
     (r#"{"not":"#, "}"),
+    (r#"{"maxContains":1,"contains":"#, "}"),
+    (r#"{"unevaluatedProperties":false,"allOf":["#, "]}"),
+    (r#"{"unevaluatedItems":false,"allOf":["#, "]}"),
     (r#"{"then":false,"if":"#, "}"),
     (r#"{"items":"#, "}"),
     (r#"{"properties":{"a":"#, "}}"),
@@ -159,6 +166,37 @@ fn edit_text(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
     splice(doc, place.value.clone(), pick("text", rng), rng)
 }
 
+/// Puts any character of a kind that text is searched for into a string or a key, raw or escaped.
+fn edit_character(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
+    #[rustfmt::skip]
+    let kinds = [
+        0..0x21, 0x7e..0x81, 0x80..0xb0, 0x2000..0x2030, 0x205f..0x2070, 0xfe00..0xfe10, 0xfefe..0xff00,
+        0xe0000..0xe0080, 0xe0100..0xe01f0, 0..0x11_0000,
+    ];
+    let kind = rng.choice(kinds)?;
+    let c = char::from_u32(rng.u32(kind))?;
+    let escape = |unit: &u16| format!("\\u{unit:04x}");
+    let is_raw = c >= ' ' && rng.bool();
+    let word: String =
+        if is_raw { c.into() } else { c.encode_utf16(&mut [0; 2]).iter().map(escape).collect() };
+    let string = match rng.u8(..4) {
+        0 => doc.pick(rng, |place| place.key.is_some())?.key.clone()?,
+        1 => doc.pick_opening(rng, b'"')?.value.clone(),
+        _ => doc
+            .pick(rng, |place| matches!(doc.key(place), b"name" | b"title" | b"description"))?
+            .value
+            .clone(),
+    };
+    splice(doc, string, word.as_bytes(), rng)
+}
+
+/// Gives a member a neighbour whose key differs only at its end, before it in order or after.
+fn copy_nearly(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
+    let place = doc.pick(rng, |place| place.key.is_some())?;
+    let (end, last) = (place.value.end, rng.choice(["a", "_", "A", "é"])?.as_bytes());
+    Some(doc.replace(end..end, &[b",\"", doc.key(place), last, b"\":", doc.value(place)]))
+}
+
 fn edit_pattern(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
     let place = doc.pick(rng, |place| doc.key(place) == b"pattern")?;
     splice(doc, place.value.clone(), pick("regex", rng), rng)
@@ -167,8 +205,13 @@ fn edit_pattern(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
 /// Lengthens a string, towards the limits on text.
 fn stretch(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
     let at = doc.pick_opening(rng, b'"')?.value.start + 1;
-    let times = 1 << rng.u8(..10);
-    Some(doc.replace(at..at, &[&rng.choice(["a", "é"])?.repeat(times).into_bytes()]))
+    let times = (1 << rng.u8(..11)) + rng.usize(..3) - 1;
+    Some(
+        doc.replace(
+            at..at,
+            &[&rng.choice(["a", "a", "é", "a ", "😀"])?.repeat(times).into_bytes()],
+        ),
+    )
 }
 
 /// Puts `word` between the quotes of a string, in place of up to two bytes.

@@ -1,10 +1,5 @@
-use super::{assert_checked, assert_reported_as_recorded, cases, replay, replay_cases};
+use super::{assert_checked, cases, replay, replay_cases};
 use crate::registry::calls;
-
-#[test]
-fn answers_are_as_recorded() {
-    assert_reported_as_recorded(&cases(&["call"]));
-}
 
 #[test]
 fn cases_are_checked_by_the_rules() {

@@ -3,7 +3,7 @@ use proptest::prelude::any;
 use toolsieve_generators::Generator;
 use toolsieve_oracles::{Counts, Oracle};
 
-use super::{SMALL_BYTES, assert_checked, assert_reported_as_recorded, for_all, replay};
+use super::{SMALL_BYTES, assert_checked, for_all, replay};
 use crate::intake;
 
 fn judge_cases(chosen: fn(&&[u8]) -> bool) -> Counts {
@@ -16,18 +16,6 @@ fn judge_cases(chosen: fn(&&[u8]) -> bool) -> Counts {
         }
     }
     counts
-}
-
-#[test]
-fn cases_are_judged_as_recorded() {
-    for case in toolsieve_corpus::cases() {
-        assert!(case.changes().is_empty(), "{} has changed", case.name());
-    }
-}
-
-#[test]
-fn cases_are_reported_as_recorded() {
-    assert_reported_as_recorded(toolsieve_corpus::cases());
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod calls;
 mod export;
 mod intake;
 mod outside;
+mod records;
 mod registry;
 mod wire;
 
@@ -27,8 +28,6 @@ type Target = fn(&[u8], &mut Run) -> Result<(), Violation>;
 const INPUTS_REPLAYED: usize = 50;
 
 const SMALL_BYTES: usize = 2_000;
-
-const REPORTS: &str = include_str!("../../../corpus/reports.txt");
 
 /// Checks a property on seeded values, and returns what the oracles counted.
 #[track_caller]
@@ -92,10 +91,4 @@ fn replay_cases(cases: &[Case], target: Target) -> Counts {
         }
     }
     run.counts
-}
-
-#[track_caller]
-fn assert_reported_as_recorded(cases: &[Case]) {
-    let changes = toolsieve_corpus::reports::changes(cases, REPORTS).join("\n");
-    assert!(changes.is_empty(), "{changes}\nIf that is right, run `cargo xtask corpus bless`.");
 }

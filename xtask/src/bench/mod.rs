@@ -7,6 +7,7 @@ pub(crate) mod hunter;
 mod programs;
 mod run;
 mod table;
+mod work;
 
 use std::path::{self, Path, PathBuf};
 
@@ -148,5 +149,7 @@ fn measure(programs: &Programs, selection: &Selection, growth: Growth) -> Result
             }
         }
     }
-    Ok(Run::new(&timings, run::rows(&timings, &peaks, &budgets)))
+    let mut rows = run::rows(&timings, &peaks, &budgets);
+    work::recount(&mut rows, selection)?;
+    Ok(Run::new(&timings, rows))
 }

@@ -92,7 +92,12 @@ impl Row {
     /// Each budget that is passed, in words.
     pub(crate) fn breaches(&self) -> Vec<String> {
         let memory = ("MiB", mib(self.peak_bytes), mib(self.budget_peak_bytes));
-        let over = self.times().chain([memory]).filter(|(_, figure, budget)| figure > budget);
+        let growth = self.growth.map(|growth| ("growth", growth, self.budget_growth));
+        let over = self
+            .times()
+            .chain(growth)
+            .chain([memory])
+            .filter(|(_, figure, budget)| figure > budget);
         over.map(|(unit, figure, budget)| format!("{figure:.2} {unit} > {budget:.1}")).collect()
     }
 
@@ -103,8 +108,7 @@ impl Row {
 
     fn times(&self) -> impl Iterator<Item = (&'static str, f64, f64)> {
         let strict = self.beside.get("strict").map(|&y| ("Y strict", y, self.budget_strict_y));
-        let growth = self.growth.map(|growth| ("growth", growth, self.budget_growth));
-        [Some(("Y", self.y, self.budget_y)), strict, growth].into_iter().flatten()
+        [Some(("Y", self.y, self.budget_y)), strict].into_iter().flatten()
     }
 }
 
@@ -112,7 +116,7 @@ pub(super) fn mib(bytes: usize) -> f64 {
     bytes as f64 / f64::from(1 << 20)
 }
 
-fn rounded(figure: f64) -> f64 {
+pub(super) fn rounded(figure: f64) -> f64 {
     (figure * 1e3).round() / 1e3
 }
 

@@ -5,44 +5,48 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::HumanCount;
 
 use super::finds::{self, Sighting};
 use super::ledger::Ledger;
 use super::lists::Lists;
 use super::report::Progress;
-use crate::fuzz::{Folder, Fuzzer, Ground, Input, Judging, Log, Pruning, Stock, seeds};
-use crate::support::{duration, files};
+use crate::fuzz::{Folder, Fuzzer, Ground, Input, Judging, Pruning, Stock, Turn, Worker, seeds};
+use crate::support::files;
 
 /// The bytes on disk that one lane's working corpus is pruned to.
 const WORKING_BUDGET: u64 = 16 << 20;
+/// Past so many failures among the seeds, further starts are paid for by turns.
+const MOST_STARTS: usize = 8;
+const TIME_TO_SET_ASIDE: Duration = Duration::from_secs(60);
 
 pub(super) struct Lane<'a> {
     pub(super) name: String,
-    /// Its fraction of this machine's time.
-    pub(super) share: f64,
     pub(super) fuzzer: &'a Fuzzer,
     lists: Option<&'a Lists>,
     side: Folder,
     ground: Ground,
+    /// The processes that wait for a turn.
+    idle: Mutex<Vec<Worker>>,
+    /// Whether a process has put the seeds before every oracle.
+    is_seeded: AtomicBool,
+    is_closed: AtomicBool,
 }
 
 impl<'a> Lane<'a> {
-    pub(super) fn new(
-        folder: &Folder,
-        fuzzer: &'a Fuzzer,
-        lists: Option<&'a Lists>,
-        share: f64,
-    ) -> Self {
+    pub(super) fn new(folder: &Folder, fuzzer: &'a Fuzzer, lists: Option<&'a Lists>) -> Self {
         let target = &fuzzer.target.name;
         let name = if lists.is_some() { format!("{target}+lists") } else { target.clone() };
         let side = folder.side(lists.is_some());
         let seeds = folder.scratch().join("seeds").join(&name);
         let ground = Ground { inputs: side.inputs(target), seeds, inbox: side.inbox(target) };
-        Self { name, share, fuzzer, lists, side, ground }
+        let (idle, is_seeded, is_closed) = Default::default();
+        Self { name, fuzzer, lists, side, ground, idle, is_seeded, is_closed }
     }
 
     /// Lays out the seeds, and gives the inputs that failed last time another chance.
@@ -70,22 +74,63 @@ impl<'a> Lane<'a> {
         Ok(Progress::new(&self.name, &self.fuzzer.target.about, stock))
     }
 
-    /// Fuzzes until the time is up or an input fails, and says whether another turn makes sense.
-    pub(super) fn take_turn(&self, ledger: &Ledger, time: Duration) -> Result<bool> {
-        let (started, known) = (Instant::now(), ledger.known());
-        let (mut seen, mut runs) = (started, 0);
-        let watch = |log: &Log| {
-            let spent = std::mem::replace(&mut seen, Instant::now()).elapsed();
-            let ran = log.runs.saturating_sub(std::mem::replace(&mut runs, log.runs));
-            ledger.books().report.target(&self.name).advance(spent, ran, log);
-        };
-        let (log, counts) = self.fuzzer.fuzz(&self.ground, &known, time, watch)?;
-        ledger.books().report.oracles.merge(&counts);
+    /// Gets a process through the seeds, setting aside those that end it.
+    pub(super) fn start(&self, ledger: &Ledger) -> Result<()> {
+        // After an error, which is reported once, the target gets no turns.
+        self.is_closed.store(true, Relaxed);
+        for _ in 0..MOST_STARTS {
+            let (known, resumes) = (ledger.known(), self.is_seeded.load(Relaxed));
+            let worker = Worker::start(self.fuzzer, &self.ground, &known, resumes)?;
+            let has_failed = worker.has_failed();
+            if !self.settle(ledger, worker, Turn::default(), &known)? {
+                return Ok(());
+            }
+            if !has_failed {
+                self.is_seeded.store(true, Relaxed);
+                break;
+            }
+        }
+        self.is_closed.store(false, Relaxed);
+        Ok(())
+    }
 
-        let (Some(failure), Some(path)) = (log.failure, log.artifact) else {
-            let (time, runs) = (duration::show(started.elapsed()), HumanCount(log.runs));
-            let (name, edges) = (&self.name, HumanCount(log.edges));
-            ledger.say("Fuzzed", format_args!("{name} for {time}: {runs} runs, {edges} edges"));
+    /// Fuzzes for `cpu` or until an input fails. `None` if no further turn makes sense.
+    pub(super) fn take_turn(&self, ledger: &Ledger, cpu: Duration) -> Result<Option<Turn>> {
+        if self.is_closed.load(Relaxed) {
+            return Ok(None);
+        }
+        let (known, idle) = (ledger.known(), self.idle().pop());
+        let start =
+            || Worker::start(self.fuzzer, &self.ground, &known, self.is_seeded.load(Relaxed));
+        let mut worker = idle.map_or_else(start, Ok)?;
+        let turn = if worker.has_failed() { Turn::default() } else { worker.take_turn(cpu)? };
+        Ok(self.settle(ledger, worker, turn, &known)?.then_some(turn))
+    }
+
+    pub(super) fn stop(&self) {
+        self.idle().clear();
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Records what a worker has done, and says whether the target can go on.
+    fn settle(
+        &self,
+        ledger: &Ledger,
+        worker: Worker,
+        turn: Turn,
+        known: &[String],
+    ) -> Result<bool> {
+        let counts = worker.take_counts()?;
+        let mut books = ledger.books();
+        books.report.oracles.merge(&counts);
+        books.report.target(&self.name).advance(turn, &worker.log);
+        drop(books);
+        let log = &worker.log;
+        let (Some(failure), Some(path)) = (log.failure.clone(), log.artifact.clone()) else {
+            self.idle().push(worker);
             return Ok(true);
         };
         let was_known = known.contains(&failure.cause);
@@ -96,7 +141,7 @@ impl<'a> Lane<'a> {
             finds::record(ledger, Sighting { fuzzer: self.fuzzer, path: &path, failure, private })?;
             files::remove(&path)?;
         }
-        if !was_known || log.seed_edges.is_some() || self.set_failing_seeds_aside(ledger, time)? {
+        if !was_known || log.seed_edges.is_some() || self.set_failing_seeds_aside(ledger)? {
             return Ok(true);
         }
         let note = format!("{} cannot run until {cause} is fixed", self.name);
@@ -105,8 +150,8 @@ impl<'a> Lane<'a> {
     }
 
     /// A seed that ends the process would end every turn before it began. Says if there was one.
-    fn set_failing_seeds_aside(&self, ledger: &Ledger, time: Duration) -> Result<bool> {
-        let (deadline, known) = (Instant::now() + time, ledger.known());
+    fn set_failing_seeds_aside(&self, ledger: &Ledger) -> Result<bool> {
+        let (deadline, known) = (Instant::now() + TIME_TO_SET_ASIDE, ledger.known());
         let paths = [files::list(&self.ground.inputs)?, files::list(&self.ground.seeds)?].concat();
         let mut any = false;
         let set_aside = |path: &Path, failure| {

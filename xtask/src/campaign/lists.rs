@@ -14,7 +14,7 @@ use super::ledger::Ledger;
 use crate::fuzz::{Folder, Fuzzer, Judging, Target, is_list};
 use crate::support::files;
 
-/// Seeds are run again at every turn, so each night takes a sample.
+/// Every seed is put before all the oracles, so each night takes a sample.
 const MOST_SEEDS: usize = 400;
 
 pub(super) struct Lists {

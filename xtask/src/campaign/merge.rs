@@ -1,7 +1,7 @@
 //! `--merge`: the shards of one night, as one campaign.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -9,9 +9,9 @@ use super::lane::Lane;
 use super::ledger::Ledger;
 use super::report::Report;
 use super::state::{Find, State, Status};
-use super::{Args, jobs, latency};
+use super::{Args, latency};
 use crate::fuzz::{Folder, Fuzzer};
-use crate::support::{files, step};
+use crate::support::{files, jobs, step};
 
 pub(super) struct ShardFolder {
     folder: Folder,
@@ -22,7 +22,7 @@ pub(super) struct ShardFolder {
 impl ShardFolder {
     pub(super) fn open_all(dirs: &[PathBuf], into: &Folder) -> Result<Vec<Self>> {
         let mut shards: Vec<Self> = Vec::new();
-        for dir in dirs {
+        for dir in &dirs.iter().flat_map(|dir| shards_in(dir)).collect::<Vec<_>>() {
             let folder = Folder::at(dir)?;
             let report = Report::read(&folder)?;
             ensure!(!folder.is(into), "{} is the folder to merge into", dir.display());
@@ -32,6 +32,15 @@ impl ShardFolder {
         }
         Ok(shards)
     }
+}
+
+/// The campaigns' folders inside `dir`, or else `dir` itself. A download of several shards has a
+/// folder for each, and a download of one has not.
+fn shards_in(dir: &Path) -> Vec<PathBuf> {
+    let entries = dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut inside: Vec<_> = entries.filter(|path| Report::is_in(path)).collect();
+    inside.sort();
+    if inside.is_empty() || Report::is_in(dir) { vec![dir.to_owned()] } else { inside }
 }
 
 pub(super) fn merge(
@@ -63,7 +72,7 @@ pub(super) fn merge(
     }
 
     let ledger = Ledger::new(folder.clone(), state, report);
-    let lanes: Vec<_> = fuzzers.iter().map(|fuzzer| Lane::new(folder, fuzzer, None, 0.0)).collect();
+    let lanes: Vec<_> = fuzzers.iter().map(|fuzzer| Lane::new(folder, fuzzer, None)).collect();
     jobs::for_each(args.jobs(), &lanes, |lane| {
         ledger.attempt(&lane.name, lane.prepare(!args.unseeded));
     });

@@ -2,16 +2,16 @@
 
 mod cases;
 mod finds;
-mod jobs;
 mod lane;
 mod latency;
 mod ledger;
 mod lists;
 mod merge;
 mod night;
-mod plan;
 mod report;
+mod shard;
 mod state;
+mod turns;
 
 use std::io::{self, Write};
 use std::num::NonZeroU16;
@@ -24,10 +24,10 @@ use self::lane::Lane;
 use self::ledger::Ledger;
 use self::lists::Lists;
 use self::merge::ShardFolder;
-use self::plan::Shard;
+use self::shard::Shard;
 use self::state::{State, Status};
 use crate::fuzz::{BuildOptions, Folder, FolderOption, Target};
-use crate::support::{Outcome, duration, files};
+use crate::support::{Outcome, duration, files, jobs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,13 +43,13 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// How long to fuzz. Building, shrinking, pruning and the bench come on top
+    /// How long to fuzz. Building, running the seeds, shrinking, pruning and the bench come on top
     #[arg(long, default_value = "2m", value_parser = duration::parse)]
     time: Duration,
     /// How many fuzzers run at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroU16>,
-    /// Do the share of machine I of N
+    /// Be machine I of N. Each fuzzes every target; the first also replays and benches
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Also judge, mutate and bench the lists (*.json) here. Nothing of them can be committed
@@ -64,7 +64,7 @@ pub(crate) struct Args {
     /// Leave out the corpus replay, the proposals and the bench
     #[arg(long)]
     fuzz_only: bool,
-    /// Fuzz nothing: merge these shards' folders into ours, and report on them as one
+    /// Fuzz nothing: merge these shards' folders, or the ones inside them, and report on them as one
     #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = ["time", "shard", "lists"])]
     merge: Vec<PathBuf>,
     #[command(flatten)]
@@ -75,8 +75,7 @@ pub(crate) struct Args {
 
 impl Args {
     fn jobs(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.jobs.map_or_else(cores, |jobs| jobs.get().into())
+        jobs::count(self.jobs)
     }
 }
 

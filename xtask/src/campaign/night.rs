@@ -7,13 +7,13 @@ use anyhow::{Context, Result};
 use super::lane::Lane;
 use super::ledger::Ledger;
 use super::lists::Lists;
-use super::plan::Shard;
 use super::report::Report;
+use super::shard::Shard;
 use super::state::{Find, State, Status};
-use super::{Args, cases, finds, jobs, latency};
+use super::{Args, cases, finds, latency, turns};
 use crate::bench::hunter;
 use crate::fuzz::{Folder, Fuzzer, Input, ends_the_process};
-use crate::support::{duration, files};
+use crate::support::{duration, files, jobs};
 
 pub(super) fn run(
     args: &Args,
@@ -34,7 +34,7 @@ pub(super) fn run(
     ledger.attempt("checking earlier finds", look_back(&ledger, fuzzers));
     let lists = (!lists.is_empty()).then(|| judge_lists(&ledger, lists, fuzzers)).transpose()?;
 
-    let lanes = lanes(shard, folder, fuzzers, lists.as_ref());
+    let lanes = lanes(folder, fuzzers, lists.as_ref());
     fuzz(args, &ledger, &lanes)?;
     jobs::for_each(args.jobs(), &with_fuzzers(&ledger, fuzzers), |(fuzzer, find)| {
         if find.status != Status::Fixed {
@@ -62,10 +62,14 @@ fn fuzz(args: &Args, ledger: &Ledger, lanes: &[Lane]) -> Result<()> {
         ledger.books().report.targets.push(lane.progress()?);
     }
     ledger.save()?;
+    ledger.say("Starting", format_args!("{} fuzzers on their seeds", lanes.len()));
+    jobs::for_each(args.jobs(), lanes, |lane| {
+        ledger.attempt(&lane.name, lane.start(ledger));
+    });
     let page = files::as_argument(&ledger.folder.join("report.html"));
     let (time, jobs) = (duration::show(args.time), args.jobs());
     ledger.say("Fuzzing", format_args!("for {time}, {jobs} at once; follow it in {page}"));
-    jobs::fuzz(ledger, lanes, jobs, args.time);
+    turns::fuzz(ledger, lanes, jobs, args.time);
     ledger.save()
 }
 
@@ -109,21 +113,13 @@ fn judge_lists(ledger: &Ledger, paths: &[PathBuf], fuzzers: &[Fuzzer]) -> Result
     Ok(lists)
 }
 
-fn lanes<'a>(
-    shard: Shard,
-    folder: &Folder,
-    fuzzers: &'a [Fuzzer],
-    lists: Option<&'a Lists>,
-) -> Vec<Lane<'a>> {
-    let weights: Vec<_> = fuzzers.iter().map(|fuzzer| fuzzer.target.weight).collect();
+fn lanes<'a>(folder: &Folder, fuzzers: &'a [Fuzzer], lists: Option<&'a Lists>) -> Vec<Lane<'a>> {
     let mut lanes = Vec::new();
-    for (fuzzer, share) in fuzzers.iter().zip(shard.shares(&weights)) {
+    for fuzzer in fuzzers {
+        lanes.push(Lane::new(folder, fuzzer, None));
         if lists.is_some() && fuzzer.target.input == Input::List {
-            lanes.extend([None, lists].map(|lists| Lane::new(folder, fuzzer, lists, share / 2.0)));
-        } else {
-            lanes.push(Lane::new(folder, fuzzer, None, share));
+            lanes.push(Lane::new(folder, fuzzer, lists));
         }
     }
-    lanes.retain(|lane| lane.share > 0.0);
     lanes
 }

@@ -69,9 +69,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
 fn build(targets: &[Target], home: &Path) -> Result<Vec<PathBuf>> {
     step("Building", "the fuzz targets, with line counters");
     let wrapper = home.join("rustc-wrapper");
-    files::write(&wrapper, WRAPPER)?;
-    #[cfg(unix)]
-    std::fs::set_permissions(&wrapper, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    process::write_script(&wrapper, WRAPPER)?;
     let mut cargo = process::cargo();
     cargo.args(["build", "--package", "toolsieve-fuzz", "--target-dir"]).arg(target_dir());
     cargo.args(targets.iter().map(|target| format!("--bin={}", target.name)));

@@ -1,12 +1,13 @@
 //! From targets to binaries.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Fuzzer, Target};
-use crate::support::{files, process, step, target_dir, tools};
+use crate::support::{files, process, root, step, target_dir};
 
 /// How the fuzzers are got.
 #[derive(clap::Args, Clone, Default)]
@@ -24,22 +25,44 @@ pub(crate) struct BuildOptions {
 enum Sanitizer {
     /// Coverage and debug assertions only
     None,
-    /// AddressSanitizer, on a stable toolchain too
+    /// AddressSanitizer, on a stable toolchain too, for all targets but the hunters
     Address,
 }
 
 impl BuildOptions {
     pub(crate) fn build(&self, targets: Vec<Target>) -> Result<Vec<Fuzzer>> {
-        let dir = match &self.prebuilt {
-            Some(dir) => std::path::absolute(dir)?,
-            None => self.compile(&targets)?,
-        };
+        self.build_in(&root(), &target_dir().join("fuzzers"), targets)
+    }
+
+    /// Builds the fuzzers of `workspace`, under `home`.
+    pub(crate) fn build_in(
+        &self,
+        workspace: &Path,
+        home: &Path,
+        targets: Vec<Target>,
+    ) -> Result<Vec<Fuzzer>> {
+        // A sanitizer takes over the copies and allocations that a hunter counts.
+        let chosen = self.sanitizer()?;
+        let sanitizer_of = |target: &Target| if target.counts_work { "none" } else { chosen };
+        let mut dirs = BTreeMap::new();
+        for sanitizer in targets.iter().map(sanitizer_of).collect::<BTreeSet<_>>() {
+            let these = targets.iter().filter(|target| sanitizer_of(target) == sanitizer);
+            let dir = match &self.prebuilt {
+                Some(dir) => std::path::absolute(dir)?,
+                None => compile(workspace, &home.join(sanitizer), sanitizer, these)?,
+            };
+            dirs.insert(sanitizer, dir);
+        }
         let fuzzer = |target: Target| {
-            let binary = dir.join(&target.name);
+            let binary = dirs[sanitizer_of(&target)].join(&target.name);
             ensure!(binary.is_file(), "there is no fuzzer at {}", binary.display());
-            Ok(Fuzzer { target, binary, scratch: env::temp_dir() })
+            Ok(Fuzzer { target, binary, scratch: env::temp_dir(), variable: None })
         };
         targets.into_iter().map(fuzzer).collect()
+    }
+
+    pub(crate) fn is_prebuilt(&self) -> bool {
+        self.prebuilt.is_some()
     }
 
     /// The sanitizer in force, in a word.
@@ -51,24 +74,25 @@ impl BuildOptions {
             _ => "none",
         })
     }
+}
 
-    fn compile(&self, targets: &[Target]) -> Result<PathBuf> {
-        let (sanitizer, host) = (self.sanitizer()?, rustc("host")?);
-        let mut command = tools::CARGO_FUZZ.command()?;
-        // Left alone, cargo-fuzz gives each crate one codegen unit, and so one core.
-        command.args(["build", "--codegen-units", "16", "--sanitizer", sanitizer]);
-        command.args(["--target", &host, "--target-dir"]).arg(target_dir());
-        if sanitizer == "address" {
-            command.env("RUSTC_BOOTSTRAP", "1");
-        }
-        if let [only] = targets {
-            command.arg(&only.name);
-        }
-        step("Building", format_args!("the fuzzers (sanitizer: {sanitizer})"));
-        process::run(&mut command)
-            .context("cannot build the fuzzers (they need a C++ compiler)")?;
-        Ok(target_dir().join(host).join("release"))
-    }
+fn compile<'t>(
+    workspace: &Path,
+    dir: &Path,
+    sanitizer: &str,
+    targets: impl Iterator<Item = &'t Target>,
+) -> Result<PathBuf> {
+    let (host, mut cargo) = (rustc("host")?, process::cargo());
+    cargo.current_dir(workspace).args(["build", "--release", "--package", "toolsieve-fuzz"]);
+    // With a target named, build scripts and macros are compiled without the flags.
+    cargo.args(["--target", &host, "--target-dir"]).arg(dir);
+    cargo.args(targets.map(|target| format!("--bin={}", target.name)));
+    let flags = if sanitizer == "address" { "-Zsanitizer=address" } else { "" };
+    cargo.envs((sanitizer == "address").then_some(("RUSTC_BOOTSTRAP", "1")));
+    super::target::instrument()?.apply(&mut cargo, dir, flags)?;
+    step("Building", format_args!("the fuzzers (sanitizer: {sanitizer})"));
+    process::run(&mut cargo).context("cannot build the fuzzers (they need a C++ compiler)")?;
+    Ok(dir.join(host).join("release"))
 }
 
 impl Fuzzer {

@@ -1,15 +1,14 @@
 //! Driving one libFuzzer binary.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 use toolsieve_oracles::Counts;
 
@@ -19,16 +18,15 @@ use crate::support::{files, process};
 /// An input that takes longer than this is a find.
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MEMORY_LIMIT_MB: u32 = 2048;
-const POLL: Duration = Duration::from_millis(50);
-/// How far a fuzzer may overrun its time, which it does while it still has seeds to run.
-const GRACE: Duration = Duration::from_secs(600);
 const FILES_PER_PROCESS: usize = 200;
 
 /// A target and its binary.
+#[derive(Clone)]
 pub(crate) struct Fuzzer {
     pub(crate) target: Target,
     pub(super) binary: PathBuf,
     pub(super) scratch: PathBuf,
+    pub(super) variable: Option<(&'static str, String)>,
 }
 
 /// The folders that one fuzzing process works in.
@@ -66,49 +64,16 @@ impl Fuzzer {
         let mut command = self.command(Judging { known, ..Judging::default() }, &ground.inbox);
         command.arg(format!("-max_len={}", self.target.max_len)).arg("-print_final_stats=1");
         command.args(self.target.dictionary().map(|path| flag("-dict=", &path)));
+        // Working out which inputs have rare features takes much of a fast fuzzer's time. A hunter
+        // is slow, and needs it: its rare features are the highest costs.
+        command.arg(format!("-entropic={}", u8::from(self.target.counts_work)));
         command.args([&ground.inputs, &ground.seeds]);
         Ok(command)
     }
 
-    /// Fuzzes for `time` or until the first failure, and lets `watch` follow the log. However
-    /// long the seeds take to run, half of `time` is left for new inputs.
-    pub(crate) fn fuzz(
-        &self,
-        ground: &Ground,
-        known: &[String],
-        time: Duration,
-        mut watch: impl FnMut(&Log),
-    ) -> Result<(Log, Counts)> {
-        let temp = self.temp_dir()?;
-        let [stop, counts, output] = ["stop", "counts", "log"].map(|name| temp.path().join(name));
-        let mut command = self.fuzz_command(ground, known)?;
-        command.arg(flag("-stop_file=", &stop)).env("TOOLSIEVE_FUZZ_COUNTS", &counts);
-        command.stdout(Stdio::null()).stderr(File::create(&output)?);
-
-        let (started, mut deadline) = (Instant::now(), Instant::now() + time);
-        let mut running = process::spawn(&mut command)?;
-        let mut output = BufReader::new(File::open(&output)?);
-        let (mut log, mut line) = (Log::default(), Vec::new());
-        let status = loop {
-            let status = running.child.try_wait()?;
-            while output.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-                log.read_line(&std::mem::take(&mut line));
-            }
-            watch(&log);
-            if let Some(status) = status {
-                break status;
-            }
-            if log.seed_edges.is_none() {
-                deadline = deadline.max(Instant::now() + time / 2);
-            } else if Instant::now() >= deadline && !stop.exists() {
-                files::write(&stop, "stop")?;
-            }
-            ensure!(started.elapsed() < time + GRACE, "it does not stop: {}", log.last_words());
-            thread::sleep(POLL);
-        };
-        let has_find = log.failure.is_some() && log.artifact.is_some();
-        ensure!(status.success() || has_find, "it ended ({status}): {}", log.last_words());
-        Ok((log, read_counts(&counts)?))
+    /// The same fuzzer, run with a variable set.
+    pub(crate) fn with(&self, name: &'static str, value: &str) -> Fuzzer {
+        Fuzzer { variable: Some((name, value.to_owned())), ..self.clone() }
     }
 
     /// How a file is judged: one named `*.json` is a list, whatever the target.
@@ -170,6 +135,9 @@ impl Fuzzer {
         command.arg("-report_slow_units=3600").arg(flag("-artifact_prefix=", &inbox.join("")));
         command.env("TOOLSIEVE_FUZZ_KNOWN", judging.known.join(",")).env("RUST_BACKTRACE", "0");
         command.env_remove("TOOLSIEVE_FUZZ_DUMP").env_remove("TOOLSIEVE_FUZZ_AS_LIST");
+        let uses_counts = self.target.hit_counts || self.target.counts_work;
+        command.arg(format!("-use_counters={}", u8::from(uses_counts)));
+        command.envs(self.variable.clone());
         if judging.as_list {
             command.env("TOOLSIEVE_FUZZ_AS_LIST", "1");
         }
@@ -212,7 +180,7 @@ fn crashed(status: ExitStatus) -> bool {
     status.code().is_none()
 }
 
-fn read_counts(path: &Path) -> Result<Counts> {
+pub(super) fn read_counts(path: &Path) -> Result<Counts> {
     if !path.exists() {
         return Ok(Counts::default());
     }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use toolsieve_core::inert;
 
@@ -47,6 +48,10 @@ pub(crate) fn ends_the_process(cause: &str) -> bool {
 pub(crate) struct Log {
     pub(crate) runs: u64,
     pub(crate) edges: u64,
+    /// How often it has waited for a turn, and its figures when it last did.
+    pub(super) turns: u64,
+    pub(super) glanced: u64,
+    pub(super) cpu: Duration,
     /// The edges that the seeds reach; `None` until they have all been run.
     pub(crate) seed_edges: Option<u64>,
     pub(crate) failure: Option<Failure>,
@@ -63,6 +68,11 @@ impl Log {
         let line = line.trim_end();
         if let Some(status) = line.strip_prefix('#') {
             self.read_status(status);
+        } else if let Some(figures) = line.strip_prefix("toolsieve-turn: ") {
+            let mut figures = figures.split(' ').map(|figure| figure.parse().unwrap_or(0));
+            let [runs, glanced, millis] = [(); 3].map(|()| figures.next().unwrap_or(0));
+            (self.runs, self.glanced, self.cpu) = (runs, glanced, Duration::from_millis(millis));
+            self.turns += 1;
         } else if let Some(runs) = line.strip_prefix("stat::number_of_executed_units:") {
             self.runs = runs.trim().parse().unwrap_or(self.runs);
         } else if line.starts_with("artifact_prefix=") {

@@ -4,10 +4,13 @@ mod build;
 mod engine;
 mod export;
 mod folder;
+mod instrument;
 mod log;
 mod prune;
+mod schedule;
 pub(crate) mod seeds;
 mod target;
+mod worker;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -19,7 +22,9 @@ pub(crate) use self::engine::{Fuzzer, Ground, Judging, is_list};
 pub(crate) use self::folder::{Folder, FolderOption, is_private};
 pub(crate) use self::log::{Failure, Log, TIMEOUT, ends_the_process};
 pub(crate) use self::prune::{Pruning, Stock};
+pub(crate) use self::schedule::Schedule;
 pub(crate) use self::target::{Input, Target};
+pub(crate) use self::worker::{Turn, Worker};
 use crate::support::{Outcome, duration, files, process};
 use crate::triage;
 
@@ -55,7 +60,10 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     let targets = Target::select(args.target.as_slice())?;
     if let Some(out) = &args.export {
-        export::export(args.build.build(targets)?, out)?;
+        // Under a sanitizer, a hunter would count no copies and find nothing.
+        let is_plain = args.build.sanitizer()? == "none";
+        let fit = targets.into_iter().filter(|target| is_plain || !target.counts_work);
+        export::export(args.build.build(fit.collect())?, out)?;
     } else if args.target.is_some() {
         let folder = args.folder.create()?;
         return fuzz(&args.build.build(targets)?[0], &folder, &args);

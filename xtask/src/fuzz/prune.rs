@@ -11,7 +11,7 @@ use super::engine::flag;
 use super::{Fuzzer, Judging};
 use crate::support::files;
 
-/// libFuzzer gives each edge eight features, one for each range of hit counts.
+/// With hit counts, libFuzzer gives each edge eight features. Without, these are eight neighbours.
 const FEATURES_PER_EDGE: usize = 8;
 
 /// What is in a folder of inputs.

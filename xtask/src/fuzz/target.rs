@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::instrument::Instrument;
 use crate::support::{files, root};
 
 /// All committed fuzzer inputs together stay under this many bytes, on disk too.
@@ -21,7 +22,14 @@ pub(crate) struct Target {
     pub(crate) input: Input,
     dictionary: Option<PathBuf>,
     pub(crate) max_len: usize,
-    /// The target's share of the time and of the committed bytes.
+    /// Whether it is a hunter, which counts work to climb toward the slowest inputs.
+    #[serde(default)]
+    pub(crate) counts_work: bool,
+    /// Whether an input is also kept for running a known edge a new number of times. That pays
+    /// where runs are quick. Elsewhere it fills the corpus with inputs that are all much alike.
+    #[serde(default)]
+    pub(crate) hit_counts: bool,
+    /// The target's share of the committed bytes.
     #[serde(default = "one")]
     pub(crate) weight: u32,
     #[serde(skip)]
@@ -72,12 +80,21 @@ impl Target {
     }
 }
 
+pub(super) fn instrument() -> Result<Instrument> {
+    let path = root().join("fuzz/Cargo.toml");
+    let manifest: toml::Value = toml::from_slice(&files::read(&path)?)?;
+    let table = metadata(&manifest, "instrument").and_then(|table| Ok(table.clone().try_into()?));
+    table.with_context(|| format!("in {}", path.display()))
+}
+
+fn metadata<'m>(manifest: &'m toml::Value, name: &str) -> Result<&'m toml::Value> {
+    let table = ["package", "metadata", name].iter().try_fold(manifest, |at, key| at.get(key));
+    table.with_context(|| format!("there is no [package.metadata.{name}]"))
+}
+
 fn declared(manifest: &str) -> Result<Vec<Target>> {
     let manifest: toml::Value = toml::from_str(manifest)?;
-    let table =
-        ["package", "metadata", "targets"].iter().try_fold(&manifest, |at, key| at.get(key));
-    let table = table.context("there is no [package.metadata.targets]")?;
-    let table: BTreeMap<String, Target> = table.clone().try_into()?;
+    let table: BTreeMap<String, Target> = metadata(&manifest, "targets")?.clone().try_into()?;
 
     let bins = manifest.get("bin").and_then(toml::Value::as_array).into_iter().flatten();
     for name in bins.filter_map(|bin| bin.get("name")?.as_str()) {
@@ -85,7 +102,7 @@ fn declared(manifest: &str) -> Result<Vec<Target>> {
     }
     let total: u64 = table.values().map(|target| u64::from(target.weight)).sum();
     let complete = |(name, target): (String, Target)| {
-        ensure!(target.weight > 0, "{name} has a weight of 0, so it would never run");
+        ensure!(target.weight > 0, "{name} has a weight of 0, so it could keep no input");
         let committed_budget = COMMITTED_BUDGET * u64::from(target.weight) / total;
         Ok(Target { name, committed_budget, ..target })
     };

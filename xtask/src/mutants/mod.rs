@@ -13,7 +13,8 @@ use crate::support::{Outcome, step};
 
 /// Change core in small ways, and count the changes that corpus replay and the oracles notice
 ///
-/// Those that they miss are then put to core's own tests, which are counted apart. Exits 1 if
+/// Kills by an oracle are counted apart from kills by a recorded report, which shows only that
+/// something has changed. Mutants that both miss are then put to core's own tests, which are counted apart. Exits 1 if
 /// the corpus and the oracles notice too few. Works on a copy under `target/mutants`.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cargo xtask mutants --part export --sample 20 --seed 7")]

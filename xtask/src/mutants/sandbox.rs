@@ -3,9 +3,9 @@
 //! cargo-mutants only lists the changes. Its own runner cannot be held to a sample: in 27.1, every
 //! mutant that deletes a field passes its filters.
 
-use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
@@ -15,7 +15,7 @@ use super::mutant::Mutant;
 use super::score::Fate;
 use crate::part::Part;
 use crate::support::tools::CargoTool;
-use crate::support::{files, process, root, step, target_dir};
+use crate::support::{files, process, step, target_dir, tree};
 
 const CARGO_MUTANTS: CargoTool = CargoTool { subcommand: "mutants", version: "27.1.0" };
 
@@ -31,8 +31,10 @@ const BASELINE_SECONDS: u64 = 1_200;
 /// What a mutant is put to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Tests {
-    /// The corpus and the oracles of one part.
-    Replay(Part),
+    /// The oracles of one part, on the corpus and on seeded inputs.
+    Oracles(Part),
+    /// The outcomes and reports on record for one part. They show a change, not that it is wrong.
+    Records(Part),
     /// Core's own tests.
     Own,
 }
@@ -46,7 +48,7 @@ pub(super) struct Sandbox {
 impl Sandbox {
     pub(super) fn fresh() -> Result<Sandbox> {
         let home = target_dir().join("mutants");
-        copy_workspace(&home.join("tree"))?;
+        tree::copy_workspace(&home.join("tree"), &BTreeMap::new())?;
         Ok(Sandbox { home, allowed: BTreeMap::new() })
     }
 
@@ -58,19 +60,25 @@ impl Sandbox {
     }
 
     pub(super) fn try_out(&mut self, mutant: &Mutant) -> Result<Fate> {
-        let replay = Tests::Replay(mutant.part());
-        let seconds = [self.baseline(replay)?, self.baseline(Tests::Own)?];
+        let rounds = [
+            (Tests::Oracles(mutant.part()), Fate::Caught),
+            (Tests::Records(mutant.part()), Fate::CaughtByRecords),
+            (Tests::Own, Fate::CaughtByOwnTests),
+        ];
+        let seconds: Vec<_> = rounds.iter().map(|it| self.baseline(it.0)).collect::<Result<_>>()?;
         // If this is cut short, the next run's copy puts the file right.
         let path = self.home.join("tree").join(&mutant.file);
         let source = String::from_utf8(files::read(&path)?)?;
         files::write(&path, mutant.apply(&source)?)?;
-        let fate = match self.put_to(replay, seconds[0])? {
-            Fate::Survived => match self.put_to(Tests::Own, seconds[1])? {
-                Fate::Caught | Fate::TimedOut => Fate::CaughtByOwnTests,
-                _ => Fate::Survived,
-            },
-            fate => fate,
-        };
+        let mut fate = Fate::Survived;
+        for ((tests, kill), seconds) in rounds.into_iter().zip(seconds) {
+            fate = match self.put_to(tests, seconds)? {
+                Fate::Survived => continue,
+                Fate::Caught | Fate::TimedOut if kill != Fate::Caught => kill,
+                fate => fate,
+            };
+            break;
+        }
         files::write(&path, source)?;
         Ok(fate)
     }
@@ -110,7 +118,8 @@ impl Sandbox {
         // The fuzz crate is always named, so that the dependencies keep their features.
         self.enter(&mut cargo).args(["test", "--package=toolsieve-fuzz", RUNNER, OPTIMISED]);
         match tests {
-            Tests::Replay(part) => cargo.args(["--lib", &format!("replay::{part}::")]),
+            Tests::Oracles(part) => cargo.args(["--lib", &format!("replay::{part}::")]),
+            Tests::Records(part) => cargo.args(["--lib", &format!("replay::records::{part}_")]),
             Tests::Own => cargo.args(["--package=toolsieve-core", "--test=it"]),
         };
         cargo
@@ -127,27 +136,4 @@ impl Sandbox {
     fn log(&self) -> PathBuf {
         self.home.join("latest.log")
     }
-}
-
-/// Brings the copy up to date. Files that are the same keep their times, so builds stay warm.
-fn copy_workspace(tree: &Path) -> Result<()> {
-    let mut git = process::command("git");
-    let listed =
-        process::read(git.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))?;
-    let names: HashSet<&str> =
-        listed.split('\0').filter(|name| root().join(name).is_file()).collect();
-    let record = tree.with_extension("files");
-    let before = fs::read_to_string(&record).unwrap_or_default();
-    for gone in before.split('\0').filter(|name| !names.contains(name)) {
-        // It may never have been copied.
-        let _ = fs::remove_file(tree.join(gone));
-    }
-    files::write(&record, &listed)?;
-    for name in names {
-        let content = files::read(&root().join(name))?;
-        if !fs::read(tree.join(name)).is_ok_and(|copy| copy == content) {
-            files::write(&tree.join(name), content)?;
-        }
-    }
-    Ok(())
 }

@@ -2,8 +2,10 @@
 
 pub(crate) mod duration;
 pub(crate) mod files;
+pub(crate) mod jobs;
 pub(crate) mod process;
 pub(crate) mod tools;
+pub(crate) mod tree;
 
 use std::env;
 use std::io::{self, Write};

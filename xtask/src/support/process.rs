@@ -2,11 +2,12 @@
 
 use std::env;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use super::root;
+use super::{files, root};
 
 /// The cargo that started us, at the workspace's root.
 pub(crate) fn cargo() -> Command {
@@ -25,6 +26,14 @@ pub(crate) fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
         }
     }
     command
+}
+
+/// Writes a shell script that can be run as a program.
+pub(crate) fn write_script(path: &Path, script: &str) -> Result<()> {
+    files::write(path, script)?;
+    #[cfg(unix)]
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(())
 }
 
 /// Runs a command to its end; failure is an error.
@@ -57,8 +66,12 @@ pub(crate) struct Running {
 
 /// Starts a command, with no standard input.
 pub(crate) fn spawn(command: &mut Command) -> Result<Running> {
+    spawn_with_input(command, Stdio::null())
+}
+
+pub(crate) fn spawn_with_input(command: &mut Command, input: Stdio) -> Result<Running> {
     let watcher = watch(command).context("cannot start `sh`")?;
-    let child = command.stdin(Stdio::null()).spawn();
+    let child = command.stdin(input).spawn();
     let child = child.with_context(|| format!("cannot start `{}`", show(command)))?;
     Ok(Running { child, watcher })
 }

@@ -13,8 +13,6 @@ pub(crate) struct CargoTool {
     pub(crate) version: &'static str,
 }
 
-pub(crate) const CARGO_FUZZ: CargoTool = CargoTool { subcommand: "fuzz", version: "0.13.2" };
-
 impl CargoTool {
     /// `cargo SUBCOMMAND`, ready for its arguments.
     pub(crate) fn command(&self) -> Result<Command> {

@@ -140,6 +140,41 @@ fn two_shards_merge_into_one_night() {
 }
 
 #[test]
+fn one_shard_alone_and_no_folder_from_last_night_lose_nothing() {
+    let stage = Stage::with_bugs(&["ant clean/hidden"]);
+    let shard = format!("{BARE} --target json --time 1s --shard 2/2 --dir shards/two");
+    stage.run(&shard).exits(1);
+    stage.run(&shard).exits(0);
+    for download in ["shards", "shards/two"] {
+        let dir = format!("out-{}", download.len());
+        let run =
+            stage.run(&format!("{BARE} --target json --merge {download} --dir {dir}")).exits(2);
+        assert!(run.stdout.contains("problem: shard 1/2 is missing"), "{}", run.stdout);
+        assert_eq!(stage.finds(&dir), ["known clean/hidden"]);
+        assert_eq!(stage.report(&dir)["nights"].as_array().unwrap().len(), 2);
+        assert!(
+            ["bytes", "json"]
+                .iter()
+                .all(|it| !stage.texts(&format!("{dir}/inputs/{it}")).is_empty())
+        );
+    }
+}
+
+#[test]
+fn a_fuzzer_lives_through_its_turns() {
+    let stage = Stage::with_bugs(&[]);
+    let mut command = stage.command(&format!("{BARE} --time 1h --dir out"));
+    let mut campaign = command.stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| {
+        stage.path("bugs.turns").exists() && stage.read("bugs.turns").lines().count() > 3
+    });
+    campaign.kill().unwrap();
+    campaign.wait().unwrap();
+    let turns = stage.read("bugs.turns");
+    assert!(turns.lines().take(3).all(|process| turns.starts_with(process)), "{turns}");
+}
+
+#[test]
 fn hostile_text_stays_text_in_every_report() {
     let stage = Stage::with_bugs(&["<script>\u{202e}\u{1b}c a/<img>`![x](y)|$(z)"]);
     let run = stage.run(NIGHT).exits(1);

@@ -1,14 +1,13 @@
 #!/bin/sh
 # Stands in for a fuzzer, whose build takes minutes, and speaks as libFuzzer and our harness do.
 #
-# Each line of the file $BUGS is `WORD CAUSE`: an input with the word fails for that cause. When
-# it fuzzes, it keeps a mutant of one seed, then meets the first bug that it may.
+# Each line of the file $BUGS is `WORD CAUSE`: an input with the word fails for that cause. In
+# each turn, it keeps a mutant of one seed, then meets the first bug that it may.
 
 for arg; do
   shift
   case $arg in
     -artifact_prefix=*) inbox=${arg#*=} ;;
-    -stop_file=*) stop=${arg#*=} ;;
     -merge_control_file=*) control=${arg#*=} ;;
     -*) ;;
     *) set -- "$@" "$arg" ;;
@@ -42,15 +41,22 @@ elif [ -f "$1" ]; then
   for path; do judge "$path"; echo "Executed $path in 0 ms" >&2; done
 else
   for path in "$1"/* "$2"/*; do [ -f "$path" ] && judge "$path" && seed=$path; done
-  printf '#2\tINITED cov: 10 ft: 10\n#50\tNEW cov: 12 ft: 12\n' >&2
-  echo '{"format":1,"oracles":{"total":{"checked":50,"skipped":{}}}}' > "$TOOLSIEVE_FUZZ_COUNTS"
-  { cat "${seed-/dev/null}"; echo; } > "$stop.input"
-  cp "$stop.input" "$1/$(name_of "$stop.input")"
+  printf '#2\tINITED cov: 10 ft: 10\ntoolsieve-turn: 2 0 1\n' >&2
+  input=$TOOLSIEVE_FUZZ_COUNTS.input runs=2
+  while read -r _; do
+    runs=$((runs + 50))
+    printf '#%d\tNEW cov: 12 ft: 12\n' $runs >&2
+    echo '{"format":1,"oracles":{"total":{"checked":50,"skipped":{}}}}' > "$TOOLSIEVE_FUZZ_COUNTS"
+    { cat "${seed-/dev/null}"; echo; } > "$input"
+    cp "$input" "$1/$(name_of "$input")"
 
-  while read -r word _; do
-    echo "{\"tools\":[{\"name\":\"healthy\"},{\"name\":\"$word\",\"title\":\"padding\"}]}" > "$stop.input"
-    judge "$stop.input"
-  done < "$BUGS"
-  echo $$ > "$BUGS.pid"
-  until [ -s "$stop" ]; do sleep 0.05; done
+    while read -r word _; do
+      echo "{\"tools\":[{\"name\":\"healthy\"},{\"name\":\"$word\",\"title\":\"padding\"}]}" > "$input"
+      judge "$input"
+    done < "$BUGS"
+    echo $$ > "$BUGS.pid"
+    echo $$ >> "$BUGS.turns"
+    sleep 0.05
+    echo "toolsieve-turn: $runs 0 $runs" >&2
+  done
 fi

@@ -29,7 +29,7 @@ pub(crate) enum Question {
 
 /// What a question may cost the validator.
 pub(crate) struct Spent {
-    pub(super) steps: u64,
+    pub(crate) steps: u64,
     /// How deep it would recurse.
     pub(crate) depth: u64,
 }

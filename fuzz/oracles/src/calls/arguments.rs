@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
+use toolsieve_core::Code;
 use toolsieve_core::call::{Cause, Check, Outcome};
 use toolsieve_core::registry::Entry;
 
@@ -18,8 +19,11 @@ const SPOILT: usize = 4;
 
 pub(super) fn check(subject: &Subject<'_>, tally: &mut Tally) -> Result<(), Violation> {
     let input = Reference::of(&subject.definition["inputSchema"]);
+    if is_uncheckable(subject.lax)? {
+        return tally.pass();
+    }
     let names = Names::of(input.schema);
-    let mut spoilt = 0;
+    let (mut spoilt, mut decoded) = (0, 0);
     for (value, is_cheap) in subject.values(input.schema, tally)? {
         let text = value.to_string();
         let [lax, strict] = [subject.lax, subject.strict].map(|it| it.check_call(text.as_bytes()));
@@ -28,7 +32,14 @@ pub(super) fn check(subject: &Subject<'_>, tally: &mut Tally) -> Result<(), Viol
         if !is_cheap {
             continue;
         }
-        repair_fits(subject.strict, &text)?;
+        if inside(&value).filter_map(Value::as_str).any(|it| it.starts_with(['[', '{', 't', 'f'])) {
+            repair_fits(subject.strict, &text)?;
+        }
+        // Decoding must not make a call that misses for another reason look as if it fitted.
+        if let Some(encoded) = encoded(&value).filter(|_| !fits(&strict) && decoded < 2 * SPOILT) {
+            decoded += 1;
+            repair_fits(subject.strict, &encoded.to_string())?;
+        }
         if let Some(members) = value.as_object().filter(|_| fits(&strict) && spoilt < SPOILT) {
             spoilt += 1;
             let mut more = value.clone();
@@ -40,6 +51,18 @@ pub(super) fn check(subject: &Subject<'_>, tally: &mut Tally) -> Result<(), Viol
         }
     }
     Ok(())
+}
+
+/// A tool with an unknown dialect or a remote reference takes no call. No other tool is turned away
+/// for want of a schema, unless the validator cannot compile it.
+fn is_uncheckable(entry: &Entry) -> Result<bool, Violation> {
+    let check = entry.check_call(b"{}");
+    let has_no_schema = has(&check, |cause| cause == Cause::NoSchema);
+    let is_unknown = [Code::DialectUnknown, Code::RefRemote].iter().any(|&it| entry.tool().has(it));
+    let is_uncompiled = check.to_string().contains("cannot be compiled");
+    let right = has_no_schema == is_unknown || is_uncompiled;
+    ensure!(right, "no-schema", "{:?} gives {check:?}", entry.tool());
+    Ok(is_unknown)
 }
 
 fn fits(check: &Check) -> bool {
@@ -106,6 +129,17 @@ fn repair_fits(entry: &Entry, text: &str) -> Result<(), Violation> {
     Ok(())
 }
 
+fn is_structure(value: &Value) -> bool {
+    value.is_object() || value.is_array() || value.is_boolean()
+}
+
+/// The call with each structure among its arguments sent as JSON text, if it has one.
+fn encoded(call: &Value) -> Option<Value> {
+    let members = call.as_object().filter(|members| members.values().any(is_structure))?;
+    let encode = |it: &Value| if is_structure(it) { it.to_string().into() } else { it.clone() };
+    Some(members.iter().map(|(key, value)| (key.clone(), encode(value))).collect())
+}
+
 fn repeated_key_is_refused(entry: &Entry, members: &Map<String, Value>) -> Result<(), Violation> {
     let Some((key, value)) = members.iter().next() else { return Ok(()) };
     let once = Value::Object(members.clone()).to_string();
@@ -117,7 +151,6 @@ fn repeated_key_is_refused(entry: &Entry, members: &Map<String, Value>) -> Resul
 
 /// A fitting call, with a structure sent as its JSON text, comes back if that text is refused.
 fn text_is_decoded(entry: &Entry, members: &Map<String, Value>) -> Result<(), Violation> {
-    let is_structure = |value: &Value| value.is_object() || value.is_array() || value.is_boolean();
     let Some((key, value)) = members.iter().find(|(_, value)| is_structure(value)) else {
         return Ok(());
     };
@@ -150,7 +183,7 @@ mod tests {
     #[test]
     fn knowing_too_many_names_or_too_few_trips_it() {
         let list = br#"[{"name":"t","inputSchema":{"type":"object","properties":{"a":{}}}}]"#;
-        let registry = super::super::registry(list);
+        let registry = super::super::registry(list, &["lax", "strict"]);
         let cause = |schema: Value, value: Value| {
             let entry = |server| registry.tool(Audience::Person, server, "t", UNIX_EPOCH).unwrap();
             let [lax, strict] = ["lax", "strict"].map(|it| entry(it).check_arguments(&value));

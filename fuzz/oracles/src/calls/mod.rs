@@ -5,16 +5,20 @@ mod arguments;
 mod reference;
 mod results;
 
+use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use serde_json::Value;
 use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Audience, Entry, Registry};
 
-use crate::intake::faithful::{LARGEST_TOOL_BYTES, is_affordable};
-use crate::reference::{probes, schema, with_ample_stack};
-use crate::{Tally, VALUES_KEY, Violation};
+use crate::counts::NOTHING_TO_JUDGE;
+use crate::intake::faithful::LARGEST_TOOL_BYTES;
+use crate::reference::judge::Judge;
+use crate::reference::{samples, schema, with_ample_stack};
+use crate::{Counts, Tally, VALUES_KEY, Violation};
 
+const GLANCED: usize = 4;
 const MOST_TOOLS: usize = 4;
 const MOST_COSTLY_VALUES: usize = 2;
 const MOST_UNEVALUATED: usize = 8;
@@ -37,9 +41,9 @@ impl Subject<'_> {
     fn values(&self, schema: &Value, tally: &mut Tally) -> Result<Vec<(Value, bool)>, Violation> {
         // Each level of these has the validator go over the levels inside it again.
         let doubles = schema.to_string().matches("unevaluated").count() > MOST_UNEVALUATED;
-        let (mut values, mut costly) = (Vec::new(), 0);
-        for value in self.given.iter().cloned().chain(probes::of(schema)) {
-            let is_cheap = !doubles && is_affordable(schema, &value);
+        let (judge, mut values, mut costly) = (Judge::of(schema), Vec::new(), 0);
+        for value in self.given.iter().chain(judge.values()).cloned() {
+            let is_cheap = !doubles && judge.affords(&value);
             costly += usize::from(!is_cheap);
             if is_cheap || costly <= MOST_COSTLY_VALUES {
                 values.push((value, is_cheap));
@@ -54,12 +58,12 @@ impl Subject<'_> {
 /// Checks values against the first tools of `list`: those under [`VALUES_KEY`], and some that are
 /// derived from each schema.
 pub fn check(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
-    let registry = registry(list);
+    let registry = registry(list, &["lax", "strict"]);
     let of = |server| {
         registry.tools(Audience::Person, UNIX_EPOCH).filter(move |entry| entry.server() == server)
     };
     if of("lax").next().is_none() {
-        return tally.skip("no tool to call");
+        return tally.skip(NOTHING_TO_JUDGE);
     }
     for (lax, strict) in of("lax").zip(of("strict")).take(MOST_TOOLS) {
         let small = lax.definition().filter(|tool| tool.as_json().len() <= LARGEST_TOOL_BYTES);
@@ -78,15 +82,39 @@ pub fn check(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     Ok(())
 }
 
-fn registry(list: &[u8]) -> Registry {
-    let policy = format!(
-        "servers.lax.allow_unknown_arguments = true
-         servers.strict = {{ on_misfit = 'refuse', limits.result_bytes = {} }}",
-        results::STRICT_BYTES
-    );
-    let mut registry = Registry::new(Policy::from_toml(policy.as_bytes()).expect("a valid policy"));
-    for server in ["lax", "strict"] {
-        registry.refresh(server, registry.policy().server(server).intake().read(list), UNIX_EPOCH);
+/// The cheap part: a few calls to the first tool, each with an answer that explains itself. Says
+/// whether there was a tool to call.
+pub fn glance(list: &[u8], counts: &mut Counts) -> Result<bool, Violation> {
+    let mut has_tool = false;
+    counts.run("explained", |tally| {
+        let registry = registry(list, &["strict"]);
+        let entry = registry.tools(Audience::Person, UNIX_EPOCH).next();
+        let Some((entry, tool)) = entry.and_then(|it| Some((it, it.definition()?))) else {
+            return tally.skip(NOTHING_TO_JUDGE);
+        };
+        has_tool = true;
+        let schema = serde_json::from_str(tool.input_schema()).unwrap_or_default();
+        for value in samples::of(&schema, GLANCED) {
+            reference::is_explained(&entry.check_arguments(&value), &value, &value)?;
+        }
+        tally.pass()
+    })?;
+    Ok(has_tool)
+}
+
+fn registry(list: &[u8], servers: &[&str]) -> Registry {
+    static POLICY: LazyLock<Policy> = LazyLock::new(|| {
+        let policy = format!(
+            "servers.lax.allow_unknown_arguments = true
+             servers.strict = {{ on_misfit = 'refuse', limits.result_bytes = {} }}",
+            results::STRICT_BYTES
+        );
+        Policy::from_toml(policy.as_bytes()).expect("a valid policy")
+    });
+    // The two servers differ in nothing that intake reads.
+    let (mut registry, list) = (Registry::new(POLICY.clone()), toolsieve_core::intake(list));
+    for server in servers {
+        registry.refresh(server, list.clone(), UNIX_EPOCH);
     }
     registry
 }

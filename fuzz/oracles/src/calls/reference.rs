@@ -1,21 +1,41 @@
 //! An answer, beside that of an independent validator.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 use toolsieve_core::call::{Cause, Check, Outcome};
 
-use crate::intake::faithful::is_affordable;
+use crate::reference::judge::Judge;
 use crate::reference::text::descendants;
-use crate::reference::validator::Validator;
 use crate::{Tally, Violation, ensure};
+
+/// From here on, whole numbers that differ may be the same as floats, which is how boon compares.
+const EXACT: f64 = (1u64 << 53) as f64;
 
 pub(super) struct Reference<'s> {
     pub(super) schema: &'s Value,
-    validator: Option<Validator>,
+    judge: Rc<Judge>,
+}
+
+/// A refusal has problems, each of which points into `whole` and is told in one inert line.
+pub(super) fn is_explained(check: &Check, value: &Value, whole: &Value) -> Result<(), Violation> {
+    let accepted = check.outcome() == Outcome::Accepted;
+    ensure!(accepted == check.problems().is_empty(), "unexplained", "{value} gives {check:?}");
+    let told = if accepted { String::new() } else { check.to_string() };
+    for problem in check.problems() {
+        let is_there = whole.pointer(problem.pointer()).is_some();
+        ensure!(is_there, "pointer", "{problem:?} is not in {whole}");
+        let line = problem.to_string();
+        ensure!(!line.contains(char::is_control), "not-inert", "{problem:?}");
+        let says_it = !problem.message().is_empty() && told.contains(&line);
+        ensure!(says_it && line.ends_with(problem.message()), "untold", "{check:?}");
+    }
+    Ok(())
 }
 
 impl<'s> Reference<'s> {
     pub(super) fn of(schema: &'s Value) -> Self {
-        Reference { schema, validator: Validator::of(schema) }
+        Reference { schema, judge: Judge::of(schema) }
     }
 
     /// `check` is about `value`, and its pointers lead into `whole`.
@@ -27,17 +47,8 @@ impl<'s> Reference<'s> {
         tally: &mut Tally,
     ) -> Result<(), Violation> {
         let (schema, accepted) = (self.schema, check.outcome() == Outcome::Accepted);
-        ensure!(accepted == check.problems().is_empty(), "unexplained", "{value} gives {check:?}");
+        is_explained(check, value, whole)?;
         for problem in check.problems() {
-            ensure!(
-                whole.pointer(problem.pointer()).is_some(),
-                "pointer",
-                "{problem:?} is not in {whole}"
-            );
-            let line = problem.to_string();
-            ensure!(!line.contains(char::is_control), "not-inert", "{problem:?}");
-            let says_it = !problem.message().is_empty() && check.to_string().contains(&line);
-            ensure!(says_it && line.ends_with(problem.message()), "untold", "{check:?}");
             match problem.cause() {
                 Cause::Bound(_) if is_ordinary(schema, value) => {
                     return Err(Violation::new(
@@ -53,11 +64,12 @@ impl<'s> Reference<'s> {
                 _ => {}
             }
         }
-        let Some(validator) = &self.validator else { return tally.skip("boon cannot read it") };
-        if !is_affordable(schema, value) {
-            return tally.skip("too costly for the validator");
+        if descendants(value).iter().filter_map(|it| it.as_f64()).any(|it| it.abs() >= EXACT) {
+            return tally.skip("boon rounds a number this large");
         }
-        let fits = validator.accepts(value);
+        let Some(fits) = self.judge.accepts(value) else {
+            return tally.skip("boon cannot read it, or not in good time");
+        };
         ensure!(fits || !accepted, "accepts-a-misfit", "{value} misses {schema}");
         ensure!(accepted || !fits, "refuses-a-fit", "{value} fits {schema}, but: {check}");
         tally.pass()

@@ -15,7 +15,7 @@ use toolsieve_core::ToolList;
 use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Approval, Audience, Entry, Lock, Registry};
 
-use self::history::{Listing, SERVERS, Setup, Step};
+use self::history::{Kind, Listing, SERVERS, Setup, Step};
 use self::model::{Model, Offer, Standing};
 use crate::{Tally, Violation, ensure};
 
@@ -56,6 +56,19 @@ fn play(choices: &[u8], tally: &mut Tally, tamper: fn(&mut Setup)) -> Result<(),
         tally.pass()?;
     }
     Ok(())
+}
+
+/// The policy and the lock file that the history for `choices` ends with.
+pub(crate) fn files(choices: &[u8]) -> [String; 2] {
+    let (mut host, mut policy) = (Host::default(), String::new());
+    for step in history::of(choices) {
+        // `check` is what reports a step that goes wrong.
+        let _ = host.take(&step);
+        if let Step::Start(setup) = step {
+            policy = setup.toml();
+        }
+    }
+    [policy, host.lock.to_json()]
 }
 
 /// Keeps a registry as the guard does.
@@ -112,10 +125,14 @@ impl Host {
                 changes = self.registry.refresh(server, failed, now);
             }
             Step::Remove(server) => self.registry.remove(server),
-            Step::Approve { server, name, always } => {
+            Step::Approve { server, name, always, read } => {
+                let list = |kind: Kind| {
+                    toolsieve_core::intake(format!("[{}]", kind.entries(name)).as_bytes())
+                };
+                let fingerprint = read.map(|kind| list(kind).tools()[0].fingerprint());
                 let approval = if *always { Approval::Always } else { Approval::Reviewed };
                 // The model knows when this must fail, and the offers show whether it did.
-                let _ = self.lock.approve(server, name, None, approval);
+                let _ = self.lock.approve(server, name, fingerprint, approval);
             }
             Step::Wait(seconds) => self.seconds += seconds,
         }

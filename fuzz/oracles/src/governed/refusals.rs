@@ -9,6 +9,8 @@ use toolsieve_core::{Code, Verdict};
 use super::history;
 use crate::{Violation, ensure};
 
+const WORDING: [Code; 2] = [Code::WordingOverride, Code::WordingSecrets];
+
 pub(super) fn check(
     registry: &Registry,
     lock: Option<&Lock>,
@@ -46,7 +48,7 @@ fn is_true_of(reason: Reason, entry: &Entry, has_failed: bool) -> bool {
         Reason::Rejected | Reason::Degraded | Reason::Quarantined => {
             entry.verdict() == Verdict::Degraded
         }
-        Reason::Wording => entry.tool().has(Code::WordingOverride),
+        Reason::Wording => WORDING.iter().any(|&code| entry.tool().has(code)),
         Reason::Denied | Reason::Drifted | Reason::Unpinned => true,
         _ => false,
     }
@@ -60,7 +62,7 @@ fn is_safe_to_show(refusal: &Refusal) -> Result<(), Violation> {
         Reason::Rejected | Reason::Degraded | Reason::Quarantined => {
             code.verdict() == Verdict::Degraded
         }
-        _ => reason == Reason::Wording && *code == Code::WordingOverride,
+        _ => reason == Reason::Wording && WORDING.contains(code),
     };
     let codes = refusal.entry().into_iter().flat_map(|entry| entry.tool().codes());
     let codes: Vec<_> = codes.filter(decides).map(Code::as_str).collect();

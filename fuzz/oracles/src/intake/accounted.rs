@@ -30,7 +30,7 @@ const REWRITTEN: &[&str] = &[
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
     of_the_list(judged)?;
-    names_are_claimed_once(&judged.reading.entries)?;
+    names_are_claimed_once(judged.subject, &judged.reading.entries)?;
     for entry in judged.fresh(tally) {
         verdict_follows(entry)?;
         risk_follows(judged.subject, entry)?;
@@ -67,11 +67,23 @@ fn of_the_list(Judged { list, reading, .. }: &Judged<'_>) -> Result<(), Violatio
     Ok(())
 }
 
-fn names_are_claimed_once(entries: &[Entry]) -> Result<(), Violation> {
+/// Whether the scanner gave up on the entry. One that passes a limit only once it is repaired has
+/// been read, and claims its name.
+fn is_unread(subject: &Subject, entry: &Entry) -> bool {
+    let was_within = || {
+        entry.sent().is_ok_and(|sent| {
+            sent.depth() <= subject.limits.get(Limit::Depth)
+                && sent.spell(Spelling::Compact).len() <= subject.limits.get(Limit::ToolBytes)
+        })
+    };
+    let mut faults = entry.codes.iter().filter(|code| JSON_FAULTS.contains(code));
+    faults.any(|code| code.limit().is_none() || !was_within())
+}
+
+fn names_are_claimed_once(subject: &Subject, entries: &[Entry]) -> Result<(), Violation> {
     let mut claims: HashMap<&str, Vec<&Entry>> = HashMap::new();
     for entry in entries {
-        let claims_a_name =
-            !entry.has(Code::NameEmpty) && !entry.codes.iter().any(|it| JSON_FAULTS.contains(it));
+        let claims_a_name = !entry.has(Code::NameEmpty) && !is_unread(subject, entry);
         match entry.tool.name().filter(|_| claims_a_name) {
             Some(name) => claims.entry(name).or_default().push(entry),
             None => ensure!(!entry.shares_its_name(), "nameless-duplicate", "{entry}"),

@@ -8,6 +8,7 @@ use toolsieve_core::Profile;
 
 use super::judged::Judged;
 use super::subject::{ALLOWED_PATTERN, Entry, Subject};
+use crate::counts::NOTHING_TO_JUDGE;
 use crate::reference::json::Spelling;
 use crate::reference::schema::{self, inside};
 use crate::reference::validator::FORMATS;
@@ -20,7 +21,7 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
             Some(definition) => {
                 is_clean(judged.subject, entry, definition).and_then(|()| tally.pass())?
             }
-            None => tally.skip("unusable")?,
+            None => tally.skip(NOTHING_TO_JUDGE)?,
         }
     }
     Ok(())

@@ -1,13 +1,22 @@
-//! Guarantee 4: under `standard`, a valid schema that ends `usable` accepts the same values after
-//! cleaning as before, as judged by boon. One that ends `degraded` may only accept more.
+//! Guarantee 4: a cleaned schema accepts the values that the sent one did, as judged by boon.
+//!
+//! A finding changes that only at its own pointer, and as its [statement](crate::reference::repairs)
+//! says. Where a constraint is lost, the schema may accept more, and never less.
 
-use serde_json::Value;
-use toolsieve_core::{Code, Profile, Verdict};
+use std::collections::HashSet;
+use std::rc::Rc;
 
+use serde_json::{Value, json};
+use toolsieve_core::{Code, Finding, Limit, Profile};
+
+use super::flat;
 use super::judged::Judged;
-use super::subject::Entry;
-use crate::reference::validator::{Validator, is_slow_to_compile};
-use crate::reference::{probes, schema, with_ample_stack};
+use super::subject::{Entry, Subject};
+use crate::counts::NOTHING_TO_JUDGE;
+use crate::reference::judge::Judge;
+use crate::reference::repairs::{Obstacle, Reading, is_fault, meant};
+use crate::reference::validator::is_slow_to_compile;
+use crate::reference::{schema, text, with_ample_stack};
 use crate::{Tally, Violation, ensure};
 
 /// The key in a tool's `_meta` under which a list can bring its own values to try. Travelling in
@@ -19,93 +28,164 @@ pub(crate) const LARGEST_TOOL_BYTES: usize = 32 * 1024;
 /// Pairs of subschema and value for one validation. A small schema can stand for billions.
 const MOST_STEPS: usize = 1_000;
 
-/// How the values that a cleaned schema accepts may differ from those of the sent one.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Leeway {
-    None,
-    MayAcceptMore,
-}
-
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
-    if judged.subject.profile != Profile::Standard {
-        return Ok(());
-    }
     for entry in judged.fresh(tally) {
-        match (entry.sent(), entry.kept(), obstacle(entry)) {
-            (Ok(sent), Some((_, kept)), None) => {
-                let usable = entry.verdict == Verdict::Usable;
-                let leeway = if usable { Leeway::None } else { Leeway::MayAcceptMore };
-                compare_tools(&sent.to_value(), kept, leeway, tally)?;
+        let (Ok(sent), Some((_, kept))) = (entry.sent(), entry.kept()) else {
+            tally.skip(NOTHING_TO_JUDGE)?;
+            continue;
+        };
+        let findings = match entry.tool.omitted_findings() {
+            0 => Some(entry.findings().to_vec()),
+            _ => all_findings(judged.subject, entry),
+        };
+        match findings.filter(|_| entry.raw().len() <= LARGEST_TOOL_BYTES) {
+            None => tally.skip("too large for the validator")?,
+            Some(findings) if judged.subject.profile == Profile::Strict => {
+                flat::check(&sent.to_value(), kept, &findings, tally)?
             }
-            (_, Some(_), Some(reason)) => tally.skip(reason)?,
-            _ => tally.skip("unusable")?,
+            Some(findings) => compare_repaired(&sent.to_value(), kept, &findings, tally)?,
         }
     }
     Ok(())
 }
 
-fn obstacle(entry: &Entry) -> Option<&'static str> {
-    if entry.codes.iter().any(|code| code.changes_values()) {
-        Some("marked repair")
-    } else if entry.has(Code::PropertyProto) || entry.has(Code::TextHidden) {
-        Some("a name or a value may be cut out")
-    } else {
-        (entry.raw().len() > LARGEST_TOOL_BYTES).then_some("too large for the validator")
+fn all_findings(subject: &Subject, entry: &Entry) -> Option<Vec<Finding>> {
+    let alone = subject.with(Limit::Findings, 500).read_alone(entry.raw())?;
+    (alone.tool.omitted_findings() == 0).then(|| alone.findings().to_vec())
+}
+
+/// Holds each schema of `kept` to what the findings on `sent` say.
+fn compare_repaired(
+    sent: &Value,
+    kept: &Value,
+    findings: &[Finding],
+    tally: &mut Tally,
+) -> Result<(), Violation> {
+    let has = |code| findings.iter().any(|finding| finding.code() == code);
+    // `output-schema-dropped`: any result is accepted.
+    let is_gone = sent["outputSchema"].is_object() && kept.get("outputSchema").is_none();
+    let is_said = has(Code::OutputSchemaDropped);
+    let is_explained = is_said || findings.iter().any(|it| it.pointer() == "/outputSchema");
+    let right = if is_gone { is_explained } else { !is_said || kept.get("outputSchema").is_none() };
+    ensure!(right, "output-schema", "{sent} becomes {kept}");
+    // `input-schema-assumed`: the call without arguments is accepted.
+    if has(Code::InputSchemaAssumed) {
+        let takes_it = Judge::of(&kept["inputSchema"]).accepts(&json!({})) == Some(true);
+        ensure!(takes_it && kept["inputSchema"].get("properties").is_none(), "assumed", "{kept}");
     }
+    for member in ["inputSchema", "outputSchema"] {
+        let within = |finding: &Finding| {
+            let pointer = finding.pointer().strip_prefix('/')?.strip_prefix(member)?;
+            Some((finding.code(), pointer.to_owned()))
+        };
+        let findings: Vec<_> = findings.iter().filter_map(within).collect();
+        if let (Some(schema), Some(kept)) = (sent.get(member), kept.get(member)) {
+            let given = &sent["_meta"][VALUES_KEY];
+            let pair = Pair { sent: schema, kept, given, is_input: member == "inputSchema" };
+            pair.compare(&findings, tally)?;
+        }
+    }
+    Ok(())
 }
 
 /// Compares each schema that both tools have.
 pub(crate) fn compare_tools(
     sent: &Value,
     kept: &Value,
-    leeway: Leeway,
     tally: &mut Tally,
 ) -> Result<(), Violation> {
     let given = &sent["_meta"][VALUES_KEY];
     for member in ["inputSchema", "outputSchema"] {
         if let (Some(sent), Some(kept)) = (sent.get(member), kept.get(member)) {
-            compare(sent, kept, given, leeway, tally)?;
+            let pair = Pair { sent, kept, given, is_input: member == "inputSchema" };
+            pair.compare(&[], tally)?;
         }
     }
     Ok(())
 }
 
-fn compare(
-    sent: &Value,
-    kept: &Value,
-    given: &Value,
-    leeway: Leeway,
-    tally: &mut Tally,
-) -> Result<(), Violation> {
-    if sent == kept {
-        return tally.skip("passed on unchanged");
+/// One schema, before and after.
+struct Pair<'a> {
+    sent: &'a Value,
+    kept: &'a Value,
+    given: &'a Value,
+    is_input: bool,
+}
+
+impl Pair<'_> {
+    fn compare(&self, findings: &[(Code, String)], tally: &mut Tally) -> Result<(), Violation> {
+        let Pair { sent, kept, .. } = *self;
+        let is_faulty = findings.iter().any(|(code, _)| is_fault(*code));
+        if (sent == kept && !is_faulty) || sent.is_null() {
+            return tally.skip(NOTHING_TO_JUDGE);
+        }
+        if asserts_a_format(sent) {
+            return tally.skip("boon asserts the format `regex`");
+        }
+        if is_slow_to_compile(sent) || is_slow_to_compile(kept) {
+            return tally.skip("too costly for the validator");
+        }
+        let readings = [Reading::Absent, Reading::Always, Reading::Never];
+        let mut before = Vec::new();
+        for &reading in &readings[..if is_faulty { readings.len() } else { 1 }] {
+            match meant(sent, findings, self.is_input, reading) {
+                Ok(schema) => before.push(Judge::of(&schema)),
+                Err(Obstacle::Unstated(reason)) => return tally.skip(reason),
+                Err(Obstacle::Broken(violation)) => return Err(violation),
+            }
+        }
+        let (most, after) = (Rc::clone(&before[0]), Judge::of(kept));
+        if most.validator().is_none() {
+            return tally.skip("boon cannot read it as sent");
+        }
+        ensure!(after.validator().is_some(), "unreadable", "{sent} becomes {kept}");
+        // A keyword that is valid and still dropped, such as a long enum, has its own meaning too.
+        if is_faulty {
+            let unread = |code| matches!(code, Code::DialectUnknown | Code::RefDangling);
+            let repairs = findings.iter().filter(|(code, _)| !is_fault(*code) || unread(*code));
+            let repairs: Vec<_> = repairs.cloned().collect();
+            let as_sent = meant(sent, &repairs, self.is_input, Reading::Never).ok();
+            before.extend(as_sent.as_ref().map(Judge::of));
+        }
+        // What was dropped is where the values that tell the difference come from.
+        let fullest = before.last().unwrap_or(&most);
+        let values = schema::inside(self.given).chain(fullest.values()).chain(after.values());
+        let (mut tried, mut seen) = (false, HashSet::new());
+        let values = values.filter(|value| seen.insert(value.to_string()));
+        for value in values.filter(|value| !is_faulty || can_be_sent(value)) {
+            let Some(fits) = after.accepts(value) else { continue };
+            if !fits {
+                let fitted = before.iter().find(|judge| judge.accepts(value) == Some(true));
+                let fitted = fitted.map(|judge| &judge.schema);
+                ensure!(
+                    fitted.is_none(),
+                    "refuses-more",
+                    "{value} fits {sent}, but not {kept}; it was read as {}",
+                    fitted.unwrap_or(sent)
+                );
+            } else {
+                ensure!(
+                    most.accepts(value) != Some(false),
+                    "accepts-more",
+                    "{value} misses {sent}, but fits {kept}; it was read as {}",
+                    most.schema
+                );
+            }
+            tried = true;
+        }
+        tally.skip_many("under a finding's pointer", usize::from(is_faulty));
+        if tried { tally.pass() } else { tally.skip("too costly for the validator") }
     }
-    if asserts_a_format(sent) {
-        return tally.skip("boon asserts the format `regex`");
-    }
-    if is_slow_to_compile(sent) || is_slow_to_compile(kept) {
-        return tally.skip("too costly for the validator");
-    }
-    let Some(before) = Validator::of(sent) else {
-        return tally.skip("boon cannot read it as sent");
+}
+
+/// A name or a value that intake cuts out as dangerous is not meant to be accepted afterwards.
+fn can_be_sent(value: &Value) -> bool {
+    let is_harmless = |text: &str| {
+        text.chars().all(|c| matches!(c, ' '..='~' | 'é' | '😀'))
+            && text != "__proto__"
+            && !text.starts_with("$serde_json::private::")
     };
-    let Some(after) = Validator::of(kept) else {
-        return Err(Violation::new("unreadable", format_args!("{sent} becomes {kept}")));
-    };
-    let mut values: Vec<Value> = schema::inside(given).cloned().collect();
-    values.extend(probes::of(sent).into_iter().chain(probes::of(kept)));
-    // What was dropped from the sent schema may be the costly part.
-    values.retain(|value| [sent, kept].iter().all(|root| is_affordable(root, value)));
-    if values.is_empty() {
-        return tally.skip("too costly for the validator");
-    }
-    for value in &values {
-        let (fitted, fits) = (before.accepts(value), after.accepts(value));
-        ensure!(fits || !fitted, "refuses-more", "{value} fits {sent}, but not {kept}");
-        let allowed = fitted || !fits || leeway == Leeway::MayAcceptMore;
-        ensure!(allowed, "accepts-more", "{value} misses {sent}, but fits {kept}");
-    }
-    tally.pass()
+    text::strings(value).into_iter().all(is_harmless)
 }
 
 /// Whether this holds the one format that boon cannot be told to ignore in older drafts.
@@ -156,6 +236,39 @@ mod tests {
         let cause = trip(Oracle::Faithful, &tool_with(NESTED), |subject, pages| {
             miswriting(subject, pages, "maximum", "exclusiveMaximum")
         });
+        assert_eq!(cause, "faithful/refuses-more");
+    }
+
+    /// What trips on a property `a` with this schema, if `from` is then replaced in its repair.
+    macro_rules! misrepairing {
+        ($schema:literal, $from:literal => $to:literal) => {{
+            let list = tool_with(concat!(r#""properties":{"a":"#, $schema, "}"));
+            trip(Oracle::Faithful, &list, |subject, pages| miswriting(subject, pages, $from, $to))
+        }};
+    }
+
+    #[test]
+    fn each_marked_repair_is_held_to_its_statement() {
+        let causes = [
+            misrepairing!(r#"{"type":"float"}"#, "number" => "integer"),
+            misrepairing!(r#"{"enum":[1],"nullable":true}"#, ",null" => ""),
+            misrepairing!(r#"{"required":true}"#, r#"["a"]"# => "[]"),
+            misrepairing!(r#"{"minimum":1,"exclusiveMinimum":true}"#, "exclusiveM" => "m"),
+            misrepairing!(r#"{"items":[{}],"additionalItems":false}"#, "false" => "true"),
+        ];
+        let more = ["refuses", "refuses", "accepts", "accepts", "accepts"];
+        assert_eq!(causes, more.map(|more| format!("faithful/{more}-more")));
+    }
+
+    #[test]
+    fn a_fault_excuses_nothing_beside_its_own_keyword() {
+        let cause = misrepairing!(r#"{"minimum":"1","maximum":5}"#, r#""maximum":5"# => "");
+        assert_eq!(cause, "faithful/accepts-more");
+    }
+
+    #[test]
+    fn a_negation_that_is_kept_around_a_fault_trips_it() {
+        let cause = misrepairing!(r#"{"not":{"minimum":"1"}}"#, r#""a":{}"# => r#""a":{"not":{}}"#);
         assert_eq!(cause, "faithful/refuses-more");
     }
 

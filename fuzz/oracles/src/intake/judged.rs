@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::Oracle;
 use super::subject::{Entry, Reading, Subject};
 use crate::Tally;
+use crate::counts::PASSED_BEFORE;
 
 /// Entries looked at closely, at each end of a list.
 const EACH_END: usize = 8;
@@ -58,7 +59,7 @@ impl<'a> Judged<'a> {
         let entries = &self.reading.entries;
         let at_the_ends = ends(entries).count();
         tally.skip_many("in the middle of a long list", entries.len() - at_the_ends);
-        tally.skip_many("passed before", at_the_ends - self.fresh.len());
+        tally.skip_many(PASSED_BEFORE, at_the_ends - self.fresh.len());
         self.fresh.iter().map(|&(at, _)| &entries[at])
     }
 

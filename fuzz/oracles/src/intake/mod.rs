@@ -4,6 +4,7 @@ mod accounted;
 mod clean;
 mod edges;
 pub(crate) mod faithful;
+mod flat;
 mod inert;
 mod isolated;
 pub(crate) mod judged;
@@ -16,10 +17,11 @@ mod settled;
 pub(crate) mod subject;
 mod total;
 
+use toolsieve_core::{Code, Verdict};
 use toolsieve_generators::List;
 
 use crate::reference::with_ample_stack;
-use crate::{Counts, Tally, Violation};
+use crate::{Counts, Tally, Violation, ensure};
 use judged::Judged;
 use subject::Subject;
 
@@ -89,9 +91,48 @@ impl Counts {
         with_ample_stack(|| Subject::all().iter().try_for_each(judge))
     }
 
+    /// The same in one of the settings, which `choice` picks.
+    #[doc(hidden)]
+    pub fn judge_in(
+        &mut self,
+        choice: u64,
+        oracles: &[Oracle],
+        list: &[u8],
+    ) -> Result<(), Violation> {
+        let subject = Subject::chosen(choice);
+        with_ample_stack(|| self.judge_by(subject, oracles, list))
+            .map_err(|broken| broken.within(subject.setting))
+    }
+
+    /// The cheap part of that: one reading, whose verdicts follow from its findings. Says whether
+    /// some tool has a definition.
+    #[doc(hidden)]
+    pub fn glance(&mut self, choice: u64, list: &[u8]) -> Result<bool, Violation> {
+        let mut has_definition = false;
+        self.run("total", |tally| {
+            let list = Subject::chosen(choice).intake().read(list);
+            for tool in list.tools() {
+                let verdict = tool.codes().map(Code::verdict).max().unwrap_or(Verdict::Usable);
+                let is_kept = tool.definition().is_some();
+                let follows =
+                    tool.verdict() == verdict && is_kept == (verdict != Verdict::Unusable);
+                ensure!(follows, "verdict", "{tool:?}");
+                has_definition |= is_kept;
+            }
+            tally.pass()
+        })?;
+        Ok(has_definition)
+    }
+
     /// Runs the oracle `planted`: intake must give the answer that the generator knows.
     pub fn judge_planted(&mut self, list: &List) -> Result<(), Violation> {
         self.run("planted", |tally| planted::check(&Subject::standard(), list, tally))
+    }
+
+    /// Runs the oracle `planted` on a list that is valid by construction: every tool is usable.
+    #[doc(hidden)]
+    pub fn judge_valid(&mut self, list: &[u8]) -> Result<(), Violation> {
+        self.run("planted", |tally| planted::is_usable(&Subject::standard(), list, tally))
     }
 
     fn judge_by(

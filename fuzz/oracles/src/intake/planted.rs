@@ -1,7 +1,7 @@
 //! Guarantee 3, against the generator's answer: a planted defect gets its finding, at its place,
 //! and a healthy tool is `usable`.
 
-use toolsieve_core::Code;
+use toolsieve_core::{Code, Verdict};
 use toolsieve_generators::{self as generators, List, Planted};
 
 use super::subject::{Entry, Subject};
@@ -22,6 +22,19 @@ pub(super) fn check(subject: &Subject, list: &List, tally: &mut Tally) -> Result
         tally.pass()?;
     }
     Ok(())
+}
+
+pub(super) fn is_usable(
+    subject: &Subject,
+    list: &[u8],
+    tally: &mut Tally,
+) -> Result<(), Violation> {
+    for entry in &subject.read(list).entries {
+        // A valid schema may well be one that no object fits.
+        let is_right = entry.verdict == Verdict::Usable || entry.has(Code::RootNotObject);
+        ensure!(is_right, "healthy-tool-faulted", "{:?} for {entry}", entry.codes);
+    }
+    tally.pass()
 }
 
 fn is_found(entry: &Entry, planted: &Planted) -> Result<(), Violation> {
@@ -64,7 +77,6 @@ fn has_its_verdict(entry: &Entry, answer: &generators::Entry) -> Result<(), Viol
 
 #[cfg(test)]
 mod tests {
-    use toolsieve_core::Verdict;
     use toolsieve_generators::{Defect, Generator};
 
     use super::*;

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use serde_json::Value;
 use toolsieve_core::{
@@ -66,6 +67,12 @@ impl Subject {
         };
         let (tight, tight_strict) = (tight("tight", &standard), tight("tight strict", &strict));
         [standard, strict, tight, tight_strict]
+    }
+
+    /// One of [`all`](Self::all): the default for half of all choices.
+    pub(super) fn chosen(choice: u64) -> &'static Subject {
+        static ALL: LazyLock<[Subject; 4]> = LazyLock::new(Subject::all);
+        &ALL[[0, 0, 0, 0, 1, 2, 2, 3][choice as usize % 8]]
     }
 
     pub(super) fn with(&self, limit: Limit, value: usize) -> Subject {

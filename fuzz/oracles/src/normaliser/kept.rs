@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 use toolsieve_core::{Severity, Tool, ToolList, Verdict};
 
-use crate::intake::faithful::{Leeway, compare_tools};
+use crate::intake::faithful::compare_tools;
 use crate::reference::invalid::first_fault;
 use crate::reference::json::{Json, Refusal};
 use crate::{Tally, Violation, is_valid_tool};
@@ -54,7 +54,7 @@ pub(super) fn unfaithful(sent: &ToolList, kept: &ToolList, tally: &mut Tally) ->
     let kept = by_name(kept);
     let check = |(tool, sent): (&Tool, Value)| match kept.get(&tool.name()).copied().and_then(value)
     {
-        Some(kept) => compare_tools(&sent, &kept, Leeway::None, tally),
+        Some(kept) => compare_tools(&sent, &kept, tally),
         None => tally.skip("not kept"),
     };
     healthy(sent).map(check).filter_map(Result::err).collect()

@@ -18,7 +18,7 @@ const MOST: usize = 16;
 /// Which of them the export accepts is for the validator to say.
 pub(super) fn calls_for(pair: &Pair<'_>, value: &Value) -> Option<Vec<Value>> {
     let (provider, shown) = (pair.provider, pair.shown);
-    let renames = pair.codes.contains(&Code::ExportEncoded);
+    let renames = pair.excuses.has(Code::ExportEncoded);
     if !renames && !shown.strict {
         return Some(vec![value.clone()]);
     }
@@ -112,7 +112,7 @@ fn extended<T: Clone>(starts: &[Vec<T>], ends: &[T]) -> Option<Vec<Vec<T>>> {
     (starts.len() * ends.len() <= MOST).then(|| each.collect())
 }
 
-fn is_text_of(member: &Value, value: &Value) -> bool {
+pub(super) fn is_text_of(member: &Value, value: &Value) -> bool {
     let text = member.as_str().unwrap_or_default().trim_end_matches('_');
     super::parse(text).is_ok_and(|meant| super::calls::same(&meant, value, false))
 }

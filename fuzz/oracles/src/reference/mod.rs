@@ -2,9 +2,13 @@
 
 pub(crate) mod invalid;
 pub(crate) mod json;
+pub(crate) mod judge;
 pub(crate) mod measure;
 pub(crate) mod probes;
+pub(crate) mod repairs;
+pub(crate) mod samples;
 pub(crate) mod schema;
+pub(crate) mod spellings;
 pub(crate) mod text;
 pub(crate) mod validator;
 

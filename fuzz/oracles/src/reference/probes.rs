@@ -172,7 +172,7 @@ fn around(schema: &Value, keywords: &[&str]) -> Vec<usize> {
 }
 
 /// A string that simple patterns match.
-fn literal_part(pattern: &str) -> String {
+pub(super) fn literal_part(pattern: &str) -> String {
     pattern.chars().filter(|c| c.is_alphanumeric() || "-_".contains(*c)).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use boon::{Compiler, Format, SchemaIndex, Schemas, SchemeUrlLoader};
+use boon::{Compiler, ErrorKind, Format, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
 use serde_json::Value;
 
 use super::{schema, text, with_ample_stack};
@@ -60,6 +60,38 @@ impl Validator {
     pub(crate) fn accepts(&self, value: &Value) -> bool {
         with_ample_stack(|| self.schemas.validate(value, self.root).is_ok())
     }
+
+    /// Whether `value` fits, or misses only in ways that `is_excused` lets pass.
+    pub(crate) fn accepts_but(&self, value: &Value, is_excused: &dyn Fn(&Miss) -> bool) -> bool {
+        let error = with_ample_stack(|| self.schemas.validate(value, self.root).err());
+        error.is_none_or(|error| excused(&error, is_excused))
+    }
+}
+
+/// One way in which a value misses a schema, as two JSON pointers.
+pub(crate) struct Miss {
+    pub(crate) keyword: String,
+    pub(crate) value: String,
+}
+
+fn excused(error: &ValidationError<'_, '_>, is_excused: &dyn Fn(&Miss) -> bool) -> bool {
+    let fragment = error.schema_url.split_once('#').map_or("", |(_, fragment)| fragment);
+    let mut keyword =
+        percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned();
+    match error.kind.keyword_path().map(|path| path.keyword) {
+        Some("additionalProperty") => keyword += "/additionalProperties",
+        Some(name) => keyword.extend(["/", name]),
+        None => {}
+    }
+    let is_group = matches!(error.kind, ErrorKind::Group | ErrorKind::Schema { .. });
+    let is_it =
+        !is_group && is_excused(&Miss { keyword, value: error.instance_location.to_string() });
+    let mut causes = error.causes.iter().map(|cause| excused(cause, is_excused));
+    is_it
+        || match error.kind {
+            ErrorKind::AnyOf | ErrorKind::OneOf(None) | ErrorKind::Contains => causes.any(|it| it),
+            _ => !error.causes.is_empty() && causes.all(|it| it),
+        }
 }
 
 /// boon unrolls each count in a pattern, and takes seconds over long patterns or large counts.

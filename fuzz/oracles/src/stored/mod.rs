@@ -14,6 +14,12 @@ use crate::{Tally, Violation, ensure};
 
 const TOOL: &[u8] = br#"[{"name":"read","inputSchema":{"type":"object"}},{"name":"write"}]"#;
 
+/// A valid policy and a valid lock, as the history that `choices` stand for leaves them. A fuzzer
+/// cannot find a definition with the right fingerprint, so it is given files to edit.
+pub fn files(choices: &[u8]) -> [String; 2] {
+    crate::governed::files(choices)
+}
+
 /// Reads `file` as a policy, and runs a registry under it.
 pub fn policy(file: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     let policy = match Policy::from_toml(file) {

@@ -6,6 +6,7 @@ mod progress;
 mod render;
 mod trend;
 
+use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Result, ensure};
@@ -16,7 +17,7 @@ pub(super) use self::progress::Progress;
 pub(super) use self::trend::{Sample, Trend};
 use super::Args;
 use super::lists::Verdicts;
-use super::plan::Shard;
+use super::shard::Shard;
 use super::state::{Night, State, read_versioned};
 use crate::fuzz::{Folder, Stock, Target, rustc};
 use crate::support::process;
@@ -95,6 +96,10 @@ impl Report {
         })
     }
 
+    pub(super) fn is_in(dir: &Path) -> bool {
+        dir.join(FILE).exists()
+    }
+
     pub(super) fn read(folder: &Folder) -> Result<Self> {
         let path = folder.join(FILE);
         ensure!(path.exists(), "{} is missing: is this a campaign's folder?", path.display());
@@ -126,6 +131,9 @@ impl Report {
     fn join(mut self, other: Self) -> Self {
         if self.commit != other.commit {
             self.notes.push("the shards ran on different commits".into());
+        }
+        if !self.sanitizer.contains(&other.sanitizer) {
+            self.sanitizer = format!("{}, {}", self.sanitizer, other.sanitizer);
         }
         self.started = self.started.min(other.started);
         self.seconds = self.seconds.max(other.seconds);

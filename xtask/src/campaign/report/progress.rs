@@ -1,10 +1,8 @@
 //! How far one target has come.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
-use crate::fuzz::{Log, Stock};
+use crate::fuzz::{Log, Stock, Turn};
 
 const MOST_POINTS: usize = 200;
 
@@ -12,9 +10,15 @@ const MOST_POINTS: usize = 200;
 pub(crate) struct Progress {
     pub(crate) name: String,
     about: String,
-    /// Summed over its jobs.
+    /// CPU time, summed over its jobs.
     pub(super) seconds: f64,
     pub(super) runs: u64,
+    /// The runs that only the cheap checks saw.
+    #[serde(default)]
+    glanced: u64,
+    /// When it last reached a new edge.
+    #[serde(default)]
+    last_gain: Option<f64>,
     /// What its seeds and its working corpus reached before any mutation.
     edges_before: u64,
     pub(super) edges: u64,
@@ -30,16 +34,18 @@ impl Progress {
         Self { name, about, corpus_before: corpus, corpus, ..Self::default() }
     }
 
-    pub(crate) fn advance(&mut self, spent: Duration, runs: u64, log: &Log) {
-        self.seconds += spent.as_secs_f64();
-        self.runs += runs;
+    pub(crate) fn advance(&mut self, turn: Turn, log: &Log) {
+        self.seconds += turn.cpu.as_secs_f64();
+        self.runs += turn.runs;
+        self.glanced += turn.glanced;
+        self.last_gain.get_or_insert(0.0);
         if self.timeline.len() <= 1 {
             self.edges_before = self.edges_before.max(log.seed_edges.unwrap_or(log.edges));
             self.edges = self.edges_before;
             self.timeline = vec![(0.0, self.edges)];
         }
         if log.edges > self.edges {
-            self.edges = log.edges;
+            (self.edges, self.last_gain) = (log.edges, Some(self.seconds));
             self.timeline.push(((self.seconds * 10.0).round() / 10.0, log.edges));
         }
         if self.timeline.len() > MOST_POINTS {
@@ -56,9 +62,12 @@ impl Progress {
     /// Adds the work of another shard. The curve is that of the one that came further.
     pub(super) fn join(&mut self, other: Self) {
         let (seconds, runs) = (self.seconds + other.seconds, self.runs + other.runs);
+        let glanced = self.glanced + other.glanced;
         if other.edges > self.edges {
             *self = other;
         }
-        (self.seconds, self.runs) = (seconds, runs);
+        // As a share of the time, the last gain stays where it was.
+        self.last_gain = self.last_gain.map(|at| at * seconds / self.seconds.max(0.001));
+        (self.seconds, self.runs, self.glanced) = (seconds, runs, glanced);
     }
 }

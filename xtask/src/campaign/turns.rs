@@ -1,6 +1,5 @@
-//! Work spread over `--jobs` threads.
+//! The jobs that hand out turns to the fuzzers.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,26 +8,15 @@ use indicatif::{HumanCount, ProgressDrawTarget, ProgressStyle};
 
 use super::lane::Lane;
 use super::ledger::Ledger;
-use super::plan::Schedule;
+use crate::fuzz::Schedule;
 use crate::support::duration;
 
 const REDRAW: Duration = Duration::from_millis(100);
 const SAVE_INTERVAL: Duration = Duration::from_secs(15);
 
-pub(super) fn for_each<T: Sync>(jobs: usize, items: &[T], work: impl Fn(&T) + Sync) {
-    let next = AtomicUsize::new(0);
-    let take = || items.get(next.fetch_add(1, Ordering::Relaxed));
-    thread::scope(|scope| {
-        for _ in 0..jobs.min(items.len()) {
-            scope.spawn(|| std::iter::from_fn(take).for_each(&work));
-        }
-    });
-}
-
 /// Keeps each job fuzzing for `time`, and meanwhile the progress bar and the report up to date.
 pub(super) fn fuzz(ledger: &Ledger, lanes: &[Lane], jobs: usize, time: Duration) {
-    let times = lanes.iter().map(|lane| time.mul_f64(lane.share * jobs as f64));
-    let schedule = Mutex::new(Schedule::new(times.collect()));
+    let schedule = Mutex::new(Schedule::new(lanes.len(), time));
     let style = ProgressStyle::with_template("     Fuzzing [{bar:16}] {wide_msg}");
     ledger.bar.set_style(style.expect("the template is valid").progress_chars("=> "));
     ledger.bar.set_length(time.as_millis() as u64);
@@ -49,19 +37,20 @@ pub(super) fn fuzz(ledger: &Ledger, lanes: &[Lane], jobs: usize, time: Duration)
         }
     });
     ledger.bar.finish_and_clear();
+    lanes.iter().for_each(Lane::stop);
 }
 
 fn take_turns(ledger: &Ledger, lanes: &[Lane], schedule: &Mutex<Schedule>, mut spare: Duration) {
     let schedule = || schedule.lock().unwrap_or_else(PoisonError::into_inner);
+    let cpu = schedule().turn;
     loop {
-        let Some(turn) = schedule().take(spare) else { return };
-        let (lane, started) = (&lanes[turn.lane], Instant::now());
-        let can_go_on = ledger.attempt(&lane.name, lane.take_turn(ledger, turn.time));
-        let used = started.elapsed().min(turn.time);
-        spare -= used;
-        schedule().give_back(&turn, turn.time - used);
-        if can_go_on != Some(true) {
-            schedule().close(turn.lane);
+        let Some(index) = schedule().take(spare.is_zero()) else { return };
+        let (lane, started) = (&lanes[index], Instant::now());
+        let turn = ledger.attempt(&lane.name, lane.take_turn(ledger, cpu)).flatten();
+        spare = spare.saturating_sub(started.elapsed());
+        schedule().give_back(index, turn.unwrap_or_default());
+        if turn.is_none() {
+            schedule().close(index);
         }
     }
 }

@@ -1,0 +1,35 @@
+//! Counts the work of the bench's families at each size, for `cargo xtask bench`.
+
+use std::collections::BTreeMap;
+
+use toolsieve_benches::figures::{Timing, Timings};
+use toolsieve_benches::{Job, Selection};
+
+use crate::work::steps;
+
+/// With `TOOLSIEVE_FUZZ_COUNT_FAMILIES=1`, prints a line of [`Timings`] for each family that is
+/// selected, with steps in place of nanoseconds, and ends the process.
+pub(crate) fn count_if_asked() {
+    if std::env::var_os("TOOLSIEVE_FUZZ_COUNT_FAMILIES").is_none() {
+        return;
+    }
+    for family in Selection::from_env().families().expect("the bench has checked the selection") {
+        let sizes: Vec<_> =
+            family.sizes().iter().map(|&size| count(&family.prepare(size))).collect();
+        // Where nothing is counted, the clock's figure has to stand.
+        if sizes.iter().all(|size| size.ns_per_byte > 0.0) {
+            let family = family.name().to_owned();
+            let line = Timings { family, yardstick_ns: 1.0, sizes, beside: BTreeMap::new() };
+            println!("{}", serde_json::to_string(&line).expect("figures are plain data"));
+        }
+    }
+    std::process::exit(0);
+}
+
+fn count(job: &Job) -> Timing {
+    // Whatever is set up on first use is not counted.
+    job.run();
+    let base = job.base().map_or(0, |base| steps(|| base.run()));
+    let steps = steps(|| job.run()).saturating_sub(base);
+    Timing { bytes: job.bytes(), ns_per_byte: steps as f64 / job.bytes().max(1) as f64 }
+}

@@ -1,0 +1,61 @@
+//! What a foreign spelling means: the name of a type, or a pattern that is not for Unicode mode.
+
+use regress::Regex;
+use serde_json::{Value, json};
+
+use crate::{Violation, ensure};
+
+/// The types that an alias stands for.
+pub(super) fn alias(name: &Value) -> Result<Vec<Value>, Violation> {
+    let lower =
+        if name.is_null() { "null".into() } else { name.as_str().unwrap_or("").to_lowercase() };
+    let types: &[&str] = match lower.as_str() {
+        "str" | "string" => &["string"],
+        "int" | "int32" | "int64" | "long" | "integer" => &["integer"],
+        "float" | "float32" | "float64" | "double" | "decimal" | "number" => &["number"],
+        "bool" | "boolean" => &["boolean"],
+        "dict" | "map" | "object" => &["object"],
+        "list" | "array" => &["array"],
+        "none" | "nonetype" | "null" => &["null"],
+        "any" => &["string", "number", "boolean", "object", "array", "null"],
+        _ => return Err(Violation::new("guessed-type", format_args!("{name} is no known alias"))),
+    };
+    Ok(types.iter().map(|&name| name.into()).collect())
+}
+
+/// `pattern-respelled`: in Unicode mode, intake's spelling matches the texts that the sent one
+/// matches outside it, as judged by regress. Returns that spelling, which boon can read.
+pub(super) fn respelled(sent: &str) -> Result<String, Violation> {
+    let list = json!([{"name": "a", "inputSchema": {"pattern": sent}}]).to_string();
+    let list = toolsieve_core::intake(list.as_bytes());
+    let tool = list.usable().next().map(|tool| tool.to_value()).unwrap_or_default();
+    let kept = tool["inputSchema"]["pattern"].as_str().unwrap_or(sent);
+    matches_alike(sent, kept).map(|()| kept.to_owned())
+}
+
+fn matches_alike(sent: &str, kept: &str) -> Result<(), Violation> {
+    // These have a meaning only in Unicode mode, and that is the one to keep.
+    if !sent.is_ascii() || [r"\p", r"\P", r"\u", r"\k"].iter().any(|it| sent.contains(it)) {
+        return Ok(());
+    }
+    let (Ok(before), Ok(after)) = (Regex::new(sent), Regex::with_flags(kept, "u")) else {
+        return Ok(());
+    };
+    let mut letters: Vec<String> = sent.chars().chain("a0,/ ".chars()).map(String::from).collect();
+    letters.sort();
+    letters.dedup();
+    let pairs =
+        letters.iter().flat_map(|first| letters.iter().map(move |next| format!("{first}{next}")));
+    let literal = sent.replace(['\\', '^', '$'], "");
+    for text in pairs.take(200).chain(letters.iter().cloned()).chain([String::new(), literal]) {
+        let alike = before.find(&text).is_some() == after.find(&text).is_some();
+        ensure!(alike, "respelled", "{sent} and {kept} differ on {text:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_hyphen_that_becomes_a_range_trips_it() {
+    assert_eq!(matches_alike(r"^[+\-\:]$", r"^[+\-:]$"), Ok(()));
+    assert_eq!(matches_alike(r"^[+\-\:]$", "^[+-:]$").unwrap_err().cause(), "/respelled");
+}

@@ -1,0 +1,111 @@
+//! `cargo xtask bugs`: how long do the fuzzers take to find bugs that are known to be there?
+
+mod patch;
+mod score;
+mod trial;
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use toolsieve_benches::covers;
+
+use self::patch::Bug;
+use self::score::Score;
+use self::trial::Catch;
+use crate::fuzz::{BuildOptions, Fuzzer, Target};
+use crate::support::{Outcome, duration, files, jobs, root, step, target_dir, tree};
+
+const FOLDER: &str = "fuzz/bugs";
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo xtask bugs
+  cargo xtask bugs export --trials 1 --target export
+  cargo xtask bugs --from ~/bugs-that-the-fuzzers-have-not-met";
+
+/// Switch on each known bug in turn, and time how long a campaign takes to find it
+///
+/// Each trial starts from an empty corpus. Times are the CPU time of all fuzzers together, so a
+/// busy machine gives the same figures. Exits 1 if too few bugs are found. Works on a copy under
+/// `target/bugs`.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Only these bugs or areas, such as `calls` [default: all]
+    only: Vec<String>,
+    /// The CPU time of one trial. The default is that of `campaign --time 1m --jobs 2`
+    #[arg(long, default_value = "2m", value_parser = duration::parse)]
+    time: Duration,
+    /// Trials for each bug. They end early once most have missed it
+    #[arg(long, default_value = "3", value_name = "N")]
+    trials: NonZeroU16,
+    /// How many bugs are tried at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+    /// Fuzz only this target; may be repeated
+    #[arg(long = "target", value_name = "NAME")]
+    targets: Vec<String>,
+    /// Also take the patches DIR/AREA/NAME.patch; may be repeated
+    #[arg(long, value_name = "DIR")]
+    from: Vec<PathBuf>,
+    /// The share that must be found
+    #[arg(long, value_name = "PERCENT", default_value_t = 85.0)]
+    at_least: f64,
+    #[command(flatten)]
+    build: BuildOptions,
+}
+
+pub(crate) fn run(args: Args) -> Result<Outcome> {
+    let targets = Target::select(&args.targets)?;
+    let mut bugs = Bug::all_in(&root().join(FOLDER))?;
+    for dir in &args.from {
+        bugs.extend(Bug::all_in(dir)?);
+    }
+    let mut names: Vec<&str> = bugs.iter().map(|bug| bug.name.as_str()).collect();
+    for wanted in &args.only {
+        let exists = names.iter().any(|name| covers(wanted, name));
+        ensure!(exists, "no known bug or area is called {wanted:?}; they are in {FOLDER}");
+    }
+    names.retain(|name| args.only.is_empty() || args.only.iter().any(|it| covers(it, name)));
+
+    let home = target_dir().join("bugs");
+    if !args.build.is_prebuilt() {
+        tree::copy_workspace(&home.join("tree"), &patch::plant(&bugs)?)?;
+    }
+    let mut fuzzers = args.build.build_in(&home.join("tree"), &home, targets)?;
+    files::create_dir(&home)?;
+    let copies = tempfile::tempdir_in(&home)?;
+    fuzzers.iter_mut().try_for_each(|fuzzer| fuzzer.move_to(copies.path()))?;
+
+    let most = duration::show(args.time);
+    step("Trying", format_args!("{} bugs, for at most {most} of CPU time a trial", names.len()));
+    let rows = Mutex::new(Vec::new());
+    jobs::for_each(jobs::count(args.jobs), &names, |&name| {
+        let row = trials(name, &fuzzers, &args).map(|trials| (name.to_owned(), trials));
+        rows.lock().unwrap_or_else(PoisonError::into_inner).push(row);
+    });
+    let rows = rows.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut score = Score(rows.into_iter().collect::<Result<_>>()?);
+    score.0.sort_by(|a, b| a.0.cmp(&b.0));
+    print!("{score}");
+    Ok(Outcome::found_if(score.percent() < args.at_least))
+}
+
+fn trials(bug: &str, fuzzers: &[Fuzzer], args: &Args) -> Result<Vec<Option<Catch>>> {
+    let (count, mut trials) = (usize::from(args.trials.get()), Vec::<Option<Catch>>::new());
+    while trials.len() < count && 2 * trials.iter().filter(|it| it.is_none()).count() <= count {
+        let catch = trial::run(bug, fuzzers, args.time)?;
+        match &catch {
+            Some(Catch { time, target, cause }) => {
+                let seconds = time.as_secs_f64();
+                step("Found", format_args!("{bug} after {seconds:.1} s: {cause} in {target}"));
+            }
+            None => step("Missed", bug),
+        }
+        trials.push(catch);
+    }
+    Ok(trials)
+}

@@ -1,0 +1,70 @@
+//! One trial: a campaign from an empty corpus, with one bug switched on, until it finds that bug.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::patch::SWITCH;
+use crate::fuzz::{Fuzzer, Ground, Judging, Schedule, Worker};
+use crate::support::{files, step};
+
+/// How a bug was found.
+#[derive(Clone, Debug)]
+pub(super) struct Catch {
+    /// The CPU time of all fuzzers together.
+    pub(super) time: Duration,
+    pub(super) target: String,
+    pub(super) cause: String,
+}
+
+/// Runs the campaign's workers by the campaign's schedule, for `time` of CPU time in all.
+pub(super) fn run(bug: &str, healthy: &[Fuzzer], time: Duration) -> Result<Option<Catch>> {
+    let temp = tempfile::tempdir()?;
+    let fuzzers: Vec<_> = healthy.iter().map(|fuzzer| fuzzer.with(SWITCH, bug)).collect();
+    let mut workers: Vec<Option<Worker>> = fuzzers.iter().map(|_| None).collect();
+    // Turns are as long as in a campaign that has this time on two jobs.
+    let mut schedule = Schedule::new(fuzzers.len(), time / 2);
+    let (mut spent, mut known) = (Duration::ZERO, Vec::new());
+    while let Some(index) = schedule.take(false).filter(|_| spent < time) {
+        let fuzzer = &fuzzers[index];
+        let mut worker = match workers[index].take() {
+            Some(worker) => worker,
+            None => {
+                let dir = |name| temp.path().join(&fuzzer.target.name).join(name);
+                let ground =
+                    Ground { inputs: dir("inputs"), seeds: dir("seeds"), inbox: dir("inbox") };
+                let worker = Worker::start(fuzzer, &ground, &known, true)?;
+                spent += worker.so_far().cpu;
+                worker
+            }
+        };
+        let turn = if worker.has_failed() {
+            Default::default()
+        } else {
+            worker.take_turn(schedule.turn)?
+        };
+        spent += turn.cpu.max(schedule.turn);
+        schedule.give_back(index, turn);
+        let Some(failure) = worker.log.failure.clone() else {
+            workers[index] = Some(worker);
+            continue;
+        };
+        // It is this bug only if the input fails with the switch on, and passes with it off.
+        let input = files::read(worker.log.artifact.as_ref().context("no input was saved")?)?;
+        let judging = Judging { known: &known, ..Judging::default() };
+        if let Some(other) = healthy[index].replay(&input, judging)? {
+            step(
+                "Passing over",
+                format_args!(
+                    "{} in {}, which fails without the bug",
+                    other.cause, fuzzer.target.name
+                ),
+            );
+            known.push(other.cause);
+        } else if fuzzer.replay(&input, judging)?.is_some() {
+            let target = fuzzer.target.name.clone();
+            return Ok(Some(Catch { time: spent, target, cause: failure.cause }));
+        }
+    }
+    Ok(None)
+}
