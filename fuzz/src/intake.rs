@@ -74,6 +74,9 @@ pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
         };
         format!(r#"[{{"name":"a","inputSchema":{members}}}]"#).into_bytes()
     });
+    if run.is_repeat(&list) {
+        return Ok(());
+    }
     // The default setting, in which most of a schema's meaning survives.
     judge(&[Oracle::Faithful, Oracle::Clean], &list, 0, run)?;
     if is_valid { run.counts.judge_valid(&list) } else { Ok(()) }

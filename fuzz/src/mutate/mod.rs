@@ -63,7 +63,7 @@ pub fn crossover(host: &[u8], donor: &[u8], out: &mut [u8], seed: u32) -> usize 
     child.and_then(|child| store(&child, out)).unwrap_or(0)
 }
 
-/// A mutator for a stream of choices: half the time it keeps a prefix, and draws the rest afresh.
+/// A mutator for a stream of choices: half the time it draws afresh, all or all but a prefix.
 ///
 /// Left alone, libFuzzer stays at a few bytes for minutes, and a generator makes little of those.
 pub fn redraw(
@@ -77,8 +77,12 @@ pub fn redraw(
     if rng.bool() {
         return mutate_bytes(buffer, size, max_size);
     }
-    let kept = rng.usize(..=size.min(max_size));
-    let end = (kept + (4 << rng.u8(..8))).min(max_size);
+    // What a fuzzer keeps is short, and its start has mostly decided what kind of input it is.
+    let (kept, drawn) = match rng.bool() {
+        true => (0, 128 << rng.u8(..3)),
+        false => (rng.usize(..=size.min(max_size)), 4 << rng.u8(..8)),
+    };
+    let end = (kept + drawn).min(max_size);
     rng.fill(&mut buffer[kept..end]);
     end
 }

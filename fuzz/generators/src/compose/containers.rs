@@ -111,7 +111,7 @@ impl Builder<'_, '_> {
             7 => {}
             _ => members.set("items", self.schema(&site.inside("/items"), None)),
         }
-        if self.dialect >= Dialect::Draft6 && self.choices.one_in(4) {
+        if self.dialect >= Dialect::Draft6 && self.choices.one_in(3) {
             members.set("contains", self.schema(&site.inside("/contains"), None));
             for keyword in ["minContains", "maxContains"] {
                 if self.dialect >= Dialect::Draft2019 && self.choices.one_in(2) {

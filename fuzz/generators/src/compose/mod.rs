@@ -123,6 +123,12 @@ impl Site {
         Site { pointer: String::new(), depth: 0, is_inner: false, is_top: true }
     }
 
+    /// Whether it stands right under a keyword by which a looser part can make a stricter whole.
+    fn turns_its_sense(&self) -> bool {
+        let keyword = self.pointer.trim_end_matches(|c: char| c.is_ascii_digit() || c == '/');
+        ["/not", "/if", "/oneOf", "/contains"].iter().any(|it| keyword.ends_with(it))
+    }
+
     /// For a subschema that sees the same value.
     fn beside(&self, steps: &str) -> Site {
         Site { pointer: format!("{}{steps}", self.pointer), depth: self.depth + 1, ..*self }
@@ -281,7 +287,10 @@ impl<'a, 'b> Builder<'a, 'b> {
             self.refer(members, site, kind);
         }
         self.annotate(members);
-        if self.flaw_odds.is_some_and(|odds| self.choices.one_in(odds)) {
+        let odds = self.flaw_odds.map(|odds| if site.turns_its_sense() { 2 } else { odds });
+        if odds.is_some_and(|odds| self.choices.one_in(odds)) {
+            // A repair goes wrong where it meets another keyword.
+            self.assertions(members, site, kind);
             self.spoil(members, kind);
         }
     }

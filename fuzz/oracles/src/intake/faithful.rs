@@ -147,6 +147,7 @@ impl Pair<'_> {
             let as_sent = meant(sent, &repairs, self.is_input, Reading::Never).ok();
             before.extend(as_sent.as_ref().map(Judge::of));
         }
+        before.dedup_by(|a, b| Rc::ptr_eq(a, b));
         // What was dropped is where the values that tell the difference come from.
         let fullest = before.last().unwrap_or(&most);
         let values = schema::inside(self.given).chain(fullest.values()).chain(after.values());
