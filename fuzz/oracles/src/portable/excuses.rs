@@ -64,24 +64,22 @@ impl Excuses {
         self.findings.iter().any(|found| found.0 == code)
     }
 
-    /// Whether each way in which `value` misses the server's schema is one that was announced.
+    /// Whether `value` misses the server's schema in a way that was announced. The export need not
+    /// hold such a call to anything else: behind a `maxItems` of 0, the items go undescribed.
     pub(super) fn loosen(&self, server: &Judge, value: &Value) -> bool {
         // Several subschemas may describe one part of the value, and are exported as one.
         let parts = LazyCell::new(|| places(&server.schema, &self.schemas, value));
         let owners = LazyCell::new(|| places(&server.schema, &self.owners, value));
-        let Some(validator) = server.validator() else { return false };
-        // A flattened root excuses a call that fits none of its alternatives, and no other.
-        let is_shared =
-            |miss: &Miss| miss.keyword == "/required" || is_under(&miss.keyword, "/properties");
-        if self.has(Code::ExportFlattened) && !validator.accepts_but(value, &is_shared) {
-            return true;
-        }
-        let is_excused = |miss: &Miss| {
-            self.keywords.iter().any(|keyword| is_under(&miss.keyword, keyword))
+        let is_flattened = self.has(Code::ExportFlattened);
+        let is_announced = |miss: &Miss| {
+            // What a flattened root shares among its alternatives is kept.
+            let is_shared = miss.keyword == "/required" || is_under(&miss.keyword, "/properties");
+            (is_flattened && !is_shared)
+                || self.keywords.iter().any(|keyword| is_under(&miss.keyword, keyword))
                 || parts.iter().any(|part| is_under(&miss.value, part))
                 || (miss.keyword.ends_with("/required") && owners.contains(&miss.value))
         };
-        validator.accepts_but(value, &is_excused)
+        server.validator().is_some_and(|validator| validator.misses(value).iter().any(is_announced))
     }
 
     /// Whether a finding with this code is about a subschema that applies to a part of `value`.

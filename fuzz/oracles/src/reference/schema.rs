@@ -143,7 +143,15 @@ pub(crate) fn is_ecmascript(pattern: &str) -> bool {
     let flags = regress::Flags { unicode: true, no_opt: true, ..Default::default() };
     let compiles = |it: &str| with_ample_stack(|| regress::Regex::with_flags(it, flags).is_ok());
     let anchored = repeated_boundaries_as_anchors(pattern);
-    compiles(pattern) && (anchored == pattern || compiles(&anchored))
+    compiles(pattern) && has_whole_escapes(pattern) && (anchored == pattern || compiles(&anchored))
+}
+
+/// After the escape of a lead surrogate, regress passes over a `\u` that no number follows.
+fn has_whole_escapes(pattern: &str) -> bool {
+    let is_whole = |rest: &str| {
+        rest.starts_with('{') || rest.bytes().take(4).filter(u8::is_ascii_hexdigit).count() == 4
+    };
+    pattern.split(r"\\").all(|part| part.split(r"\u").skip(1).all(is_whole))
 }
 
 /// regress lets `\b` and `\B` be repeated, which ECMAScript forbids. It does refuse `$+`.
@@ -157,6 +165,12 @@ fn repeated_boundaries_as_anchors(pattern: &str) -> String {
         }
     }
     out
+}
+
+#[test]
+fn a_unicode_escape_needs_its_digits() {
+    assert!(!is_ecmascript(r"\ud83d\u(a)"));
+    assert!([r"\ud83d\ude00", r"\u{41}", r"\\u"].iter().all(|pattern| is_ecmascript(pattern)));
 }
 
 #[test]

@@ -61,10 +61,19 @@ impl Validator {
         with_ample_stack(|| self.schemas.validate(value, self.root).is_ok())
     }
 
-    /// Whether `value` fits, or misses only in ways that `is_excused` lets pass.
-    pub(crate) fn accepts_but(&self, value: &Value, is_excused: &dyn Fn(&Miss) -> bool) -> bool {
+    /// Each way in which `value` misses, in any branch.
+    pub(crate) fn misses(&self, value: &Value) -> Vec<Miss> {
         let error = with_ample_stack(|| self.schemas.validate(value, self.root).err());
-        error.is_none_or(|error| excused(&error, is_excused))
+        let (mut misses, mut pending) = (Vec::new(), Vec::from_iter(&error));
+        while let Some(error) = pending.pop() {
+            pending.extend(&error.causes);
+            let only_holds_others = matches!(
+                error.kind,
+                ErrorKind::Group | ErrorKind::Schema { .. } | ErrorKind::AllOf
+            );
+            misses.extend((!only_holds_others).then(|| Miss::of(error)));
+        }
+        misses
     }
 }
 
@@ -74,24 +83,18 @@ pub(crate) struct Miss {
     pub(crate) value: String,
 }
 
-fn excused(error: &ValidationError<'_, '_>, is_excused: &dyn Fn(&Miss) -> bool) -> bool {
-    let fragment = error.schema_url.split_once('#').map_or("", |(_, fragment)| fragment);
-    let mut keyword =
-        percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned();
-    match error.kind.keyword_path().map(|path| path.keyword) {
-        Some("additionalProperty") => keyword += "/additionalProperties",
-        Some(name) => keyword.extend(["/", name]),
-        None => {}
-    }
-    let is_group = matches!(error.kind, ErrorKind::Group | ErrorKind::Schema { .. });
-    let is_it =
-        !is_group && is_excused(&Miss { keyword, value: error.instance_location.to_string() });
-    let mut causes = error.causes.iter().map(|cause| excused(cause, is_excused));
-    is_it
-        || match error.kind {
-            ErrorKind::AnyOf | ErrorKind::OneOf(None) | ErrorKind::Contains => causes.any(|it| it),
-            _ => !error.causes.is_empty() && causes.all(|it| it),
+impl Miss {
+    fn of(error: &ValidationError<'_, '_>) -> Miss {
+        let fragment = error.schema_url.split_once('#').map_or("", |(_, fragment)| fragment);
+        let mut keyword =
+            percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned();
+        match error.kind.keyword_path().map(|path| path.keyword) {
+            Some("additionalProperty") => keyword += "/additionalProperties",
+            Some(name) => keyword.extend(["/", name]),
+            None => {}
         }
+        Miss { keyword, value: error.instance_location.to_string() }
+    }
 }
 
 /// boon unrolls each count in a pattern, and takes seconds over long patterns or large counts.

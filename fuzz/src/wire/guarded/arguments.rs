@@ -49,7 +49,8 @@ impl Arguments {
     /// Mostly arguments that fit `kind`.
     pub(super) fn draw(kind: Option<Kind>, choices: &mut Choices) -> Arguments {
         use {Extra::*, Query::*};
-        let fitting = if kind == Some(Kind::Batched) { Array } else { Text };
+        let fitting =
+            if kind == Some(Kind::Batched) { choices.pick(&[Array, ArrayAsText]) } else { Text };
         let query = choices.rarely(5, &[Text, Array, ArrayAsText, ArrayAsText, Missing, Twice]);
         let extras = [LongNumber, Respelled, ObjectAsText, BooleanAsText, Misfit, Unknown];
         let extra = choices.rarely(2, &extras);
