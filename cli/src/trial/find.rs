@@ -148,13 +148,18 @@ impl Subject for Shrinking<'_, '_> {
 
     /// A client mostly trips over what intake finds. Intake is a thousand times quicker to ask, so
     /// the smallest list with the worst finding often spares the client all other runs.
-    fn simpler(&mut self, input: &[u8]) -> Vec<Vec<u8>> {
+    fn simpler(&mut self, input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>>> {
         let worst = List::new(input.to_vec()).codes().first().copied();
-        vec![toolsieve_generators::shrink(input, FREE_CANDIDATES, |candidate| {
-            let list = List::new(candidate.to_vec());
-            let has_worst = self.find.finding.is_some() || list.codes().first().copied() == worst;
-            has_worst && self.has_its_point(&list, input)
-        })]
+        Box::new(std::iter::once(toolsieve_generators::shrink(
+            input,
+            FREE_CANDIDATES,
+            |candidate| {
+                let list = List::new(candidate.to_vec());
+                let has_worst =
+                    self.find.finding.is_some() || list.codes().first().copied() == worst;
+                has_worst && self.has_its_point(&list, input)
+            },
+        )))
     }
 
     fn restart(&mut self) {

@@ -86,5 +86,7 @@ impl Drop for Running {
 
 pub(crate) fn show(command: &Command) -> String {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
-    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+    // A whole script, given with `-c`, would bury the message.
+    let words = words.map(|word| word.to_string_lossy());
+    words.map(|it| if it.contains('\n') { "…".into() } else { it }).collect::<Vec<_>>().join(" ")
 }

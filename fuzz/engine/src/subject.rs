@@ -29,8 +29,8 @@ pub trait Subject {
 
     /// Simpler inputs, which are tried before any cut, the best first. They need not be shorter,
     /// but must not lead in a circle.
-    fn simpler(&mut self, _input: &[u8]) -> Vec<Vec<u8>> {
-        Vec::new()
+    fn simpler(&mut self, _input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>>> {
+        Box::new(std::iter::empty())
     }
 
     /// Like [`run`](Self::run) with a short deadline, for shrinking a hang.

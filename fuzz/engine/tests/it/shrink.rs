@@ -45,8 +45,8 @@ fn a_subject_can_refuse_candidates_and_offer_its_own() {
         fn admits(&mut self, _: &Example, candidate: &[u8]) -> bool {
             candidate.contains(&b'7') || candidate.contains(&b'0')
         }
-        fn simpler(&mut self, input: &[u8]) -> Vec<Vec<u8>> {
-            vec![String::from_utf8_lossy(input).replace('7', "0,1").into()]
+        fn simpler(&mut self, input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>>> {
+            Box::new(std::iter::once(String::from_utf8_lossy(input).replace('7', "0,1").into()))
         }
     }
     assert_eq!(shrunk(Choosy, "[3,7,null,4]", 99), "[0,null]");
