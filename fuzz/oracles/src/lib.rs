@@ -21,6 +21,8 @@
 //! [`hunt_all`] goes on past the first find. [`Counts::hold`] judges one input, in a fuzz target of
 //! your own. [`judge`] and [`Counts::judge`] hold toolsieve's intake to the stricter [`Oracle`]s.
 
+pub mod converter;
+
 mod counts;
 mod intake;
 mod meter;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{schema, text, with_ample_stack};
 use crate::panics;
 
-const BASE: &str = "https://tool.invalid/schema";
+pub(crate) const BASE: &str = "https://tool.invalid/schema";
 
 /// The formats of 2020-12.
 #[rustfmt::skip]
@@ -110,7 +110,7 @@ pub(crate) fn is_slow_to_compile(root: &Value) -> bool {
     })
 }
 
-fn compiler() -> Compiler {
+pub(crate) fn compiler() -> Compiler {
     let mut compiler = Compiler::new();
     compiler.set_default_draft(boon::Draft::V2020_12);
     // The default loader would read any file that a `$ref` names.

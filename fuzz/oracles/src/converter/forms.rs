@@ -1,0 +1,122 @@
+//! Finds the schema in a converter's answer, and reads the providers' ways of spelling one.
+
+use serde_json::{Map, Value, json};
+
+use super::sites::{edit_all, with_edited};
+
+/// The members that hold a tool, or a list of one.
+const AROUND_A_TOOL: &[&str] =
+    &["tools", "function", "toolSpec", "functionDeclarations", "function_declarations"];
+/// Where a tool has its schema.
+const SCHEMA_PLACES: &[&str] = &[
+    "/inputSchema/json",
+    "/inputSchema",
+    "/input_schema",
+    "/parametersJsonSchema",
+    "/parameters_json_schema",
+    "/parameters",
+];
+
+/// What a converter made of a schema.
+pub(super) struct Output {
+    pub(super) schema: Value,
+    /// Whether the tool asks for strict mode, if there is a tool.
+    pub(super) strict: Option<bool>,
+    /// Whether it is written in Gemini's subset of OpenAPI, where `nullable` counts.
+    pub(super) is_open_api: bool,
+}
+
+impl Output {
+    pub(super) fn of_schema(answer: &Value, is_open_api: bool) -> Output {
+        let mut schema = answer.clone();
+        if is_open_api {
+            edit_all(&mut schema, &mut respell);
+        }
+        Output { schema, strict: None, is_open_api }
+    }
+
+    /// Reads a tool in MCP's form or any provider's. What is no tool is taken for a bare schema.
+    pub(super) fn of_tool(answer: &Value, mut is_open_api: bool) -> Output {
+        let mut tool = answer;
+        loop {
+            let wrapper = AROUND_A_TOOL.iter().find(|&&key| !tool[key].is_null());
+            tool = match (tool.as_array().map(Vec::as_slice), wrapper) {
+                (Some([only]), _) => only,
+                (_, Some(key)) => {
+                    is_open_api |= key.ends_with("eclarations");
+                    &tool[key]
+                }
+                _ => break,
+            };
+        }
+        let held =
+            |place: &&'static str| Some((*place, tool.pointer(place).filter(|it| !it.is_null())?));
+        let output = match SCHEMA_PLACES.iter().find_map(held) {
+            Some((place, schema)) => {
+                let is_open_api = is_open_api && !place.to_lowercase().contains("json");
+                Output::of_schema(schema, is_open_api || schema["type"] == "OBJECT")
+            }
+            None if tool["name"].is_string() => {
+                let no_arguments = json!({"type": "object", "properties": {}});
+                Output::of_schema(&no_arguments, is_open_api)
+            }
+            None => return Output::of_schema(tool, is_open_api),
+        };
+        Output { strict: tool["strict"].as_bool(), ..output }
+    }
+}
+
+/// Turns the JSON of Google's `Schema` message into JSON Schema's spelling.
+fn respell(keywords: &mut Map<String, Value>) {
+    for (field, mut value) in std::mem::take(keywords) {
+        let keyword = match field.as_str() {
+            "ref" | "defs" => format!("${field}"),
+            _ => camel_case(&field),
+        };
+        match (keyword.as_str(), &value) {
+            ("type", Value::String(name)) if name == "TYPE_UNSPECIFIED" => continue,
+            ("type", Value::String(name)) => value = name.to_lowercase().into(),
+            ("$ref", Value::String(to)) => value = to.replace("#/defs/", "#/$defs/").into(),
+            ("default" | "const", _) => {}
+            (_, Value::Null) => continue,
+            // Protocol Buffers write 64-bit integers as strings.
+            (_, Value::String(digits))
+                if keyword.starts_with("min") || keyword.starts_with("max") =>
+            {
+                value = digits.parse::<u64>().map_or(value.clone(), Value::from);
+            }
+            _ => {}
+        }
+        keywords.insert(keyword, value);
+    }
+}
+
+fn camel_case(field: &str) -> String {
+    let mut words = field.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| {
+        let (initial, rest) = word.split_at_checked(1).unwrap_or(("", word));
+        name + &initial.to_uppercase() + rest
+    })
+}
+
+/// `schema` as OpenAPI reads it, where `"nullable": true` admits null.
+pub(super) fn honouring_nullable(schema: &Value) -> Value {
+    with_edited(schema, "nullable", |keywords| {
+        if keywords.get("nullable") != Some(&Value::Bool(true)) {
+            return;
+        }
+        if let Some(reference) = keywords.remove("$ref") {
+            keywords.insert("anyOf".into(), json!([{"$ref": reference}]));
+        }
+        for (keyword, more) in
+            [("type", json!("null")), ("enum", Value::Null), ("anyOf", json!({"type": "null"}))]
+        {
+            match keywords.get_mut(keyword) {
+                Some(Value::Array(listed)) if !listed.contains(&more) => listed.push(more),
+                Some(name @ Value::String(_)) if *name != more => *name = json!([name, more]),
+                _ => {}
+            }
+        }
+    })
+}

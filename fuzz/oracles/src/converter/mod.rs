@@ -1,0 +1,232 @@
+//! The oracle for a schema converter: a function from an `inputSchema` to a schema that should
+//! mean the same. `toolsieve fuzz` is built on it.
+//!
+//! Meaning is judged by boon, a validator that the core does not use.
+//!
+//! ```
+//! use serde_json::json;
+//! use toolsieve_oracles::converter::{Change, Judge};
+//!
+//! let schema = json!({"type": "object", "properties": {"a": {"type": "string", "maxLength": 1}}});
+//! let output = json!({"type": "object", "properties": {"a": {"type": "string"}}});
+//!
+//! let fault = &Judge::new().judge(&schema, &[], &output).faults[0];
+//! assert_eq!(fault.change, Change::Loosened);
+//! assert_eq!(fault.value, Some(json!({"a": "aa"})));
+//! assert_eq!(fault.cause(&schema), "loosened/maxLength");
+//! ```
+
+mod forms;
+mod meaning;
+mod reading;
+mod shape;
+mod simpler;
+mod sites;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use serde_json::{Value, json};
+use toolsieve_core::Finding;
+use toolsieve_core::export::Provider;
+
+use self::forms::Output;
+use self::meaning::Readings;
+use self::reading::Unread;
+pub use self::reading::is_valid_schema;
+pub use self::shape::Shape;
+pub use self::simpler::simpler;
+use self::terms::Terms;
+use crate::intake::faithful::LARGEST_TOOL_BYTES;
+use crate::reference::with_ample_stack;
+
+/// The rules whose breach names its bug, whatever the schema. Most are broken by passing something
+/// on as it came, and whichever keyword or name that is, it is the same bug.
+const TELL_THEMSELVES: &[&str] = &[
+    "keyword",
+    "root",
+    "enum",
+    "property-name",
+    "foreign-form",
+    "too-large",
+    "no-schema",
+    "malformed",
+];
+
+/// Judges what a converter makes of a valid schema.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Judge {
+    terms: Option<Terms>,
+    /// For a tool that declines the provider's strict mode.
+    lax_terms: Option<Terms>,
+    whole_tool: bool,
+}
+
+/// How an output is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Change {
+    /// It is no schema, or has a reference that leads nowhere.
+    Invalid,
+    /// It refuses a value that the original accepts.
+    Narrowed,
+    /// It accepts a value that the original refuses.
+    Loosened,
+    /// The provider would refuse it.
+    RefusedByProvider,
+}
+
+/// One thing that is wrong with an output.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fault {
+    /// How it is wrong.
+    pub change: Change,
+    /// The rule that is broken, such as `dangling-reference`. Empty for a change of meaning.
+    pub rule: &'static str,
+    /// The keyword that refuses the value, or that is malformed. It may be empty.
+    pub keyword: &'static str,
+    /// What is wrong, in a sentence.
+    pub message: String,
+    /// The value that tells the two schemas apart, for a change of meaning.
+    pub value: Option<Value>,
+}
+
+/// All that is wrong with an output.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// At most one for each change, rule and keyword.
+    pub faults: Vec<Fault>,
+    /// Whether the meanings were compared. They are not if the output is invalid or very large, if
+    /// boon cannot read a pattern, or if the provider forces names or values to be respelt.
+    pub compared: bool,
+}
+
+impl Judge {
+    /// A judge that excuses no change of meaning.
+    pub fn new() -> Judge {
+        Judge::default()
+    }
+
+    /// Holds outputs to this provider's rules, and excuses what those force.
+    pub fn provider(self, provider: Provider) -> Judge {
+        let lax = provider.as_str().strip_suffix("-strict").and_then(|name| name.parse().ok());
+        Judge { terms: Some(Terms::of(provider)), lax_terms: lax.map(Terms::of), ..self }
+    }
+
+    /// Takes each answer for a whole tool, in MCP's form or any provider's.
+    pub fn whole_tool(self, whole_tool: bool) -> Judge {
+        Judge { whole_tool, ..self }
+    }
+
+    /// Judges the converter's `answer` to `schema`, trying `values` beside those that it makes up.
+    pub fn judge(&self, schema: &Value, values: &[Value], answer: &Value) -> Verdict {
+        let is_open_api = self.terms.as_ref().is_some_and(|terms| terms.is_open_api);
+        let read = if self.whole_tool { Output::of_tool } else { Output::of_schema };
+        let output = read(answer, is_open_api);
+        let lax = self.lax_terms.as_ref().filter(|_| output.strict == Some(false));
+        let terms = lax.or(self.terms.as_ref());
+
+        let mut verdict = Verdict { faults: Vec::new(), compared: output.schema == *schema };
+        if !(output.schema.is_object() || output.schema.is_boolean()) {
+            let gave: String = output.schema.to_string().chars().take(60).collect();
+            verdict.add(Fault::invalid("no-schema", &format!("{gave}, which is no schema")));
+            return verdict;
+        }
+        if !verdict.compared && output.schema.to_string().len() <= LARGEST_TOOL_BYTES {
+            with_ample_stack(|| match Readings::of_output(&output, schema, terms) {
+                Ok(after) => drop(meaning::compare(schema, values, &after, terms, &mut verdict)),
+                Err(Unread::Invalid(fault)) => verdict.add(fault),
+                Err(Unread::BeyondBoon) => {}
+            });
+        }
+        // What is invalid is refused by all, which would be the same find again.
+        if verdict.faults.iter().all(|fault| fault.change != Change::Invalid) {
+            let refusals = terms.into_iter().flat_map(|terms| terms.first_refusals(&output.schema));
+            refusals.for_each(|finding| verdict.add(Fault::refused(&finding)));
+        }
+        verdict
+    }
+}
+
+/// The tool that stands around `schema` where a whole one is needed.
+pub fn tool_with(schema: &Value) -> Value {
+    json!({"name": "sample", "description": "A sample.", "inputSchema": schema})
+}
+
+impl Change {
+    /// Its name in causes, such as `refused-by-provider`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Change::Invalid => "invalid",
+            Change::Narrowed => "narrowed",
+            Change::Loosened => "loosened",
+            Change::RefusedByProvider => "refused-by-provider",
+        }
+    }
+}
+
+impl Verdict {
+    /// Of two faults that are alike, keeps the one with the shorter value.
+    fn add(&mut self, fault: Fault) {
+        let length = |fault: &Fault| fault.value.as_ref().map(|value| value.to_string().len());
+        let is_alike = |it: &&mut Fault| {
+            (it.change, it.rule, it.keyword) == (fault.change, fault.rule, fault.keyword)
+        };
+        match self.faults.iter_mut().find(is_alike) {
+            Some(known) if length(&fault) < length(known) => *known = fault,
+            Some(_) => {}
+            None => self.faults.push(fault),
+        }
+    }
+}
+
+impl Fault {
+    /// What to hold fixed while the schema is shrunk. Where that is all that tells the bug, it is
+    /// the [`cause`](Self::cause).
+    pub fn symptom(&self) -> String {
+        match (self.change.name(), self.rule) {
+            (change, "") => format!("{change} by {}", self.keyword),
+            (_, rule) if TELL_THEMSELVES.contains(&rule) => self.cause(&Value::Null),
+            (change, rule) => format!("{change} by {rule}"),
+        }
+    }
+
+    /// Names the bug by what `shrunk` needs: the schema, after [`simpler`] has no more to give.
+    pub fn cause(&self, shrunk: &Value) -> String {
+        let needs = (!TELL_THEMSELVES.contains(&self.rule)).then(|| Shape::of(shrunk).name());
+        let needs = needs.filter(|name| !name.is_empty()).unwrap_or_else(|| self.keyword.into());
+        let parts = [self.change.name(), self.rule, &needs];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
+    }
+
+    fn invalid(rule: &'static str, what: &str) -> Fault {
+        let message = format!("the converter gave {what}");
+        Fault { change: Change::Invalid, rule, keyword: "", message, value: None }
+    }
+
+    fn of_meaning(change: Change, keyword: &'static str, value: Value) -> Fault {
+        let message = match change {
+            Change::Narrowed => {
+                format!("the output's `{keyword}` refuses a value that the schema accepts")
+            }
+            _ => format!("the output accepts a value that the schema's `{keyword}` refuses"),
+        };
+        Fault { change, rule: "", keyword, message, value: Some(value) }
+    }
+
+    fn refused(finding: &Finding) -> Fault {
+        Fault {
+            change: Change::RefusedByProvider,
+            rule: match finding.code().as_str().trim_start_matches("export-") {
+                "malformed" => "foreign-form",
+                rule => rule,
+            },
+            keyword: "",
+            message: finding.message().to_owned(),
+            value: None,
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The features of a schema, by which a bug is named and an ordinary schema told from an odd one.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::sites::{DEFINITIONS, Site, is_recursive, members, parts, pointer_of, sites};
+use crate::reference::schema::target;
+
+/// Every feature, in four tiers, the more ordinary first. A word that is no keyword is explained
+/// where [`features`] gives it.
+#[rustfmt::skip]
+const TIERS: [&[&str]; 4] = [
+    // Nearly every schema has these, so they name nothing.
+    &["type", "properties", "$defs"],
+    // Shrinking puts these in the place of whatever it can, so they name a bug only if alone.
+    &["required", "minimum", "integer", "number", "boolean", "null", "array"],
+    &[
+        "description", "items", "enum", "additionalProperties", "default", "title", "anyOf", "$ref",
+        "untyped", "maximum", "minLength", "maxLength", "format", "pattern", "minItems", "maxItems",
+        "type-list", "const", "allOf", "oneOf", "exclusiveMinimum", "exclusiveMaximum", "examples",
+        "nullable", "not", "prefixItems", "items-list", "propertyNames", "uniqueItems", "multipleOf",
+        "discriminator", "unknown-keyword", "minProperties", "maxProperties", "patternProperties",
+        "additionalItems", "contains", "minContains", "maxContains", "if", "then",
+        "else", "dependentRequired", "dependentSchemas", "dependencies", "unevaluatedProperties",
+        "unevaluatedItems", "readOnly", "writeOnly", "deprecated", "$comment", "contentEncoding",
+        "contentMediaType", "contentSchema", "$vocabulary", "$id", "$anchor", "definitions", "$schema",
+    ],
+    // A converter that gets one of these wrong does so whichever keywords stand around it.
+    &[
+        "boolean-schema", "misplaced", "$ref-recursive", "$ref-sibling", "$ref-at-root", "keyword-as-name", "odd-name",
+        "$ref-pointer", "$ref-escaped", "keyword-as-data", "$ref-by-name",
+    ],
+];
+
+pub(super) const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
+
+/// The keywords that constrain no value.
+#[rustfmt::skip]
+const INERT: &[&str] = &[
+    "$ref", "$defs", "definitions", "$schema", "$id", "$anchor", "$comment", "title", "description",
+    "default", "examples", "deprecated", "readOnly", "writeOnly",
+];
+/// The keywords under which a looser schema can make the whole stricter.
+const TURNING: &[&str] = &["not", "oneOf", "if", "maxContains"];
+
+/// The features that a schema has.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Shape {
+    /// Places in [`TIERS`], counted through.
+    ranks: BTreeSet<usize>,
+    oddness: usize,
+}
+
+impl Shape {
+    /// The shape of `schema`, which need not be valid.
+    pub fn of(schema: &Value) -> Shape {
+        let all = sites(schema);
+        let ranks: Vec<usize> =
+            all.iter().flat_map(|site| features(site, &all)).map(rank).collect();
+        Shape {
+            oddness: ranks
+                .iter()
+                .map(|&rank| (rank + 1) << (2 * tier(rank).saturating_sub(2)))
+                .sum(),
+            ranks: ranks.into_iter().collect(),
+        }
+    }
+
+    /// Grows with each use of a feature, and the more so the rarer that is in real tools.
+    pub fn oddness(&self) -> usize {
+        self.oddness
+    }
+
+    /// Whether it has all the features that are in the [`name`](Self::name) of `other`.
+    pub fn includes(&self, other: &Shape) -> bool {
+        other.telling().all(|rank| self.ranks.contains(&rank))
+    }
+
+    /// How many kinds of keyword it has that can turn a loosening within them into a narrowing.
+    pub fn turns(&self) -> usize {
+        TURNING.iter().filter(|keyword| self.ranks.contains(&rank(keyword))).count()
+    }
+
+    /// Its telling features, such as `anyOf+enum`. Empty for the plainest schemas.
+    pub fn name(&self) -> String {
+        let names = self.telling().filter_map(|rank| every_feature().nth(rank));
+        names.collect::<Vec<_>>().join("+")
+    }
+
+    /// Whether it has more than the features that shrinking puts in the place of others.
+    pub(super) fn is_odd(&self) -> bool {
+        self.ranks.last().is_some_and(|&rank| tier(rank) > 1)
+    }
+
+    /// Those of the highest tier that it has; of the last tier, only the oddest.
+    fn telling(&self) -> impl Iterator<Item = usize> {
+        let oddest = self.ranks.last().copied().unwrap_or(0);
+        // Only the dialect says whether what stands beside a reference counts.
+        let has_siblings = ["$ref-sibling", "$ref-at-root"].map(rank).contains(&oddest);
+        self.ranks.iter().copied().filter(move |&other| match tier(oddest) {
+            0 => false,
+            3 => other == oddest || (has_siblings && other == rank("$schema")),
+            top => tier(other) == top,
+        })
+    }
+}
+
+fn every_feature() -> impl Iterator<Item = &'static str> {
+    TIERS.into_iter().flatten().copied()
+}
+
+fn rank(feature: &str) -> usize {
+    static RANKS: LazyLock<HashMap<&str, usize>> =
+        LazyLock::new(|| every_feature().zip(0..).collect());
+    RANKS.get(feature).copied().unwrap_or_else(|| RANKS["unknown-keyword"])
+}
+
+fn tier(rank: usize) -> usize {
+    let mut before = 0;
+    let holds_it = |tier: &&[&str]| {
+        before += tier.len();
+        rank < before
+    };
+    TIERS.iter().position(holds_it).unwrap_or_default()
+}
+
+pub(super) fn known_keyword(name: &str) -> Option<&'static str> {
+    every_feature().find(|known| *known == name)
+}
+
+fn is_keyword(name: &str) -> bool {
+    name == "id" || name.starts_with('$') || rank(name) != rank("unknown-keyword")
+}
+
+fn features<'a>(site: &Site<'a>, all: &[Site<'_>]) -> Vec<&'a str> {
+    if site.schema.is_boolean() {
+        // Only there is a boolean the usual thing.
+        let usual = site.keyword.starts_with("additional") || site.keyword.starts_with("uneval");
+        return if usual { Vec::new() } else { vec!["boolean-schema"] };
+    }
+    let mut found = Vec::new();
+    let typing = ["type", "$ref", "$dynamicRef", "enum", "const", "anyOf", "oneOf", "allOf", "not"];
+    found.extend((!typing.iter().any(|keyword| site.has(keyword))).then_some("untyped"));
+    for (keyword, held) in members(site.schema) {
+        found.push(match (keyword, held) {
+            ("type", Value::Array(_)) => "type-list",
+            ("type", Value::String(name)) if TIERS[1].contains(&name.as_str()) => name.as_str(),
+            ("items", Value::Array(_)) => "items-list",
+            ("id", _) => "$id",
+            ("$dynamicAnchor" | "$recursiveAnchor", _) => "$anchor",
+            ("$dynamicRef" | "$recursiveRef", _) => "$ref-by-name",
+            _ => keyword,
+        });
+        found.extend(is_misplaced(keyword, site.schema).then_some("misplaced"));
+        match keyword {
+            "$ref" => found.extend(of_reference(site, all)),
+            // Counted twice, these give way to what a maintainer would rather see in a report.
+            "type" if held == "object" && !site.has("properties") => found.push("type"),
+            "enum" | "required" if *held == Value::Array(Vec::new()) => found.extend([keyword; 2]),
+            "$schema" if held != DRAFT_7 => found.push("$schema"),
+            "properties" => found.extend(members(held).filter_map(|(name, _)| of_name(name))),
+            // A converter may take an object in there for a schema.
+            "const" | "enum" | "default" | "examples" => {
+                let keys = parts(held).into_iter().flat_map(|(_, part)| members(part));
+                found.extend(keys.filter(|(key, _)| is_keyword(key)).map(|_| "keyword-as-data"));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Whether `keyword` is about a type that the schema does not admit.
+fn is_misplaced(keyword: &str, schema: &Value) -> bool {
+    let about = match keyword {
+        "required" | "properties" | "propertyNames" => "object",
+        "items" | "contains" => "array",
+        _ if keyword.ends_with("Properties") || keyword.starts_with("dependen") => "object",
+        _ if keyword.ends_with("Items") => "array",
+        "minLength" | "maxLength" | "pattern" => "string",
+        _ if keyword.ends_with("imum") || keyword == "multipleOf" => "number",
+        _ => return false,
+    };
+    schema["type"]
+        .as_str()
+        .is_some_and(|name| name != about && (name, about) != ("integer", "number"))
+}
+
+fn of_name(name: &str) -> Option<&'static str> {
+    let is_word = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_keyword(name) { Some("keyword-as-name") } else { (!is_word).then_some("odd-name") }
+}
+
+fn of_reference(site: &Site<'_>, all: &[Site<'_>]) -> Vec<&'static str> {
+    let mut found = Vec::new();
+    if site.pointer.is_empty() {
+        found.push("$ref-at-root");
+    } else if members(site.schema).any(|(keyword, _)| !INERT.contains(&keyword)) {
+        found.push("$ref-sibling");
+    }
+    // Counted twice, a schema that nothing fits gives way to one that a maintainer believes.
+    let types = (site.schema.get("type"), target(all[0].schema, site.schema).map(|it| &it["type"]));
+    if matches!(types, (Some(own), Some(other)) if own != other && !other.is_null()) {
+        found.extend(found.clone());
+    }
+    // It goes by an anchor or an identifier.
+    found.extend(pointer_of(site.schema).is_none().then_some("$ref-by-name"));
+    found.extend(is_recursive(site, all).then_some("$ref-recursive"));
+    if let Some(pointer) = pointer_of(site.schema).filter(|pointer| !pointer.is_empty()) {
+        let steps: Vec<&str> = pointer.split('/').skip(1).collect();
+        // It points at something other than one of the root's definitions.
+        found.extend(
+            (steps.len() != 2 || !DEFINITIONS.contains(&steps[0])).then_some("$ref-pointer"),
+        );
+        // It has more than letters, digits and `_` in a name.
+        found.extend(
+            steps.iter().any(|step| of_name(step) == Some("odd-name")).then_some("$ref-escaped"),
+        );
+    }
+    found
+}

@@ -1,0 +1,398 @@
+//! Simpler schemas to try in the place of one that a converter fails on.
+//!
+//! Cutting alone would leave one bug with many minimal schemas. So parts are also exchanged for
+//! more ordinary ones, and what survives that is what the bug needs.
+
+use std::collections::HashSet;
+
+use serde_json::{Map, Value, json};
+
+use super::shape::{DRAFT_7, Shape};
+use super::sites::{
+    DEFINITIONS, Site, below, edit_all, holds_by_name, holds_schemas, members, parts, pointer_of,
+    remove, sites, step,
+};
+use crate::reference::schema::{inside, target};
+
+/// Past this many subschemas, only cuts are tried: the rest would cost the square of the size.
+const MANY: usize = 24;
+
+/// Schemas that are more ordinary than `schema`, or as ordinary and shorter: the boldest first.
+///
+/// Some of them are not valid. Taking the first on which a converter still fails, again and again,
+/// comes to an end.
+pub fn simpler(schema: Value) -> impl Iterator<Item = Value> {
+    let measure = |schema: &Value, text: String| (Shape::of(schema).oddness(), text.len(), text);
+    let (bound, mut seen) = (measure(&schema, schema.to_string()), HashSet::new());
+    let passes = if sites(&schema).len() > MANY { FOR_LARGE } else { FOR_SMALL };
+    // Most steps are taken in the first passes, so the later ones are made only on demand.
+    let made = passes.iter().flat_map(move |pass| {
+        let mut tries = Tries { root: &schema, found: Vec::new() };
+        pass(&mut tries, &sites(&schema));
+        tries.found
+    });
+    made.flat_map(|whole| without_unused_definitions(&whole).into_iter().chain([whole])).filter(
+        move |it| {
+            let text = it.to_string();
+            seen.insert(text.clone()) && measure(it, text) < bound
+        },
+    )
+}
+
+type Pass = fn(&mut Tries<'_>, &[Site<'_>]);
+
+const FOR_SMALL: &[Pass] = &[
+    |tries, _| tries.found.push(around(&json!({"type": "string"}))),
+    |tries, all| all.iter().rev().for_each(|site| tries.alone(site)),
+    |tries, all| all.iter().for_each(|site| tries.cuts(site)),
+    |tries, all| tries.names(all),
+    |tries, _| DEFINITIONS.into_iter().for_each(|keyword| tries.definition_names(keyword)),
+    |tries, all| all.iter().for_each(|site| tries.references(site, all)),
+    |tries, all| all.iter().for_each(|site| tries.plainer(site)),
+    |tries, all| tries.stand_ins(all),
+    |tries, all| all.iter().for_each(|site| tries.holders(site)),
+];
+const FOR_LARGE: &[Pass] = &[
+    |tries, all| tries.halves(all),
+    |tries, all| all.iter().skip(1).take(2 * MANY).for_each(|site| tries.alone(site)),
+    |tries, all| all.iter().take(MANY).for_each(|site| tries.cuts(site)),
+];
+
+fn around(schema: &Value) -> Value {
+    json!({"type": "object", "properties": {"a": schema}})
+}
+
+struct Tries<'a> {
+    root: &'a Value,
+    found: Vec<Value>,
+}
+
+impl Tries<'_> {
+    fn edit(&mut self, edit: impl FnOnce(&mut Value)) {
+        let mut changed = self.root.clone();
+        edit(&mut changed);
+        self.found.push(changed);
+    }
+
+    fn put(&mut self, pointer: &str, value: Value) {
+        self.edit(|root| {
+            if let Some(old) = root.pointer_mut(pointer) {
+                *old = value;
+            }
+        });
+    }
+
+    fn set(&mut self, site: &Site<'_>, keyword: &str, value: Value) {
+        if let Some(mut keywords) = site.schema.as_object().cloned() {
+            keywords.insert(keyword.to_owned(), value);
+            self.put(&site.pointer, keywords.into());
+        }
+    }
+
+    /// One subschema as the only property, or as the root.
+    fn alone(&mut self, site: &Site<'_>) {
+        let mut part = site.schema.clone();
+        let of_the_root = DEFINITIONS.into_iter().chain(["$schema"]);
+        if site.pointer.is_empty() {
+            of_the_root.clone().for_each(|keyword| drop(remove(&mut part, &step(keyword))));
+        }
+        // Some converters take nothing but closed objects that require all that they have.
+        let mut closed = around(&part);
+        (closed["required"], closed["additionalProperties"]) = (json!(["a"]), json!(false));
+        let itself = (part["type"] == "object").then(|| part.clone());
+        for mut root in itself.into_iter().chain([around(&part), closed]) {
+            for keyword in of_the_root.clone() {
+                if let Some(held) = self.root.get(keyword) {
+                    root[keyword] = held.clone();
+                }
+            }
+            self.found.push(without_unused_definitions(&root).unwrap_or(root));
+        }
+    }
+
+    fn halves(&mut self, all: &[Site<'_>]) {
+        for site in all.iter().take(MANY) {
+            for (keyword, held) in members(site.schema).filter(|(_, it)| inside(it).count() > 4) {
+                let half = inside(held).count() / 2;
+                for (skip, take) in [(0, half), (half, usize::MAX)] {
+                    let named = members(held).skip(skip).take(take);
+                    let kept = match held {
+                        Value::Array(_) => inside(held).skip(skip).take(take).cloned().collect(),
+                        _ => named.map(|(key, value)| (key, value.clone())).collect(),
+                    };
+                    self.set(site, keyword, kept);
+                }
+            }
+        }
+    }
+
+    fn cuts(&mut self, site: &Site<'_>) {
+        if !site.pointer.is_empty() {
+            self.put(&site.pointer, json!({"type": "string"}));
+            for child in site.children().iter().take(MANY) {
+                self.put(&site.pointer, child.schema.clone());
+            }
+        }
+        for (keyword, held) in members(site.schema) {
+            let at = site.pointer.clone() + &step(keyword);
+            self.edit(|root| drop(remove(root, &at)));
+            let is_a_schema = holds_schemas(keyword) && !holds_by_name(keyword) && held.is_object();
+            let one_level = |(pointer, _): &(String, &Value)| pointer.matches('/').count() == 1;
+            let inner = parts(held).into_iter().skip(1).filter(|_| !is_a_schema);
+            for (pointer, _) in
+                inner.filter(|it| !holds_schemas(keyword) || one_level(it)).take(MANY)
+            {
+                // A property goes with its name in `required`.
+                let required = inside(&site.schema["required"]).filter_map(Value::as_str);
+                let position = required.map(step).position(|name| name == pointer);
+                self.edit(|root| {
+                    remove(root, &format!("{at}{pointer}"));
+                    if let Some(position) = position.filter(|_| keyword == "properties") {
+                        remove(root, &format!("{}/required/{position}", site.pointer));
+                    }
+                });
+            }
+        }
+    }
+
+    /// The same keywords with plainer values.
+    fn plainer(&mut self, site: &Site<'_>) {
+        let listed = inside(&site.schema["type"]).cloned();
+        for name in listed.chain(["string", "object", "integer", "array"].map(Value::from)) {
+            self.set(site, "type", name);
+        }
+        for union in ["oneOf", "allOf"].into_iter().filter(|it| site.has(it) && !site.has("anyOf"))
+        {
+            let mut renamed = site.schema.clone();
+            renamed["anyOf"] = remove(&mut renamed, &step(union)).unwrap_or_default();
+            self.put(&site.pointer, renamed);
+        }
+        if site.has("$schema") {
+            self.edit(|root| edit_all(root, &mut without_dialect));
+        }
+        for (keyword, held) in members(site.schema) {
+            let plain = match keyword {
+                "description" | "title" | "$comment" | "const" | "default" => json!("a"),
+                "enum" | "examples" => json!(["a"]),
+                "$schema" => json!(DRAFT_7),
+                _ => continue,
+            };
+            if *held != plain {
+                self.set(site, keyword, plain);
+            }
+        }
+    }
+
+    fn names(&mut self, all: &[Site<'_>]) {
+        let named = all.iter().flat_map(|site| members(&site.schema["properties"]));
+        let required = all.iter().flat_map(|site| inside(&site.schema["required"]));
+        let names: Vec<&str> =
+            named.map(|(name, _)| name).chain(required.filter_map(Value::as_str)).collect();
+        let Some(new) = ["a", "b", "c", "d", "e"].into_iter().find(|it| !names.contains(it)) else {
+            return;
+        };
+        for old in &names {
+            self.edit(|root| edit_all(root, &mut |keywords| rename(keywords, old, new)));
+        }
+    }
+
+    fn definition_names(&mut self, keyword: &str) {
+        let definitions = &self.root[keyword];
+        let Some(new) = ["A", "B", "C", "D"].into_iter().find(|it| definitions.get(it).is_none())
+        else {
+            return;
+        };
+        for (old, _) in members(definitions).take(MANY) {
+            let place = format!("/{keyword}{}", step(old));
+            self.edit(|root| {
+                root[keyword][new] = remove(root, &place).unwrap_or_default();
+                edit_all(root, &mut |keywords| {
+                    let to = pointer_of(&json!({"$ref": keywords.get("$ref")}));
+                    if let Some(rest) = to.as_deref().and_then(|to| below(to, &place)) {
+                        keywords.insert("$ref".into(), format!("#/{keyword}/{new}{rest}").into());
+                    }
+                });
+            });
+        }
+    }
+
+    /// Writes a reference out, or makes it a plain one to a definition with a plain name.
+    fn references(&mut self, site: &Site<'_>, all: &[Site<'_>]) {
+        let Some(to) = site.schema["$ref"].as_str().or(site.schema["$dynamicRef"].as_str()) else {
+            return;
+        };
+        let names_it = |it: &&Site<'_>| {
+            let is = |keyword, name| it.schema[keyword].as_str() == name;
+            ["$id", "id"].iter().any(|keyword| is(keyword, Some(to)))
+                || (to.starts_with('#')
+                    && ["$anchor", "$dynamicAnchor"].iter().any(|it| is(it, to.get(1..))))
+        };
+        let named = all.iter().find(names_it).map(|it| it.schema);
+        let Some(found) = target(self.root, site.schema).or(named) else { return };
+        let mut merged = found.clone();
+        if let Value::Object(keywords) = &mut merged {
+            let siblings = members(site.schema).filter(|(_, held)| *held != to);
+            keywords.extend(siblings.map(|(keyword, held)| (keyword.to_owned(), held.clone())));
+        }
+        self.put(&site.pointer, merged);
+
+        let is_free = |name: &&str| self.root["$defs"].get(name).is_none();
+        let name = ["A", "B", "C"].into_iter().find(is_free).unwrap_or("D");
+        let (string, object) = (json!({"type": "string"}), json!({"type": "object"}));
+        [found, &string, &object].into_iter().for_each(|definition| {
+            self.edit(|root| {
+                if !root.is_object() {
+                    return;
+                }
+                if !root["$defs"].is_object() {
+                    root["$defs"] = json!({});
+                }
+                root["$defs"][name] = definition.clone();
+                edit_all(root, &mut |keywords| {
+                    let refers = |keyword| keywords.get(keyword).is_some_and(|it| it == to);
+                    if refers("$ref") || refers("$dynamicRef") {
+                        keywords.remove("$dynamicRef");
+                        keywords.insert("$ref".into(), format!("#/$defs/{name}").into());
+                    }
+                });
+                // An anchor or an identifier would stand twice.
+                let old =
+                    all.iter().find(|it| named.is_some_and(|named| std::ptr::eq(it.schema, named)));
+                old.map(|old| remove(root, &old.pointer));
+            })
+        });
+    }
+
+    /// Each keyword in turn gives way to a plain one, with another value at each place, since a
+    /// bug in merging needs two that differ.
+    fn stand_ins(&mut self, all: &[Site<'_>]) {
+        let keywords = all.iter().flat_map(|site| members(site.schema)).map(|(keyword, _)| keyword);
+        let keywords: std::collections::BTreeSet<&str> = keywords.collect();
+        for old in keywords.into_iter().filter(|it| !it.starts_with('$') && *it != "definitions") {
+            // The root must stay an object.
+            let movable = all.iter().skip(usize::from(old == "type"));
+            let places: Vec<_> = movable.filter(|site| site.has(old)).collect();
+            let stand_ins: [fn(usize) -> Value; 5] = [
+                |_| json!({"type": "string"}),
+                |n| json!({"type": "integer", "minimum": n + 1}),
+                |n| json!({"type": "integer", "minimum": 9 - n.min(8)}),
+                |n| json!({"type": "object", "required": [if n == 0 { "a" } else { "b" }]}),
+                |n| {
+                    if n == 0 {
+                        json!({"minimum": 1})
+                    } else {
+                        json!({"type": "integer", "minimum": 2})
+                    }
+                },
+            ];
+            for stand_in in stand_ins {
+                self.edit(|root| {
+                    for (n, site) in places.iter().enumerate().rev() {
+                        if let (Some(Value::Object(keywords)), Value::Object(new)) =
+                            (root.pointer_mut(&site.pointer), stand_in(n))
+                        {
+                            keywords.remove(old);
+                            keywords.extend(new);
+                            if site.pointer.is_empty() {
+                                keywords.insert("type".into(), "object".into());
+                            }
+                        }
+                    }
+                });
+            }
+        }
+    }
+
+    /// Holds an odd subschema by a more ordinary keyword, since a converter that overlooks one
+    /// keyword's subschemas mostly overlooks several.
+    fn holders(&mut self, site: &Site<'_>) {
+        let is_odd = |child: &Site<'_>| {
+            // Nearly every rule of a strict mode is about objects.
+            Shape::of(child.schema).is_odd() || child.schema["type"] == "object"
+        };
+        let is_held = |child: &Site<'_>| !DEFINITIONS.contains(&child.keyword);
+        for child in site.children().into_iter().filter(is_held).filter(is_odd) {
+            let inner = child.schema;
+            let holders = [
+                around(inner),
+                json!({"properties": {"a": inner}}),
+                json!({"type": "array", "items": inner}),
+                json!({"type": "object", "additionalProperties": inner}),
+                json!({"anyOf": [inner]}),
+                json!({"allOf": [inner]}),
+                json!({"oneOf": [inner]}),
+                json!({"not": inner}),
+                json!({"type": "array", "prefixItems": [inner]}),
+                json!({"type": "object", "patternProperties": {"a": inner}}),
+                json!({"type": "array", "contains": inner}),
+                json!({"if": {"type": "string"}, "else": inner}),
+            ];
+            for holder in holders {
+                let mut alone = around(&holder);
+                for keyword in DEFINITIONS.into_iter().filter(|it| self.root.get(it).is_some()) {
+                    alone[keyword] = self.root[keyword].clone();
+                }
+                self.found.push(alone);
+                self.put(&site.pointer, holder);
+            }
+        }
+    }
+}
+
+/// Spells identifiers as 2020-12 does, since those are what mostly ties a schema to its draft.
+fn without_dialect(keywords: &mut Map<String, Value>) {
+    keywords.remove("$schema");
+    if let Some(Value::String(id)) = keywords.remove("id").or_else(|| keywords.remove("$id")) {
+        let keyword = if id.starts_with('#') { "$anchor" } else { "$id" };
+        keywords.insert(keyword.into(), id.trim_start_matches('#').into());
+    }
+}
+
+fn rename(keywords: &mut Map<String, Value>, old: &str, new: &str) {
+    for (keyword, held) in keywords {
+        match (keyword.as_str(), held) {
+            ("properties", Value::Object(named)) => {
+                let schema = named.remove(old);
+                named.extend(schema.map(|schema| (new.to_owned(), schema)));
+            }
+            ("required", Value::Array(names)) => {
+                names.iter_mut().filter(|name| *name == old).for_each(|name| *name = new.into());
+            }
+            ("$ref", Value::String(to)) => {
+                let [old, new] = [old, new].map(|name| format!("/properties{}/", step(name)));
+                let pointer = pointer_of(&json!({"$ref": to})).unwrap_or_default() + "/";
+                if pointer.contains(&old) {
+                    *to = format!("#{}", pointer.replace(&old, &new).trim_end_matches('/'));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// `None` if it has none.
+fn without_unused_definitions(root: &Value) -> Option<Value> {
+    DEFINITIONS.into_iter().find(|keyword| root.get(keyword).is_some())?;
+    let all = sites(root);
+    let mut pruned = root.clone();
+    let by_name = |site: &Site<'_>| site.has("$ref") && pointer_of(site.schema).is_none();
+    if all.iter().any(|site| by_name(site) || site.has("$dynamicRef")) {
+        return None;
+    }
+    for keyword in DEFINITIONS {
+        for (name, _) in members(&root[keyword]) {
+            let place = format!("/{keyword}{}", step(name));
+            let outside = all.iter().filter(|site| below(&site.pointer, &place).is_none());
+            if !outside
+                .filter_map(|it| pointer_of(it.schema))
+                .any(|to| below(&to, &place).is_some())
+            {
+                remove(&mut pruned, &place);
+            }
+        }
+        if pruned[keyword].as_object().is_some_and(Map::is_empty) {
+            remove(&mut pruned, &format!("/{keyword}"));
+        }
+    }
+    (pruned != *root).then(|| without_unused_definitions(&pruned).unwrap_or(pruned))
+}

@@ -1,0 +1,189 @@
+//! Where a schema of any dialect holds other schemas.
+
+use serde_json::{Map, Value};
+
+use crate::reference::schema::target;
+
+#[rustfmt::skip]
+const HOLD_ONE_OR_A_LIST: &[&str] = &[
+    "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains",
+    "additionalProperties", "unevaluatedProperties", "propertyNames",
+    "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "contentSchema",
+];
+const HOLD_BY_NAME: &[&str] = &[
+    "properties",
+    "patternProperties",
+    "dependentSchemas",
+    "dependencies",
+    "$defs",
+    "definitions",
+];
+
+/// The keywords that only keep schemas for references to reach.
+pub(super) const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
+
+/// A schema within a schema.
+pub(super) struct Site<'a> {
+    pub(super) pointer: String,
+    /// The keyword that holds it. Empty for the root, and for what only a reference reaches.
+    pub(super) keyword: &'a str,
+    pub(super) schema: &'a Value,
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn children(&self) -> Vec<Site<'a>> {
+        let mut children = Vec::new();
+        for (keyword, held) in members(self.schema) {
+            let mut add = |steps: String, schema: &'a Value| {
+                if schema.is_object() || schema.is_boolean() {
+                    let pointer = format!("{}/{keyword}{steps}", self.pointer);
+                    children.push(Site { pointer, keyword, schema });
+                }
+            };
+            if HOLD_BY_NAME.contains(&keyword) {
+                members(held).for_each(|(name, schema)| add(step(name), schema));
+            } else if HOLD_ONE_OR_A_LIST.contains(&keyword) {
+                let listed = held.as_array().into_iter().flatten().enumerate();
+                listed.for_each(|(index, schema)| add(format!("/{index}"), schema));
+                add(String::new(), held);
+            }
+        }
+        children
+    }
+
+    pub(super) fn has(&self, keyword: &str) -> bool {
+        self.schema.get(keyword).is_some()
+    }
+}
+
+/// `root` and every schema in it, outer ones first.
+pub(super) fn sites(root: &Value) -> Vec<Site<'_>> {
+    let mut found = vec![Site { pointer: String::new(), keyword: "", schema: root }];
+    let (mut opened, mut followed) = (0, 0);
+    while followed < found.len() {
+        if let Some(site) = found.get(opened) {
+            found.extend(site.children());
+            opened += 1;
+            continue;
+        }
+        // A reference makes a schema of whatever it points at, such as OpenAPI's `components`.
+        let from = found[followed].schema;
+        if let (Some(schema), Some(pointer)) = (target(root, from), pointer_of(from))
+            && !found.iter().any(|site| std::ptr::eq(site.schema, schema))
+        {
+            found.push(Site { pointer, keyword: "", schema });
+        }
+        followed += 1;
+    }
+    found
+}
+
+/// Calls `edit` on `schema`, and then on each schema that it holds after the edit.
+pub(super) fn edit_all(schema: &mut Value, edit: &mut impl FnMut(&mut Map<String, Value>)) {
+    let Value::Object(keywords) = schema else { return };
+    edit(keywords);
+    for (keyword, held) in keywords {
+        let holds = |keywords: &[&str]| keywords.contains(&keyword.as_str());
+        match held {
+            Value::Object(named) if holds(HOLD_BY_NAME) => {
+                named.values_mut().for_each(|schema| edit_all(schema, edit));
+            }
+            Value::Array(listed) if holds(HOLD_ONE_OR_A_LIST) => {
+                listed.iter_mut().for_each(|schema| edit_all(schema, edit));
+            }
+            _ if holds(HOLD_ONE_OR_A_LIST) => edit_all(held, edit),
+            _ => {}
+        }
+    }
+}
+
+/// `root`, after `edit` on each schema that has `keyword`, wherever references lead.
+pub(super) fn with_edited(
+    root: &Value,
+    keyword: &str,
+    edit: impl Fn(&mut Map<String, Value>),
+) -> Value {
+    let mut edited = root.clone();
+    for site in sites(root).iter().rev().filter(|site| site.has(keyword)) {
+        if let Some(Value::Object(keywords)) = edited.pointer_mut(&site.pointer) {
+            edit(keywords);
+        }
+    }
+    edited
+}
+
+pub(super) fn holds_schemas(keyword: &str) -> bool {
+    HOLD_BY_NAME.contains(&keyword) || HOLD_ONE_OR_A_LIST.contains(&keyword)
+}
+
+pub(super) fn holds_by_name(keyword: &str) -> bool {
+    HOLD_BY_NAME.contains(&keyword)
+}
+
+/// The JSON pointer in the `$ref` of `schema`, if that is one.
+pub(super) fn pointer_of(schema: &Value) -> Option<String> {
+    let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
+    let pointer = percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?;
+    (pointer.is_empty() || pointer.starts_with('/')).then(|| pointer.into_owned())
+}
+
+/// Whether following the `$ref` of `site` can lead back to it.
+pub(super) fn is_recursive(site: &Site<'_>, all: &[Site<'_>]) -> bool {
+    let mut reached: Vec<String> = pointer_of(site.schema).into_iter().collect();
+    let mut next = 0;
+    while let Some(start) = reached.get(next).cloned() {
+        let applies = |other: &Site<'_>| {
+            let rest = below(&other.pointer, &start);
+            rest.is_some_and(|rest| !DEFINITIONS.contains(&rest.split('/').nth(1).unwrap_or("")))
+        };
+        if applies(site) {
+            return true;
+        }
+        for pointer in all.iter().filter(|it| applies(it)).filter_map(|it| pointer_of(it.schema)) {
+            if !reached.contains(&pointer) {
+                reached.push(pointer);
+            }
+        }
+        next += 1;
+    }
+    false
+}
+
+/// The way from `outer` down to `pointer`, which is empty if they are the same.
+pub(super) fn below<'a>(pointer: &'a str, outer: &str) -> Option<&'a str> {
+    pointer.strip_prefix(outer).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// A key as one step of a JSON pointer.
+pub(super) fn step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    value.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+}
+
+/// Takes out what `pointer` points at.
+pub(super) fn remove(root: &mut Value, pointer: &str) -> Option<Value> {
+    let (parent, last) = pointer.rsplit_once('/')?;
+    match root.pointer_mut(parent)? {
+        Value::Object(members) => members.remove(&last.replace("~1", "/").replace("~0", "~")),
+        Value::Array(items) => {
+            last.parse().ok().filter(|&n| n < items.len()).map(|n| items.remove(n))
+        }
+        _ => None,
+    }
+}
+
+/// `value` and every part of it, each with its pointer.
+pub(super) fn parts(value: &Value) -> Vec<(String, &Value)> {
+    let mut found = vec![(String::new(), value)];
+    let mut next = 0;
+    while let Some((pointer, value)) = found.get(next).cloned() {
+        let items = value.as_array().into_iter().flatten().enumerate();
+        found.extend(items.map(|(index, item)| (format!("{pointer}/{index}"), item)));
+        found.extend(members(value).map(|(key, member)| (pointer.clone() + &step(key), member)));
+        next += 1;
+    }
+    found
+}
