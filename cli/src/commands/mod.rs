@@ -7,6 +7,7 @@ mod completions;
 mod diff;
 mod explain;
 mod export;
+mod fuzz;
 mod generate;
 mod guard;
 mod pin;
@@ -31,6 +32,7 @@ pub(crate) enum Command {
     Call(call::Args),
     Serve(serve::Args),
     Trial(trial::Args),
+    Fuzz(fuzz::Args),
     Completions(completions::Args),
 }
 
@@ -49,6 +51,7 @@ impl Command {
             Command::Call(args) => call::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Trial(args) => trial::run(args),
+            Command::Fuzz(args) => fuzz::run(args),
             Command::Completions(args) => completions::run(args),
         }
     }

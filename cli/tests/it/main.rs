@@ -4,6 +4,7 @@ mod check;
 mod explain;
 mod export;
 mod frame;
+mod fuzz;
 mod generate;
 mod live;
 mod lock;

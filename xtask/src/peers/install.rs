@@ -41,6 +41,24 @@ pub(super) fn pip(folder: &str, packages: &[&str]) -> Result<PathBuf> {
     Ok(dir.join(programs))
 }
 
+/// Builds the program in `source` against crates, each written `NAME@VERSION`, and `serde_json`.
+/// Returns its path.
+pub(super) fn crates(folder: &str, packages: &[&str], source: &Path) -> Result<PathBuf> {
+    let dir = home().join(folder);
+    let pins =
+        packages.iter().filter_map(|package| package.split_once('@')).map(|(name, version)| {
+            format!("{name} = {{ version = \"={version}\", default-features = false }}\n")
+        });
+    let manifest = "[package]\nname = \"adapter\"\nedition = \"2024\"\n\n[workspace]\n\n\
+        [profile.dev]\ndebug = false\n\n[dependencies]\nserde_json = \"1\"\n";
+    files::write(&dir.join("Cargo.toml"), manifest.to_owned() + &pins.collect::<String>())?;
+    files::write(&dir.join("src/main.rs"), files::read(source)?)?;
+    step("Building", packages.join(" "));
+    let build = ["build", "--quiet", "--target-dir", "target"];
+    process::run(process::cargo().args(build).current_dir(&dir))?;
+    Ok(dir.join("target/debug/adapter").with_extension(std::env::consts::EXE_EXTENSION))
+}
+
 /// Builds a program of this workspace, such as `toolsieve`, and returns its path.
 pub(crate) fn binary(package: &str, name: &str) -> Result<PathBuf> {
     step("Building", name);

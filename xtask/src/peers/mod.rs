@@ -1,6 +1,7 @@
-//! `cargo xtask peers`: toolsieve against other people's clients and servers.
+//! `cargo xtask peers`: toolsieve against other people's clients, servers and converters.
 
 mod conformance;
+mod converters;
 pub(crate) mod crowd;
 mod host;
 pub(crate) mod install;
@@ -13,7 +14,7 @@ use clap::ValueEnum;
 
 use crate::support::Outcome;
 
-/// Install pinned MCP clients and servers under target/peers, and measure against them
+/// Install pinned MCP clients, servers and converters under target/peers, and measure against them
 ///
 /// Needs Node.js with npm, and Python with venv.
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub(crate) struct Args {
     /// The parts to run [default: all]
     parts: Vec<Part>,
 
-    /// For the scoreboard, keep each trial's last report; delete its folder to hold it again
+    /// For the scoreboards, keep each subject's last report; delete its folder to run it again
     #[arg(long)]
     reuse: bool,
 }
@@ -35,6 +36,8 @@ enum Part {
     Conformance,
     /// Put each client on trial, and write docs/scoreboard.md
     Scoreboard,
+    /// Fuzz schema converters, and write docs/converters.md
+    Converters,
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
@@ -45,6 +48,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
             Part::Servers => servers::run()?,
             Part::Conformance => conformance::run()?,
             Part::Scoreboard => scoreboard::run(args.reuse)?,
+            Part::Converters => converters::run(args.reuse)?,
         };
         found |= outcome == Outcome::Found;
     }

@@ -1,0 +1,118 @@
+// Serves a JavaScript function to `toolsieve fuzz`: node --input-type=module -e THIS MODULE EXPORT
+
+import { existsSync, readFileSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+/** @typedef {{ name: string, file: string, line: number }} Frame */
+
+const write = process.stdout.write.bind(process.stdout);
+/** @param {string} line */
+const say = (line) => write(`${line}\n`);
+// What the subject prints goes to standard error.
+process.stdout.write = process.stderr.write.bind(process.stderr);
+Error.stackTraceLimit = 50;
+
+/**
+ * The function, and the expression that calls it, with `{}` for the argument.
+ * @param {string} name
+ * @param {string} path
+ * @returns {Promise<[(given: unknown) => unknown, string]>}
+ */
+async function load(name, path) {
+  const isScript = (/** @type {string} */ file) => /\.[cm]?[jt]s$/.test(file) && existsSync(file);
+  const file = ["", ".js", ".mjs", ".cjs"].map((end) => name + end).find(isScript);
+  const module = await import(file ? pathToFileURL(resolve(file)).href : name).catch((error) => {
+    throw new Error(`cannot import ${name}: ${describe(error)}`);
+  });
+  // Node does not see every export of a CommonJS module, but gives them all as its default.
+  const steps = path.split(".");
+  if (!(steps[0] in module) && Object(module.default)[steps[0]]) steps.unshift("default");
+  let [owner, found] = [module, module];
+  for (const step of steps) {
+    [owner, found] = [found, found[step]];
+    if (found === undefined || found === null) {
+      const has = Object.keys(owner).slice(0, 20).join(", ") || "nothing";
+      throw new Error(`${name} has no export ${path}; it has ${has}`);
+    }
+  }
+  if (typeof found !== "function") throw new Error(`${path} is a ${typeof found}, not a function`);
+  const specifier = JSON.stringify(file ? file.replace(/^(?![./])/, "./") : name);
+  return [found.bind(owner), `await (await import(${specifier})).${steps.join(".")}({})`];
+}
+
+/** @param {unknown} error */
+function describe(error) {
+  return error instanceof Error ? `${error.name}: ${error.message}` : String(error);
+}
+
+/**
+ * Where `error` came from, and what tells it from others there, whatever lines move.
+ * @param {unknown} error
+ */
+function place(error) {
+  const stack = error instanceof Error ? (error.stack ?? "") : "";
+  /** @type {Frame[]} */
+  const frames = [...stack.matchAll(/^ +at (?:async )?(?:(.*?) \()?((?:file:|\/|\w:).*):(\d+):\d+\)?$/gm)]
+    .filter(([, , file]) => !file.includes("[eval"))
+    .map(([, name, file, line]) => ({ name, file: file.startsWith("file:") ? fileURLToPath(file) : file, line: +line }));
+  const names = frames.map(({ name, file }) => basename(file) + (name ? `:${name.split(".").pop()}` : ""));
+  if (error instanceof RangeError && error.message.includes("call stack")) {
+    // The stack ends anywhere in the circle, so the circle is the place.
+    return { at: names.filter((name) => names.filter((it) => it === name).length > 3).sort()[0] };
+  }
+  // One library's line can fail for many of its callers, so each package's last line counts.
+  const packageOf = (/** @type {Frame} */ { file }) => /.*node_modules.(@[^/\\]+.)?[^/\\]+/.exec(file)?.[0];
+  const last = new Map(frames.reverse().map((frame) => [packageOf(frame), frame]));
+  return { at: names[0], source: [...last.values()].map(sourceOf).join("\n") };
+}
+
+/** @type {Map<string, string[]>} */
+const sources = new Map();
+
+/** @param {Frame} frame */
+function sourceOf({ file, line }) {
+  if (!sources.has(file)) sources.set(file, existsSync(file) ? readFileSync(file, "utf8").split("\n") : []);
+  return sources.get(file)?.[line - 1]?.trim().slice(0, 200);
+}
+
+/**
+ * @param {(given: unknown) => unknown} convert
+ * @param {{ schema?: unknown, tool?: unknown }} request
+ */
+async function answer(convert, request) {
+  const key = "tool" in request ? "tool" : "schema";
+  let output;
+  try {
+    output = await convert(request[key]);
+  } catch (error) {
+    const types = [];
+    for (let it = Object.getPrototypeOf(Object(error)); it; it = Object.getPrototypeOf(it)) {
+      types.push(it.constructor.name);
+    }
+    return JSON.stringify({ error: describe(error).slice(0, 2000), types, ...place(error) });
+  }
+  try {
+    return JSON.stringify({ [key]: output ?? null });
+  } catch (error) {
+    return JSON.stringify({ invalid: describe(error) });
+  }
+}
+
+/** @type {((given: unknown) => unknown) | undefined} */
+let convert;
+const [name, path] = process.argv.splice(1);
+for await (const line of createInterface({ input: process.stdin })) {
+  if (convert) {
+    say(await answer(convert, JSON.parse(line)));
+    continue;
+  }
+  try {
+    let call;
+    [convert, call] = await load(name, path);
+    say(JSON.stringify({ call }));
+  } catch (error) {
+    say(JSON.stringify({ error: error instanceof Error ? error.message : String(error) }));
+  }
+}

@@ -1,0 +1,57 @@
+//! One input, as it is shrunk and stored.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+const FORMAT: u64 = 1;
+/// How many values a case takes along while it is shrunk.
+const MOST_VALUES: usize = 24;
+
+#[derive(Clone, Deserialize, Serialize)]
+pub(super) struct Case {
+    format: u64,
+    pub(super) schema: Value,
+    /// Values to try beside those that the judge makes up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) values: Vec<Value>,
+}
+
+impl Case {
+    pub(super) fn new(schema: Value, values: Vec<Value>) -> Case {
+        Case { format: FORMAT, schema, values }
+    }
+
+    /// A case in which `witness` can go on telling, when a subschema becomes the only property.
+    pub(super) fn with_witness(schema: Value, witness: &Value) -> Case {
+        let mut parts = vec![witness];
+        for next in 0..MOST_VALUES {
+            match parts.get(next) {
+                Some(Value::Array(items)) => parts.extend(items),
+                Some(Value::Object(members)) => parts.extend(members.values()),
+                _ => {}
+            }
+        }
+        let moved = parts.iter().skip(1).take(MOST_VALUES).map(|part| json!({"a": part}));
+        let values = [witness.clone()].into_iter().chain(moved);
+        Case::new(schema, values.filter(|value| !value.is_null()).collect())
+    }
+
+    pub(super) fn open(path: &Path) -> Result<Case> {
+        let bytes = toolsieve_engine::files::read(path)?;
+        Case::read(&bytes).with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub(super) fn read(bytes: &[u8]) -> Result<Case> {
+        let case: Case = serde_json::from_slice(&toolsieve_core::decode(bytes))?;
+        let format = case.format;
+        ensure!(format <= FORMAT, "it has format {format}; this version reads {FORMAT}");
+        Ok(case)
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("JSON values can be written")
+    }
+}

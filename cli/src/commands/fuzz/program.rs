@@ -1,0 +1,186 @@
+//! What is started to serve a converter, and how its author can call it without toolsieve.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use serde_json::Value;
+use toolsieve_engine::{Adapter, files};
+use toolsieve_oracles::converter::tool_with;
+
+use super::kind::Kind;
+
+/// Any member of an answer may come first.
+const ANSWERS: &[&str] =
+    &["schema", "tool", "error", "refused", "invalid", "at", "source", "types", "call"];
+/// A reproducer reads a longer schema from its file.
+const LONGEST_LITERAL: usize = 1_500;
+
+/// `MODULE:NAME`.
+#[derive(Clone)]
+pub(super) struct Function {
+    module: String,
+    name: String,
+}
+
+impl FromStr for Function {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Function, Self::Err> {
+        match text.rsplit_once(':') {
+            Some((module, name)) if !module.is_empty() && !name.is_empty() => {
+                Ok(Function { module: module.into(), name: name.into() })
+            }
+            _ => Err(
+                "expected a module and a function with a colon between them, as in schemas:convert",
+            ),
+        }
+    }
+}
+
+impl Function {
+    /// The name that Python imports, also where a file's was given.
+    fn python_module(&self) -> String {
+        let path = self.module.trim_start_matches("./");
+        path.strip_suffix(".py").unwrap_or(path).replace('/', ".")
+    }
+}
+
+pub(super) enum Program {
+    Python(Function),
+    Node(Function),
+    Adapter(Vec<String>),
+}
+
+/// What a reproducer is made of.
+pub(super) struct Reproducer<'a> {
+    /// The expression that calls the converter, with `{}` for the argument.
+    pub(super) call: &'a str,
+    pub(super) whole_tool: bool,
+    pub(super) kind: Kind,
+    pub(super) schema: &'a Value,
+    pub(super) value: &'a Value,
+    /// The saved case.
+    pub(super) file: &'a Path,
+}
+
+impl Program {
+    pub(super) fn adapter(&self) -> Adapter {
+        match self {
+            Program::Python(function) => {
+                let script = include_str!("adapter.py");
+                let command = ["python3", "-c", script, &function.python_module(), &function.name];
+                // The order of a set must not differ between the run and its replay.
+                Adapter::new(command, ANSWERS).env("PYTHONHASHSEED", "0")
+            }
+            Program::Node(Function { module, name }) => {
+                let script = include_str!("adapter.mjs");
+                Adapter::new(
+                    ["node", "--input-type=module", "-e", script, "--", module, name],
+                    ANSWERS,
+                )
+            }
+            Program::Adapter(command) => Adapter::new(command, ANSWERS),
+        }
+    }
+
+    /// A few lines in the converter's own language that show a find.
+    pub(super) fn reproduce(&self, find: &Reproducer<'_>) -> String {
+        let is_short = find.schema.to_string().len() <= LONGEST_LITERAL;
+        let file = Value::from(find.file.to_string_lossy());
+        let call = find.call.replace("{}", if find.whole_tool { "tool" } else { "schema" });
+        let tool = r#"{"name": "sample", "description": "A sample.", "inputSchema": schema}"#;
+        let remark = match find.kind {
+            Kind::Narrowed => Some("The schema accepts this value, and the output refuses it."),
+            Kind::Loosened => Some("The schema refuses this value, and the output accepts it."),
+            _ => None,
+        };
+        let mut lines = Vec::new();
+        match self {
+            Program::Python(function) => {
+                let name = function.name.split('.').next().unwrap_or_default();
+                lines.extend(call.starts_with("asyncio.").then(|| "import asyncio".to_owned()));
+                lines.extend((!is_short).then(|| "import json".to_owned()));
+                lines.push(format!("from {} import {name}", function.python_module()));
+                lines.push(match is_short {
+                    true => format!("schema = {}", python(find.schema)),
+                    false => format!("schema = json.load(open({file}, \"rb\"))[\"schema\"]"),
+                });
+                if find.whole_tool {
+                    lines.push(format!("tool = {tool}"));
+                    let both = r#"type("Tool", (dict,), {**tool, "input_schema": schema})(tool)"#;
+                    lines.push(format!("tool = {both}  # with keys and attributes"));
+                }
+                lines.push(format!("print({call})"));
+                lines.extend(remark.map(|it| format!("value = {}  # {it}", python(find.value))));
+            }
+            Program::Node(_) => {
+                // In a literal, `__proto__` would be no member.
+                let literal = |value: &Value| match value.to_string() {
+                    text if text.contains("__proto__") => {
+                        format!("JSON.parse({})", Value::from(text))
+                    }
+                    text => text,
+                };
+                lines.push(match is_short {
+                    true => format!("const schema = {};", literal(find.schema)),
+                    false => format!(
+                        "const {{ schema }} = JSON.parse((await import(\"node:fs\")).readFileSync({file}));"
+                    ),
+                });
+                lines.extend(find.whole_tool.then(|| format!("const tool = {tool};")));
+                lines.push(format!("console.log(JSON.stringify({call}));"));
+                lines.extend(
+                    remark.map(|it| format!("const value = {}; // {it}", literal(find.value))),
+                );
+            }
+            Program::Adapter(_) if is_short || find.whole_tool => {
+                let request = request(find.schema, find.whole_tool);
+                lines.push(format!("printf '%s\\n' {} | {self}", quoted(&request)));
+            }
+            Program::Adapter(_) => {
+                lines.push(format!("(cat {}; echo) | {self}", files::as_argument(find.file)));
+            }
+        }
+        lines.join("\n")
+    }
+}
+
+/// The line that asks for `schema` to be converted.
+pub(super) fn request(schema: &Value, whole_tool: bool) -> String {
+    match whole_tool {
+        true => format!(r#"{{"tool":{}}}"#, tool_with(schema)),
+        false => format!(r#"{{"schema":{schema}}}"#),
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Program::Python(it) | Program::Node(it) => write!(f, "{}:{}", it.module, it.name),
+            Program::Adapter(command) => {
+                f.write_str(&command.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "))
+            }
+        }
+    }
+}
+
+fn quoted(word: &str) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
+}
+
+/// `value` as a Python literal. JSON's strings and numbers are Python's too.
+fn python(value: &Value) -> String {
+    let list = |items: Vec<String>| items.join(", ");
+    match value {
+        Value::Null => "None".into(),
+        Value::Bool(truth) => if *truth { "True" } else { "False" }.into(),
+        Value::Array(items) => format!("[{}]", list(items.iter().map(python).collect())),
+        Value::Object(members) => {
+            let member =
+                |(key, value): (&String, _)| format!("{}: {}", Value::from(&**key), python(value));
+            format!("{{{}}}", list(members.iter().map(member).collect()))
+        }
+        other => other.to_string(),
+    }
+}

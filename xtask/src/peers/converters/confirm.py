@@ -1,0 +1,102 @@
+"""Asks Python's jsonschema, which shares no code with toolsieve, about each find of a report.
+
+Usage: confirm.py REPORT schema|tool|google-tool
+Prints {"CAUSE": true or false}; null is a find that it cannot judge.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.validators import validator_for
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+GOOGLES_NAMES = {"any_of": "anyOf", "defs": "$defs", "ref": "$ref"}
+
+
+def validator(schema: Any) -> Any:
+    kind = validator_for(schema, default=Draft202012Validator)
+    kind.check_schema(schema)
+    if kind is Draft202012Validator and isinstance(schema, dict):
+        # jsonschema leaves a root with no identifier out of the dynamic scope.
+        schema = {"$id": "https://tool.invalid/schema", **schema}
+    # An empty registry fetches nothing.
+    return kind(schema, registry=Registry())
+
+
+def is_valid(schema: Any) -> bool:
+    def resolve(resource: Any, resolver: Any) -> None:
+        resolver = resolver.in_subresource(resource)
+        if isinstance(resource.contents, dict) and "$ref" in resource.contents:
+            resolver.lookup(resource.contents["$ref"])
+        for inner in resource.subresources():
+            resolve(inner, resolver)
+
+    try:
+        checker = validator(schema)
+        root = Resource.from_contents(schema, default_specification=DRAFT202012)
+        resolve(root, Registry().resolver_with_root(root))
+        for value in ({}, {"a": 0}, {"a": {"a": 0}}, {"a": [0]}):
+            list(checker.iter_errors(value))
+    except (SchemaError, Unresolvable, RecursionError, TypeError):
+        return False
+    return True
+
+
+def from_google(schema: Any) -> Any:
+    """Google's `Schema` message as JSON Schema."""
+    if not isinstance(schema, dict):
+        return schema
+    read = {GOOGLES_NAMES.get(key, key): value for key, value in schema.items()}
+    if "type" in read:
+        read["type"] = read["type"].lower()
+    for key in read.keys() & {"properties", "$defs"}:
+        read[key] = {name: from_google(inner) for name, inner in read[key].items()}
+    for key in read.keys() & {"items", "additionalProperties"}:
+        read[key] = from_google(read[key])
+    if "anyOf" in read:
+        read["anyOf"] = [from_google(inner) for inner in read["anyOf"]]
+    return {"anyOf": [read, {"type": "null"}]} if read.get("nullable") else read
+
+
+def schema_of(tool: Any, is_googles: bool) -> Any:
+    """The schema of a tool in a provider's form."""
+    if "functionDeclarations" in tool:
+        tool = tool["functionDeclarations"][0]
+    if is_googles:
+        return from_google(tool["parameters"])
+    if "toolSpec" in tool:
+        return tool["toolSpec"]["inputSchema"]["json"]
+    tool = tool.get("function", tool)
+    places = ("parameters", "parametersJsonSchema", "input_schema", "inputSchema")
+    return next(tool[key] for key in places if key in tool)
+
+
+def confirm(find: dict[str, Any], form: str) -> bool | None:
+    if not is_valid(find["schema"]):
+        return False
+    if find["kind"] in ("raised", "crashed", "hung", "grew"):
+        return True
+    if find["kind"] == "refused-by-provider":
+        return None
+    output = (
+        find["output"] if form == "schema" else schema_of(find["output"], form == "google-tool")
+    )
+    if find["kind"] == "invalid" or not is_valid(output):
+        return find["kind"] == "invalid" and not is_valid(output)
+    before, after = (validator(it).is_valid(find["value"]) for it in (find["schema"], output))
+    return bool(before != after and before == (find["kind"] == "narrowed"))
+
+
+def main(report: str, form: str) -> None:
+    finds = json.loads(Path(report).read_bytes())["finds"]
+    print(json.dumps({find["cause"]: confirm(find, form) for find in finds}))
+
+
+main(*sys.argv[1:])
