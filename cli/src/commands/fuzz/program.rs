@@ -10,9 +10,10 @@ use toolsieve_oracles::converter::tool_with;
 
 use super::kind::Kind;
 
-/// Any member of an answer may come first.
-const ANSWERS: &[&str] =
-    &["schema", "tool", "error", "refused", "invalid", "at", "source", "types", "call"];
+/// What an adapter's answer may open with. One that sorts its members has `at` first.
+const ANSWERS: &[&str] = &["schema", "tool", "error", "refused", "at"];
+/// The same for our own adapters.
+const OWN_ANSWERS: &[&str] = &["schema", "tool", "error", "invalid", "call"];
 /// A reproducer reads a longer schema from its file.
 const LONGEST_LITERAL: usize = 1_500;
 
@@ -71,13 +72,13 @@ impl Program {
                 let script = include_str!("adapter.py");
                 let command = ["python3", "-c", script, &function.python_module(), &function.name];
                 // The order of a set must not differ between the run and its replay.
-                Adapter::new(command, ANSWERS).env("PYTHONHASHSEED", "0")
+                Adapter::new(command, OWN_ANSWERS).env("PYTHONHASHSEED", "0")
             }
             Program::Node(Function { module, name }) => {
                 let script = include_str!("adapter.mjs");
                 Adapter::new(
                     ["node", "--input-type=module", "-e", script, "--", module, name],
-                    ANSWERS,
+                    OWN_ANSWERS,
                 )
             }
             Program::Adapter(command) => Adapter::new(command, ANSWERS),

@@ -119,6 +119,18 @@ fn errors_are_grouped_by_place_crashes_are_survived_and_refusals_are_counted() {
 }
 
 #[test]
+fn a_hang_is_survived_and_shrunk() {
+    let sandbox = Sandbox::new();
+    let subject = adapter(&sandbox, r#"*'"maxLength":'*) sleep 600;;"#, "");
+    fuzz(&sandbox, "--runs 1", &["--", "cat"]);
+    let schema = json!({"type": "object", "properties": {"q": {"type": "string", "maxLength": 1}}});
+    sandbox.write("finds/inbox/cases/a", json!({"format": 1, "schema": schema}).to_string());
+    let options = "fuzz --timeout 1 --runs 1 --seed 1 --allow grew --dir finds --format json";
+    let run = sandbox.run(&options.split(' ').chain(subject).collect::<Vec<_>>());
+    assert!(finds(&run).contains(&"new hung/maxLength".into()), "{run:?}");
+}
+
+#[test]
 fn with_hostile_inputs_only_the_process_can_fail() {
     let sandbox = Sandbox::new();
     let cases = r#"*'"required":"'*) exit 3;; *'"anyOf":'*) echo '{"error": "no"}';;"#;
