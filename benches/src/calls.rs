@@ -167,6 +167,8 @@ fn patterns() -> Vec<(String, String)> {
             matching("^(?:(?=[a-z]*!)[a-z])*!$", "a".repeat(40_000) + "!"),
         ),
         ("match/wide-automaton", matching("[ab]*a[ab]{5000}c", noise(100_000))),
+        ("compile/counts-just-under", many(1, "a{1000000}b")),
+        ("match/look-ahead-at-each-character", matching(r"^(?:(?!\\.\\.).)+$", noise(200_000))),
         ("match/just-under", matching("[ab]*a[ab]{20}c", noise(100_000))),
     ]
     .map(|(name, recipe)| (format!("pattern/{name}"), recipe))

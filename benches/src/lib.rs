@@ -11,7 +11,7 @@ pub mod recipe;
 mod selection;
 pub mod work;
 
-pub use families::{export_recipes, export_to_all, families, typical_list};
+pub use families::{Drifting, export_recipes, export_to_all, families, typical_list};
 pub use family::{Family, Job};
 pub use selection::{Selection, covers};
 

@@ -39,8 +39,9 @@ pub(crate) fn canonical_form(entry: &[u8]) -> Cow<'_, [u8]> {
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut halves = self.0.as_chunks().0.iter().map(|&half| u128::from_be_bytes(half));
         f.write_str(PREFIX)?;
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        halves.try_for_each(|half| write!(f, "{half:032x}"))
     }
 }
 

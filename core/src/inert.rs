@@ -11,7 +11,7 @@ use crate::text::visibility::{Visibility, classify};
 /// assert_eq!(toolsieve_core::inert::terminal("a\x1b[2J\n"), r"a\u{1b}[2J\n");
 /// ```
 pub fn terminal(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
@@ -25,6 +25,15 @@ pub fn terminal(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(shown)
+}
+
+/// Debugs a value that holds a server's text. `{:?}` alone leaves Hangul fillers as they are.
+pub(crate) struct Logged<T>(pub(crate) T);
+
+impl<T: std::fmt::Debug> std::fmt::Debug for Logged<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&terminal(&format!("{:?}", self.0)))
+    }
 }
 
 /// One line that is plain text in HTML (content and quoted attributes) and in Markdown.

@@ -52,3 +52,7 @@ pub use words::{ParseError, Profile, Risk, Severity, Status, Verdict};
 pub fn intake(bytes: &[u8]) -> ToolList {
     Intake::new().read(bytes)
 }
+
+/// For keys that are our own numbers. Text from a server keeps the standard library's keyed hash.
+type IdMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+type IdSet<K> = std::collections::HashSet<K, foldhash::fast::RandomState>;

@@ -18,6 +18,10 @@ pub(super) fn families() -> Vec<Family> {
         ),
         call("calls/unique-items", r#"{"uniqueItems":true}⇒[‹"an ordinary name №"›]"#),
         call("calls/base64", r#"{"pattern":"^[A-Za-z0-9+/]*={0,2}$"}⇒"«QUJD»""#),
+        call(
+            "calls/base64-in-fours",
+            r#"{"pattern":"^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"}⇒"«QUJD»""#,
+        ),
     ]
 }
 

@@ -1,4 +1,4 @@
-//! Export to every provider, and calls mapped back. Intake is done beforehand.
+//! Export to each provider, and calls mapped back. Intake is done beforehand.
 
 use std::hint::black_box;
 
@@ -11,7 +11,7 @@ use crate::{Family, Job, SIZES};
 
 /// The keywords of a root that is costly to rebuild, as recipes. A `$` key forces a rebuild even
 /// for a provider that would take the rest.
-const WORST: [(&str, &str); 10] = [
+const WORST: [(&str, &str); 12] = [
     ("untyped", r#""properties":{‹1000×"$№":{}›}"#),
     ("enum-of-numbers", r#""properties":{‹1000×"$№":{"enum":[‹1000×№›]}›}"#),
     ("colliding-keys", r#""properties":{‹1000×"«64×$»№":{"type":"null"}›}"#),
@@ -27,20 +27,27 @@ const WORST: [(&str, &str); 10] = [
         "doubling",
         r##""$ref":"#/$defs/0","$defs":{«15×"№":{"properties":{"$":{"$ref":"#/$defs/→"},"b":{"$ref":"#/$defs/→"}}},»"№":{}}"##,
     ),
+    ("small-recursion", r##""properties":{‹12×"$№":{"$ref":"#"}›}"##),
+    ("small-untyped", r#""properties":{‹12×"$№":{}›}"#),
     ("recursion", r##""properties":{‹1000×"$№":{"$ref":"#"}›}"##),
 ];
 
 pub(super) fn families() -> Vec<Family> {
-    let worst =
-        WORST.into_iter().map(|(name, _)| name).zip(export_recipes()).map(|(name, recipe)| {
-            let recipe = Recipe::parse(recipe.as_bytes());
-            Family::job(format!("export/{name}"), move |size| exporting(&recipe.list(size)))
-        });
-    let others = [
-        Family::job("export/typical", |size| exporting(&typical_list(size))),
-        Family::job("export/restore", restoring),
-    ];
-    others.into_iter().chain(worst).map(|family| family.at(&SIZES[..3])).collect()
+    let mut families = vec![Family::job("export/restore", restoring)];
+    for &provider in Provider::ALL {
+        let typical = move |size| exporting(&typical_list(size), provider);
+        families.push(Family::job(format!("export/typical/{provider}"), typical));
+        for (name, recipe) in worst_recipes() {
+            let job = move |size| exporting(&recipe.list(size), provider);
+            families.push(Family::job(format!("export/{name}/{provider}"), job));
+        }
+    }
+    families.into_iter().map(|family| family.at(&SIZES[..3])).collect()
+}
+
+pub(super) fn worst_recipes() -> impl Iterator<Item = (&'static str, Recipe)> {
+    let recipes = export_recipes().map(|recipe| Recipe::parse(recipe.as_bytes()));
+    WORST.into_iter().map(|(name, _)| name).zip(recipes)
 }
 
 /// The recipes of the worst cases, from which the hunter also starts.
@@ -50,18 +57,21 @@ pub fn export_recipes() -> impl Iterator<Item = String> {
         .map(|(_, keywords)| format!(r#""inputSchema":{{"type":"object",{keywords}}}"#))
 }
 
-/// Exports every usable tool to each of the six providers in turn.
+/// Exports every usable tool to each provider in turn.
 pub fn export_to_all(list: &ToolList) {
-    for &provider in Provider::ALL {
-        let exporter = Exporter::new(provider).max_tools(usize::MAX);
-        black_box(exporter.export(list.usable().map(|tool| (tool.name(), tool))));
-    }
+    Provider::ALL.iter().for_each(|&provider| export_to(list, provider));
 }
 
-fn exporting(bytes: &[u8]) -> Job {
+fn export_to(list: &ToolList, provider: Provider) {
+    let exporter = Exporter::new(provider).max_tools(usize::MAX);
+    black_box(exporter.export(list.usable().map(|tool| (tool.name(), tool))));
+}
+
+fn exporting(bytes: &[u8], provider: Provider) -> Job {
     let list = toolsieve_core::intake(bytes);
     assert_eq!(list.usable().count(), list.tools().len(), "only what is usable is exported");
-    Job::new(bytes.len(), move || export_to_all(&list))
+    // A definition keeps its model, so each run takes copies that have none yet.
+    Job::new(bytes.len(), move || export_to(&list.clone(), provider))
 }
 
 /// A call whose every item has to be tried against each branch of a union.

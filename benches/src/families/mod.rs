@@ -6,10 +6,12 @@ mod export;
 mod huge;
 mod patterns;
 mod recursive;
+mod refresh;
 mod text;
 mod typical;
 
 pub use export::{export_recipes, export_to_all};
+pub use refresh::Drifting;
 pub(crate) use typical::real;
 pub use typical::typical_list;
 
@@ -26,6 +28,7 @@ pub fn families() -> Vec<Family> {
         patterns::families,
         calls::families,
         export::families,
+        refresh::families,
     ];
     groups.into_iter().flat_map(|group| group()).collect()
 }

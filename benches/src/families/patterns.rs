@@ -22,6 +22,8 @@ pub(super) fn families() -> Vec<Family> {
         ("unicode-properties", r"(?:«240×\\p{L}№»)+"),
         ("counted", "(?:(?:a{1,200}b){1,200}№){1,200}"),
         ("named-groups", r"«120×(?<g№>a)\\k<g№>»"),
+        ("many-choices", "^«250×(a|ab)?»№$"),
+        ("seldom-repeated", "(?:«900×a?b»){8}№"),
         ("respelled", r"«990×\\_»"),
     ];
     let family = |(name, pattern)| {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use serde_json::value::RawValue;
-use toolsieve_core::export::{Export, Exporter, Provider};
+use toolsieve_core::export::{Export, ExportedTool, Exporter, Provider};
 use toolsieve_core::registry::{Audience, Entry, Reason, Withheld};
-use toolsieve_core::{Finding, Severity};
+use toolsieve_core::{Code, Finding, Severity};
 
 use crate::exit::Exit;
 use crate::report::{count, tool_label};
@@ -70,8 +70,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         remarks.extend(exported.findings().iter().map(|finding| Remark::finding(entry, finding)));
     }
     tell(remarks, args.all);
-    let (exported, wanted) = (exported(&export), entries.len() + lost.len());
-    let tools = count(wanted + denied.len(), "tool");
+    // So is leaving out what a server has meant for an app.
+    let is_for_an_app =
+        |tool: &&ExportedTool| tool.findings().iter().any(|it| it.code() == Code::ExportAppOnly);
+    let for_apps = export.tools().iter().filter(is_for_an_app).count();
+    let (exported, wanted) = (exported(&export), entries.len() + lost.len() - for_apps);
+    let tools = count(wanted + denied.len() + for_apps, "tool");
     output::note(format_args!("exported {exported} of {tools} for {}", args.to));
     Ok(catalogue.exit.max(Exit::found_if(exported < wanted)))
 }

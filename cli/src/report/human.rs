@@ -220,6 +220,9 @@ impl fmt::Display for Tally {
         }
         if let Some(provider) = self.provider {
             write!(f, "; {provider} would refuse {}", self.refused)?;
+            if *unusable > 0 {
+                f.write_str(", not counting the unusable")?;
+            }
         }
         for (lists, status) in [(self.partial, Status::Partial), (self.failed, Status::Failed)] {
             if lists > 0 {

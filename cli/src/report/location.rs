@@ -17,6 +17,7 @@ pub(super) struct Position {
 }
 
 /// Finds positions in one server's pages. Asked in source order, it reads each byte once.
+#[derive(Clone)]
 pub(super) struct Locator {
     page: usize,
     offset: usize,

@@ -7,7 +7,8 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use serde_json::{Value, json};
-use toolsieve_core::{Code, inert};
+use sha2::{Digest, Sha256};
+use toolsieve_core::{Code, Finding, inert};
 
 use super::diagnostic::{Diagnostic, Level};
 use super::location::Locator;
@@ -77,7 +78,8 @@ impl<I: Iterator<Item = Checked>> Serialize for Results<I> {
 fn rule(code: Code) -> Value {
     json!({
         "id": code.as_str(),
-        "shortDescription": {"text": code.meaning()},
+        "shortDescription": {"text": first_sentence(code.meaning())},
+        "fullDescription": {"text": code.meaning()},
         "help": {"text": code.fix()},
         "defaultConfiguration": {"level": Level::of(code).as_str()},
         "properties": {"severity": code.severity()},
@@ -87,21 +89,18 @@ fn rule(code: Code) -> Value {
 /// A result, or a notification if there is no finding.
 fn entry(diagnostic: &Diagnostic<'_>, locator: &mut Locator) -> Value {
     let Diagnostic { server, tool, .. } = diagnostic;
-    let mut place = json!({"artifactLocation": {"uri": uri(&server.origin)}});
-    if let Some((page, span)) = diagnostic.place() {
-        let at = locator.locate(&server.pages, page, span.start);
-        place["region"] = json!({"startLine": at.line, "startColumn": at.column});
-    }
     let subject = tool.map_or_else(|| format!("server `{}`", server.id), tool_label);
     let mut entry = json!({
         "level": diagnostic.level().as_str(),
         "message": {"text": plain_text(&format!("{subject}: {}", diagnostic.message()))},
-        "locations": [{"physicalLocation": place}],
+        "locations": [location(diagnostic, locator)],
         "properties": {"server": server.id},
     });
     if let Some(finding) = diagnostic.finding() {
         entry["ruleId"] = json!(finding.code().as_str());
         entry["ruleIndex"] = json!(Code::ALL.iter().position(|&code| code == finding.code()));
+        entry["partialFingerprints"] =
+            json!({"primaryLocationLineHash": identity(diagnostic, finding)});
         entry["properties"]["pointer"] = json!(finding.pointer());
     }
     if let Some(tool) = tool {
@@ -109,6 +108,39 @@ fn entry(diagnostic: &Diagnostic<'_>, locator: &mut Locator) -> Value {
         entry["properties"]["verdict"] = json!(tool.verdict());
     }
     entry
+}
+
+fn first_sentence(text: &str) -> &str {
+    text.find(". ").map_or(text, |end| &text[..=end])
+}
+
+/// A place in a file. A list that came from a server or a pipe has none, so its source is named.
+fn location(diagnostic: &Diagnostic<'_>, locator: &mut Locator) -> Value {
+    let server = diagnostic.server;
+    if !server.is_file {
+        return json!({"logicalLocations": [{"name": server.id, "kind": "module"}]});
+    }
+    let mut place = json!({"artifactLocation": {"uri": uri(&server.origin)}});
+    if let Some((page, span)) = diagnostic.place() {
+        let start = locator.locate(&server.pages, page, span.start);
+        // The next finding may start inside this one.
+        let end = locator.clone().locate(&server.pages, page, span.end);
+        place["region"] = json!({
+            "startLine": start.line,
+            "startColumn": start.column,
+            "endLine": end.line,
+            "endColumn": end.column,
+        });
+    }
+    json!({"physicalLocation": place})
+}
+
+/// What stays the same while lines and other tools come and go, so that an alert is kept.
+fn identity(diagnostic: &Diagnostic<'_>, finding: &Finding) -> String {
+    let tool = diagnostic.tool.map(tool_label);
+    let parts = json!([diagnostic.server.id, tool, finding.code(), finding.pointer()]);
+    let hash = Sha256::digest(parts.to_string());
+    hash[..8].iter().map(|byte| format!("{byte:02x}")).chain([":1".to_owned()]).collect()
 }
 
 /// In a SARIF message, `[text](target)` is a link and `{0}` a placeholder.

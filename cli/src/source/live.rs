@@ -65,7 +65,10 @@ async fn ask(named: Named, intake: Intake, options: Options) -> Asked {
         Ok(client) => Ok(client.list_saving(&intake, |page| pages.push(page.to_vec())).await),
         Err(cause) => Err(cause.clone()),
     };
-    Asked { server: Server { id: named.id, origin, pages, list }, client: connected.ok() }
+    Asked {
+        server: Server { id: named.id, origin, is_file: false, pages, list },
+        client: connected.ok(),
+    }
 }
 
 fn progress(servers: usize) -> ProgressBar {

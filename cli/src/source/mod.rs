@@ -132,7 +132,8 @@ impl SourceArgs {
             Ok(bytes) => (Ok(read_list(&intake, &bytes, &id, extent)), vec![bytes]),
             Err(error) => (Err(format!("{error:#}")), Vec::new()),
         };
-        let server = Server { id, origin: files::name(path), pages, list };
+        let is_file = path != Path::new("-");
+        let server = Server { id, origin: files::name(path), is_file, pages, list };
         tracing::debug!(server = ?server.id, status = %server.status(), tools = server.tools().len(), "read");
         server
     }

@@ -11,6 +11,8 @@ pub(crate) struct Server {
     pub(crate) id: String,
     /// The path, URL or command, as reports show it.
     pub(crate) origin: String,
+    /// Whether the origin is the path of a file that holds the list.
+    pub(crate) is_file: bool,
     /// The bytes that intake was given. Spans point into them.
     pub(crate) pages: Vec<Vec<u8>>,
     /// An error if the file could not be read, or the server not reached.

@@ -18,7 +18,9 @@
 
 mod names;
 mod patch;
+mod patterns;
 mod provider;
+mod quota;
 mod rebuild;
 mod report;
 mod rules;
@@ -30,12 +32,16 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 pub use self::provider::Provider;
+use self::quota::Quota;
 use self::rebuild::CallMap;
 pub use self::rebuild::RestoreError;
 use self::report::{Quoted, Report};
 use self::rules::{Envelope, Rules};
 use crate::model::{Json, Outline};
 use crate::{Code, Definition, Finding, Tool};
+
+/// An export is reported when it has grown by this factor and by this many bytes.
+const SWELLING: (usize, usize) = (2, 4096);
 
 /// Fits tools to one provider.
 #[derive(Clone, Debug)]
@@ -85,6 +91,7 @@ impl Exporter {
         let wishes: Vec<&str> = wishes.iter().map(AsRef::as_ref).collect();
         let mut export =
             Export { tools: Vec::new(), by_name: HashMap::new(), envelope: self.envelope() };
+        let mut quota = self.quota();
         for (index, name) in names::of_tools(self.rules.name, &wishes).into_iter().enumerate() {
             let mut report = Report::default();
             tool::survey_name(wishes[index], &self.rules, &mut report);
@@ -93,9 +100,11 @@ impl Exporter {
                     format_args!("{} is shown as {}", Quoted(wishes[index]), Quoted(&name));
                 report.add(Code::ExportRenamed, "/name", message);
             }
-            let has_room = self.has_room(export.by_name.len(), &mut report);
-            let fitted =
-                has_room.then(|| self.fit(definitions[index], &name, &mut report)).flatten();
+            let has_room = self.is_for_a_model(definitions[index], &mut report)
+                && self.has_room(export.by_name.len(), &mut report);
+            let fitted = has_room
+                .then(|| self.fit(definitions[index], &name, &mut quota, &mut report))
+                .flatten();
             let (json, calls) = fitted.unzip();
             if json.is_some() {
                 export.by_name.insert(name.clone(), index);
@@ -110,6 +119,7 @@ impl Exporter {
     ///
     /// An unusable tool is not judged.
     pub fn refusals(&self, tools: &[Tool]) -> Vec<Vec<Finding>> {
+        let mut quota = self.quota();
         let judge = |(position, tool): (usize, &Tool)| {
             let mut report = Report::default();
             if let Some(definition) = tool.definition()
@@ -119,7 +129,13 @@ impl Exporter {
                 tool::survey_name(definition.name(), &self.rules, &mut report);
                 self.survey_members(&sent, &mut report);
                 let schema = sent.get("inputSchema").unwrap_or(&Json::Null);
-                report.absorb(survey::survey(&Outline::new("inputSchema", schema), &self.rules));
+                let outline = Outline::new("inputSchema", schema);
+                report.absorb(survey::survey(&outline, &self.rules));
+                if let Err(what) = quota.take(&outline) {
+                    let message =
+                        format_args!("{} refuses a request with so many {what}", self.rules.id);
+                    report.add(Code::ExportTooLarge, "/inputSchema", message);
+                }
             }
             tool.locate(report.into_findings())
         };
@@ -128,6 +144,24 @@ impl Exporter {
 
     fn envelope(&self) -> Envelope {
         if self.in_mcp_form { Envelope::Mcp } else { self.rules.envelope }
+    }
+
+    fn quota(&self) -> Quota {
+        self.rules.strict.map_or(Quota::ANY, |strict| strict.quota)
+    }
+
+    /// MCP's Apps extension lets a tool be for an app's own page alone. A host still needs it.
+    fn is_for_a_model(&self, definition: &Definition, report: &mut Report) -> bool {
+        let path = ["_meta", "ui", "visibility"];
+        let visibility = path.iter().try_fold(&definition.model().tool, |at, key| at.get(key));
+        let is_hidden =
+            matches!(visibility, Some(Json::Array(to)) if !to.contains(&"model".into()));
+        if !is_hidden || self.envelope().is_mcp() {
+            return true;
+        }
+        let message = "the tool is left out: it is for an app, and not for a model";
+        report.add(Code::ExportAppOnly, "/_meta/ui/visibility", message);
+        false
     }
 
     fn has_room(&self, earlier_tools: usize, report: &mut Report) -> bool {
@@ -150,13 +184,19 @@ impl Exporter {
         &self,
         definition: &Definition,
         name: &str,
+        quota: &mut Quota,
         report: &mut Report,
     ) -> Option<(String, Option<CallMap>)> {
         let model = definition.model();
         self.survey_members(&model.tool, report);
         let description = tool::description(&model.tool, name, &self.rules, report);
-        let fitted = schema::fit(&model.input, &self.rules, report)?;
+        let fitted = schema::fit(&model.input, &self.rules, quota, report)?;
         let json = tool::wrap(model, name, description, &fitted, self.envelope()).to_text();
+        let (from, to) = (definition.as_json().len(), json.len());
+        if to > SWELLING.0 * from && to > from + SWELLING.1 {
+            let message = format_args!("the tool grows from {from} to {to} bytes");
+            report.add(Code::ExportSwollen, "/inputSchema", message);
+        }
         Some((json, fitted.calls))
     }
 }

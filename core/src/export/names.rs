@@ -6,6 +6,7 @@ use std::fmt;
 use sha2::{Digest, Sha256};
 
 use super::rules::Alphabet;
+use crate::model::Text;
 use crate::{Limit, Limits};
 
 /// The length of `_` and eight hexadecimal digits.
@@ -28,9 +29,9 @@ fn fit(alphabet: Option<Alphabet>, max_chars: usize, wishes: &[&str]) -> Vec<Str
     let max = alphabet.map_or(max_chars, |alphabet| alphabet.max);
     let is_short = |name: &str| name.chars().nth(max).is_none();
     let fits = |name: &str| is_short(name) && alphabet.is_none_or(|a| a.admits(name));
-    let mut taken = HashSet::new();
+    let mut taken: HashSet<Text> = HashSet::with_capacity(wishes.len());
     let granted: Vec<bool> =
-        wishes.iter().map(|&wish| fits(wish) && taken.insert(wish.to_owned())).collect();
+        wishes.iter().map(|&wish| fits(wish) && taken.insert(wish.into())).collect();
     // Resuming the count keeps many equal wishes linear.
     let mut attempts: HashMap<&str, u32> = HashMap::new();
     let mut names = Vec::with_capacity(wishes.len());
@@ -41,7 +42,7 @@ fn fit(alphabet: Option<Alphabet>, max_chars: usize, wishes: &[&str]) -> Vec<Str
         }
         let spelled = alphabet.map_or_else(|| wish.to_owned(), |alphabet| alphabet.respell(wish));
         let mut name = spelled.clone();
-        while !is_short(&name) || !taken.insert(name.clone()) {
+        while !is_short(&name) || !taken.insert(name.as_str().into()) {
             let attempt = attempts.entry(wish).or_default();
             let stem: String = spelled.chars().take(max - TAG).collect();
             name = tagged(&stem, wish, *attempt);

@@ -4,6 +4,8 @@
 //! error in a public bug report (`owner/repository#number` on GitHub), and *unconfirmed* is a third
 //! party's claim. Where sources disagree, the tighter rule is taken.
 
+use super::patterns::Syntax;
+use super::quota::Quota;
 use super::rules::{Alphabet, Description, Envelope, Rules, Strict, Subset, providers};
 use crate::model::Object;
 
@@ -37,8 +39,9 @@ providers! {
         needs_root_properties: true,
         // Reported: ruvnet/ruflo#1294.
         needs_items: true,
-        // Reported: bman654/clodex#198.
-        unicode_escapes: false,
+        // Reported for Unicode escapes: bman654/clodex#198. For look-around, in strict mode and perhaps
+        // in both: cline/cline#14019. Unconfirmed for bare brackets.
+        patterns: Syntax { unicode_escapes: false, look_around: false, bare_brackets: false, ..Syntax::ANY },
         ..Rules::ANYTHING
     };
 
@@ -48,6 +51,9 @@ providers! {
         id: "openai-strict",
         strict: Some(Strict {
             otherwise: Provider::OpenAi,
+            requires_all: true,
+            takes_any_structure: true,
+            quota: Quota::ANY,
             max_properties: 5_000,
             max_chars: 120_000,
             max_members: 1_000,
@@ -55,6 +61,9 @@ providers! {
             max_long_enum_chars: 15_000,
         }),
         max_depth: 10,
+        // Unconfirmed, both.
+        quotes_in_enums: false,
+        beside_reference: Some(&[]),
         needs_type: true,
         // Reported for `allOf`: makenotion/notion-mcp-server#102. Unconfirmed for `not`, `if`, `oneOf`.
         subset: Some(Subset {
@@ -72,6 +81,7 @@ providers! {
                 "date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid",
             ],
             other_formats_refused: true,
+            min_items_up_to_one: false,
         }),
         ..Provider::OpenAi.rules()
     };
@@ -112,7 +122,8 @@ providers! {
         // Reported: google-gemini/gemini-cli#4400, anomalyco/opencode#5832.
         needs_type: true,
         needs_items: true,
-        // Reported: nanbingxyz/5ire#218, router-for-me/CLIProxyAPI#1075, probelabs/probe#569.
+        // Reported: nanbingxyz/5ire#218, router-for-me/CLIProxyAPI#1075, probelabs/probe#569, and
+        // for what stands beside `anyOf`: anomalyco/opencode#15795.
         open_api: true,
         // Documented: Vertex AI's guide. It also lists `$ref` and `$defs`, which the Gemini API lacks.
         // Reported for `additionalProperties`: zed-industries/zed#45552.
@@ -127,6 +138,7 @@ providers! {
             ],
             formats: &["date-time"],
             other_formats_refused: false,
+            min_items_up_to_one: false,
         }),
         ..Rules::ANYTHING
     };
@@ -142,6 +154,75 @@ providers! {
         // Documented, both: the API reference's `ToolSpecification`.
         name: Some(Alphabet { punctuation: "_-", letter_first: false, max: 64 }),
         description: Description::NotEmpty,
+        ..Provider::Anthropic.rules()
+    };
+
+    /// OpenAI's Responses API.
+    OpenAiResponses => Rules {
+        id: "openai-responses",
+        // Documented: openai/openai-python, types/responses/function_tool_param.py. Without
+        // `strict`, the API would try strict mode.
+        envelope: Envelope::array(|head, schema, strict| {
+            let mut tool = Object::new().with("type", "function");
+            head.into_iter().for_each(|(member, value)| tool.push(member, value));
+            tool.with("parameters", schema).with("strict", strict)
+        }),
+        ..Provider::OpenAi.rules()
+    };
+
+    /// Gemini's function declarations, with the schema under `parametersJsonSchema`.
+    GeminiJsonSchema => Rules {
+        id: "gemini-json-schema",
+        // Documented: googleapis/python-genai, `FunctionDeclaration` in types.py.
+        envelope: Envelope::Own {
+            brackets: (r#"[{"functionDeclarations":["#, "]}]"),
+            wrap: |head, schema, _| head.with("parametersJsonSchema", schema),
+        },
+        name: Provider::Gemini.rules().name,
+        description: Description::Required,
+        max_tools: Provider::Gemini.rules().max_tools,
+        // Reported, without saying for which field: anomalyco/opencode#12295.
+        beside_reference: Some(&["description", "default"]),
+        ..Rules::ANYTHING
+    };
+
+    /// Anthropic's Messages API with `"strict": true`, for each tool that strict mode can express.
+    AnthropicStrict => Rules {
+        // Documented, unless marked: the schema rules of "Structured outputs" on platform.claude.com,
+        // and anthropics/anthropic-sdk-python, lib/_parse/_transform.py.
+        id: "anthropic-strict",
+        envelope: Envelope::array(|head, schema, strict| {
+            head.with("input_schema", schema).with("strict", strict)
+        }),
+        strict: Some(Strict {
+            otherwise: Provider::Anthropic,
+            requires_all: false,
+            takes_any_structure: false,
+            // Reported: camel-ai/camel#4171.
+            quota: Quota { tools: 20, optional_properties: 24, unions: 16 },
+            max_properties: usize::MAX,
+            max_chars: usize::MAX,
+            max_members: usize::MAX,
+            long_enum: usize::MAX,
+            max_long_enum_chars: usize::MAX,
+        }),
+        needs_type: true,
+        // How large a count may be is unconfirmed.
+        patterns: Syntax { look_around: false, beyond_characters: false, max_count: 100, ..Syntax::ANY },
+        // Unconfirmed: the SDK keeps only this beside a reference.
+        beside_reference: Some(&["description"]),
+        subset: Some(Subset {
+            kept: &[
+                "type", "title", "description", "default", "enum", "anyOf", "properties", "required",
+                "additionalProperties", "items", "minItems", "$ref", "$defs", "pattern", "format",
+            ],
+            unconfirmed: &["const", "allOf", "examples", "$schema", "definitions"],
+            formats: &[
+                "date-time", "time", "date", "duration", "email", "hostname", "uri", "ipv4", "ipv6", "uuid",
+            ],
+            other_formats_refused: true,
+            min_items_up_to_one: true,
+        }),
         ..Provider::Anthropic.rules()
     };
 }

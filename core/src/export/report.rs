@@ -1,10 +1,11 @@
 //! Collects the findings of one tool's export.
 
-use std::collections::HashSet;
-use std::fmt::Display;
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
 
-use crate::model::{Outline, SiteId};
-use crate::{Code, Finding, inert};
+use crate::finding::CodeSet;
+use crate::model::{Outline, SiteId, Text};
+use crate::{Code, Finding, IdSet, inert};
 
 /// Past this many, only the first finding of each further code is listed.
 const LISTED: usize = 100;
@@ -12,19 +13,22 @@ const LISTED: usize = 100;
 #[derive(Clone, Default)]
 pub(super) struct Report {
     findings: Vec<Finding>,
-    codes: HashSet<Code>,
+    codes: CodeSet,
     /// A subschema can be reached along many references, and is reported once.
-    places: HashSet<(Code, SiteId, String)>,
+    places: IdSet<(Code, SiteId, Text)>,
 }
 
 impl Report {
-    pub(super) fn add(&mut self, code: Code, pointer: &str, message: impl Display) {
+    pub(super) fn add(&mut self, code: Code, pointer: impl Into<String>, message: impl Display) {
         if !self.has_room_for(code) {
             return;
         }
-        let message = message.to_string();
-        let message = inert::terminal(&message);
-        self.keep(Finding::new(code, pointer.to_owned(), message.into_owned()));
+        let mut text = String::with_capacity(96);
+        let _ = write!(text, "{message}");
+        if let Cow::Owned(inert) = inert::terminal(&text) {
+            text = inert;
+        }
+        self.keep(Finding::new(code, pointer, text));
     }
 
     /// Adds a finding about `keyword` of `site`, or about the site itself if `keyword` is empty.
@@ -34,12 +38,13 @@ impl Report {
         (outline, site, keyword): (&Outline, SiteId, &str),
         message: impl Display,
     ) {
-        if self.has_room_for(code) && self.places.insert((code, site, keyword.to_owned())) {
-            self.add(code, &outline.pointer(site, keyword), message);
+        if self.has_room_for(code) && self.places.insert((code, site, keyword.into())) {
+            self.add(code, outline.pointer(site, keyword), message);
         }
     }
 
     pub(super) fn absorb(&mut self, other: Report) {
+        self.findings.reserve(other.findings.len());
         for finding in other.findings {
             if self.has_room_for(finding.code()) {
                 self.keep(finding);
@@ -56,7 +61,7 @@ impl Report {
     }
 
     fn has_room_for(&self, code: Code) -> bool {
-        self.findings.len() < LISTED || !self.codes.contains(&code)
+        self.findings.len() < LISTED || !self.codes.contains(code)
     }
 
     fn keep(&mut self, finding: Finding) {

@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Provider;
+use super::patterns::Syntax;
+use super::quota::Quota;
 use crate::ParseError;
 use crate::model::{Json, Object};
 
@@ -70,10 +72,13 @@ pub(super) struct Rules {
     /// Every schema but a union or a reference has a `type`.
     pub needs_type: bool,
     pub boolean_properties: bool,
-    /// Whether a pattern may hold `\p{..}` or `\u{..}`.
-    pub unicode_escapes: bool,
-    /// One type for each schema, `nullable` for null, enums of strings that are not empty, and
-    /// object keywords on objects alone.
+    pub patterns: Syntax,
+    /// Whether an allowed value may hold a `"` or a line end.
+    pub quotes_in_enums: bool,
+    /// The keywords that may stand beside a `$ref`. `None` for all.
+    pub beside_reference: Option<&'static [&'static str]>,
+    /// One type for each schema, `nullable` for null, enums of strings that are not empty,
+    /// object keywords on objects alone, and nothing beside an `anyOf`.
     pub open_api: bool,
     /// `None` for all of JSON Schema.
     pub subset: Option<Subset>,
@@ -125,13 +130,20 @@ pub(super) struct Subset {
     pub unconfirmed: &'static [&'static str],
     pub formats: &'static [&'static str],
     pub other_formats_refused: bool,
+    pub min_items_up_to_one: bool,
 }
 
-/// Every object is closed and requires all its properties, and the whole schema is small.
+/// Every object is closed, every value has a type, and the whole schema is small.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Strict {
     /// Whose rules a tool follows if strict mode cannot express it.
     pub otherwise: Provider,
+    /// Whether every object has to require all its properties.
+    pub requires_all: bool,
+    /// Whether a schema may be recursive, and an allowed value an array or an object.
+    pub takes_any_structure: bool,
+    /// What the strict tools of one request may have together.
+    pub quota: Quota,
     pub max_properties: usize,
     /// Over property names, definition names and allowed values.
     pub max_chars: usize,
@@ -156,7 +168,9 @@ impl Rules {
         needs_items: false,
         needs_type: false,
         boolean_properties: true,
-        unicode_escapes: true,
+        patterns: Syntax::ANY,
+        quotes_in_enums: true,
+        beside_reference: None,
         open_api: false,
         subset: None,
         strict: None,
@@ -181,29 +195,36 @@ impl Rules {
         !doubtful && !self.keeps(keyword, value)
     }
 
-    pub(super) fn takes_pattern(&self, pattern: &str) -> bool {
-        self.unicode_escapes || !has_unicode_escape(pattern)
+    /// Whether every property is required, so that null has to stand for an absent one.
+    pub(super) fn null_is_absent(&self) -> bool {
+        self.strict.is_some_and(|strict| strict.requires_all)
+    }
+
+    /// Whether `keyword` may stand beside a `$ref`.
+    pub(super) fn takes_beside_reference(&self, keyword: &str) -> bool {
+        keyword == "$ref" || self.beside_reference.is_none_or(|kept| kept.contains(&keyword))
+    }
+
+    /// Whether `member` may be an allowed value as it is.
+    pub(super) fn takes_member(&self, member: &Json) -> bool {
+        match member {
+            Json::String(text) if self.open_api => !text.is_empty(),
+            Json::String(text) => self.quotes_in_enums || !text.contains(['"', '\n', '\r']),
+            other => !self.open_api || *other == Json::Null,
+        }
     }
 
     fn takes_value(&self, keyword: &str, value: &Json) -> bool {
         match (keyword, value) {
-            ("pattern", Json::String(pattern)) => self.takes_pattern(pattern),
+            ("pattern", Json::String(pattern)) => self.patterns.refused_in(pattern).is_none(),
             ("format", Json::String(format)) => {
                 self.subset.is_none_or(|subset| subset.formats.contains(&&**format))
+            }
+            ("minItems", _) if self.subset.is_some_and(|subset| subset.min_items_up_to_one) => {
+                value.as_f64() <= Some(1.0)
             }
             ("default" | "const", _) => true,
             _ => value.as_f64().is_none_or(|bound| bound.abs() <= self.max_bound),
         }
-    }
-}
-
-fn has_unicode_escape(pattern: &str) -> bool {
-    let mut rest = pattern.as_bytes();
-    loop {
-        rest = match rest {
-            [] => return false,
-            [b'\\', b'p' | b'P' | b'u', b'{', ..] => return true,
-            [b'\\', _, rest @ ..] | [_, rest @ ..] => rest,
-        };
     }
 }

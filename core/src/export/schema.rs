@@ -1,6 +1,7 @@
 //! Chooses how an input schema goes out: as it is, or rebuilt.
 
 use super::patch::{filling_would_loosen, patch};
+use super::quota::Quota;
 use super::rebuild::{CallMap, Obstacle, rebuild};
 use super::report::Report;
 use super::rules::Rules;
@@ -17,13 +18,20 @@ pub(super) struct Fitted {
 }
 
 /// `None` if the tool has to be left out.
-pub(super) fn fit(outline: &Outline, rules: &Rules, report: &mut Report) -> Option<Fitted> {
-    let id = match (attempt(outline, rules, report), rules.strict) {
+pub(super) fn fit(
+    outline: &Outline,
+    rules: &Rules,
+    quota: &mut Quota,
+    report: &mut Report,
+) -> Option<Fitted> {
+    let id = match (attempt(outline, rules, true, quota, report), rules.strict) {
         (Ok(fitted), _) => return Some(fitted),
         (Err(obstacle), Some(strict)) => {
             let message = format_args!("the tool goes out non-strict: {obstacle}");
             report.at(Code::ExportNotStrict, (outline, obstacle.site(), ""), message);
-            match attempt(outline, &strict.otherwise.rules(), report) {
+            // Rebuilding costs about the same under the other rules.
+            let may_rebuild = !matches!(obstacle, Obstacle::TooCostly);
+            match attempt(outline, &strict.otherwise.rules(), may_rebuild, quota, report) {
                 Ok(fitted) => return Some(fitted),
                 Err(_) => strict.otherwise.as_str(),
             }
@@ -36,7 +44,16 @@ pub(super) fn fit(outline: &Outline, rules: &Rules, report: &mut Report) -> Opti
 }
 
 /// Adds to `report` only if it succeeds.
-fn attempt(outline: &Outline, rules: &Rules, report: &mut Report) -> Result<Fitted, Obstacle> {
+fn attempt(
+    outline: &Outline,
+    rules: &Rules,
+    may_rebuild: bool,
+    quota: &mut Quota,
+    report: &mut Report,
+) -> Result<Fitted, Obstacle> {
+    if rules.strict.is_some() && quota.tools == 0 {
+        return Err(Obstacle::OverQuota("strict tools"));
+    }
     let mut found = survey(outline, rules);
     let patchable = |code| {
         matches!(
@@ -56,16 +73,20 @@ fn attempt(outline: &Outline, rules: &Rules, report: &mut Report) -> Result<Fitt
             strict: false,
             calls: None,
         }
+    } else if !may_rebuild {
+        return Err(Obstacle::TooCostly);
     } else {
         let (schema, calls) = rebuild(outline, rules, &mut found)?;
         Fitted { schema, strict: rules.strict.is_some(), calls }
     };
     if fitted.strict {
         // The limits on size can be judged only now.
-        let left = survey(&Outline::new("inputSchema", &fitted.schema), rules);
+        let outline = Outline::new("inputSchema", &fitted.schema);
+        let left = survey(&outline, rules);
         if let Some(finding) = left.findings().first() {
             return Err(Obstacle::Refused(finding.message().to_owned()));
         }
+        quota.take(&outline).map_err(Obstacle::OverQuota)?;
     }
     report.absorb(found);
     Ok(fitted)

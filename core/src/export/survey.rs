@@ -16,6 +16,9 @@ pub(super) fn survey(outline: &Outline, rules: &Rules) -> Report {
     }
     if let Some(strict) = rules.strict {
         survey.size(strict);
+        if !strict.takes_any_structure {
+            survey.structure();
+        }
     }
     survey.report
 }
@@ -55,9 +58,9 @@ impl Survey<'_> {
             self.refuses(Code::ExportPropertyName, site, "", what);
         }
         if let (Some(Keyword::PatternProperties), Some(key)) = (holder, self.outline.key(site))
-            && !rules.takes_pattern(key)
+            && let Some(what) = rules.patterns.refused_in(key)
         {
-            self.refuses(Code::ExportKeyword, site, "", "Unicode escapes in a pattern");
+            self.refuses(Code::ExportKeyword, site, "", format_args!("{what} in a pattern"));
         }
         if self.outline.level(site) - 1 == rules.max_depth {
             let what = format_args!("more than {} levels of nesting", rules.max_depth);
@@ -94,6 +97,28 @@ impl Survey<'_> {
         if rules.needs_items && types.has(Types::ARRAY) && !has("items") {
             self.refuses(Code::ExportItemsMissing, site, "", "an array without `items`");
         }
+        // In strict mode the rule is unconfirmed, so an export keeps to it and a list is not held to it.
+        if rules.strict.is_none() && self.outline.target(site).is_some() {
+            let mut names = schema.members().iter().map(|(name, _)| name);
+            if let Some(name) = names.find(|name| !rules.takes_beside_reference(name)) {
+                self.refuses(
+                    Code::ExportKeyword,
+                    site,
+                    name,
+                    format_args!("{} beside `$ref`", Quoted(name)),
+                );
+            }
+        }
+        let mut members = schema.items_of("enum").iter().chain(schema.get("const"));
+        if !rules.quotes_in_enums && !members.all(|member| rules.takes_member(member)) {
+            let keyword = if has("enum") { "enum" } else { "const" };
+            self.refuses(
+                Code::ExportEnum,
+                site,
+                keyword,
+                "an allowed value with a quote or a line end",
+            );
+        }
         if rules.open_api {
             self.open_api(site, types);
         }
@@ -109,6 +134,17 @@ impl Survey<'_> {
         if matters && !is_well_formed(keyword, value) {
             let what = format_args!("this form of `{keyword}`, which JSON Schema 2020-12 lacks");
             self.refuses(Code::ExportMalformed, site, keyword, what);
+        } else if let ("pattern", Some(pattern)) = (keyword, value.as_str())
+            && self.rules.has(keyword)
+        {
+            if let Some(what) = self.rules.patterns.refused_in(pattern) {
+                self.refuses(
+                    Code::ExportKeyword,
+                    site,
+                    keyword,
+                    format_args!("{what} in a pattern"),
+                );
+            }
         } else if self.rules.refuses(keyword, value) {
             let value = if self.rules.has(keyword) { "this value of" } else { "the keyword" };
             let what = format_args!("{value} {}", Quoted(keyword));
@@ -118,6 +154,9 @@ impl Survey<'_> {
 
     fn open_api(&mut self, site: SiteId, types: Types) {
         let schema = self.outline.schema(site);
+        if schema.get("anyOf").is_some() && schema.members().len() > 1 {
+            self.refuses(Code::ExportKeyword, site, "anyOf", "other fields beside `anyOf`");
+        }
         if let Some(Json::Array(_)) = schema.get("type") {
             self.refuses(Code::ExportKeyword, site, "type", "a list of types");
         }
@@ -146,6 +185,9 @@ impl Survey<'_> {
             let what = "an object without `\"additionalProperties\": false`";
             self.refuses(Code::ExportObjectOpen, site, "", what);
         }
+        if !self.rules.null_is_absent() {
+            return;
+        }
         let required: HashSet<&str> = required(schema).collect();
         for property in self.outline.under(site, Keyword::Properties) {
             if let Some(name) = self.outline.key(property).filter(|key| !required.contains(&***key))
@@ -153,6 +195,29 @@ impl Survey<'_> {
                 let what = format_args!("the optional property {}", Quoted(name));
                 self.refuses(Code::ExportOptional, property, "", what);
             }
+        }
+    }
+
+    /// Recursion, allowed values that are arrays or objects, and unions beside a type.
+    fn structure(&mut self) {
+        let outline = self.outline;
+        for site in outline.sites() {
+            let schema = outline.schema(site);
+            let mut members = schema.items_of("enum").iter().chain(schema.get("const"));
+            if members.any(|member| matches!(member, Json::Array(_) | Json::Object(_))) {
+                self.refuses(
+                    Code::ExportKeyword,
+                    site,
+                    "",
+                    "an allowed value that is an array or an object",
+                );
+            }
+            if schema.get("anyOf").and(schema.get("type").or(schema.get("properties"))).is_some() {
+                self.refuses(Code::ExportKeyword, site, "anyOf", "`anyOf` beside a type");
+            }
+        }
+        if outline.is_recursive() {
+            self.refuses(Code::ExportKeyword, ROOT, "", "a recursive schema");
         }
     }
 

@@ -162,19 +162,19 @@ serde_as_text!(Code);
 
 /// A set of codes.
 #[derive(Clone, Copy, Default)]
-pub(super) struct CodeSet(u128);
+pub(crate) struct CodeSet(u128);
 
 const _: () = assert!(Code::ALL.len() <= u128::BITS as usize);
 
 impl CodeSet {
     /// Returns whether `code` is new.
-    pub(super) fn insert(&mut self, code: Code) -> bool {
+    pub(crate) fn insert(&mut self, code: Code) -> bool {
         let new = !self.contains(code);
         self.0 |= 1 << code as u32;
         new
     }
 
-    pub(super) fn contains(self, code: Code) -> bool {
+    pub(crate) fn contains(self, code: Code) -> bool {
         self.0 >> code as u32 & 1 == 1
     }
 

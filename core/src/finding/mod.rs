@@ -4,6 +4,7 @@
 //! when someone asks.
 
 mod code;
+mod export_table;
 mod notes;
 mod render;
 mod table;
@@ -11,20 +12,32 @@ mod table;
 use std::fmt;
 use std::ops::Range;
 
+pub(crate) use code::CodeSet;
 pub use code::Stage;
 pub(crate) use notes::{Note, Notes};
-pub(crate) use render::{fill, render};
+pub(crate) use render::{fill, pointers, render};
 pub use table::Code;
 
 use crate::Severity;
 
 /// One thing that is wrong, with its place.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Finding {
     code: Code,
     pointer: String,
     message: String,
     span: Option<Range<usize>>,
+}
+
+impl fmt::Debug for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Finding")
+            .field("code", &self.code)
+            .field("pointer", &crate::inert::Logged(&self.pointer))
+            .field("message", &self.message)
+            .field("span", &self.span)
+            .finish()
+    }
 }
 
 impl Finding {

@@ -44,6 +44,14 @@ pub(crate) fn render(
     notes.iter().map(finding).collect()
 }
 
+/// The pointers that [`render`] gives for notes on a readable entry, without the cost of messages.
+pub(crate) fn pointers(notes: impl Iterator<Item = Note>, entry: &[u8]) -> Vec<String> {
+    let mut tape = Tape::for_bytes(entry.len());
+    let Ok(document) = json::scan(entry, Bounds::NONE, &mut tape) else { return Vec::new() };
+    let source = Source { ancestry: Ancestry::of(&document), document };
+    notes.map(|note| source.pointer(source.document.node_at(note.at))).collect()
+}
+
 /// The message for `code`. `describe` supplies the placeholders that speak of the place.
 pub(crate) fn fill(
     code: Code,

@@ -38,7 +38,26 @@ pub(super) fn normalise(work: &mut Work<'_>) -> Envelope {
     }
     envelope.name = check_name(work, name);
     input_schema(work, input);
+    if work.notes.has(Code::InputSchemaMissing) {
+        note_provider_form(work);
+    }
     envelope
+}
+
+/// Says why the entry lacks a schema, if it has one where a model provider wants it.
+fn note_provider_form(work: &mut Work<'_>) {
+    const SIGNS: [&str; 6] = [
+        "function",
+        "functionDeclarations",
+        "toolSpec",
+        "input_schema",
+        "parameters",
+        "parametersJsonSchema",
+    ];
+    let sign = work.draft.iter(0).find(|&value| SIGNS.contains(&work.draft.key_of(value)));
+    if let Some(value) = sign.filter(|&value| work.draft.kind(value).is_container()) {
+        work.note(Code::ProviderForm, value - 1);
+    }
 }
 
 fn check_name(work: &mut Work<'_>, name: Option<NodeId>) -> Option<NodeId> {

@@ -93,6 +93,12 @@ impl Tool {
         finding::render(notes.listed(), &self.raw, *readable, self.span().start, &self.limits)
     }
 
+    /// The pointers of the listed findings that have this code.
+    pub(crate) fn places_of(&self, code: Code) -> Vec<String> {
+        let notes = self.judgement.notes.listed().iter().filter(|note| note.code == code);
+        if self.has(code) { finding::pointers(notes.copied(), &self.raw) } else { Vec::new() }
+    }
+
     /// How many findings there were beyond [`Limit::Findings`].
     pub fn omitted_findings(&self) -> usize {
         self.judgement.notes.omitted()
@@ -150,7 +156,7 @@ impl fmt::Debug for Tool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tool")
             .field("index", &self.index())
-            .field("name", &self.name())
+            .field("name", &crate::inert::Logged(self.name()))
             .field("verdict", &self.verdict())
             .field("codes", &self.codes().map(Code::as_str).collect::<Vec<_>>())
             .finish_non_exhaustive()

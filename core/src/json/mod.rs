@@ -23,7 +23,7 @@ pub(crate) use from_value::write_value;
 pub(crate) use name_set::NameSet;
 pub(crate) use pointer::push_segment;
 pub(crate) use scan::{Bounds, scan};
-pub(crate) use string::{hex, quote};
+pub(crate) use string::{hex, push_quoted, quote};
 pub(crate) use tape::{Document, Flag, Kind, NodeId, Tape};
 
 /// serde_json reads an object whose key starts so as another value.

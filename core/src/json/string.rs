@@ -148,15 +148,21 @@ fn spell(c: char, buffer: &mut [u8; 6]) -> &str {
 /// `text` as a canonical JSON string.
 pub(crate) fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
-    quoted.push('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' | '\0'..' ' => quoted.push_str(spell(c, &mut [0; 6])),
-            _ => quoted.push(c),
-        }
-    }
-    quoted.push('"');
+    push_quoted(&mut quoted, text);
     quoted
+}
+
+/// Appends what [`quote`] gives.
+#[inline]
+pub(crate) fn push_quoted(out: &mut String, mut text: &str) {
+    out.push('"');
+    while let Some(at) = text.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
+        out.push_str(&text[..at]);
+        out.push_str(spell(text.as_bytes()[at].into(), &mut [0; 6]));
+        text = &text[at + 1..];
+    }
+    out.push_str(text);
+    out.push('"');
 }
 
 /// The first `chars` characters of canonical text, if it has more.

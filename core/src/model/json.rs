@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::finding::fill;
-use crate::json::{Bounds, Document, Kind, NodeId, Tape, quote, scan};
+use crate::json::{Bounds, Document, Kind, NodeId, Tape, push_quoted, scan};
 use crate::{Code, Limit, Limits};
 
 /// Most keys and values are short, and need no allocation.
@@ -47,19 +47,17 @@ impl Json {
             Kind::False => Json::Bool(false),
             Kind::Number => Json::Number(document.token(node).into()),
             Kind::String => Json::String(document.string(node).into()),
-            Kind::Array => {
-                let mut items = Vec::new();
-                for item in document.iter(node) {
-                    items.push(Json::read(document, item));
+            Kind::Array | Kind::Object => {
+                // A range has a known length, so each container is allocated once.
+                let mut children = document.children(node);
+                let values = (0..document.iter(node).count()).map(|_| children.next(document));
+                let values = values.map(Option::unwrap_or_default);
+                if document.kind(node) == Kind::Array {
+                    return Json::Array(values.map(|item| Json::read(document, item)).collect());
                 }
-                items.into()
-            }
-            Kind::Object => {
-                let mut object = Object::new();
-                for value in document.iter(node) {
-                    object.push(document.string(value - 1), Json::read(document, value));
-                }
-                object.into()
+                let member =
+                    |value| (document.string(value - 1).into(), Json::read(document, value));
+                Json::Object(values.map(member).collect())
             }
         }
     }
@@ -132,11 +130,21 @@ impl Json {
         text
     }
 
-    /// A text that is the same for values that JSON Schema holds equal, such as `1` and `1.0`.
-    pub(crate) fn canonical(&self) -> String {
-        let mut text = String::new();
-        self.write(&mut text, true);
-        text
+    /// What is the same for values that JSON Schema holds equal, such as `1` and `1.0`.
+    pub(crate) fn canonical(&self) -> Canonical {
+        match self {
+            Json::String(text) => Canonical::String(text.clone()),
+            Json::Number(digits)
+                if digits.len() < 19 && digits.bytes().all(|it| it.is_ascii_digit()) =>
+            {
+                Canonical::Other(digits.clone())
+            }
+            _ => {
+                let mut text = String::new();
+                self.write(&mut text, true);
+                Canonical::Other(text.into())
+            }
+        }
     }
 
     fn write(&self, out: &mut String, canonical: bool) {
@@ -145,7 +153,7 @@ impl Json {
             Json::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
             Json::Number(digits) if canonical => write_canonical(digits, out),
             Json::Number(digits) => out.push_str(digits),
-            Json::String(text) => out.push_str(&quote(text)),
+            Json::String(text) => push_quoted(out, text),
             Json::Array(items) => {
                 out.push('[');
                 for (index, item) in items.iter().enumerate() {
@@ -154,21 +162,39 @@ impl Json {
                 }
                 out.push(']');
             }
+            Json::Object(members) if canonical && !members.is_sorted_by_key(|(key, _)| key) => {
+                let mut sorted = members.to_vec();
+                sorted.sort_by(|(one, _), (other, _)| one.cmp(other));
+                Json::Object(sorted.into()).write(out, true);
+            }
             Json::Object(members) => {
-                let mut members: Vec<_> = members.iter().collect();
-                if canonical {
-                    members.sort_by_key(|(key, _)| key);
-                }
                 out.push('{');
-                for (index, (key, value)) in members.into_iter().enumerate() {
-                    out.push_str(if index > 0 { "," } else { "" });
-                    out.push_str(&quote(key));
+                for (index, (key, value)) in members.iter().enumerate() {
+                    if index > 0 {
+                        out.push(',');
+                    }
+                    push_quoted(out, key);
                     out.push(':');
                     value.write(out, canonical);
                 }
                 out.push('}');
             }
         }
+    }
+}
+
+/// A value's identity under JSON Schema's equality.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Canonical {
+    String(Text),
+    /// As JSON text.
+    Other(Text),
+}
+
+impl Canonical {
+    pub(crate) fn len(&self) -> usize {
+        let (Canonical::String(text) | Canonical::Other(text)) = self;
+        text.len()
     }
 }
 
@@ -197,12 +223,12 @@ impl Object {
         Object::default()
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub(crate) fn get(&self, key: &str) -> Option<&Json> {
         find(&self.0, key)
+    }
+
+    pub(crate) fn members(&self) -> &[(Text, Json)] {
+        &self.0
     }
 
     /// Adds a member whose key is known to be new.

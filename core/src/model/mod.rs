@@ -11,7 +11,7 @@ mod outline;
 mod types;
 
 pub(crate) use dialect::Dialect;
-pub(crate) use json::{Json, Object, Text};
+pub(crate) use json::{Canonical, Json, Object, Text};
 pub(crate) use keyword::{Class, Holds, Keyword, Reach, Role};
 pub(crate) use outline::{Outline, ROOT, SiteId, Slot};
 pub(crate) use types::Types;

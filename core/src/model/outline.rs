@@ -4,6 +4,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Holds, Json, Keyword, Text};
 use crate::json::{pointer, push_segment};
 
@@ -110,6 +112,23 @@ impl Outline {
         self.sites().filter_map(|site| self.target(site))
     }
 
+    /// Whether some subschema leads back to itself.
+    pub(crate) fn is_recursive(&self) -> bool {
+        // Whatever nothing leads to is taken away, until only loops and what hangs on them are left.
+        let mut ways_in: Vec<usize> = self.sites().map(|site| usize::from(site != ROOT)).collect();
+        self.targets().for_each(|target| ways_in[target] += 1);
+        let mut free = Vec::from_iter((ways_in[ROOT] == 0).then_some(ROOT));
+        let mut left = self.sites.len();
+        while let Some(site) = free.pop() {
+            left -= 1;
+            for next in self.children(site).flat_map(|(_, sites)| sites).chain(self.target(site)) {
+                ways_in[next] -= 1;
+                free.extend((ways_in[next] == 0).then_some(next));
+            }
+        }
+        left > 0
+    }
+
     fn group(&self, site: SiteId) -> &Group {
         &self.groups[self.sites[site].group as usize]
     }
@@ -164,12 +183,13 @@ impl Outline {
     /// The pointer from the tool to `keyword` of `site`, or to `site` itself if `keyword` is empty.
     pub(crate) fn pointer(&self, mut site: SiteId, keyword: &str) -> String {
         const LONGEST: usize = 1024;
-        let mut steps = vec![(keyword, Slot::Only)];
+        let mut steps: SmallVec<[_; 8]> = smallvec![(keyword, Slot::Only)];
         while let Some(keyword) = self.keyword(site) {
             steps.push((keyword.name(), self.slot(site)));
             site = self.parent(site);
         }
-        let mut pointer = format!("/{}", self.member);
+        let mut pointer = String::with_capacity(64);
+        pointer.extend(["/", self.member]);
         for (keyword, slot) in steps.into_iter().rev().filter(|(keyword, _)| !keyword.is_empty()) {
             let index = if let Slot::Index(index) = slot { Some(index.to_string()) } else { None };
             let key = if let Slot::Key(key) = slot { Some(&**key) } else { index.as_deref() };
@@ -177,7 +197,11 @@ impl Outline {
                 if pointer.len() + 2 * token.len() >= LONGEST {
                     return pointer;
                 }
-                push_segment(&mut pointer, token.chars());
+                if token.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+                    push_segment(&mut pointer, token.chars());
+                } else {
+                    pointer.extend(["/", token]);
+                }
             }
         }
         pointer

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr};
 
 use super::{Json, Keyword};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Types(u8);
 
 impl Types {

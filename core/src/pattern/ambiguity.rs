@@ -12,7 +12,7 @@ use super::automaton::{Budget, Builder, State, StateId};
 use super::syntax::{ExprId, FEW_REPETITIONS, Shape, Syntax};
 use super::{Refusal, effort};
 
-/// The search may take this many steps for a pattern, and this many more for each of its bytes.
+/// All judging may take this many steps for a pattern, and this many more for each of its bytes.
 const BASE_STEPS: usize = 80;
 const STEPS_PER_BYTE: usize = 5;
 
@@ -50,8 +50,8 @@ impl Search {
             syntax.roots.iter().try_for_each(|&root| self.visit(syntax, root, 1))?;
         }
         // The count takes every doubtful choice to multiply. If none does, no two paths meet.
-        let is_quick = effort::is_low(syntax, root, &mut self.budget)?
-            || (effort::is_low_if_unambiguous(syntax, root, &mut self.budget)?
+        let is_quick = effort::is_low(syntax, root, &mut self.budget) == Ok(true)
+            || (effort::is_low_if_unambiguous(syntax, root, &mut self.budget) == Ok(true)
                 && self.search(syntax, root, true).is_ok());
         if is_quick { Ok(()) } else { Err(Refusal::SLOW) }
     }

@@ -10,7 +10,7 @@
 use super::Refusal;
 use super::automaton::Budget;
 use super::property::Categories;
-use super::syntax::{ExprId, FEW_STOPS, Shape, Syntax};
+use super::syntax::{ExprId, FEW_STOPS, Shape, Syntax, UNBOUNDED};
 
 /// Python's `re`, the slowest engine of an official client, takes under a second for these.
 const MOST_STEPS: f32 = 25e6;
@@ -20,6 +20,8 @@ const LENGTH: u32 = 100;
 const CUTS: [f32; 5] = [1.0, 101.0, 5_151.0, 176_851.0, 4_598_126.0];
 /// Up to here, counting a repeat's stops is closer than raising the degree.
 const COUNTED_STOPS: u32 = 30;
+/// What it takes of the pattern's budget to read a part again.
+const REREAD: usize = 3;
 
 /// Steps, as a multiple of each of [`CUTS`].
 #[derive(Clone, Copy, Default)]
@@ -50,7 +52,11 @@ impl Steps {
 
     /// These steps, taken at up to `stops` positions.
     fn at(self, stops: u32) -> Steps {
-        if stops <= COUNTED_STOPS { self.times(stops as f32) } else { self.everywhere() }
+        if stops <= COUNTED_STOPS {
+            Steps(self.0.map(|steps| steps * stops as f32))
+        } else {
+            self.everywhere()
+        }
     }
 
     fn are_few(self) -> bool {
@@ -105,11 +111,26 @@ struct Unambiguous {
     looks: Steps,
     first: Next,
     alphabet: Next,
-    can_be_empty: bool,
+    /// In how many ways it can match nothing.
+    empties: f32,
+}
+
+impl Unambiguous {
+    fn can_be_empty(&self) -> bool {
+        self.empties > 0.0
+    }
+
+    /// The ways to scatter empty matches over a repeat. A loop ends at one that is not required,
+    /// but some engines let every repetition up to a count be empty.
+    fn scattered(&self, min: u32, max: u32) -> f32 {
+        let repetitions = if max == UNBOUNDED { min.saturating_add(1) } else { max };
+        if self.can_be_empty() { (self.empties + 1.0).powf(repetitions as f32) } else { 1.0 }
+    }
 }
 
 struct Effort<'e> {
     syntax: &'e Syntax,
+    /// For the groups that are read several times.
     budget: &'e mut Budget,
     /// Look-behind runs backwards, where the next character decides nothing.
     is_behind: bool,
@@ -119,7 +140,7 @@ struct Effort<'e> {
 
 /// Whether the pattern takes few steps.
 pub(super) fn is_low(syntax: &Syntax, root: ExprId, budget: &mut Budget) -> Result<bool, Refusal> {
-    let mut effort = Effort { syntax, budget, is_behind: false, once: Steps::default() };
+    let mut effort = Effort::new(syntax, budget);
     let mut rest = Rest { is_certain: true, ..Rest::default() };
     effort.before(root, &mut rest, 1)?;
     let search = if rest.is_anchored { rest.steps } else { rest.steps.everywhere() };
@@ -132,13 +153,22 @@ pub(super) fn is_low_if_unambiguous(
     root: ExprId,
     budget: &mut Budget,
 ) -> Result<bool, Refusal> {
-    let mut effort = Effort { syntax, budget, is_behind: false, once: Steps::default() };
+    if syntax.roots.len() == 1 {
+        return Ok(true);
+    }
+    let mut effort = Effort::new(syntax, budget);
+    let parts = effort.extent(root);
+    effort.budget.spend(parts)?;
     let whole = effort.unambiguous(root)?;
     // Each of them may run at each position, from each start.
-    Ok(whole.looks.everywhere().everywhere().are_few() && whole.states <= MOST_STEPS)
+    Ok(whole.looks.everywhere().everywhere().are_few())
 }
 
-impl Effort<'_> {
+impl<'e> Effort<'e> {
+    fn new(syntax: &'e Syntax, budget: &'e mut Budget) -> Self {
+        Effort { syntax, budget, is_behind: false, once: Steps::default() }
+    }
+
     fn set(&self, set: u32) -> Next {
         let (ascii, wide) = self.syntax.sets[set as usize].summary();
         Next { ascii, wide, end: false }
@@ -161,7 +191,8 @@ impl Effort<'_> {
 
     fn compound(&mut self, expr: ExprId, rest: &mut Rest, outer: u32) -> Result<(), Refusal> {
         // A group that repeats seldom is read once for each repetition.
-        self.budget.spend(usize::from(outer > 1))?;
+        let cost = if outer > 1 { REREAD } else { 0 };
+        self.budget.spend(cost)?;
         let syntax = self.syntax;
         match syntax.expr(expr).shape {
             Shape::Empty | Shape::Char(_) => {}
@@ -185,7 +216,7 @@ impl Effort<'_> {
             Shape::Choice(last) => {
                 let mut all = None;
                 for alternative in syntax.backwards(last) {
-                    self.budget.spend(usize::from(outer > 1))?;
+                    self.budget.spend(cost)?;
                     let mut way = *rest;
                     self.before(alternative, &mut way, outer)?;
                     all = Some(all.map_or(way, |others| self.either(way, others)));
@@ -226,7 +257,8 @@ impl Effort<'_> {
         let outside = std::mem::replace(&mut self.is_behind, is_behind);
         let mut inside = Rest { steps: Steps::fixed(2.0), ..Rest::default() };
         // Its groups have been judged on their own, but reading it again must still be paid for.
-        self.budget.spend(if outer > 1 { self.extent(body) } else { 0 })?;
+        let cost = if outer > 1 { REREAD * self.extent(body) } else { 0 };
+        self.budget.spend(cost)?;
         self.before(body, &mut inside, 1)?;
         self.is_behind = outside;
         Ok(inside.steps)
@@ -252,8 +284,11 @@ impl Effort<'_> {
         outer: u32,
     ) -> Result<(), Refusal> {
         let group = self.syntax.expr(body);
-        let is_char = matches!(group.shape, Shape::Char(_));
-        if !is_char && group.repeats_seldom(max, outer) {
+        if let Shape::Char(set) = group.shape {
+            *rest = self.run(self.set(set), min, max, rest);
+            return Ok(());
+        }
+        if group.repeats_seldom(max, outer) {
             let after = *rest;
             for taken in (0..max).rev() {
                 self.before(body, rest, outer * max)?;
@@ -264,23 +299,14 @@ impl Effort<'_> {
             return Ok(());
         }
         let part = self.unambiguous(body)?;
-        let round = part.looks.plus(Steps::fixed(part.states));
-        // A group's repetitions can differ in length, so its stops are not bounded by their count.
-        let (stops, own) = match is_char {
-            true if rest.is_certain => (1, round.times(min.min(LENGTH) as f32)),
-            true => ((max - min).saturating_add(1), round.at(max)),
-            false => (u32::MAX, round.everywhere()),
-        };
-        let onward = if stops == 1 {
-            rest.steps
-        } else if self.is_decided(part.alphabet, rest.first) {
-            rest.steps.plus(Steps::fixed(rest.miss).at(stops))
+        let own = part.looks.plus(Steps::fixed(part.states)).everywhere();
+        let onward = if self.is_decided(part.alphabet, rest.first) {
+            rest.steps.plus(Steps::fixed(rest.miss).everywhere())
         } else {
-            rest.steps.at(stops)
+            rest.steps.everywhere()
         };
-        // Any of the required repetitions may match nothing, and so may one more.
-        let ways = if part.can_be_empty { (min as f32 + 1.0).exp2() } else { 1.0 };
-        let can_be_skipped = min == 0 || part.can_be_empty;
+        let ways = part.scattered(min, max);
+        let can_be_skipped = min == 0 || part.can_be_empty();
         *rest = Rest {
             steps: own.plus(onward).times(ways),
             first: if can_be_skipped { part.first.or(rest.first) } else { part.first },
@@ -290,21 +316,36 @@ impl Effort<'_> {
         Ok(())
     }
 
+    /// Between `min` and `max` characters of `set`, in front of `rest`.
+    #[inline]
+    fn run(&self, set: Next, min: u32, max: u32, rest: &Rest) -> Rest {
+        let stops = (max - min).saturating_add(1);
+        let steps = if rest.is_certain {
+            Steps::fixed(min.min(LENGTH) as f32)
+        } else if stops == 1 || self.is_decided(set, rest.first) {
+            Steps::fixed(1.0).at(max).plus(Steps::fixed(rest.miss).at(stops)).plus(rest.steps)
+        } else {
+            Steps::fixed(1.0).at(max).plus(rest.steps.at(stops))
+        };
+        let (first, miss) = if min == 0 { (set.or(rest.first), rest.miss) } else { (set, 0.0) };
+        Rest { steps, first, miss: miss + 1.0, ..Rest::default() }
+    }
+
     fn unambiguous(&mut self, expr: ExprId) -> Result<Unambiguous, Refusal> {
         let syntax = self.syntax;
-        let empty = Unambiguous { states: 1.0, can_be_empty: true, ..Unambiguous::default() };
+        let empty = Unambiguous { states: 1.0, empties: 1.0, ..Unambiguous::default() };
         let both = |one: Unambiguous, other: Unambiguous| Unambiguous {
             states: one.states + other.states,
             looks: one.looks.plus(other.looks),
             first: one.first.or(other.first),
             alphabet: one.alphabet.or(other.alphabet),
-            can_be_empty: one.can_be_empty || other.can_be_empty,
+            empties: one.empties + other.empties,
         };
         Ok(match syntax.expr(expr).shape {
             Shape::Empty | Shape::Boundary | Shape::Anchor { .. } => empty,
             Shape::Char(set) => {
                 let set = self.set(set);
-                Unambiguous { first: set, alphabet: set, can_be_empty: false, ..empty }
+                Unambiguous { first: set, alphabet: set, empties: 0.0, ..empty }
             }
             Shape::Look { body, is_behind } => Unambiguous {
                 looks: self.look(body, is_behind, 1)?,
@@ -314,10 +355,10 @@ impl Effort<'_> {
             Shape::Sequence(last) => syntax.backwards(last).try_fold(empty, |rest, part| {
                 let part = self.unambiguous(part)?;
                 let all = both(part, rest);
-                let first = if part.can_be_empty { all.first } else { part.first };
+                let first = if part.can_be_empty() { all.first } else { part.first };
                 Ok(Unambiguous {
                     first,
-                    can_be_empty: part.can_be_empty && rest.can_be_empty,
+                    empties: (part.empties * rest.empties).min(MOST_STEPS),
                     ..all
                 })
             })?,
@@ -328,11 +369,14 @@ impl Effort<'_> {
                 let part = self.unambiguous(body)?;
                 let copies = if max - min > FEW_STOPS { min.max(1) } else { max };
                 // Repetitions that consume something end with the text.
-                let copies = if part.can_be_empty { copies } else { copies.min(LENGTH) } as f32;
+                let copies = if part.can_be_empty() { copies } else { copies.min(LENGTH) } as f32;
                 Unambiguous {
                     states: part.states * copies + 1.0,
                     looks: part.looks.times(copies),
-                    can_be_empty: min == 0 || part.can_be_empty,
+                    empties: match part.can_be_empty() {
+                        true => part.scattered(min, max).min(MOST_STEPS),
+                        false => f32::from(min == 0),
+                    },
                     ..part
                 }
             }

@@ -1,14 +1,15 @@
 //! How a server's tools differ from what they were.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
 use serde::Serialize;
 
 use super::fields::{self, Differences, MAX_LISTED};
-use super::server::holders;
+use super::server::Holders;
 use crate::call::quote;
 use crate::fingerprint::canonical_form;
+use crate::inert::Logged;
 use crate::{Code, Definition, Fingerprint, Status, Tool, ToolList, Verdict};
 
 /// A size has exploded when it has grown by this factor and by this many bytes.
@@ -130,7 +131,7 @@ impl Serialize for Event {
 }
 
 /// One tool that was added, removed or changed. It displays as one line for a person.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct Change {
     name: String,
     kind: ChangeKind,
@@ -166,6 +167,18 @@ impl Change {
     }
 }
 
+impl fmt::Debug for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Change")
+            .field("name", &Logged(&self.name))
+            .field("kind", &self.kind)
+            .field("before", &self.before)
+            .field("after", &self.after)
+            .field("events", &Logged(&self.events))
+            .finish()
+    }
+}
+
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.kind, quote(&self.name))?;
@@ -192,7 +205,7 @@ impl<'t> State<'t> {
 /// The entries that hold no name, and are no copy of the tool that holds theirs.
 pub(super) fn strays<'t>(
     tools: &'t [Tool],
-    holders: &BTreeMap<&str, &Tool>,
+    holders: &Holders<'_>,
 ) -> impl Iterator<Item = &'t Tool> {
     let is_held = |tool: &Tool| {
         let holder = tool.name().and_then(|name| holders.get(name));
@@ -203,16 +216,17 @@ pub(super) fn strays<'t>(
     tools.iter().filter(move |tool| has_any && !is_held(tool))
 }
 
-/// The changes from `before` to `list`, by name. `known_strays` are the [`strays`] of before.
+/// The changes from `before` to `list`, by name. `known_strays` are the [`strays`] of before,
+/// and `after` the holders of the names in `list`.
 pub(super) fn between<'t>(
     before: impl Iterator<Item = (&'t str, State<'t>)>,
     known_strays: &BTreeSet<Fingerprint>,
     list: &ToolList,
+    after: &Holders<'_>,
 ) -> Vec<Change> {
     let before: BTreeMap<&str, State<'_>> = before.collect();
-    let after = holders(list.tools());
     let names: BTreeSet<&str> = before.keys().chain(after.keys()).copied().collect();
-    let new_strays: Vec<&Tool> = strays(list.tools(), &after)
+    let new_strays: Vec<&Tool> = strays(list.tools(), after)
         .filter(|stray| !known_strays.contains(&stray.fingerprint()))
         .collect();
     let claimed: BTreeSet<&str> = new_strays.iter().filter_map(|stray| stray.name()).collect();
@@ -244,16 +258,13 @@ pub(super) fn between<'t>(
 
 fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
     let mut events = Vec::new();
-    if let Some(old) = before.tool {
+    // A lock could not say more of an unusable tool, and a refresh gives the same answer.
+    if let Some(old) = before.tool.filter(|_| before.verdict != Verdict::Unusable) {
         if let (Some(old), Some(new)) = (old.definition(), new.definition()) {
             events = definition_events(old, new);
         }
         events.extend(explosion(old, new));
-        if new.has(Code::KeywordUnknown) {
-            let (old, new) = (unknown_keywords(old), unknown_keywords(new));
-            let appeared = new.difference(&old).take(MAX_LISTED).cloned();
-            events.extend(appeared.map(|pointer| Event::UnknownKeyword { pointer }));
-        }
+        events.extend(unknown_keywords(old, new).map(|pointer| Event::UnknownKeyword { pointer }));
     }
     events.extend(match new.verdict() {
         Verdict::Degraded if before.verdict == Verdict::Usable => Some(Event::BecameDegraded),
@@ -281,17 +292,27 @@ fn definition_events(old: &Definition, new: &Definition) -> Vec<Event> {
 }
 
 fn explosion(old: &Tool, new: &Tool) -> Option<Event> {
-    // Spacing and escapes add nothing to a size, so it is at most that of the entry.
+    // Spacing and escapes add nothing to a size. Most changes are told apart without working it out.
+    let slack =
+        |byte: &u8| usize::from(byte.is_ascii_whitespace()) + 5 * usize::from(*byte == b'\\');
+    let at_least = old.raw().len().saturating_sub(old.raw().iter().map(slack).sum());
     let size = |tool: &Tool| canonical_form(tool.raw()).len();
     let has_exploded =
         |from: usize, to: usize| to >= from * EXPLOSION.0 && to >= from + EXPLOSION.1;
-    let from = has_exploded(0, new.raw().len()).then(|| size(old))?;
+    let from = has_exploded(at_least, new.raw().len()).then(|| size(old))?;
     let to = has_exploded(from, new.raw().len()).then(|| size(new))?;
     has_exploded(from, to).then_some(Event::SizeExploded { from, to })
 }
 
-fn unknown_keywords(tool: &Tool) -> BTreeSet<String> {
-    let unknown =
-        tool.findings().into_iter().filter(|finding| finding.code() == Code::KeywordUnknown);
-    unknown.map(|finding| finding.pointer().to_owned()).collect()
+/// The places of the unknown keywords that `old` did not have.
+fn unknown_keywords(old: &Tool, new: &Tool) -> impl Iterator<Item = String> {
+    let mut places = new.places_of(Code::KeywordUnknown);
+    if !places.is_empty() {
+        let known = old.places_of(Code::KeywordUnknown);
+        let known: HashSet<&String> = known.iter().collect();
+        places.retain(|place| !known.contains(place));
+        places.sort_unstable();
+        places.dedup();
+    }
+    places.into_iter().take(MAX_LISTED)
 }

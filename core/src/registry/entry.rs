@@ -171,7 +171,7 @@ impl fmt::Debug for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Entry")
             .field("server", &self.server())
-            .field("name", &self.name())
+            .field("name", &crate::inert::Logged(self.name()))
             .field("verdict", &self.verdict())
             .field("stands_in_until", &self.stands_in_until)
             .finish_non_exhaustive()

@@ -3,8 +3,11 @@
 //! Both schemas are walked together, nearest fields first. What recursion or a shared definition
 //! reaches along many paths is compared once, under the shortest.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
+use smallvec::{SmallVec, smallvec};
+
+use crate::IdSet;
 use crate::model::{Json, Keyword, Outline, ROOT, Reach, Role, SiteId, Slot, Text};
 
 /// Unions and references can still multiply the pairs to compare. So the walk may take one step
@@ -33,10 +36,9 @@ enum Step<'s> {
 }
 
 /// The subschemas of one value, each with whether it applies whatever branch is taken.
-type Places = Vec<(SiteId, bool)>;
+type Places = SmallVec<[(SiteId, bool); 1]>;
 
 /// What a schema says about one value.
-#[derive(Default)]
 struct Field {
     required: bool,
     places: Places,
@@ -45,8 +47,9 @@ struct Field {
 /// The same, once references and unions are followed.
 #[derive(Default)]
 struct Described<'s> {
-    wording: Vec<&'s Text>,
-    inside: BTreeMap<Step<'s>, Field>,
+    wording: SmallVec<[&'s Text; 1]>,
+    /// Sorted by step.
+    inside: Vec<(Step<'s>, Field)>,
 }
 
 struct Walk<'s> {
@@ -70,8 +73,8 @@ pub(super) fn compare(old: &Outline, new: &Outline, bytes: usize) -> Differences
 impl<'s> Walk<'s> {
     /// `None` if the steps have run out.
     fn run(&mut self, old: &'s Outline, new: &'s Outline) -> Option<()> {
-        let mut pending = VecDeque::from([(0, [vec![(ROOT, true)], vec![(ROOT, true)]])]);
-        let mut seen = HashSet::new();
+        let mut pending = VecDeque::from([(0, [smallvec![(ROOT, true)], smallvec![(ROOT, true)]])]);
+        let mut seen = IdSet::default();
         while let Some((path, [before, after])) = pending.pop_front() {
             let [before, after] = [past_references(old, before), past_references(new, after)];
             let is_leaf = |outline, places: &Places| places.iter().all(|it| is_leaf(outline, it.0));
@@ -79,21 +82,31 @@ impl<'s> Walk<'s> {
             if can_repeat && !seen.insert((before.clone(), after.clone())) {
                 continue;
             }
-            let (before, mut after) = (self.describe(old, before)?, self.describe(new, after)?);
+            let (before, after) = (self.describe(old, before)?, self.describe(new, after)?);
             if before.wording != after.wording {
                 self.note(|found| &mut found.reworded, path, None);
             }
-            for (step, field) in &after.inside {
-                if field.required && !before.inside.get(step).is_some_and(|old| old.required) {
-                    self.note(|found| &mut found.newly_required, path, Some(*step));
+            let (mut before, mut after) =
+                (before.inside.into_iter().peekable(), after.inside.into_iter().peekable());
+            while let Some(step) =
+                [before.peek(), after.peek()].into_iter().flatten().map(|it| it.0).min()
+            {
+                let [old, new] = [&mut before, &mut after]
+                    .map(|fields| fields.next_if(|it| it.0 == step).map(|(_, field)| field));
+                let is_required =
+                    |field: &Option<Field>| field.as_ref().is_some_and(|it| it.required);
+                if is_required(&new) && !is_required(&old) {
+                    self.note(|found| &mut found.newly_required, path, Some(step));
                 }
-            }
-            for (step, field) in before.inside {
-                if let Some(now) = after.inside.remove(&step) {
-                    self.paths.push((path, step));
-                    pending.push_back((self.paths.len(), [field.places, now.places]));
-                } else if matches!(step, Step::Property(_) | Step::Position(_)) {
-                    self.note(|found| &mut found.removed, path, Some(step));
+                match (old, new, step) {
+                    (Some(old), Some(new), _) => {
+                        self.paths.push((path, step));
+                        pending.push_back((self.paths.len(), [old.places, new.places]));
+                    }
+                    (Some(_), None, Step::Property(_) | Step::Position(_)) => {
+                        self.note(|found| &mut found.removed, path, Some(step))
+                    }
+                    _ => {}
                 }
             }
         }
@@ -107,7 +120,7 @@ impl<'s> Walk<'s> {
 
     fn describe(&mut self, outline: &'s Outline, mut pending: Places) -> Option<Described<'s>> {
         let mut described = Described::default();
-        let mut targets = HashSet::new();
+        let mut targets = IdSet::default();
         while let Some((site, certain)) = pending.pop() {
             let schema = outline.schema(site);
             let description = schema.get("description").and_then(Json::as_text);
@@ -115,7 +128,8 @@ impl<'s> Walk<'s> {
             described.wording.extend(description);
             for name in schema.items_of("required").iter().filter_map(Json::as_str) {
                 self.spend(1 + name.len() / 64)?;
-                described.inside.entry(Step::Property(name)).or_default().required |= certain;
+                let field = Field { required: certain, places: Places::new() };
+                described.inside.push((Step::Property(name), field));
             }
             let target = outline.target(site).map(|target| (target, certain));
             pending.extend(target.filter(|&target| targets.insert(target)));
@@ -140,12 +154,21 @@ impl<'s> Walk<'s> {
                     };
                     self.spend(1 + outline.key(child).map_or(0, |key| key.len() / 64))?;
                     let certain = certain && keyword != Keyword::Contains;
-                    described.inside.entry(step).or_default().places.push((child, certain));
+                    let field = Field { required: false, places: smallvec![(child, certain)] };
+                    described.inside.push((step, field));
                 }
             }
         }
         described.wording.sort_unstable();
         described.wording.dedup();
+        described.inside.sort_by_key(|(step, _)| *step);
+        described.inside.dedup_by(|(step, field), (first_step, first)| {
+            if step == first_step {
+                first.required |= field.required;
+                first.places.append(&mut field.places);
+            }
+            step == first_step
+        });
         Some(described)
     }
 

@@ -85,8 +85,8 @@ impl Server {
         now: SystemTime,
     ) -> Vec<Change> {
         let complete = list.status() == Status::Ok;
-        let changes = self.changes(&list);
         let holders = holders(list.tools());
+        let changes = self.changes(&list, &holders);
         if complete {
             self.strays.clear();
         }
@@ -101,8 +101,12 @@ impl Server {
             self.keep_last_good(&before, complete, now + period);
             self.restore_pins(lock, period, now);
         }
-        self.unreached.extend(before);
-        self.unreached.retain(|name, _| !complete && !self.named.contains_key(name));
+        if complete {
+            self.unreached.clear();
+        } else {
+            self.unreached.extend(before);
+            self.unreached.retain(|name, _| !self.named.contains_key(name));
+        }
         self.forget_surplus();
         self.failure = None;
         self.trace(&changes, now);
@@ -118,10 +122,10 @@ impl Server {
         self.trace_stand_ins(now);
     }
 
-    fn changes(&self, list: &ToolList) -> Vec<Change> {
+    fn changes(&self, list: &ToolList, holders: &Holders<'_>) -> Vec<Change> {
         let before = self.named.iter().chain(&self.unreached);
         let before = before.map(|(name, entry)| (name.as_str(), State::of(entry.tool())));
-        drift::between(before, &self.strays, list)
+        drift::between(before, &self.strays, list, holders)
     }
 
     fn keep_last_good(
@@ -210,8 +214,10 @@ fn add_stand_ins(
     }
 }
 
+pub(super) type Holders<'t> = BTreeMap<&'t str, &'t Tool>;
+
 /// For each name, the tool that holds it: the first with a definition, or else the first.
-pub(super) fn holders(tools: &[Tool]) -> BTreeMap<&str, &Tool> {
+pub(super) fn holders(tools: &[Tool]) -> Holders<'_> {
     let mut holders = BTreeMap::new();
     for (name, tool) in tools.iter().filter_map(|tool| Some((tool.name()?, tool))) {
         let holder = holders.entry(name).or_insert(tool);

@@ -27,9 +27,6 @@ pub(crate) use properties::is_usual_property_name;
 use crate::json::NodeId;
 use crate::work::Work;
 
-/// For keys that are our own numbers. Text from a server keeps the standard library's keyed hash.
-type IdMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
-
 /// What a schema is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {

@@ -66,3 +66,21 @@ fn an_author_is_told_what_policy_hides_and_what_the_bound_may_refuse() {
     assert!(report.contains("the tool is usable, but policy hides it from a model"), "{report}");
     assert!(report.ends_with("; policy hides 1 of the usable from a model\n"), "{report}");
 }
+
+#[test]
+fn a_providers_form_is_named_as_such() {
+    let list = r#"[{"type": "function", "function": {"name": "a", "parameters": {}}}]"#;
+    let report = check(list, &["--for", "openai"]).stdout;
+    assert!(report.contains("error[provider-form]"), "{report}");
+    assert!(report.ends_with("openai would refuse 0, not counting the unusable\n"), "{report}");
+}
+
+#[test]
+fn a_sarif_fingerprint_outlives_its_line() {
+    let result =
+        |list: &str| check(list, &["--format", "sarif"]).json()["runs"][0]["results"][0].take();
+    let tool = r#"{"name": "a", "inputSchema": {}}"#;
+    let (before, after) = (result(&format!("[{tool}]")), result(&format!("[\n\n{tool}]")));
+    assert!(before["partialFingerprints"]["primaryLocationLineHash"].is_string());
+    assert_eq!(before["partialFingerprints"], after["partialFingerprints"]);
+}

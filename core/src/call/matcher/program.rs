@@ -1,10 +1,8 @@
 //! A pattern as a list of operations. Only whether it matches is asked, so no path is preferred.
 
-use std::collections::HashMap;
-
 use fancy_regex::{Assertion, Expr, LookAround};
-use foldhash::fast::RandomState;
 
+use crate::IdMap;
 use crate::text::class::Class;
 
 /// The index of an operation.
@@ -60,7 +58,7 @@ impl Program {
     /// `tree` has been [measured](super::measure), and its size accepted.
     pub(super) fn of(tree: &Expr) -> Option<Program> {
         let program = Program { ops: Vec::new(), classes: Vec::new(), is_plain: true };
-        let mut builder = Builder { program, classes: HashMap::default() };
+        let mut builder = Builder { program, classes: IdMap::default() };
         builder.add(tree, false)?;
         builder.push(Op::Match);
         builder.program.ops.shrink_to_fit();
@@ -71,7 +69,7 @@ impl Program {
 struct Builder {
     program: Program,
     /// The copies of a repeated class share its ranges.
-    classes: HashMap<*const Expr, u32, RandomState>,
+    classes: IdMap<*const Expr, u32>,
 }
 
 impl Builder {

@@ -5,16 +5,16 @@ use std::collections::{HashMap, HashSet};
 use super::Obstacle;
 use super::graph::{Field, Graph, Node, NodeId, Shape};
 use super::lower::Lowering;
-use crate::Code;
 use crate::model::{Json, Types};
+use crate::{Code, IdSet};
 
 impl Lowering<'_> {
     /// Errs on the side of a finding: only the branches' own level is compared.
     pub(super) fn report_ambiguity(&mut self, root: NodeId) -> Result<(), Obstacle> {
-        let strict = self.rules.strict.is_some();
+        let strict = self.rules.null_is_absent();
         let rewritten = rewritten_nodes(&self.graph, strict);
         let mut sites = Vec::new();
-        let (mut pending, mut seen) = (vec![root], HashSet::new());
+        let (mut pending, mut seen) = (vec![root], IdSet::default());
         while let Some(node) = pending.pop() {
             if !rewritten.contains(&node) {
                 continue;
@@ -83,7 +83,7 @@ fn may_share_a_member(one: &Shape, other: &Shape) -> bool {
     match &other.members {
         None => shown.any(|shown| *shown != Json::Null && other.types.has(Types::of(shown))),
         Some(members) => {
-            let theirs: HashSet<String> = members.iter().map(|m| m.shown.canonical()).collect();
+            let theirs: HashSet<_> = members.iter().map(|m| m.shown.canonical()).collect();
             shown.any(|shown| theirs.contains(&shown.canonical()))
         }
     }
@@ -105,11 +105,11 @@ fn weight(shape: &Shape) -> usize {
 }
 
 /// The nodes under which mapping a call back can change something.
-fn rewritten_nodes(graph: &Graph, strict: bool) -> HashSet<NodeId> {
+fn rewritten_nodes(graph: &Graph, strict: bool) -> IdSet<NodeId> {
     let rewrites =
         |&node: &NodeId| graph.nodes[node].as_shape().is_some_and(|s| s.rewrites(strict));
     let mut pending: Vec<NodeId> = (0..graph.nodes.len()).filter(rewrites).collect();
-    let mut rewritten: HashSet<NodeId> = pending.iter().copied().collect();
+    let mut rewritten: IdSet<NodeId> = pending.iter().copied().collect();
     if pending.is_empty() {
         return rewritten;
     }

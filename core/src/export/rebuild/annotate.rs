@@ -15,6 +15,19 @@ pub(super) fn annotate(
     rules: &Rules,
     budget: &mut Budget,
 ) -> Result<(), Obstacle> {
+    if keywords.is_empty() {
+        return Ok(());
+    }
+    if let Some(Json::Array(branches)) = schema.get("anyOf").filter(|_| rules.open_api) {
+        // Nothing may stand beside a union there.
+        let annotated = branches.iter().map(|branch| {
+            let mut branch = Object::of(branch);
+            annotate(&mut branch, keywords, rules, budget).map(|()| Json::from(branch))
+        });
+        let branches = annotated.collect::<Result<Vec<_>, _>>()?;
+        schema.set("anyOf", branches);
+        return Ok(());
+    }
     let mut kept = Object::new();
     let (mut paragraphs, mut hints) = (Vec::new(), Vec::new());
     for (keyword, value) in keywords {
@@ -37,8 +50,8 @@ pub(super) fn annotate(
         paragraphs.dedup();
         kept.push("description", paragraphs.join("\n").as_str());
     }
-    if !kept.is_empty() && rules.strict.is_some() && schema.get("$ref").is_some() {
-        // Strict mode wants a reference to stand alone.
+    let mut names = kept.members().iter().map(|(name, _)| name);
+    if schema.get("$ref").is_some() && !names.all(|name| rules.takes_beside_reference(name)) {
         let reference = Json::from(std::mem::take(schema));
         schema.push("anyOf", vec![reference]);
     }

@@ -21,14 +21,14 @@ impl Writer<'_> {
             self.budget.spend(2 * field.shown.len())?;
             let Some(property) = self.property(field, level + 1)? else { continue };
             properties.push(field.shown.clone(), property);
-            if field.required || strict {
+            if field.required || self.rules.null_is_absent() {
                 required.push(Json::String(field.shown.clone()));
             }
         }
         if level == 1 || strict || !shape.fields.is_empty() {
             schema.push("properties", properties);
         }
-        if strict || !required.is_empty() {
+        if self.rules.null_is_absent() || !required.is_empty() {
             schema.push("required", required);
         }
         let rest = match &shape.rest {
@@ -55,7 +55,7 @@ impl Writer<'_> {
 
     fn property(&mut self, field: &Field, level: usize) -> Result<Option<Json>, Obstacle> {
         let or_null =
-            self.rules.strict.is_some() && !field.required && !self.is_nullable(&field.edge)?;
+            self.rules.null_is_absent() && !field.required && !self.is_nullable(&field.edge)?;
         Ok(match self.value(&field.edge, level, or_null)? {
             Some(schema) => Some(schema.into()),
             None if self.rules.has("not") => Some(spelled_out(false)),

@@ -1,8 +1,9 @@
 //! A schema as unions and shapes. Recursion is a cycle, and what references share stays shared.
 
-use std::collections::HashSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Budget, Obstacle};
+use crate::IdSet;
 use crate::model::{Json, SiteId, Text, Types};
 
 pub(super) type NodeId = usize;
@@ -134,16 +135,17 @@ impl Graph {
         &self,
         node: NodeId,
         budget: &mut Budget,
-    ) -> Result<Vec<Alternative<'_>>, Obstacle> {
-        let mut alternatives = Vec::new();
-        let mut seen = HashSet::new();
-        let mut pending = vec![(node, Vec::new())];
+    ) -> Result<SmallVec<[Alternative<'_>; 2]>, Obstacle> {
+        let mut alternatives = SmallVec::new();
+        let mut seen = IdSet::default();
+        let mut pending: SmallVec<[_; 4]> = smallvec![(node, Vec::new())];
         while let Some((node, annotations)) = pending.pop() {
             budget.spend(1)?;
             match &self.nodes[node] {
                 Node::Shape(shape) => alternatives.push(Alternative { node, shape, annotations }),
                 Node::Union(branches) => {
                     budget.spend(branches.len())?;
+                    seen.reserve(branches.len());
                     let first = pending.len();
                     for branch in branches.iter().filter(|branch| seen.insert(branch.node)) {
                         budget.spend(annotations.len() + branch.annotations.len())?;

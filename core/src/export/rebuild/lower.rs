@@ -3,16 +3,17 @@
 //! A node stands for a set of parts that all apply to one value. Equal sets are one node, which
 //! is what ends recursion and keeps a reference from being expanded twice.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
+use smallvec::SmallVec;
+
 use super::graph::{Clause, Edge, Graph, Node, NodeId};
+use super::keys::Keys;
 use super::{Budget, Obstacle};
-use crate::Code;
-use crate::export::names;
 use crate::export::report::Report;
 use crate::export::rules::Rules;
-use crate::model::{Class, Json, Keyword, Outline, ROOT, SiteId, Text};
+use crate::model::{Class, Json, Keyword, Outline, ROOT, SiteId};
+use crate::{Code, IdMap, IdSet};
 
 /// Several unions on one value are multiplied out as long as that gives at most this many shapes.
 const MOST_COMBINATIONS: usize = 64;
@@ -25,16 +26,19 @@ enum Part {
     Choice(SiteId, Keyword),
 }
 
+type Parts = SmallVec<[Part; 2]>;
+
 pub(super) struct Lowering<'a> {
     pub outline: &'a Outline,
     pub rules: &'a Rules,
     pub budget: Budget,
     pub graph: Graph,
     report: &'a mut Report,
-    /// One spelling for the whole tool, so that it does not depend on the branch of a union.
-    renamed: HashMap<&'a str, Text>,
-    known: HashMap<Vec<Part>, NodeId>,
-    pending: Vec<(NodeId, SiteId, Vec<Part>)>,
+    pub keys: Keys<'a>,
+    known: IdMap<Parts, NodeId>,
+    /// The edge to each subschema that has applied alone. Every branch of a union asks again.
+    alone: Vec<Option<Edge>>,
+    pending: Vec<(NodeId, SiteId, Parts)>,
 }
 
 /// The graph of a schema, and the edge to its root, which is one object.
@@ -50,8 +54,9 @@ pub(super) fn lower(
         budget,
         graph: Graph::default(),
         report,
-        renamed: renamed_keys(outline, rules),
-        known: HashMap::new(),
+        keys: Keys::of(outline, rules),
+        known: IdMap::default(),
+        alone: vec![None; outline.sites().len()],
         pending: Vec::new(),
     };
     let root = lowering.edge(ROOT, &[ROOT])?;
@@ -63,30 +68,18 @@ pub(super) fn lower(
     Ok((lowering.graph, root))
 }
 
-fn renamed_keys<'a>(outline: &'a Outline, rules: &Rules) -> HashMap<&'a str, Text> {
-    if rules.key.is_none() {
-        return HashMap::new();
-    }
-    let mut seen = HashSet::new();
-    let mut keys = Vec::new();
-    for schema in outline.sites().map(|site| outline.schema(site)) {
-        let described = schema.get("properties").map_or(&[][..], Json::members);
-        let required = schema.items_of("required").iter().filter_map(Json::as_str);
-        let names = described.iter().map(|(name, _)| &**name).chain(required);
-        keys.extend(names.filter(|&name| seen.insert(name)));
-    }
-    let fitted = keys.iter().copied().zip(names::of_properties(rules.key, &keys));
-    fitted.filter(|(key, shown)| key != shown).map(|(key, shown)| (key, shown.into())).collect()
-}
-
 impl Lowering<'_> {
     /// The edge to a value that all of `schemas` apply to. With none, it accepts anything.
     pub(super) fn edge(&mut self, site: SiteId, schemas: &[SiteId]) -> Result<Edge, Obstacle> {
-        self.edge_with(schemas.first().copied().unwrap_or(site), schemas, Vec::new())
-    }
-
-    pub(super) fn shown_key(&self, name: &Text) -> Text {
-        self.renamed.get(&**name).unwrap_or(name).clone()
+        let &[only] = schemas else {
+            return self.edge_with(schemas.first().copied().unwrap_or(site), schemas, Parts::new());
+        };
+        if let Some(edge) = &self.alone[only] {
+            self.budget.spend(1 + edge.annotations.len())?;
+            return Ok(edge.clone());
+        }
+        let edge = self.edge_with(only, schemas, Parts::new())?;
+        Ok(self.alone[only].insert(edge).clone())
     }
 
     pub(super) fn report(&mut self, code: Code, site: SiteId, keyword: &str, what: impl Display) {
@@ -106,15 +99,16 @@ impl Lowering<'_> {
         &mut self,
         site: SiteId,
         schemas: &[SiteId],
-        mut parts: Vec<Part>,
+        mut parts: Parts,
     ) -> Result<Edge, Obstacle> {
         let mut annotations = Vec::new();
-        let mut seen = HashSet::new();
-        let mut unread: Vec<SiteId> = schemas.iter().rev().copied().collect();
+        let mut seen = IdSet::default();
+        let mut unread: SmallVec<[SiteId; 4]> = schemas.iter().rev().copied().collect();
         self.budget.spend(1 + parts.len())?;
         while let Some(schema) = unread.pop() {
             self.budget.spend(1)?;
-            if seen.insert(schema) {
+            // Intake has ruled out a loop of references, so a subschema that stands alone is new.
+            if (unread.is_empty() && seen.is_empty()) || seen.insert(schema) {
                 self.read(schema, &mut parts, &mut annotations)?;
                 unread.extend(self.outline.under(schema, Keyword::AllOf).rev());
                 unread.extend(self.outline.target(schema));
@@ -134,7 +128,7 @@ impl Lowering<'_> {
     fn read(
         &mut self,
         site: SiteId,
-        parts: &mut Vec<Part>,
+        parts: &mut Parts,
         annotations: &mut Vec<Clause>,
     ) -> Result<(), Obstacle> {
         let schema = self.outline.schema(site);
@@ -146,6 +140,8 @@ impl Lowering<'_> {
                 Keyword::Ref | Keyword::Defs | Keyword::Definitions | Keyword::AllOf => {}
                 Keyword::AnyOf | Keyword::OneOf => parts.push(Part::Choice(site, keyword)),
                 Keyword::Type | Keyword::Enum | Keyword::Const => constrains = true,
+                // Zod writes `undefined` so, and with it an optional value.
+                Keyword::Not if value.accepts_anything() => constrains = true,
                 _ if keyword.shapes().is_some() => constrains = true,
                 _ if constrains_nothing(keyword) => {
                     // A header is named for its place in the server's own schema.
@@ -166,8 +162,8 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn node(&mut self, site: SiteId, parts: Vec<Part>) -> Result<Node, Obstacle> {
-        let (mut owners, mut choices) = (Vec::new(), Vec::new());
+    fn node(&mut self, site: SiteId, parts: Parts) -> Result<Node, Obstacle> {
+        let (mut owners, mut choices) = (SmallVec::<[_; 2]>::new(), Vec::new());
         for part in parts {
             match part {
                 Part::Own(site) => owners.push(site),
@@ -178,7 +174,7 @@ impl Lowering<'_> {
             return self.merge(site, &owners);
         };
         let branches = self.outline.under(union, keyword);
-        let mut shared: Vec<Part> = owners.into_iter().map(Part::Own).collect();
+        let mut shared: Parts = owners.into_iter().map(Part::Own).collect();
         let mut combinations = branches.len();
         for &(site, keyword) in others {
             combinations = combinations.saturating_mul(self.outline.under(site, keyword).len());

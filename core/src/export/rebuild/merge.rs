@@ -1,19 +1,22 @@
 //! Merges the subschemas that apply to one value into one shape.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+
+use smallvec::SmallVec;
 
 use super::Obstacle;
 use super::graph::{Field, Member, Node, Rest, Shape};
+use super::keys::KeyId;
 use super::lower::{Lowering, describes_more_properties};
-use crate::Code;
 use crate::export::report::Quoted;
-use crate::model::{Json, Keyword, SiteId, Text, Types};
+use crate::model::{Canonical, Json, Keyword, SiteId, Text, Types};
+use crate::{Code, IdMap};
 
 /// A property while its descriptions are gathered.
-struct Draft<'a> {
-    name: &'a Text,
+struct Draft {
+    key: KeyId,
     /// Each schema for it, after the subschema whose `properties` holds it.
-    described: Vec<(SiteId, SiteId)>,
+    described: SmallVec<[(SiteId, SiteId); 1]>,
     required_by: Option<SiteId>,
 }
 
@@ -45,6 +48,7 @@ impl Lowering<'_> {
     fn types(&self, owners: &[SiteId]) -> Types {
         owners.iter().fold(Types::ALL, |types, &owner| match self.outline.schema(owner) {
             Json::Bool(false) => Types::NONE,
+            schema if schema.get("not").is_some_and(Json::accepts_anything) => Types::NONE,
             schema => types & schema.get("type").and_then(Types::named).unwrap_or(Types::ALL),
         })
     }
@@ -66,7 +70,7 @@ impl Lowering<'_> {
         owners: &[SiteId],
         types: Types,
     ) -> Result<Option<Vec<Json>>, Obstacle> {
-        let mut allowed: Option<Vec<(String, &Json)>> = None;
+        let mut allowed: Option<Vec<(Canonical, &Json)>> = None;
         for &owner in owners {
             let schema = self.outline.schema(owner);
             let lists = [
@@ -75,38 +79,47 @@ impl Lowering<'_> {
             ];
             for list in lists.into_iter().flatten() {
                 self.budget.spend(list.iter().map(|value| 1 + value.size() / 8).sum())?;
-                let mut seen = HashSet::new();
+                let mut seen = HashSet::with_capacity(list.len());
                 let listed = list.iter().map(|value| (value.canonical(), value));
                 let listed: Vec<_> = listed.filter(|(key, _)| seen.insert(key.clone())).collect();
-                allowed.get_or_insert(listed).retain(|(key, _)| seen.contains(key));
+                match &mut allowed {
+                    Some(allowed) => allowed.retain(|(key, _)| seen.contains(key)),
+                    None => allowed = Some(listed),
+                }
             }
         }
         let typed =
-            |(_, value): (String, &Json)| types.has(Types::of(value)).then(|| value.clone());
+            |(_, value): (Canonical, &Json)| types.has(Types::of(value)).then(|| value.clone());
         Ok(allowed.map(|allowed| allowed.into_iter().filter_map(typed).collect()))
     }
 
-    /// Where enums hold only strings, any other member is shown as its JSON text.
+    /// Where enums hold only strings, any other member is shown as its JSON text. Where they hold
+    /// no quotes and line ends, those are shown as in a URL.
     fn show(&mut self, site: SiteId, values: Vec<Json>) -> Vec<Member> {
-        let fits =
-            |value: &Json| *value == Json::Null || value.as_str().is_some_and(|s| !s.is_empty());
-        if !self.rules.open_api || values.iter().all(fits) {
+        let rules = self.rules;
+        let fits = |value: &Json| rules.takes_member(value);
+        if values.iter().all(fits) {
             return values
                 .into_iter()
                 .map(|value| Member { shown: value.clone(), value })
                 .collect();
         }
-        self.report(Code::ExportEncoded, site, "", "allowed values are shown as JSON text");
-        let mut taken: HashSet<String> =
-            values.iter().filter_map(Json::as_str).map(str::to_owned).collect();
+        let how = if rules.open_api { "as JSON text" } else { "with `%22` for a quote, and so on" };
+        self.report(Code::ExportEncoded, site, "", format_args!("allowed values are shown {how}"));
+        let mut taken: HashSet<Text> = values.iter().filter_map(Json::as_text).cloned().collect();
         let show = |value: Json| {
             if fits(&value) {
                 return Member { shown: value.clone(), value };
             }
-            let mut text = value.to_text();
-            while !taken.insert(text.clone()) {
+            let mut text = match value.as_str().filter(|_| !rules.open_api) {
+                Some(text) => percent_encoded(text),
+                None => value.to_text(),
+            };
+            while taken.contains(text.as_str()) {
                 text.push('_');
             }
+            // The JSON texts of different values differ, so only a string can be in another's way.
+            taken.extend(value.as_str().map(|_| text.as_str().into()));
             Member { shown: text.as_str().into(), value }
         };
         values.into_iter().map(show).collect()
@@ -127,6 +140,18 @@ impl Lowering<'_> {
                 continue;
             }
             self.budget.spend(1 + value.size() / 8)?;
+            // It would be held against the respelled values.
+            let mut members = shape.members.iter().flatten();
+            if self.rules.has(keyword)
+                && !self.rules.open_api
+                && members.any(|it| it.shown != it.value)
+            {
+                self.dropped(owner, keyword);
+                continue;
+            }
+            let pattern = value.as_str().filter(|_| keyword == "pattern");
+            let respelled = pattern.and_then(|pattern| self.rules.patterns.respelled(pattern));
+            let value = &respelled.map_or_else(|| value.clone(), |pattern| pattern.as_str().into());
             let mut lost = !self.rules.keeps(keyword, value);
             match shape.constraints.iter_mut().find(|(name, _)| name == keyword) {
                 None => shape.constraints.push((keyword.clone(), value.clone())),
@@ -146,18 +171,21 @@ impl Lowering<'_> {
     fn fields(&mut self, shape: &mut Shape, owners: &[SiteId]) -> Result<(), Obstacle> {
         let rests: Vec<(SiteId, SiteId)> =
             owners.iter().filter_map(|&owner| Some((owner, self.additional(owner)?))).collect();
-        for draft in self.drafts(owners)? {
+        let drafts = self.drafts(owners)?;
+        shape.fields.reserve_exact(drafts.len());
+        for draft in drafts {
             self.budget.spend(rests.len() * (1 + draft.described.len()))?;
             let unnamed = rests.iter().filter(|rest| draft.described.iter().all(|d| d.0 != rest.0));
-            let schemas: Vec<SiteId> = draft.described.iter().chain(unnamed).map(|d| d.1).collect();
+            let schemas: SmallVec<[SiteId; 2]> =
+                draft.described.iter().chain(unnamed).map(|d| d.1).collect();
             let edge = self.edge(draft.required_by.unwrap_or(shape.site), &schemas)?;
-            let shown = self.shown_key(draft.name);
-            if shown != *draft.name {
-                let what = format_args!("{} is shown as `{shown}`", Quoted(draft.name));
+            let (name, shown) = (self.keys.names[draft.key], self.keys.shown[draft.key].clone());
+            if shown != *name {
+                let what = format_args!("{} is shown as `{shown}`", Quoted(name));
                 self.report(Code::ExportEncoded, edge.site, "", what);
             }
             let required = draft.required_by.is_some();
-            shape.fields.push(Field { shown, name: draft.name.clone(), required, edge });
+            shape.fields.push(Field { shown, name: name.clone(), required, edge });
         }
         Ok(())
     }
@@ -217,26 +245,25 @@ impl Lowering<'_> {
         }
         Ok(())
     }
-}
 
-impl<'a> Lowering<'a> {
     /// Every property that is described or required, in the schema's order.
-    fn drafts(&mut self, owners: &[SiteId]) -> Result<Vec<Draft<'a>>, Obstacle> {
-        let outline = self.outline;
+    fn drafts(&mut self, owners: &[SiteId]) -> Result<Vec<Draft>, Obstacle> {
+        let (outline, keys) = (self.outline, &self.keys);
+        let properties = |owner| outline.under(owner, Keyword::Properties);
+        let count = owners.iter().map(|&owner| properties(owner).len()).sum();
         let described = owners.iter().flat_map(|&owner| {
-            let properties = outline.under(owner, Keyword::Properties);
-            properties.filter_map(move |site| Some((outline.key(site)?, owner, Some(site))))
+            properties(owner).map(move |site| (keys.of_property(site), owner, Some(site)))
         });
         let required = owners.iter().flat_map(|&owner| {
             let names = outline.schema(owner).items_of("required").iter();
-            names.filter_map(move |name| Some((name.as_text()?, owner, None)))
+            names.filter_map(move |name| Some((keys.of_required(name)?, owner, None)))
         });
-        let mut drafts = Vec::new();
-        let mut positions = HashMap::new();
-        for (name, owner, site) in described.chain(required) {
-            self.budget.spend(1 + name.len() / 8)?;
-            let position = *positions.entry(name).or_insert_with(|| {
-                drafts.push(Draft { name, described: Vec::new(), required_by: None });
+        let mut drafts = Vec::with_capacity(count);
+        let mut positions = IdMap::with_capacity_and_hasher(count, Default::default());
+        for (key, owner, site) in described.chain(required) {
+            self.budget.spend(1 + keys.names[key].len() / 8)?;
+            let position = *positions.entry(key).or_insert_with(|| {
+                drafts.push(Draft { key, described: SmallVec::new(), required_by: None });
                 drafts.len() - 1
             });
             match site {
@@ -246,6 +273,10 @@ impl<'a> Lowering<'a> {
         }
         Ok(drafts)
     }
+}
+
+fn percent_encoded(text: &str) -> String {
+    text.replace('%', "%25").replace('"', "%22").replace('\n', "%0A").replace('\r', "%0D")
 }
 
 /// Whether `new` implies `held`. `None` if neither is known to imply the other.

@@ -7,6 +7,7 @@ mod ambiguity;
 mod annotate;
 mod containers;
 mod graph;
+mod keys;
 mod lower;
 mod merge;
 mod open_api;
@@ -26,10 +27,9 @@ pub(super) fn rebuild(
     report: &mut Report,
 ) -> Result<(Json, Option<CallMap>), Obstacle> {
     let size = outline.schema(ROOT).size();
-    let (graph, root) = lower::lower(outline, rules, Budget::new(size, 4, 200_000), report)?;
-    let schema =
-        write::write(&graph, &root, outline, rules, Budget::new(size, 32, 1 << 20), report)?;
-    Ok((schema, CallMap::new(graph, root.node, rules.strict.is_some())))
+    let (graph, root) = lower::lower(outline, rules, Budget::new(size, 2, 100_000), report)?;
+    let schema = write::write(&graph, &root, outline, rules, size, report)?;
+    Ok((schema, CallMap::new(graph, root.node, rules.null_is_absent())))
 }
 
 /// Why a schema cannot be rebuilt.
@@ -41,6 +41,8 @@ pub(super) enum Obstacle {
     Inexpressible(SiteId, &'static str),
     #[error("{0}")]
     Refused(String),
+    #[error("the request has no room for more {0}")]
+    OverQuota(&'static str),
 }
 
 impl Obstacle {

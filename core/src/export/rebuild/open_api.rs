@@ -3,7 +3,7 @@
 use super::Obstacle;
 use super::annotate::annotate;
 use super::graph::Alternative;
-use super::write::{SCHEMA_BYTES, Writer, union};
+use super::write::{Branches, SCHEMA_BYTES, Writer, distinct, union};
 use crate::Code;
 use crate::model::{Json, Object, SiteId, Types};
 
@@ -15,7 +15,7 @@ impl<'a> Writer<'a> {
         level: usize,
     ) -> Result<Object, Obstacle> {
         let all = alternatives.iter().fold(Types::NONE, |all, one| all | one.shape.types);
-        let mut branches = Vec::new();
+        let mut branches = Branches::new();
         for alternative in alternatives {
             let shape = alternative.shape;
             if shape.types == Types::ALL {
@@ -33,11 +33,7 @@ impl<'a> Writer<'a> {
             self.report(Code::ExportLoosened, site, "null alone is exported as a nullable string");
             branches.push(typed("string"));
         }
-        let mut schema = union(branches);
-        if all.has(Types::NULL) {
-            schema.push("nullable", true);
-        }
-        Ok(schema)
+        Ok(if all.has(Types::NULL) { or_null(branches) } else { union(branches) })
     }
 
     /// Every type by name. An array has to name its items too, so the list must end somewhere.
@@ -45,11 +41,23 @@ impl<'a> Writer<'a> {
         self.budget.spend(14 * SCHEMA_BYTES)?;
         let what = "\"anything\" is exported as a union of all types, with arrays one level deep";
         self.report(Code::ExportNarrowed, site, what);
-        let flat = || ["string", "number", "boolean", "object"].map(typed).to_vec();
-        let items = Json::from(union(flat()).with("nullable", true));
-        let all = [flat(), vec![typed("array").with("items", items)]].concat();
-        Ok(union(all).with("nullable", true))
+        let spelled_out = || {
+            let flat = || ["string", "number", "boolean", "object"].map(typed).into_iter();
+            let items = Json::from(or_null(flat().collect()));
+            let all = flat().chain([typed("array").with("items", items)]);
+            or_null(all.collect())
+        };
+        Ok(self.anything.get_or_insert_with(spelled_out).clone())
     }
+}
+
+/// Nothing may stand beside a union, so its first branch carries the flag.
+fn or_null(branches: Branches) -> Object {
+    let mut branches = distinct(branches);
+    if let Some(first) = branches.first_mut() {
+        first.push("nullable", true);
+    }
+    union(branches)
 }
 
 fn typed(name: &str) -> Object {

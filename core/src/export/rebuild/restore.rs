@@ -1,12 +1,17 @@
 //! Maps the arguments of a call to an export back to the server's names and values.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use super::graph::{Field, Graph, Node, NodeId, Rest, Shape};
 use super::{Budget, Obstacle};
+use crate::IdMap;
 use crate::call::{Cause, Check, Problem};
 use crate::export::report::Quoted;
-use crate::model::{Json, Object, Types};
+use crate::model::{Canonical, Json, Object, Text, Types};
+
+/// Up to this many fields are searched rather than indexed.
+const FEW: usize = 4;
 
 /// Why a call's arguments could not be mapped back. The message is meant for the model.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,7 +47,8 @@ pub(in crate::export) struct CallMap {
     /// Whether a null stands for an absent property.
     strict: bool,
     /// For each node, the position of each field or member, by what the provider is shown.
-    positions: Vec<HashMap<String, usize>>,
+    /// Most are never asked for.
+    positions: Vec<OnceLock<HashMap<Canonical, usize>>>,
 }
 
 impl CallMap {
@@ -52,24 +58,31 @@ impl CallMap {
         if !shapes().flatten().any(|shape| shape.rewrites(strict)) {
             return None;
         }
-        let index = |shape: &Shape| {
-            let fields = shape.fields.iter().map(|field| field.shown.to_string());
-            let members = shape.members.iter().flatten().map(|member| member.shown.canonical());
-            fields.chain(members).zip(0..).collect()
-        };
-        let positions = shapes().map(|shape| shape.map(index).unwrap_or_default()).collect();
+        let positions = vec![OnceLock::new(); graph.nodes.len()];
         Some(CallMap { graph, root, strict, positions })
+    }
+
+    fn position(&self, node: NodeId, shown: &Canonical) -> Option<usize> {
+        let shape = self.graph.nodes[node].as_shape()?;
+        let all = || {
+            let fields = shape.fields.iter().map(|field| Canonical::String(field.shown.clone()));
+            fields.chain(shape.members.iter().flatten().map(|member| member.shown.canonical()))
+        };
+        if shape.members.is_none() && shape.fields.len() <= FEW {
+            return all().position(|known| known == *shown);
+        }
+        self.positions[node].get_or_init(|| all().zip(0..).collect()).get(shown).copied()
     }
 
     pub(in crate::export) fn restore(&self, arguments: &str) -> Result<String, RestoreError> {
         let value = Json::parse(arguments.as_bytes()).map_err(RestoreError::Unreadable)?;
         let budget = Budget(arguments.len().saturating_mul(8).saturating_add(200_000));
-        let mut walk = Walk { map: self, budget, judged: HashMap::new() };
+        let mut walk = Walk { map: self, budget, judged: IdMap::default() };
         Ok(walk.restore(self.root, &value)?.to_text())
     }
 
-    fn field<'a>(&self, node: NodeId, shape: &'a Shape, key: &str) -> Option<&'a Field> {
-        shape.fields.get(*self.positions[node].get(key)?)
+    fn field<'a>(&self, node: NodeId, shape: &'a Shape, key: &Text) -> Option<&'a Field> {
+        shape.fields.get(self.position(node, &Canonical::String(key.clone()))?)
     }
 }
 
@@ -86,7 +99,7 @@ struct Walk<'a> {
     map: &'a CallMap,
     budget: Budget,
     /// Without it, a recursive union would cost twice as much with each level of the value.
-    judged: HashMap<(NodeId, *const Json), Fit>,
+    judged: IdMap<(NodeId, *const Json), Fit>,
 }
 
 impl<'a> Walk<'a> {
@@ -148,7 +161,7 @@ impl<'a> Walk<'a> {
     fn member(&mut self, node: NodeId, value: &Json) -> Result<Option<usize>, Obstacle> {
         let key = value.canonical();
         self.budget.spend(key.len() / 8)?;
-        Ok(self.map.positions[node].get(&key).copied())
+        Ok(self.map.position(node, &key))
     }
 
     /// The first of the shapes that fit best.

@@ -1,17 +1,17 @@
 //! Makes one object of a root that is a union, since no provider takes anything else.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::Obstacle;
 use super::graph::{Alternative, Edge, Field, Node, Rest, Shape};
 use super::lower::Lowering;
-use crate::Code;
 use crate::model::{ROOT, Types};
+use crate::{Code, IdMap, IdSet};
 
 impl Lowering<'_> {
     /// A reference to the root keeps leading to the union.
     pub(super) fn flatten(&mut self, mut root: Edge) -> Result<Edge, Obstacle> {
-        let alternatives = self.graph.alternatives(root.node, &mut self.budget)?;
+        let alternatives = self.graph.alternatives(root.node, &mut self.budget)?.into_vec();
         let shape = match &alternatives[..] {
             [only] if only.shape.members.is_none() => {
                 root.annotations.extend(only.annotations.iter().cloned());
@@ -40,8 +40,8 @@ impl Lowering<'_> {
 fn fields(alternatives: &[Alternative<'_>]) -> Vec<(Field, Vec<Edge>)> {
     let mut fields: Vec<(Field, Vec<Edge>)> = Vec::new();
     let mut positions = HashMap::new();
-    let mut demands: HashMap<usize, usize> = HashMap::new();
-    let mut seen = HashSet::new();
+    let mut demands: IdMap<usize, usize> = IdMap::default();
+    let mut seen = IdSet::default();
     for field in alternatives.iter().flat_map(|alternative| &alternative.shape.fields) {
         let position = *positions.entry(&field.shown).or_insert_with(|| {
             fields.push((field.clone(), Vec::new()));

@@ -1,14 +1,17 @@
 //! Writes the graph as a schema. The dialects differ only in how they spell a union and an object.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use smallvec::SmallVec;
 
 use super::annotate::annotate;
 use super::graph::{Alternative, Edge, Graph, NodeId, Shape};
 use super::{Budget, Obstacle};
-use crate::Code;
 use crate::export::report::Report;
 use crate::export::rules::Rules;
-use crate::model::{Json, Object, Outline, SiteId, Types};
+use crate::model::{Json, Object, Outline, SiteId, Text, Types};
+use crate::{Code, IdMap, IdSet};
 
 /// The levels to write in place, tried in turn until the schema fits its budget. A level takes at
 /// most two subschemas, a union and its branch, so the first stays within every provider's depth.
@@ -16,6 +19,9 @@ const LEVELS: [usize; 4] = [15, 6, 3, 2];
 
 /// How often a recursive shape is written inside itself where there are no references.
 const UNROLLED: usize = 3;
+
+/// The values at the start of a branch that tell it from others.
+const HASHED: usize = 32;
 
 /// About the bytes that one subschema takes, without its names and values.
 pub(super) const SCHEMA_BYTES: usize = 16;
@@ -25,23 +31,29 @@ pub(super) fn write(
     root: &Edge,
     outline: &Outline,
     rules: &Rules,
-    budget: Budget,
+    size: usize,
     report: &mut Report,
 ) -> Result<Json, Obstacle> {
+    // Where references are written out, a schema rather says less than swells. Only its last try
+    // may take what a tool with nothing to leave out can need.
+    let (modest, ample) = (Budget::new(size, 16, 64 << 10), Budget::new(size, 32, 1 << 20));
     let has_references = rules.has("$ref");
-    let shared = if has_references { shared_shapes(graph, root, budget)? } else { HashSet::new() };
+    let shared = if has_references { shared_shapes(graph, root, ample)? } else { IdSet::default() };
     // With references nothing is written twice, so fewer levels would save nothing.
-    for &levels in if has_references { &LEVELS[..1] } else { &LEVELS[..] } {
+    let tries = if has_references { &LEVELS[..1] } else { &LEVELS[..] };
+    for (index, &levels) in tries.iter().enumerate() {
         let mut writer = Writer {
             graph,
             outline,
             rules,
-            budget,
+            budget: if index + 1 == tries.len() { ample } else { modest },
             levels,
             shared: &shared,
             report: Report::default(),
             path: Vec::new(),
-            defined: HashMap::new(),
+            written: Written::default(),
+            anything: None,
+            defined: IdMap::default(),
             unwritten: VecDeque::new(),
         };
         match writer.document(root) {
@@ -60,8 +72,8 @@ fn shared_shapes(
     graph: &Graph,
     root: &Edge,
     mut budget: Budget,
-) -> Result<HashSet<NodeId>, Obstacle> {
-    let (mut seen, mut shared) = (HashSet::new(), HashSet::new());
+) -> Result<IdSet<NodeId>, Obstacle> {
+    let (mut seen, mut shared) = (IdSet::default(), IdSet::default());
     let mut pending = vec![root];
     while let Some(edge) = pending.pop() {
         for Alternative { node, shape, .. } in graph.alternatives(edge.node, &mut budget)? {
@@ -77,18 +89,34 @@ fn shared_shapes(
     Ok(shared)
 }
 
+/// A shape, its types and its level. What a recursive one looks like depends on the path to it, so
+/// that is filed under the visit to its parent as well.
+type Use = (NodeId, Types, usize, Option<usize>);
+
+/// Shapes that have been written in place. A second use shares the first, and costs only its bytes.
+#[derive(Default)]
+struct Written {
+    shapes: IdMap<Use, (Object, usize)>,
+    visits: usize,
+    /// How often a shape has been met inside itself.
+    recursions: usize,
+}
+
 pub(super) struct Writer<'a> {
     pub graph: &'a Graph,
     pub rules: &'a Rules,
     pub budget: Budget,
     outline: &'a Outline,
     levels: usize,
-    shared: &'a HashSet<NodeId>,
+    shared: &'a IdSet<NodeId>,
     report: Report,
-    /// The shapes being written, from the root down.
-    path: Vec<NodeId>,
+    /// The shapes being written, from the root down, each with a number for this visit to it.
+    path: Vec<(NodeId, usize)>,
+    written: Written,
+    /// The schema that stands for "anything", once it has been needed.
+    pub anything: Option<Object>,
     /// The name under `$defs` of each shape that has one.
-    defined: HashMap<NodeId, String>,
+    defined: IdMap<NodeId, String>,
     unwritten: VecDeque<(NodeId, &'a Shape, usize)>,
 }
 
@@ -126,7 +154,7 @@ impl<'a> Writer<'a> {
         let mut schema = if self.rules.open_api {
             self.open_api_union(edge.site, &alternatives, level)?
         } else {
-            let mut branches = Vec::new();
+            let mut branches = Branches::new();
             for alternative in &alternatives {
                 let mut branch = self.alternative(alternative, alternative.shape.types, level)?;
                 annotate(&mut branch, &alternative.annotations, self.rules, &mut self.budget)?;
@@ -156,14 +184,46 @@ impl<'a> Writer<'a> {
         if self.rules.has("$ref") && (too_deep || self.shared.contains(&node)) {
             return self.reference(node, shape, level);
         }
-        if too_deep || (has_parts && self.path.iter().filter(|&&n| n == node).count() >= UNROLLED) {
+        let around = self.path.iter().filter(|&&(outer, _)| outer == node).count();
+        self.written.recursions += usize::from(around > 0);
+        if too_deep || (has_parts && around >= UNROLLED) {
             self.report(Code::ExportLoosened, shape.site, "what lies deeper is not described");
             return self.shape(&Shape::new(shape.site, types), types, level);
         }
-        self.path.push(node);
-        let written = self.shape(shape, types, level);
+        let is_large = has_parts || shape.members.as_ref().is_some_and(|all| all.len() > 1);
+        if self.rules.has("$ref") || !is_large {
+            return self.shape(shape, types, level);
+        }
+        self.in_place(node, shape, types, level)
+    }
+
+    /// A shape for a provider without references, which has it once for each use.
+    fn in_place(
+        &mut self,
+        node: NodeId,
+        shape: &Shape,
+        types: Types,
+        level: usize,
+    ) -> Result<Object, Obstacle> {
+        let parent = self.path.last().map(|&(_, visit)| visit);
+        for path in [None, parent] {
+            if let Some((schema, bytes)) = self.written.shapes.get(&(node, types, level, path)) {
+                self.budget.spend(*bytes)?;
+                self.written.recursions += usize::from(path.is_some());
+                return Ok(schema.clone());
+            }
+        }
+        let (left, recursions) = (self.budget.0, self.written.recursions);
+        self.written.visits += 1;
+        self.path.push((node, self.written.visits));
+        let schema = self.shape(shape, types, level)?;
         self.path.pop();
-        written
+        let is_inside_itself = self.path.iter().any(|it| it.0 == node);
+        let path = parent.filter(|_| is_inside_itself || self.written.recursions > recursions);
+        self.written
+            .shapes
+            .insert((node, types, level, path), (schema.clone(), left - self.budget.0));
+        Ok(schema)
     }
 
     fn reference(
@@ -186,14 +246,14 @@ impl<'a> Writer<'a> {
     fn shape(&mut self, shape: &Shape, types: Types, level: usize) -> Result<Object, Obstacle> {
         self.budget.spend(SCHEMA_BYTES)?;
         let mut schema = Object::new();
-        let names: Vec<Json> = types.each().map(|(name, _)| name.into()).collect();
+        let names: SmallVec<[Json; 2]> = types.each().map(|(name, _)| name.into()).collect();
         match &names[..] {
             _ if types == Types::ALL && self.rules.strict.is_some() => {
                 return Err(Obstacle::Inexpressible(shape.site, "a value of any type"));
             }
             _ if types == Types::ALL => {}
             [name] => schema.push("type", name.clone()),
-            _ => schema.push("type", names),
+            _ => schema.push("type", names.into_vec()),
         }
         if let Some(members) = &shape.members {
             let shown = members.iter().map(|member| member.shown.clone());
@@ -215,19 +275,55 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Equal branches are written once, and a single one needs no `anyOf`.
-pub(super) fn union(mut branches: Vec<Object>) -> Object {
+pub(super) type Branches = SmallVec<[Object; 2]>;
+
+/// Each branch once.
+pub(super) fn distinct(mut branches: Branches) -> Branches {
     if branches.len() > 1 {
-        let mut seen = HashSet::new();
-        branches.retain(|branch| seen.insert(branch.clone()));
+        // A branch can be large, so it is compared only with the first that starts like it.
+        let mut firsts = IdMap::with_capacity_and_hasher(branches.len(), Default::default());
+        let mut distinct = Branches::with_capacity(branches.len());
+        for branch in branches {
+            let mut hasher = firsts.hasher().build_hasher();
+            hash_start(branch.members(), &mut hasher, &mut { HASHED });
+            let first = *firsts.entry(hasher.finish()).or_insert(distinct.len());
+            if distinct.get(first) != Some(&branch) {
+                distinct.push(branch);
+            }
+        }
+        branches = distinct;
     }
+    branches
+}
+
+/// Equal branches are written once, and a single one needs no `anyOf`.
+pub(super) fn union(branches: Branches) -> Object {
+    let mut branches = distinct(branches);
     if branches.len() == 1 {
         return branches.swap_remove(0);
     }
     Object::new().with("anyOf", branches.into_iter().map(Json::from).collect::<Vec<_>>())
 }
 
-fn admit_null(branches: &mut Vec<Object>) {
+/// Hashes the first members and items that `left` allows, at any depth.
+fn hash_start(members: &[(Text, Json)], hasher: &mut impl Hasher, left: &mut usize) {
+    for (key, value) in members {
+        let values =
+            if let Json::Array(items) = value { items } else { std::slice::from_ref(value) };
+        for value in values {
+            let Some(rest) = left.checked_sub(1) else { return };
+            *left = rest;
+            key.hash(hasher);
+            match value {
+                Json::Object(inner) => hash_start(inner, hasher, left),
+                Json::Array(_) => {}
+                scalar => scalar.hash(hasher),
+            }
+        }
+    }
+}
+
+fn admit_null(branches: &mut Branches) {
     if let [only] = &mut branches[..]
         && only.get("enum").is_none()
         && let Some(name @ Json::String(_)) = only.get("type").cloned()

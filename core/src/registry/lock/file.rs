@@ -1,8 +1,9 @@
 //! The format of a lock file.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::value::RawValue;
 
 use super::{Lock, LockError, Pins, Record, layout};
@@ -12,33 +13,52 @@ use crate::{Code, Intake, Limit, Limits, Tool, Verdict, decode};
 const FORMAT: u64 = 1;
 
 /// A tool as its server sent it, without spacing.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Sent {
-    json: String,
+#[derive(Clone, Debug)]
+pub(super) enum Sent {
+    Json(Arc<RawValue>),
     /// Written as a string. serde_json refuses to carry JSON that holds a key which it reserves.
-    is_quoted: bool,
+    Quoted(Arc<str>),
 }
 
 impl Sent {
     pub(super) fn of(tool: &Tool) -> Option<Sent> {
-        let json = layout::compact(str::from_utf8(tool.raw()).ok()?);
-        let is_quoted =
-            tool.has(Code::KeyReserved) || serde_json::from_str::<&RawValue>(&json).is_err();
-        Some(Sent { json, is_quoted })
+        Some(Sent::new(str::from_utf8(tool.raw()).ok()?, tool.has(Code::KeyReserved)))
+    }
+
+    fn new(json: &str, must_quote: bool) -> Sent {
+        let json = layout::compact(json);
+        match serde_json::from_str::<&RawValue>(&json) {
+            Ok(raw) if !must_quote => Sent::Json(raw.to_owned().into()),
+            _ => Sent::Quoted(json.into()),
+        }
+    }
+
+    fn json(&self) -> &str {
+        match self {
+            Sent::Json(raw) => raw.get(),
+            Sent::Quoted(json) => json,
+        }
     }
 
     pub(super) fn judge(&self, intake: &Intake) -> Option<Tool> {
-        intake.read(format!("[{}]", self.json).as_bytes()).into_tools().pop()
+        intake.read(format!("[{}]", self.json()).as_bytes()).into_tools().pop()
     }
 }
 
+impl PartialEq for Sent {
+    fn eq(&self, other: &Sent) -> bool {
+        self.json() == other.json()
+    }
+}
+
+impl Eq for Sent {}
+
 impl Serialize for Sent {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.is_quoted {
-            return serializer.serialize_str(&self.json);
+        match self {
+            Sent::Json(raw) => raw.serialize(serializer),
+            Sent::Quoted(json) => serializer.serialize_str(json),
         }
-        let raw: &RawValue = serde_json::from_str(&self.json).map_err(ser::Error::custom)?;
-        raw.serialize(serializer)
     }
 }
 
@@ -47,8 +67,7 @@ impl<'de> Deserialize<'de> for Sent {
         let written = <&RawValue>::deserialize(deserializer)?.get();
         let quoted = written.starts_with('"').then(|| serde_json::from_str::<String>(written));
         let quoted = quoted.transpose().map_err(de::Error::custom)?;
-        let json = layout::compact(quoted.as_deref().unwrap_or(written));
-        Ok(Sent { json, is_quoted: quoted.is_some() })
+        Ok(Sent::new(quoted.as_deref().unwrap_or(written), quoted.is_some()))
     }
 }
 

@@ -260,7 +260,7 @@ impl Lock {
             (name.as_str(), State { fingerprint: record.fingerprint, verdict, tool: tool.as_ref() })
         });
         let strays = self.servers.get(server).map(|pins| &pins.other_entries);
-        drift::between(before, strays.unwrap_or(&BTreeSet::new()), list)
+        drift::between(before, strays.unwrap_or(&BTreeSet::new()), list, &holders(list.tools()))
     }
 
     fn pin_of(&self, entry: &Entry) -> Option<&Record> {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use crate::IdMap;
 use crate::json::{self, Document, Kind, NodeId, pointer};
-use crate::schema::IdMap;
 
 /// A container with up to this many values is searched rather than indexed.
 const FEW: usize = 8;

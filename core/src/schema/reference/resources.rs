@@ -6,8 +6,8 @@ use std::hash::Hash;
 use fluent_uri::{Iri, IriRef};
 
 use crate::Code;
+use crate::IdMap;
 use crate::json::NodeId;
-use crate::schema::IdMap;
 use crate::schema::place::{Identifier, PlaceId};
 use crate::schema::walk::Walker;
 

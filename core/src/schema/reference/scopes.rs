@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::resources::{ResourceId, Resources};
 use crate::Code;
-use crate::schema::IdMap;
+use crate::IdMap;
 
 /// An index into the scopes. 0 is the scope in which no name is anchored.
 pub(super) type ScopeId = u32;

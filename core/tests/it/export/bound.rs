@@ -99,3 +99,25 @@ fn past_a_hundred_findings_each_code_is_still_listed() {
     let tool = fitted(Provider::Gemini, &format!(r#""properties":{}"#, Value::from(properties)));
     assert!(tool.findings().len() < 110 && has(&tool, "export-loosened"));
 }
+
+#[test]
+fn a_definition_with_many_uses_is_cut_short_or_reported() {
+    let each = |count, text: &str| {
+        (0..count).map(|n| text.replace('@', &n.to_string())).collect::<Vec<_>>().join(",")
+    };
+    let exported = |uses| {
+        let (uses, fields) =
+            (each(uses, r##""p@":{"$ref":"#/$defs/a"}"##), each(100, r#""f@":{"type":"string"}"#));
+        let keywords = format!(
+            r#""properties":{{{uses}}},"$defs":{{"a":{{"type":"object","properties":{{{fields}}}}}}}"#
+        );
+        let tool = fitted(Provider::Gemini, &keywords);
+        (
+            tool.as_json().unwrap().len() / keywords.len(),
+            has(&tool, "export-swollen"),
+            has(&tool, "export-loosened"),
+        )
+    };
+    assert_eq!(exported(5), (4, true, false));
+    assert_eq!(exported(100), (0, false, true));
+}

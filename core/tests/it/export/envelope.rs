@@ -32,6 +32,10 @@ fn each_provider_gets_its_own_wrapper() {
         json!([{"name": "a", "description": "d", "input_schema": schema}]),
         json!([{"functionDeclarations": [{"name": "a", "description": "d", "parameters": schema}]}]),
         json!([{"toolSpec": {"name": "a", "description": "d", "inputSchema": {"json": schema}}}]),
+        json!([{"type": "function", "name": "a", "description": "d", "parameters": schema, "strict": false}]),
+        json!([{"functionDeclarations": [{"name": "a", "description": "d", "parametersJsonSchema": schema}]}]),
+        json!([{"name": "a", "description": "d", "strict": true,
+            "input_schema": {"type": "object", "properties": {}, "additionalProperties": false}}]),
     ];
     assert_eq!(expected.len(), Provider::ALL.len(), "say what each provider is sent");
     for (&provider, expected) in Provider::ALL.iter().zip(expected) {
@@ -130,4 +134,34 @@ fn older_hosts_get_no_boolean_property_and_no_output_but_an_object() {
     assert_eq!(without.get("outputSchema"), None);
     let with = tool(json!({"type": "object", "properties": {"z": true}}));
     assert_eq!(with["outputSchema"]["properties"], json!({"z": {}}));
+}
+
+#[test]
+fn a_tool_for_an_app_reaches_its_host_and_no_provider() {
+    let tool = |to| json!({"name": "a", "inputSchema": {}, "_meta": {"ui": {"visibility": to}}});
+    let anthropic = Exporter::new(Provider::Anthropic);
+    assert_eq!(request(&anthropic, tool(json!(["app"]))), json!([]));
+    assert_eq!(request(&anthropic, tool(json!(["app", "model"])))[0]["name"], "a");
+    assert_eq!(
+        request(&anthropic.in_mcp_form(true), tool(json!(["app"])))["tools"][0]["name"],
+        "a"
+    );
+}
+
+#[test]
+fn strict_tools_share_what_one_request_to_anthropic_may_have() {
+    let strict = |tools: usize, optional: usize| -> Vec<bool> {
+        let properties: Value =
+            (0..optional).map(|n| (format!("p{n}"), json!({"type": "string"}))).collect();
+        let tool = |n| json!({"name": format!("t{n}"), "inputSchema": {"type": "object", "properties": properties}});
+        let list = intake((0..tools).map(tool).collect::<Value>().to_string().as_bytes());
+        let export = export(&Exporter::new(Provider::AnthropicStrict), &list);
+        export
+            .tools()
+            .iter()
+            .map(|tool| tool.as_json().unwrap().ends_with(r#""strict":true}"#))
+            .collect()
+    };
+    assert_eq!(strict(21, 0), [vec![true; 20], vec![false]].concat());
+    assert_eq!(strict(3, 12), [true, true, false]);
 }

@@ -140,3 +140,57 @@ fn what_strict_mode_cannot_express_goes_out_non_strict() {
         assert!(has(&strict.tools()[0], "export-not-strict"), "{schema}");
     }
 }
+
+#[test]
+fn nothing_stands_beside_a_union_for_gemini() {
+    let sent = json!({"description": "Either.", "type": ["string", "integer", "null"]});
+    let branches = json!([
+        {"type": "string", "nullable": true, "description": "Either."},
+        {"type": "integer", "description": "Either."},
+    ]);
+    assert_eq!(property(&with_property(Provider::Gemini, sent)), json!({"anyOf": branches}));
+}
+
+#[test]
+fn a_branch_that_nothing_fits_is_dropped() {
+    let depot = json!({"type": "string", "enum": ["north", "south"]});
+    for provider in [Provider::OpenAiStrict, Provider::Gemini, Provider::AnthropicStrict] {
+        let tool = with_property(provider, json!({"anyOf": [{"not": {}}, depot]}));
+        assert_eq!(property(&tool), depot, "{provider}");
+        assert!(!has(&tool, "export-loosened") && !has(&tool, "export-not-strict"), "{provider}");
+    }
+}
+
+#[test]
+fn a_pattern_is_respelled_or_left_out_for_openai() {
+    let exported =
+        |pattern| with_property(Provider::OpenAi, json!({"type": "string", "pattern": pattern}));
+    let bracket = exported(r"^[a[\]]+$");
+    assert_eq!(property(&bracket)["pattern"], r"^[a\[\]]+$");
+    assert!(has(&bracket, "export-keyword") && !has(&bracket, "export-loosened"));
+    let look = exported("^(?!-).+$");
+    assert!(property(&look).get("pattern").is_none() && has(&look, "export-loosened"));
+    assert_eq!(findings(&exported(r"^\(?![(?=]$")), [""; 0]);
+}
+
+#[test]
+fn a_quote_in_a_strict_enum_is_respelled_and_maps_back() {
+    let tool = with_property(Provider::OpenAiStrict, json!({"enum": ["5\"", "5%22", "a\nb"]}));
+    assert_eq!(property(&tool)["enum"], json!(["5%22_", "5%22", "a%0Ab"]));
+    assert_eq!(tool.restore(r#"{"a":"5%22_"}"#).unwrap(), r#"{"a":"5\""}"#);
+    assert_eq!(tool.restore(r#"{"a":"5%22"}"#).unwrap(), r#"{"a":"5%22"}"#);
+}
+
+#[test]
+fn anthropics_strict_mode_keeps_optional_properties_and_gives_way_to_recursion() {
+    let tool =
+        fitted(Provider::AnthropicStrict, r#""properties":{"a":{"type":"integer","minimum":1}}"#);
+    let a = json!({"type": "integer", "description": "(minimum: 1)"});
+    assert_eq!(
+        schema(&tool),
+        json!({"type": "object", "properties": {"a": a}, "additionalProperties": false})
+    );
+    let tree = fitted(Provider::AnthropicStrict, r##""properties":{"a":{"$ref":"#"}}"##);
+    assert!(has(&tree, "export-not-strict"));
+    assert_eq!(property(&tree), json!({"$ref": "#"}));
+}

@@ -30,7 +30,9 @@ defects! { Names:
             r#""look_up_a_parcel_by_its_tracking_code_across_every_regional_sorting_depot""#,
         ]));
     "name-of-a-builtin" Usable [] "A tool named after something that every JavaScript object has."
-        => Member("name", OneOf(&[r#""constructor""#, r#""__proto__""#, r#""toString""#, r#""hasOwnProperty""#]));
+        => Member("name", OneOf(&[r#""constructor""#, r#""toString""#, r#""hasOwnProperty""#]));
+    "name-proto" Unusable ["name-proto"] "A tool named `__proto__`."
+        => Member("name", OneOf(&[r#"»"__proto__""#, r#"»"\u005f_proto__""#]));
     "name-at-limit" Usable [] "A name of 255 characters, or of 64, 65, 128 or 129."
         => Member("name", Made(|choices| fill(r#""@""#, &characters(choices.pick(&[NAME_CHARS, 64, 65, 128, 129]), choices))));
     "name-past-limit" Unusable ["name-too-long"] "A name of 256 characters."

@@ -22,11 +22,15 @@ pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     let mut choices = Unstructured::new(choices);
     let [start, end] = [["", "^"], ["", "$"]].map(|it| Tree::Assertion(pick(&mut choices, &it)));
     let [one, other] = [3, 2].map(|depth| Tree::any(&PARTS, depth, &mut choices));
-    let pattern = Tree::Sequence(vec![start, one, other, end]).written(str::to_owned);
+    let tree = Tree::Sequence(vec![start, one, other, end]);
+    if tree.nests_empty_loops() {
+        return tally.skip("regress may never end");
+    }
+    let pattern = tree.written(str::to_owned);
     let Some(check) = checker(&pattern) else { return tally.skip("not passed on") };
     let engine = compile(&pattern);
     // With more loops than one, regress could take minutes on a long text.
-    let longest = if pattern.matches(",}").count() > 1 { 3 } else { 400 };
+    let longest = if tree.loops() > 1 { 3 } else { 400 };
     for _ in 0..TEXTS {
         let mut word = |most| -> String {
             let length = choices.int_in_range(0..=most).unwrap_or(0);

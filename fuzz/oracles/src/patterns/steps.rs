@@ -11,8 +11,8 @@ use super::tree::{Parts, Tree};
 use super::{pick, refusal};
 use crate::{Tally, Violation, ensure};
 
-/// Python's `re` takes about a second for this many.
-const MOST_BACKTRACKS: usize = 30_000_000;
+/// Python's `re` takes under half a second for this many, and an instrumented judge a few seconds.
+const MOST_BACKTRACKS: usize = 12_000_000;
 const LENGTH: usize = 100;
 /// Each text repeats one of these, and ends in a character that no atom takes.
 const PUMPS: [&str; 5] = ["a", "b", "ab", "aab", "abb"];

@@ -56,6 +56,46 @@ impl Tree {
         }
     }
 
+    /// Whether it has a repeat in a repeat, one of whose bodies may take nothing.
+    pub(super) fn nests_empty_loops(&self) -> bool {
+        let is_loop = |it: &Tree| matches!(it, Tree::Repeat(..));
+        let is_empty_loop = |it: &Tree| matches!(it, Tree::Repeat(body, ..) if body.can_be_empty());
+        self.has(&|it| match it {
+            Tree::Repeat(body, ..) if body.can_be_empty() => body.has(&is_loop),
+            Tree::Repeat(body, ..) => body.has(&is_empty_loop),
+            _ => false,
+        })
+    }
+
+    /// How many repeats it has that go beyond an option.
+    pub(super) fn loops(&self) -> usize {
+        match self {
+            Tree::Atom(_) | Tree::Assertion(_) => 0,
+            Tree::Sequence(parts) | Tree::Choice(parts) => parts.iter().map(Tree::loops).sum(),
+            Tree::Repeat(body, _, most) => usize::from(*most > 1) + body.loops(),
+            Tree::Look(_, body) => body.loops(),
+        }
+    }
+
+    fn has(&self, is_it: &dyn Fn(&Tree) -> bool) -> bool {
+        is_it(self)
+            || match self {
+                Tree::Atom(_) | Tree::Assertion(_) => false,
+                Tree::Sequence(parts) | Tree::Choice(parts) => parts.iter().any(|it| it.has(is_it)),
+                Tree::Repeat(body, ..) | Tree::Look(_, body) => body.has(is_it),
+            }
+    }
+
+    fn can_be_empty(&self) -> bool {
+        match self {
+            Tree::Atom(_) => false,
+            Tree::Assertion(_) | Tree::Look(..) => true,
+            Tree::Sequence(parts) => parts.iter().all(Tree::can_be_empty),
+            Tree::Choice(branches) => branches.iter().any(Tree::can_be_empty),
+            Tree::Repeat(body, least, _) => *least == 0 || body.can_be_empty(),
+        }
+    }
+
     /// The pattern, with each atom as `spell` writes it.
     pub(super) fn written(&self, spell: fn(&str) -> String) -> String {
         let each =

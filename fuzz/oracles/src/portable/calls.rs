@@ -106,7 +106,7 @@ impl Pair<'_> {
             };
             came_back.extend(restored.filter(|it| !is_another(it)));
         }
-        if came_back.iter().any(|restored| same(restored, value, self.shown.strict)) {
+        if came_back.iter().any(|restored| same(restored, value, self.shown.null_is_absent)) {
             return Ok(Trip::Whole);
         }
         // A call's unknown arguments are refused in any case, so strict mode may close the root.
@@ -117,7 +117,7 @@ impl Pair<'_> {
         let touches = |code| self.excuses.touch(code, &server.schema, value);
         let announced = touches(Code::ExportNarrowed) || touches(Code::ExportFlattened);
         // A null that only another branch of a flattened root allowed is read as "absent".
-        let lost_nulls = |restored| self.shown.strict && same(value, restored, true);
+        let lost_nulls = |restored| self.shown.null_is_absent && same(value, restored, true);
         let cannot_be_sent = came_back.iter().all(lost_nulls);
         let kind = if came_back.is_empty() { "narrowed-in-silence" } else { "comes-back-changed" };
         ensure!(

@@ -19,12 +19,16 @@ const MOST: usize = 16;
 pub(super) fn calls_for(pair: &Pair<'_>, value: &Value) -> Option<Vec<Value>> {
     let (provider, shown) = (pair.provider, pair.shown);
     let renames = pair.excuses.has(Code::ExportEncoded);
-    if !renames && !shown.strict {
+    if !renames && !shown.null_is_absent {
         return Some(vec![value.clone()]);
     }
     let schemas = schema::all(&pair.server["inputSchema"]).into_iter();
+    // Where the export says that it cannot carry every value, the text of one may be another.
+    let allowed = schemas.clone().flat_map(|at| inside(&at["enum"]).chain(at.get("const")));
+    let narrows = pair.excuses.has(Code::ExportNarrowed);
+    let own = allowed.filter_map(Value::as_str).filter(|_| narrows).collect();
     let names = schemas.flat_map(|at| keys(at, "properties").chain(required(at))).collect();
-    Encoder { provider, shown, names, renames, steps: 2_000 }.spellings(&shown.schema, value)
+    Encoder { provider, shown, names, own, renames, steps: 2_000 }.spellings(&shown.schema, value)
 }
 
 struct Encoder<'a> {
@@ -32,6 +36,8 @@ struct Encoder<'a> {
     shown: &'a Shown,
     /// Every property name of the server's.
     names: BTreeSet<&'a str>,
+    /// Allowed strings that stand for themselves alone.
+    own: BTreeSet<&'a str>,
     /// Whether the export says that it spells some names or values differently.
     renames: bool,
     steps: usize,
@@ -50,8 +56,10 @@ impl Encoder<'_> {
         match value {
             _ if at.get("anyOf").is_some() => {}
             _ if at.get("enum").is_some() => {
-                let members =
-                    inside(&at["enum"]).filter(|member| self.renames && is_text_of(member, value));
+                let members = inside(&at["enum"]).filter(|member| {
+                    let is_own = member.as_str().is_some_and(|it| self.own.contains(it));
+                    self.renames && !is_own && is_text_of(member, value)
+                });
                 spellings.extend(members.chain([value]).cloned());
             }
             Value::Array(items) => spellings = self.array(at, items)?,
@@ -91,7 +99,7 @@ impl Encoder<'_> {
     }
 
     fn object(&mut self, at: &Value, members: &Map<String, Value>) -> Option<Vec<Value>> {
-        let absent = keys(at, "properties").filter(|_| self.shown.strict);
+        let absent = keys(at, "properties").filter(|_| self.shown.null_is_absent);
         let mut objects = vec![absent.map(|key| (key.to_owned(), Value::Null)).collect::<Vec<_>>()];
         for (name, member) in members {
             let key = self.key_for(at, name)?;
@@ -114,6 +122,10 @@ fn extended<T: Clone>(starts: &[Vec<T>], ends: &[T]) -> Option<Vec<Vec<T>>> {
 
 pub(super) fn is_text_of(member: &Value, value: &Value) -> bool {
     let text = member.as_str().unwrap_or_default().trim_end_matches('_');
+    if let Some(meant) = value.as_str().filter(|it| it.contains(['"', '\n', '\r'])) {
+        return percent_encoding::percent_decode_str(text).decode_utf8_lossy()
+            == meant.trim_end_matches('_');
+    }
     super::parse(text).is_ok_and(|meant| super::calls::same(&meant, value, false))
 }
 

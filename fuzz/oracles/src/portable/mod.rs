@@ -96,15 +96,24 @@ fn obeys(
 fn accounted(tool: &ExportedTool, definition: &Definition) -> Result<(), Violation> {
     let has = |code| tool.findings().iter().any(|finding| finding.code() == code);
     let Some(json) = tool.as_json() else {
-        let explained = has(Code::ExportTooCostly) || has(Code::ExportTooManyTools);
+        let explained = has(Code::ExportTooCostly)
+            || has(Code::ExportTooManyTools)
+            || (has(Code::ExportAppOnly) && is_for_an_app(definition));
         ensure!(explained, "left-out-in-silence", "{definition:?}");
         return Ok(());
     };
     let renamed = tool.name() != definition.name();
     ensure!(!renamed || has(Code::ExportRenamed), "renamed-in-silence", "{definition:?}");
-    let most = 64 * definition.as_json().len() + 16 * 1024;
-    ensure!(json.len() <= most, "swollen", "{} bytes from {definition:?}", json.len());
+    let (from, to) = (definition.as_json().len(), json.len());
+    ensure!(to <= 64 * from + 16 * 1024, "swollen", "{to} bytes from {definition:?}");
+    let is_told = to <= 2 * from + 4096 || has(Code::ExportSwollen);
+    ensure!(is_told, "swollen-in-silence", "{to} bytes from {definition:?}");
     Ok(())
+}
+
+fn is_for_an_app(definition: &Definition) -> bool {
+    let visibility = definition.to_value()["_meta"]["ui"]["visibility"].take();
+    visibility.as_array().is_some_and(|to| !to.contains(&"model".into()))
 }
 
 fn round_trip(

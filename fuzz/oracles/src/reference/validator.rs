@@ -10,6 +10,10 @@ use crate::panics;
 
 pub(crate) const BASE: &str = "https://tool.invalid/schema";
 
+/// The keywords whose members are names, and not keywords.
+const MAPS: [&str; 6] =
+    ["properties", "patternProperties", "dependencies", "dependentSchemas", "definitions", "$defs"];
+
 /// The formats of 2020-12.
 #[rustfmt::skip]
 pub(crate) const FORMATS: &[&str] = &[
@@ -44,7 +48,9 @@ impl Validator {
         }
         let compile = || {
             let mut compiler = compiler();
-            compiler.add_resource(BASE, schema.clone()).ok()?;
+            let mut schema = schema.clone();
+            hide_constants_beside_references(&mut schema, false, true);
+            compiler.add_resource(BASE, schema).ok()?;
             let mut schemas = Schemas::new();
             let root = compiler.compile(BASE, &mut schemas).ok()?;
             Some(Validator { schemas, root })
@@ -94,6 +100,38 @@ impl Miss {
             None => {}
         }
         Miss { keyword, value: error.instance_location.to_string() }
+    }
+}
+
+/// Up to draft-07, "all other properties in a `$ref` object MUST be ignored". boon still checks `const`.
+fn hide_constants_beside_references(schema: &mut Value, mut is_old: bool, is_root: bool) {
+    if let Some(dialect) =
+        schema["$schema"].as_str().filter(|_| is_root || schema.get("$id").is_some())
+    {
+        is_old = dialect.contains("/draft-0");
+    }
+    match schema {
+        Value::Object(keywords) => {
+            if is_old && keywords.get("$ref").is_some_and(Value::is_string) {
+                keywords.remove("const");
+            }
+            for (keyword, held) in keywords {
+                let inside: Vec<&mut Value> = match (keyword.as_str(), held) {
+                    ("const" | "enum", _) => continue,
+                    (keyword, Value::Object(map)) if MAPS.contains(&keyword) => {
+                        map.values_mut().collect()
+                    }
+                    (_, held) => vec![held],
+                };
+                inside
+                    .into_iter()
+                    .for_each(|it| hide_constants_beside_references(it, is_old, false));
+            }
+        }
+        Value::Array(items) => {
+            items.iter_mut().for_each(|it| hide_constants_beside_references(it, is_old, false))
+        }
+        _ => {}
     }
 }
 

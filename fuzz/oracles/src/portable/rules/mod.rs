@@ -1,11 +1,13 @@
 //! What each provider accepts, written from the evidence and apart from the exporter.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use toolsieve_core::export::Provider;
 
 use crate::reference::schema::{self, inside};
+use crate::reference::with_ample_stack;
 use crate::{Violation, ensure, is_valid_tool};
 
 #[rustfmt::skip]
@@ -18,6 +20,11 @@ const STRICT_REFUSES: &[&str] = &[
     "patternProperties", "propertyNames", "unevaluatedProperties", "unevaluatedItems", "contains",
     "prefixItems", "uniqueItems", "minProperties", "maxProperties",
 ];
+#[rustfmt::skip]
+const CLAUDE_STRICT_KEYWORDS: &[&str] = &[
+    "$defs", "$ref", "additionalProperties", "anyOf", "const", "default", "description", "enum",
+    "format", "items", "minItems", "pattern", "properties", "required", "title", "type",
+];
 const STRICT_FORMATS: &[&str] =
     &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
 
@@ -25,7 +32,10 @@ const STRICT_FORMATS: &[&str] =
 pub(super) struct Shown {
     pub(super) name: String,
     pub(super) schema: Value,
+    /// Whether every object is closed.
     pub(super) strict: bool,
+    /// Whether a null stands for an absent property.
+    pub(super) null_is_absent: bool,
     /// Whether the wrapper has `"type": "function"`.
     is_function: bool,
     body: Value,
@@ -60,6 +70,17 @@ fn terms(provider: Provider) -> Result<Terms, Violation> {
             takes_key: is_claudes_key,
             ..any(["", "/toolSpec", "/inputSchema/json"], Shown::bedrock)
         },
+        Provider::OpenAiResponses => {
+            Terms { most_tools: 128, ..any(["", "", "/parameters"], Shown::responses) }
+        }
+        Provider::GeminiJsonSchema => Terms {
+            most_tools: 128,
+            ..any(["/0/functionDeclarations", "", "/parametersJsonSchema"], Shown::gemini_json)
+        },
+        Provider::AnthropicStrict => Terms {
+            takes_key: is_claudes_key,
+            ..any(["", "", "/input_schema"], Shown::claude_strict)
+        },
         _ => return Err(Violation::new("no-terms", format_args!("add {provider} to {}", file!()))),
     })
 }
@@ -79,7 +100,19 @@ pub(super) fn check(provider: Provider, request: &Value) -> Result<Vec<Shown>, V
         let broken = tool.any_provider().and_then(|()| (terms.rules)(tool)).err();
         ensure!(broken.is_none(), broken.unwrap_or_default(), "{provider}: {}", tool.body);
     }
+    if provider == Provider::AnthropicStrict {
+        ensure!(is_within_claudes_quota(&shown), "quota", "{provider}: {request}");
+    }
     Ok(shown)
+}
+
+fn is_within_claudes_quota(tools: &[Shown]) -> bool {
+    let strict = || tools.iter().filter(|tool| tool.strict);
+    let all = || strict().flat_map(|tool| schema::all(&tool.schema));
+    let optional = |at| keys(at, "properties").filter(|key| !required(at).contains(key)).count();
+    strict().count() <= 20
+        && all().map(optional).sum::<usize>() <= 24
+        && all().filter(|at| has(at, "anyOf") || at["type"].is_array()).count() <= 16
 }
 
 pub(super) fn unwrap(provider: Provider, tool: &Value) -> Result<Shown, Violation> {
@@ -89,7 +122,9 @@ pub(super) fn unwrap(provider: Provider, tool: &Value) -> Result<Shown, Violatio
     let name = body["name"].as_str().unwrap_or_default().to_owned();
     ensure!(!name.is_empty() && schema["type"] == "object", "wrapper", "{provider}: {tool}");
     let is_function = tool["type"] == "function";
-    Ok(Shown { name, schema, strict: body["strict"] == true, is_function, body })
+    let strict = body["strict"] == true;
+    let null_is_absent = strict && provider != Provider::AnthropicStrict;
+    Ok(Shown { name, schema, strict, null_is_absent, is_function, body })
 }
 
 /// The name of the rule that is broken.
@@ -121,6 +156,35 @@ impl Shown {
         rule("name", is_word(&self.name, "_-"))?;
         self.root_lacks(&["oneOf", "anyOf", "allOf"])?;
         self.everywhere(claude)
+    }
+
+    fn responses(&self) -> Rule {
+        // Without it, the API tries strict mode.
+        rule("wrapper", self.body["strict"] == false)?;
+        self.openai()
+    }
+
+    fn claude_strict(&self) -> Rule {
+        self.claude()?;
+        if !self.strict {
+            return Ok(());
+        }
+        rule(
+            "recursion",
+            !leads_back(&self.schema, &self.schema, &mut Vec::new(), &mut BTreeSet::new()),
+        )?;
+        self.everywhere(|at| if at.is_object() { claude_strict(at) } else { Ok(()) })
+    }
+
+    fn gemini_json(&self) -> Rule {
+        rule("name", is_identifier(&self.name, "_.-"))?;
+        rule("description", self.description_chars().is_some_and(|chars| chars > 0))?;
+        rule("wrapper", !has(&self.body, "parameters"))?;
+        self.everywhere(|at| {
+            let mut keywords = at.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+            let is_alone = keywords.all(|it| matches!(it, "$ref" | "description" | "default"));
+            rule("beside-reference", !has(at, "$ref") || is_alone)
+        })
     }
 
     fn bedrock(&self) -> Rule {
@@ -173,7 +237,59 @@ fn openai(at: &Value) -> Rule {
         let pattern = pattern.replace(r"\\", "");
         [r"\p{", r"\P{", r"\u{"].iter().any(|escape| pattern.contains(escape))
     };
-    rule("pattern", !schema::patterns(at).any(escapes))
+    let refused = |pattern: &str| {
+        let (outside, has_bare_bracket) = outside_classes(pattern);
+        escapes(pattern) || has_bare_bracket || looks_around(&outside)
+    };
+    rule("pattern", !schema::patterns(at).any(refused))
+}
+
+/// A pattern with `_` for each class and each escaped sign, and whether a class holds a bare `[`.
+fn outside_classes(pattern: &str) -> (String, bool) {
+    static PARTS: LazyLock<[regress::Regex; 2]> = LazyLock::new(|| {
+        [r"\\[^a-zA-Z0-9]", r"\[[^\]]*\]"].map(|it| regress::Regex::new(it).expect("it is valid"))
+    });
+    let plain = PARTS[0].replace_all(pattern, "_");
+    let is_bare = PARTS[1].find_iter(&plain).any(|class| plain[class.range()][1..].contains('['));
+    (PARTS[1].replace_all(&plain, "_"), is_bare)
+}
+
+fn looks_around(outside: &str) -> bool {
+    ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|opener| outside.contains(opener))
+}
+
+fn claude_strict(at: &Value) -> Rule {
+    let keywords = at.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+    rule("keyword", { keywords }.all(|keyword| CLAUDE_STRICT_KEYWORDS.contains(&keyword)))?;
+    rule("type", ["type", "anyOf", "$ref"].iter().filter(|keyword| has(at, keyword)).count() == 1)?;
+    let format = at["format"].as_str();
+    rule("format", format.is_none_or(|it| it == "uri" || STRICT_FORMATS.contains(&it)))?;
+    rule("bound", at["minItems"].as_f64().is_none_or(|least| least <= 1.0))?;
+    rule("enum", inside(&at["enum"]).all(|member| !member.is_array() && !member.is_object()))?;
+    rule("object", !may_be(at, "object") || at["additionalProperties"] == false)?;
+    let (outside, _) = outside_classes(at["pattern"].as_str().unwrap_or_default());
+    let is_refused = |it: &str| it.starts_with(|c| matches!(c, 'b' | 'B' | 'k' | '1'..='9'));
+    rule("pattern", !looks_around(&outside) && !outside.split('\\').skip(1).any(is_refused))
+}
+
+/// Whether a schema that is reached from `at` lies on the `path` to it.
+fn leads_back<'v>(
+    root: &'v Value,
+    at: &'v Value,
+    path: &mut Vec<*const Value>,
+    done: &mut BTreeSet<*const Value>,
+) -> bool {
+    if path.contains(&std::ptr::from_ref(at)) {
+        return true;
+    }
+    if !done.insert(at) {
+        return false;
+    }
+    path.push(at);
+    let mut next = schema::children(at).map(|(_, it)| it).chain(schema::target(root, at));
+    let found = next.any(|next| with_ample_stack(|| leads_back(root, next, path, done)));
+    path.pop();
+    found
 }
 
 fn strict(at: &Value) -> Rule {
@@ -181,6 +297,8 @@ fn strict(at: &Value) -> Rule {
     rule("type", ["type", "anyOf", "$ref"].iter().any(|keyword| has(at, keyword)))?;
     rule("format", at["format"].as_str().is_none_or(|format| STRICT_FORMATS.contains(&format)))?;
     rule("size", inside(&at["enum"]).count() <= 250 || enum_chars(at) <= 15_000)?;
+    let mut members = inside(&at["enum"]).filter_map(Value::as_str);
+    rule("enum", !members.any(|member| member.contains(['"', '\n', '\r'])))?;
     let closed = at["additionalProperties"] == false;
     let requires_all = required(at) == keys(at, "properties").collect();
     rule("object", !may_be(at, "object") || (closed && requires_all))
@@ -200,6 +318,7 @@ fn gemini(at: &Value) -> Rule {
     )?;
     let typed = at["type"].as_str().is_some_and(|name| name != "null");
     rule("type", typed != has(at, "anyOf"))?;
+    rule("beside-union", typed || at.as_object().is_some_and(|fields| fields.len() == 1))?;
     rule("items", at["type"] != "array" || has(at, "items"))?;
     let strings = inside(&at["enum"]).all(|member| member.as_str().is_some_and(|m| !m.is_empty()));
     rule("enum", !has(at, "enum") || (at["type"] == "string" && strings))?;
@@ -263,58 +382,4 @@ fn is_identifier(text: &str, others: &str) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn broken(provider: Provider, name: &str, property: Value) -> String {
-        let schema = json!({
-            "type": "object", "properties": property, "required": [], "additionalProperties": false,
-        });
-        let mut open_api = schema.clone();
-        open_api.as_object_mut().unwrap().remove("additionalProperties");
-        let function = |strict| json!({"name": name, "parameters": schema, "strict": strict});
-        let request = match provider {
-            Provider::Mcp => json!({"tools": [{"name": name, "inputSchema": schema}]}),
-            Provider::OpenAi => json!([{"type": "function", "function": function(false)}]),
-            Provider::OpenAiStrict => json!([{"type": "function", "function": function(true)}]),
-            Provider::Anthropic => json!([{"name": name, "input_schema": schema}]),
-            Provider::Gemini => json!([{"functionDeclarations": [
-                {"name": name, "description": "d", "parameters": open_api},
-            ]}]),
-            Provider::Bedrock => {
-                json!([{"toolSpec": {"name": name, "inputSchema": {"json": schema}}}])
-            }
-            _ => json!([]),
-        };
-        check(provider, &request).err().map(|violation| violation.cause()).unwrap_or_default()
-    }
-
-    #[test]
-    fn a_plain_tool_passes_everywhere() {
-        for &provider in Provider::ALL {
-            assert_eq!(broken(provider, "a", json!({})), "", "{provider}");
-        }
-    }
-
-    #[test]
-    fn a_tool_that_was_not_fitted_trips_it() {
-        let cases = [
-            (Provider::Mcp, json!({"a": true}), "/boolean-schema"),
-            (Provider::OpenAi, json!({"a": {"type": ["array", "null"]}}), "/items"),
-            (Provider::OpenAi, json!({"a": {"pattern": r"\p{L}"}}), "/pattern"),
-            (Provider::OpenAi, json!({"a": {"$ref": "#/$defs/a"}}), "/dangling-reference"),
-            (Provider::OpenAiStrict, json!({"a": {"type": "string"}}), "/object"),
-            (Provider::Anthropic, json!({"a[0]": {}}), "/key"),
-            (Provider::Anthropic, json!({"a": {"type": "int"}}), "/invalid-schema"),
-            (Provider::Bedrock, json!({"a": {"maximum": u64::MAX}}), "/bound"),
-            (Provider::Gemini, json!({"a": {"type": "string", "const": "a"}}), "/keyword"),
-            (Provider::Gemini, json!({"a": {"type": "integer", "enum": [1]}}), "/enum"),
-            (Provider::Gemini, json!({"a": {}}), "/type"),
-        ];
-        for (provider, properties, cause) in cases {
-            assert_eq!(broken(provider, "a", properties), cause, "{provider}");
-        }
-        assert_eq!(broken(Provider::Bedrock, "a.b", json!({})), "/name");
-        assert_eq!(broken(Provider::Gemini, "1a", json!({})), "/name");
-    }
-}
+mod tests;
