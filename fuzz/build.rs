@@ -33,7 +33,7 @@ const READ_RAW_BYTES: [&str; 3] = ["bytes", "framing", "conversation"];
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=Cargo.toml");
-    println!("cargo::rustc-check-cfg=cfg(counts_work, instrumented_apart)");
+    println!("cargo::rustc-check-cfg=cfg(counts_work)");
     let is = |name, value: &str| env::var(name).is_ok_and(|found| found == value);
     // Apple's linker has no `--wrap`. Unoptimised, the wrappers would compare, and call themselves.
     let is_fuzzing = env::var_os("CARGO_CFG_FUZZING").is_some();

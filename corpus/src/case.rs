@@ -82,7 +82,6 @@ impl Case {
 /// Keeping cases in a folder.
 impl Case {
     /// A plain case that expects what intake does now.
-    #[doc(hidden)]
     pub fn new(name: &str, reason: &str, list: Vec<u8>) -> Case {
         let options = Options::default();
         let [standard, strict] = [Profile::Standard, Profile::Strict]
@@ -93,7 +92,6 @@ impl Case {
 
     /// This case, expecting what intake does now.
     #[must_use]
-    #[doc(hidden)]
     pub fn blessed(mut self) -> Case {
         self.record.standard = Outcome::of(&self.read(Profile::Standard));
         self.record.strict = Outcome::of(&self.read(Profile::Strict));
@@ -101,7 +99,6 @@ impl Case {
     }
 
     /// The path and content of each of the case's files: the pages, and then the record.
-    #[doc(hidden)]
     pub fn to_files(&self) -> Vec<(String, Vec<u8>)> {
         let pages = self.pages().enumerate();
         let pages = pages.map(|(index, page)| (page_file(&self.name, index), page.to_owned()));

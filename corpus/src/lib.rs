@@ -25,8 +25,6 @@ mod case;
 mod options;
 mod outcome;
 mod record;
-#[doc(hidden)] // For this workspace's own replay, and no part of the promised surface.
-pub mod reports;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

@@ -1,7 +1,8 @@
 //! What the targets for calls, exports, the registry and its files do with an input.
 
+use toolsieve_checks::{calls, drift, governed, portable, stored};
 use toolsieve_core::export::Provider;
-use toolsieve_oracles::{Violation, calls, drift, governed, portable, stored};
+use toolsieve_oracles::Violation;
 
 use crate::{Run, choice};
 

@@ -4,25 +4,24 @@
 
 mod bench;
 mod bugs;
-mod campaign;
 mod ci;
 mod corpus;
 mod coverage;
 mod docs;
-mod fuzz;
 mod mutants;
+mod nightly;
 mod part;
 mod peers;
 mod semver;
 mod suite;
 mod support;
-mod triage;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::support::Outcome;
+use crate::nightly::Nightly;
+use crate::support::{Outcome, project};
 
 /// Fuzz, benchmark and look after toolsieve.
 ///
@@ -38,9 +37,8 @@ struct Cli {
 enum Task {
     Bench(bench::Args),
     Corpus(corpus::Args),
-    Campaign(campaign::Args),
-    Fuzz(fuzz::Args),
-    Triage(triage::Args),
+    #[command(flatten)]
+    Fuzzing(toolsieve_campaign::Task),
     Bugs(bugs::Args),
     Coverage(coverage::Args),
     Mutants(mutants::Args),
@@ -57,9 +55,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().task {
         Task::Bench(args) => bench::run(args),
         Task::Corpus(args) => corpus::run(args),
-        Task::Campaign(args) => campaign::run(args),
-        Task::Fuzz(args) => fuzz::run(args),
-        Task::Triage(args) => triage::run(args),
+        Task::Fuzzing(task) => project().and_then(|it| task.run_with(&it, &Nightly::default())),
         Task::Bugs(args) => bugs::run(args),
         Task::Coverage(args) => coverage::run(args),
         Task::Mutants(args) => mutants::run(args),
@@ -71,14 +67,7 @@ fn main() -> ExitCode {
         Task::Suite(args) => suite::run(args),
         Task::Semver(args) => semver::run(args),
     };
-    match outcome {
-        Ok(Outcome::Clean) => ExitCode::SUCCESS,
-        Ok(Outcome::Found) => ExitCode::from(1),
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::from(2)
-        }
-    }
+    Outcome::exit(outcome)
 }
 
 #[test]

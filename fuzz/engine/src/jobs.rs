@@ -1,6 +1,6 @@
 //! Work spread over threads, each with a worker of its own, such as an [`Adapter`](crate::Adapter).
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::{panic, thread};
@@ -12,6 +12,20 @@ use crate::{Interrupted, interrupt};
 /// How many jobs this machine runs at once.
 pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
+/// The number of jobs that was asked for, or one for each core.
+pub fn count(asked: Option<NonZeroU16>) -> usize {
+    asked.map_or_else(cores, |jobs| jobs.get().into())
+}
+
+/// Does `work` on every item, with that many jobs.
+pub fn for_each<T: Sync>(jobs: usize, items: &[T], work: impl Fn(&T) + Sync) {
+    let work = |(): &mut (), item| {
+        work(item);
+        Ok(())
+    };
+    map(&mut vec![(); jobs], items, work).expect("the work has no way to fail");
 }
 
 /// Does `work` once with each worker, side by side. Being interrupted is no error.

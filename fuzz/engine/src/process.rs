@@ -1,9 +1,39 @@
 //! Running commands so that none outlives this program, however it ends.
 
+use std::env;
+use std::ffi::OsStr;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, ensure};
+
+/// The cargo that started us, in `dir`.
+pub fn cargo_in(dir: &Path) -> Command {
+    command_in(dir, env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+/// `program`, in `dir`.
+pub fn command_in(dir: &Path, program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(dir);
+    // What `cargo run` says about us would make build scripts that watch it run again.
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&name);
+        }
+    }
+    command
+}
+
+/// Writes a shell script that can be run as a program.
+pub fn write_script(path: &Path, script: &str) -> Result<()> {
+    crate::files::write(path, script)?;
+    #[cfg(unix)]
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(())
+}
 
 /// Runs a command to its end; failure is an error.
 pub fn run(command: &mut Command) -> Result<()> {
@@ -36,10 +66,11 @@ pub struct Running {
 
 /// Starts a command, with no standard input.
 pub fn spawn(command: &mut Command) -> Result<Running> {
-    spawn_with(command, Stdio::null())
+    spawn_with_input(command, Stdio::null())
 }
 
-pub(crate) fn spawn_with(command: &mut Command, stdin: Stdio) -> Result<Running> {
+/// Starts a command with this standard input.
+pub fn spawn_with_input(command: &mut Command, stdin: Stdio) -> Result<Running> {
     let watcher = watch(command).context("cannot start `sh`")?;
     let child = command.stdin(stdin).spawn();
     let child = child.with_context(|| format!("cannot start `{}`", show(command)))?;

@@ -10,7 +10,7 @@ mod work;
 
 use std::sync::LazyLock;
 
-use feedback::{Hill, reach};
+use feedback::{Objective, reach};
 use toolsieve_benches::calls::{ARROW, Call, worst_cases};
 use toolsieve_benches::recipe::Recipe;
 use toolsieve_core::call::Bound;
@@ -45,8 +45,8 @@ fn check(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
         ensure!(steps <= allowed, "too-much-work", "{steps} steps for {} bytes", call.bytes());
         as_predicted(&call)?;
         let permille = 1_000.0 * steps as f64 / allowed as f64;
-        reach(Hill::Cost, permille);
-        reach(Hill::Rise, permille - last);
+        reach(Objective::Cost, permille);
+        reach(Objective::Rise, permille - last);
         last = permille;
     }
     tally.pass()
@@ -63,7 +63,7 @@ fn as_predicted(call: &Call) -> Result<(), Violation> {
     let compiling = work::steps(|| entry.check_arguments(&serde_json::json!({})));
     let done = work::steps(|| entry.check_arguments(&arguments)).saturating_sub(compiling) as u64;
     let allowed = SLACK * predicted + UNCOUNTED_STEPS + compiling as u64 / 4;
-    reach(Hill::Excess, 1_000.0 * done as f64 / allowed as f64);
+    reach(Objective::Excess, 1_000.0 * done as f64 / allowed as f64);
     ensure!(done <= allowed, "more-than-predicted", "{done} steps, where {predicted} were counted");
     Ok(())
 }

@@ -8,7 +8,7 @@ use toolsieve_benches::recipe::Recipe;
 use toolsieve_benches::{SIZES, typical_list};
 use toolsieve_oracles::{Tally, Violation, ensure};
 
-use crate::feedback::{Hill, reach};
+use crate::feedback::{Objective, reach};
 use crate::steps_for;
 
 /// Each recipe is tried at the first two sizes, and at the next for as long as its cost rises.
@@ -58,8 +58,8 @@ fn climb(recipe: &Recipe) -> Result<Option<f64>, Violation> {
             "{cost:.0} times a typical list's work per byte at {size} bytes, and {last:.0} times \
              at a quarter of that"
         );
-        reach(Hill::Cost, cost);
-        reach(Hill::Rise, cost - last);
+        reach(Objective::Cost, cost);
+        reach(Objective::Rise, cost - last);
         worst = Some(cost.max(worst.unwrap_or(0.0)));
         if cost < last * RISING {
             break;

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 const LEVELS: usize = 128;
 const LEVELS_IN_A_DOUBLING: f64 = 12.0;
 
-/// What is being climbed. Each has a row of levels.
+/// What the fuzzer is to maximise. Each has a row of levels.
 #[derive(Clone, Copy)]
-pub(crate) enum Hill {
+pub(crate) enum Objective {
     Cost,
     /// The rise in cost per byte from a small list to a larger one. A quadratic step shows here
     /// while its cost is still below that of many linear ones.
@@ -28,7 +28,7 @@ pub(crate) enum Hill {
 static COUNTERS: [[AtomicU8; LEVELS]; 3] = [const { [const { AtomicU8::new(0) }; LEVELS] }; 3];
 
 /// Marks every level up to `height`: libFuzzer favours inputs with many rare features.
-pub(crate) fn reach(hill: Hill, height: f64) {
+pub(crate) fn reach(objective: Objective, height: f64) {
     let levels = ((1.0 + height.max(0.0)).log2() * LEVELS_IN_A_DOUBLING) as usize;
-    COUNTERS[hill as usize].iter().take(levels).for_each(|counter| counter.store(1, Relaxed));
+    COUNTERS[objective as usize].iter().take(levels).for_each(|counter| counter.store(1, Relaxed));
 }

@@ -56,8 +56,6 @@ pub use compose::Composer;
 pub use defects::Defect;
 pub use generator::Generator;
 pub use list::{Entry, List, Planted};
-#[doc(hidden)]
-// For the JSON mutator of the fuzz targets, and no part of the promised surface.
 pub use places::{Place, places};
 pub use sample::Sample;
 pub use shrink::shrink;

@@ -6,15 +6,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Violation;
 use crate::intake::judged::Passed;
-use crate::{Violation, panics};
-
-/// The reason to skip an input that gives an oracle nothing to look at, such as a schema that comes
-/// out as it went in.
-pub(crate) const NOTHING_TO_JUDGE: &str = "nothing to judge";
-
-/// The reason to skip what is no new input. Reports leave it out of an oracle's share.
-pub(crate) const PASSED_BEFORE: &str = "passed before";
+use crate::reference::panics;
 
 /// One oracle's counts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +30,8 @@ impl Tally {
         Ok(())
     }
 
-    pub(crate) fn skip_many(&mut self, reason: &'static str, count: usize) {
+    /// Counts `count` things that could not be checked.
+    pub fn skip_many(&mut self, reason: &'static str, count: usize) {
         if count > 0 {
             *self.skipped.entry(reason.into()).or_default() += count as u64;
         }
@@ -87,7 +82,7 @@ impl Counts {
                 violation.oracle = name;
                 violation
             }
-            Err(panic) => panic,
+            Err(panic) => Violation::new(panic.kind, panic.message).of("total"),
         };
         if self.known.contains(&violation.cause()) { tally.skip("known") } else { Err(violation) }
     }

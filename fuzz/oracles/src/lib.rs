@@ -27,27 +27,8 @@ mod counts;
 mod intake;
 mod meter;
 mod normaliser;
-mod panics;
 mod reference;
 mod violation;
-
-// These judge only toolsieve's own code, for its own fuzz targets: no part of the promised surface.
-#[doc(hidden)]
-pub mod calls;
-#[doc(hidden)]
-pub mod drift;
-#[doc(hidden)]
-pub mod governed;
-#[doc(hidden)]
-pub mod patterns;
-#[doc(hidden)]
-pub mod portable;
-#[doc(hidden)]
-pub mod proportion;
-#[doc(hidden)]
-pub mod spliced;
-#[doc(hidden)]
-pub mod stored;
 
 pub use counts::{Counts, Tally};
 pub use intake::faithful::VALUES_KEY;

@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use toolsieve_benches::recipe::Recipe;
 use toolsieve_benches::{SIZES, Selection};
+use toolsieve_campaign::BuildOptions;
+use toolsieve_campaign::fuzzer::{Fuzzer, RunOptions};
 use toolsieve_core::Verdict;
+use toolsieve_engine::Folder;
 
 use super::{Growth, Run, build, measure};
-use crate::fuzz::{BuildOptions, Folder, Fuzzer, Judging, Target};
-use crate::support::{files, root, step};
+use crate::support::{files, project, root, step};
 
 pub(crate) const TARGET: &str = "slowness";
 const FINDS: usize = 6;
-const GROUP: &str = "slowest";
+pub(crate) const GROUP: &str = "slowest";
 /// A recipe past the target's ceiling is a find of the campaign, and has its report there.
 const PAST_THE_CEILING: &str = "time/too-much-work";
 
@@ -39,14 +41,15 @@ pub(crate) fn summary(fuzzer: &Fuzzer, folder: &Folder) -> Result<Run> {
 
 /// `cargo xtask bench --hunted`.
 pub(super) fn scale_up(dir: Option<&Path>) -> Result<Run> {
-    let folder = dir.map_or_else(|| Ok(Folder::usual()), Folder::at)?;
+    let folder = project()?.folder(dir)?;
     let inputs = folder.inputs(TARGET);
     ensure!(
         !files::list(&inputs)?.is_empty(),
         "{} has no inputs: run `cargo xtask fuzz {TARGET} --time 2m` first",
         inputs.display()
     );
-    let fuzzers = BuildOptions::default().build(Target::select(&[TARGET.to_owned()])?)?;
+    let fuzzers =
+        project()?.build(&BuildOptions::default(), project()?.targets(&[TARGET.to_owned()])?)?;
     let run = summary(&fuzzers[0], &folder)?;
     let (from, into) = (folder.join(GROUP), kept());
     step("Wrote", format_args!("{}; to keep one, move it to {}", from.display(), into.display()));
@@ -62,7 +65,7 @@ fn best_finds(fuzzer: &Fuzzer, inputs: &Path) -> Result<Vec<Vec<u8>>> {
     files::create_dir(inputs)?;
     let (ranking, inbox) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let known = &[PAST_THE_CEILING.to_owned()];
-    let mut command = fuzzer.command(Judging { known, ..Judging::default() }, inbox.path());
+    let mut command = fuzzer.command(RunOptions { known, ..RunOptions::default() }, inbox.path());
     command.env("TOOLSIEVE_FUZZ_SLOWEST", ranking.path()).arg("-runs=0").arg(inputs);
     if let Some(failure) = fuzzer.finish(&mut command)?.failure {
         bail!("an input stopped the ranking with {}: {}", failure.cause, failure.detail);

@@ -6,11 +6,12 @@
 use anyhow::{Context, Result};
 use toolsieve_benches::Selection;
 use toolsieve_benches::figures::Timings;
+use toolsieve_campaign::BuildOptions;
+use toolsieve_campaign::fuzzer::RunOptions;
 
 use super::hunter;
 use super::run::{Row, rounded};
-use crate::fuzz::{BuildOptions, Judging, Target};
-use crate::support::{process, step};
+use crate::support::{process, project, step};
 
 /// Where the clock says that a family grows too fast, puts its growth in counted work in its place.
 pub(super) fn recount(rows: &mut [Row], selection: &Selection) -> Result<()> {
@@ -19,9 +20,10 @@ pub(super) fn recount(rows: &mut [Row], selection: &Selection) -> Result<()> {
     if only.is_empty() {
         return Ok(());
     }
-    let fuzzers = BuildOptions::default().build(Target::select(&[hunter::TARGET.to_owned()])?)?;
+    let fuzzers = project()?
+        .build(&BuildOptions::default(), project()?.targets(&[hunter::TARGET.to_owned()])?)?;
     let inbox = tempfile::tempdir()?;
-    let mut command = fuzzers[0].command(Judging::default(), inbox.path());
+    let mut command = fuzzers[0].command(RunOptions::default(), inbox.path());
     Selection { only, ..selection.clone() }.pass_to(&mut command);
     command.env("TOOLSIEVE_FUZZ_COUNT_FAMILIES", "1").args(["-runs=0", "-timeout=3600"]);
     let lines = process::read(command.stderr(std::process::Stdio::null()))?;

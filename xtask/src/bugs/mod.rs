@@ -11,12 +11,13 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use toolsieve_benches::covers;
+use toolsieve_campaign::BuildOptions;
+use toolsieve_campaign::fuzzer::Fuzzer;
 
 use self::patch::Bug;
 use self::score::Score;
 use self::trial::Catch;
-use crate::fuzz::{BuildOptions, Fuzzer, Target};
-use crate::support::{Outcome, duration, files, jobs, root, step, target_dir, tree};
+use crate::support::{Outcome, duration, files, jobs, project, root, step, target_dir, tree};
 
 const FOLDER: &str = "fuzz/bugs";
 
@@ -59,7 +60,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
-    let targets = Target::select(&args.targets)?;
+    let targets = project()?.targets(&args.targets)?;
     let mut bugs = Bug::all_in(&root().join(FOLDER))?;
     for dir in &args.from {
         bugs.extend(Bug::all_in(dir)?);
@@ -75,7 +76,9 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     if !args.build.is_prebuilt() {
         tree::copy_workspace(&home.join("tree"), &patch::plant(&bugs)?)?;
     }
-    let mut fuzzers = args.build.build_in(&home.join("tree"), &home, targets)?;
+    let mut planted = project()?;
+    (planted.root, planted.build_dir) = (home.join("tree"), home.clone());
+    let mut fuzzers = planted.build(&args.build, targets)?;
     files::create_dir(&home)?;
     let copies = tempfile::tempdir_in(&home)?;
     fuzzers.iter_mut().try_for_each(|fuzzer| fuzzer.move_to(copies.path()))?;

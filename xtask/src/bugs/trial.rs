@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use toolsieve_campaign::fuzzer::{Dirs, Fuzzer, RunOptions, Schedule, Worker};
 
 use super::patch::SWITCH;
-use crate::fuzz::{Fuzzer, Ground, Judging, Schedule, Worker};
 use crate::support::{files, step};
 
 /// How a bug was found.
@@ -31,9 +31,8 @@ pub(super) fn run(bug: &str, healthy: &[Fuzzer], time: Duration) -> Result<Optio
             Some(worker) => worker,
             None => {
                 let dir = |name| temp.path().join(&fuzzer.target.name).join(name);
-                let ground =
-                    Ground { inputs: dir("inputs"), seeds: dir("seeds"), inbox: dir("inbox") };
-                let worker = Worker::start(fuzzer, &ground, &known, true)?;
+                let dirs = Dirs { inputs: dir("inputs"), seeds: dir("seeds"), inbox: dir("inbox") };
+                let worker = Worker::start(fuzzer, &dirs, &known, true)?;
                 spent += worker.so_far().cpu;
                 worker
             }
@@ -51,8 +50,8 @@ pub(super) fn run(bug: &str, healthy: &[Fuzzer], time: Duration) -> Result<Optio
         };
         // It is this bug only if the input fails with the switch on, and passes with it off.
         let input = files::read(worker.log.artifact.as_ref().context("no input was saved")?)?;
-        let judging = Judging { known: &known, ..Judging::default() };
-        if let Some(other) = healthy[index].replay(&input, judging)? {
+        let options = RunOptions { known: &known, ..RunOptions::default() };
+        if let Some(other) = healthy[index].replay(&input, options)? {
             step(
                 "Passing over",
                 format_args!(
@@ -61,7 +60,7 @@ pub(super) fn run(bug: &str, healthy: &[Fuzzer], time: Duration) -> Result<Optio
                 ),
             );
             known.push(other.cause);
-        } else if fuzzer.replay(&input, judging)?.is_some() {
+        } else if fuzzer.replay(&input, options)?.is_some() {
             let target = fuzzer.target.name.clone();
             return Ok(Some(Catch { time: spent, target, cause: failure.cause }));
         }

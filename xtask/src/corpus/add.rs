@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use toolsieve_core::Profile;
 use toolsieve_corpus::Case;
+use toolsieve_engine::Folder;
 
 use super::findings::{leading_codes, name_for, shrink};
 use super::store::Store;
-use crate::fuzz::{Folder, is_private};
-use crate::support::{Outcome, files};
+use crate::support::{Outcome, files, project};
 
 const GROUP: &str = "found";
 /// Every case is built into the crate. A larger one can say the same under a lower limit.
@@ -62,7 +62,7 @@ pub(super) fn add(args: AddArgs, store: &mut Store) -> Result<Outcome> {
 }
 
 pub(super) fn accept(args: &AcceptArgs, store: &mut Store) -> Result<Outcome> {
-    let dir = args.dir.as_deref().map_or_else(|| Ok(Folder::usual()), Folder::at)?.proposals();
+    let dir = project()?.folder(args.dir.as_deref())?.join(crate::nightly::PROPOSALS);
     let named = args.names.iter().map(|name| dir.join(name).with_extension("json"));
     let paths = if args.names.is_empty() { files::list(&dir)? } else { named.collect() };
     if paths.is_empty() {
@@ -82,7 +82,7 @@ pub(super) fn accept(args: &AcceptArgs, store: &mut Store) -> Result<Outcome> {
 fn read(path: &Path) -> Result<Vec<u8>> {
     let shown = path.display();
     ensure!(
-        !is_private(path),
+        !Folder::is_private(path),
         "{shown} derives from other people's lists, and may not be committed"
     );
     files::read(path)

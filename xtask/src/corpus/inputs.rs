@@ -3,9 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use toolsieve_campaign::BuildOptions;
+use toolsieve_campaign::fuzzer::{Pruning, Target};
+use toolsieve_engine::{CorpusSize, Folder};
 
-use crate::fuzz::{BuildOptions, Folder, Pruning, Stock, Target, is_private};
-use crate::support::{Outcome, files, step};
+use crate::support::{Outcome, files, project, step};
+
+/// All committed fuzzer inputs together stay under this many bytes, on disk too.
+const COMMITTED_BUDGET: u64 = 4_800_000;
 
 /// Drop the committed fuzzer inputs that add no coverage, or that pass the budget
 #[derive(clap::Args)]
@@ -30,17 +35,17 @@ pub(super) struct MergeArgs {
 }
 
 pub(super) fn minimize(args: &MinimizeArgs) -> Result<Outcome> {
-    prune(Target::select(&args.targets)?, &args.build, &[])
+    prune(project()?.targets(&args.targets)?, &args.build, &[])
 }
 
 pub(super) fn merge(args: &MergeArgs) -> Result<Outcome> {
-    let mut targets = Target::select(&args.minimize.targets)?;
+    let mut targets = project()?.targets(&args.minimize.targets)?;
     let mut offered = Vec::new();
     for dir in &args.dirs {
         let (shown, folder, before) = (dir.display(), Folder::at(dir)?, offered.len());
         for target in &targets {
             for inputs in [folder.inputs(&target.name), folder.join(&target.name)] {
-                ensure!(!is_private(&inputs), "{shown} derives from other people's lists");
+                ensure!(!Folder::is_private(&inputs), "{shown} derives from other people's lists");
                 if !files::list(&inputs)?.is_empty() {
                     offered.push(inputs);
                 }
@@ -54,12 +59,15 @@ pub(super) fn merge(args: &MergeArgs) -> Result<Outcome> {
 
 /// Each folder of `offered` bears the name of its target.
 fn prune(targets: Vec<Target>, build: &BuildOptions, offered: &[PathBuf]) -> Result<Outcome> {
-    for fuzzer in build.build(targets)? {
-        let (name, budget) = (&fuzzer.target.name, fuzzer.target.committed_budget);
+    let project = project()?;
+    let weights: u64 = project.targets(&[])?.iter().map(|target| u64::from(target.weight)).sum();
+    for fuzzer in project.build(build, targets)? {
+        let name = &fuzzer.target.name;
+        let budget = COMMITTED_BUDGET * u64::from(fuzzer.target.weight) / weights;
         step("Pruning", name);
         let offered: Vec<_> = offered.iter().filter(|dir| dir.ends_with(name)).cloned().collect();
-        let into = &fuzzer.target.committed_inputs();
-        let before = Stock::of(into)?;
+        let into = &fuzzer.target.committed_inputs;
+        let before = CorpusSize::of(into)?;
         let after =
             fuzzer.prune(&Pruning { into, offered: &offered, given: &[], budget, known: &[] })?;
         println!(
@@ -68,4 +76,14 @@ fn prune(targets: Vec<Target>, build: &BuildOptions, offered: &[PathBuf]) -> Res
         );
     }
     Ok(Outcome::Clean)
+}
+
+#[test]
+fn committed_inputs_stay_under_five_megabytes() {
+    use toolsieve_campaign::fuzzer::size_on_disk;
+
+    let targets = project().unwrap().targets(&[]).unwrap();
+    let inputs = targets.iter().flat_map(|it| files::list(&it.committed_inputs).unwrap());
+    let size: u64 = inputs.map(|path| size_on_disk(path.metadata().unwrap().len())).sum();
+    assert!((1..5_000_000).contains(&size), "{size} bytes: run `cargo xtask corpus minimize`");
 }

@@ -11,8 +11,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use toolsieve_checks::reports;
 use toolsieve_core::{Code, Stage};
-use toolsieve_corpus::{Case, reports};
+use toolsieve_corpus::Case;
 
 use self::findings::PROFILES;
 pub(crate) use self::propose::propose;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::Stdio;
 
 use anyhow::{Context, Result};
+use toolsieve_campaign::fuzzer::rustc;
 
-use crate::fuzz::rustc;
 use crate::support::{process, step, target_dir};
 
 /// The folder that holds `llvm-cov` and `llvm-profdata`, which are installed on first use.

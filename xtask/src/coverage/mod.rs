@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result};
+use toolsieve_campaign::fuzzer::Target;
+use toolsieve_engine::Folder;
 
-use crate::fuzz::{Folder, Target, seeds};
-use crate::support::{Outcome, files, process, root, step, target_dir};
+use crate::support::{Outcome, files, process, project, root, step, target_dir};
 use report::Report;
 
 /// Cargo runs this for the workspace's own crates only, so no dependency is built again.
@@ -41,7 +42,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let home = target_dir().join("coverage");
     let work = home.join("run");
     files::clear_dir(&work)?;
-    let targets = Target::all()?;
+    let targets = project()?.targets(&[])?;
     let binaries = build(&targets, &home)?;
     for (target, binary) in targets.iter().zip(&binaries) {
         replay(binary, &inputs(target, &args, &work)?, &work)?;
@@ -83,9 +84,9 @@ fn build(targets: &[Target], home: &Path) -> Result<Vec<PathBuf>> {
 
 fn inputs(target: &Target, args: &Args, work: &Path) -> Result<Vec<PathBuf>> {
     let mut inputs = if args.no_cases {
-        files::list(&target.committed_inputs())?
+        files::list(&target.committed_inputs)?
     } else {
-        seeds::stage(target, &work.join(&target.name))?;
+        target.copy_seeds(&work.join(&target.name))?;
         files::list(&work.join(&target.name))?
     };
     if let Some(dir) = &args.dir {

@@ -1,30 +1,16 @@
 //! What the tasks share.
 
-pub(crate) mod duration;
-pub(crate) mod files;
-pub(crate) mod jobs;
 pub(crate) mod process;
 pub(crate) mod tools;
 pub(crate) mod tree;
 
 use std::env;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-/// How a task that could be done ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    /// All well: exit status 0.
-    Clean,
-    /// Something was found: exit status 1.
-    Found,
-}
-
-impl Outcome {
-    pub(crate) fn found_if(found: bool) -> Self {
-        if found { Self::Found } else { Self::Clean }
-    }
-}
+use anyhow::Result;
+pub(crate) use toolsieve_campaign::Outcome;
+use toolsieve_campaign::Project;
+pub(crate) use toolsieve_engine::{duration, files, jobs, step};
 
 /// The workspace's root folder.
 pub(crate) fn root() -> PathBuf {
@@ -41,8 +27,10 @@ pub(crate) fn target_dir() -> PathBuf {
     chosen.unwrap_or_else(|| root().join("target"))
 }
 
-/// Tells the user what is going on, the way cargo does: `step("Building", "5 targets")`.
-pub(crate) fn step(verb: &str, detail: impl std::fmt::Display) {
-    // A closed terminal or pipe is no reason to give up a night's work.
-    let _ = writeln!(io::stderr(), "{verb:>12} {detail}");
+/// This workspace, as the campaign sees it.
+pub(crate) fn project() -> Result<Project> {
+    let mut project = Project::around(root())?;
+    project.command = "cargo xtask".to_owned();
+    project.keep_command = Some("cargo xtask corpus add --as-is".to_owned());
+    Ok(project)
 }

@@ -1,113 +1,16 @@
-//! Running commands so that none outlives this program, however it ends.
+//! Commands that run at the workspace's root.
 
-use std::env;
-use std::io::{self, Read};
-use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::ffi::OsStr;
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+pub(crate) use toolsieve_engine::process::*;
 
-use super::{files, root};
+use super::root;
 
-/// The cargo that started us, at the workspace's root.
 pub(crate) fn cargo() -> Command {
-    command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+    cargo_in(&root())
 }
 
-/// `program`, at the workspace's root.
-pub(crate) fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
-    let mut command = Command::new(program);
-    command.current_dir(root());
-    // What `cargo run` says about xtask would make build scripts that watch it run again.
-    for (name, _) in env::vars_os() {
-        let text = name.to_string_lossy();
-        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-            command.env_remove(&name);
-        }
-    }
-    command
-}
-
-/// Writes a shell script that can be run as a program.
-pub(crate) fn write_script(path: &Path, script: &str) -> Result<()> {
-    files::write(path, script)?;
-    #[cfg(unix)]
-    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    Ok(())
-}
-
-/// Runs a command to its end; failure is an error.
-pub(crate) fn run(command: &mut Command) -> Result<()> {
-    let status = status(command)?;
-    ensure!(status.success(), "`{}` failed ({status})", show(command));
-    Ok(())
-}
-
-/// Runs a command to its end; failure is for the caller to judge.
-pub(crate) fn status(command: &mut Command) -> Result<ExitStatus> {
-    Ok(spawn(command)?.child.wait()?)
-}
-
-/// Runs a command and returns its standard output; failure is an error.
-pub(crate) fn read(command: &mut Command) -> Result<String> {
-    let mut running = spawn(command.stdout(Stdio::piped()))?;
-    let mut output = Vec::new();
-    running.child.stdout.take().context("no standard output")?.read_to_end(&mut output)?;
-    let status = running.child.wait()?;
-    ensure!(status.success(), "`{}` failed ({status})", show(command));
-    Ok(String::from_utf8_lossy(&output).into_owned())
-}
-
-/// A command that is killed, with all it started, when this value is dropped or we die.
-pub(crate) struct Running {
-    pub(crate) child: Child,
-    watcher: Option<Child>,
-}
-
-/// Starts a command, with no standard input.
-pub(crate) fn spawn(command: &mut Command) -> Result<Running> {
-    spawn_with_input(command, Stdio::null())
-}
-
-pub(crate) fn spawn_with_input(command: &mut Command, input: Stdio) -> Result<Running> {
-    let watcher = watch(command).context("cannot start `sh`")?;
-    let child = command.stdin(input).spawn();
-    let child = child.with_context(|| format!("cannot start `{}`", show(command)))?;
-    Ok(Running { child, watcher })
-}
-
-/// Puts `command` in the process group of a shell that waits on a pipe from us and then kills
-/// the group. The kernel closes the pipe however we die, so this covers SIGKILL too.
-#[cfg(unix)]
-fn watch(command: &mut Command) -> io::Result<Option<Child>> {
-    use std::os::unix::process::CommandExt;
-
-    let watcher = Command::new("/bin/sh")
-        .args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()?;
-    command.process_group(watcher.id().cast_signed());
-    Ok(Some(watcher))
-}
-
-#[cfg(not(unix))]
-fn watch(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        // Each fails only if the process is gone already. Waiting closes the watcher's pipe.
-        let _ = self.watcher.as_mut().map(Child::wait);
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-fn show(command: &Command) -> String {
-    let words = std::iter::once(command.get_program()).chain(command.get_args());
-    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+pub(crate) fn command(program: impl AsRef<OsStr>) -> Command {
+    command_in(&root(), program)
 }

@@ -29,7 +29,7 @@ pub(super) struct Process {
 impl Process {
     pub(super) fn start(command: &mut Command) -> Result<Process> {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut running = process::spawn_with(command, Stdio::piped())?;
+        let mut running = process::spawn_with_input(command, Stdio::piped())?;
         let child = &mut running.child;
         let requests = write_lines(child.stdin.take().context("no standard input")?);
         let lines = read_lines(child.stdout.take().context("no standard output")?);

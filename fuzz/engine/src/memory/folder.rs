@@ -85,6 +85,23 @@ impl Folder {
         path.ancestors().any(|dir| dir.join(PRIVATE_MARK).is_file())
     }
 
+    /// A target's working corpus.
+    pub fn inputs(&self, target: &str) -> PathBuf {
+        self.join("inputs").join(target)
+    }
+
+    /// What lasts for one night only. It may hold copies of other people's lists.
+    pub fn scratch(&self) -> PathBuf {
+        self.join("scratch")
+    }
+
+    /// Empties [`scratch`](Self::scratch), and gives it.
+    pub fn clear_scratch(&self) -> Result<PathBuf> {
+        files::clear_dir(&self.scratch())?;
+        Self(self.scratch()).mark_private()?;
+        Ok(self.scratch())
+    }
+
     /// A target's failing inputs that have not been recorded yet.
     pub fn inbox(&self, target: &str) -> PathBuf {
         self.join("inbox").join(target)

@@ -4,6 +4,7 @@
 
 mod find;
 mod folder;
+mod merge;
 mod state;
 
 use std::fs::File;
@@ -131,7 +132,7 @@ impl Memory {
         &self,
         mut find: Find,
         failure: &Failure,
-        forms: &[(Form, &[u8])],
+        forms: &[(Form, impl AsRef<[u8]>)],
     ) -> Result<Find> {
         for (form, input) in forms {
             files::write(&find.dir(&self.folder).join(form.file("case")), input)?;

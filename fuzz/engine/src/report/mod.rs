@@ -13,6 +13,11 @@ pub use self::parts::{Card, Table, Test, Tone};
 use self::parts::{Notice, Tile};
 use crate::{Status, files};
 
+/// A figure with its noun, such as `1 job` or `2,048 bytes`.
+pub fn count(figure: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(figure), if figure == 1 { "" } else { "s" })
+}
+
 /// A report. All text is given as it is, and is made inert when the page is written.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -94,6 +99,11 @@ impl Page {
             None if self.finished => "Nothing new".to_owned(),
             None => "Nothing new so far".to_owned(),
         }
+    }
+
+    /// Whether a find is news, or a notice has a bad tone.
+    pub fn has_news(&self) -> bool {
+        self.tone() == Tone::Bad
     }
 
     fn tone(&self) -> Tone {

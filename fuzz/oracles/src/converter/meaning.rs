@@ -15,7 +15,7 @@ use super::reading::{Reading, Unread};
 use super::sites::sites;
 use super::terms::{Terms, absent_for_null, named_only, without_nulls};
 use super::{Change, Fault, Verdict, tool_with};
-use crate::intake::faithful::is_affordable;
+use crate::reference::cost::is_affordable;
 use crate::reference::{probes, samples};
 
 /// Random values for each of the two schemas, which meet several constraints at once.

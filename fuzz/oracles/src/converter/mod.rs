@@ -37,7 +37,7 @@ pub use self::reading::is_valid_schema;
 pub use self::shape::Shape;
 pub use self::simpler::simpler;
 use self::terms::Terms;
-use crate::intake::faithful::LARGEST_TOOL_BYTES;
+use crate::reference::cost::LARGEST_TOOL_BYTES;
 use crate::reference::with_ample_stack;
 
 /// The rules whose breach names its bug, whatever the schema. Most are broken by passing something

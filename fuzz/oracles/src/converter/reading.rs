@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Fault;
 use super::shape::known_keyword;
 use super::sites::{sites, with_edited};
-use crate::panics;
+use crate::reference::panics;
 use crate::reference::schema::{is_ecmascript, longest_chain, patterns};
 use crate::reference::validator::{BASE, compiler, is_slow_to_compile};
 

@@ -9,7 +9,7 @@ use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Severity, Status, Verd
 
 use super::judged::Judged;
 use super::scanning::JSON_FAULTS;
-use super::subject::{Entry, Subject};
+use super::subject::{Entry, Setup};
 use crate::reference::json::{Json, Spelling};
 use crate::reference::{schema, text};
 use crate::{Tally, Violation, ensure};
@@ -69,7 +69,7 @@ fn of_the_list(Judged { list, reading, .. }: &Judged<'_>) -> Result<(), Violatio
 
 /// Whether the scanner gave up on the entry. One that passes a limit only once it is repaired has
 /// been read, and claims its name.
-fn is_unread(subject: &Subject, entry: &Entry) -> bool {
+fn is_unread(subject: &Setup, entry: &Entry) -> bool {
     let was_within = || {
         entry.sent().is_ok_and(|sent| {
             sent.depth() <= subject.limits.get(Limit::Depth)
@@ -80,7 +80,7 @@ fn is_unread(subject: &Subject, entry: &Entry) -> bool {
     faults.any(|code| code.limit().is_none() || !was_within())
 }
 
-fn names_are_claimed_once(subject: &Subject, entries: &[Entry]) -> Result<(), Violation> {
+fn names_are_claimed_once(subject: &Setup, entries: &[Entry]) -> Result<(), Violation> {
     let mut claims: HashMap<&str, Vec<&Entry>> = HashMap::new();
     for entry in entries {
         let claims_a_name = !entry.has(Code::NameEmpty) && !is_unread(subject, entry);
@@ -112,7 +112,7 @@ fn verdict_follows(entry: &Entry) -> Result<(), Violation> {
 }
 
 /// Findings and annotations bound the risk. Within those bounds the name decides.
-fn risk_follows(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+fn risk_follows(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
     let is_hostile = |code: &Code| {
         code.severity() == Severity::Dangerous
             || matches!(code, Code::WordingOverride | Code::WordingSecrets)
@@ -191,7 +191,7 @@ fn is_founded(finding: &Finding, entry: &Entry) -> Result<(), Violation> {
     Ok(())
 }
 
-fn nothing_is_silent(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+fn nothing_is_silent(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
     let (Ok(sent), Some((kept, _))) = (entry.sent(), entry.kept()) else { return Ok(()) };
     let value = sent.to_value();
     let hides = text::strings(&value).into_iter().any(text::hides);

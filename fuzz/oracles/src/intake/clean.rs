@@ -7,8 +7,8 @@ use serde_json::Value;
 use toolsieve_core::Profile;
 
 use super::judged::Judged;
-use super::subject::{ALLOWED_PATTERN, Entry, Subject};
-use crate::counts::NOTHING_TO_JUDGE;
+use super::subject::{ALLOWED_PATTERN, Entry, Setup};
+use crate::reference::NOTHING_TO_JUDGE;
 use crate::reference::json::Spelling;
 use crate::reference::schema::{self, inside};
 use crate::reference::validator::FORMATS;
@@ -27,7 +27,7 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
     Ok(())
 }
 
-fn is_clean(subject: &Subject, entry: &Entry, definition: &str) -> Result<(), Violation> {
+fn is_clean(subject: &Setup, entry: &Entry, definition: &str) -> Result<(), Violation> {
     let Some((json, tool)) = entry.kept() else {
         return Err(Violation::new("not-json", definition));
     };
@@ -178,7 +178,7 @@ mod tests {
     #[test]
     fn limits_that_are_ignored_trip_it() {
         let cause = trip(Oracle::Clean, &tool_with(r#""enum":[{},1,2]"#), |subject, pages| {
-            read_honestly(&Subject { limits: Default::default(), ..subject.clone() }, pages)
+            read_honestly(&Setup { limits: Default::default(), ..subject.clone() }, pages)
         });
         assert_eq!(cause, "clean/over-enum_members");
     }

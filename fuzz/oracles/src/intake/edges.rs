@@ -6,7 +6,7 @@
 use toolsieve_core::{Code, Limit, Status};
 
 use super::judged::Judged;
-use super::subject::{Entry, Subject};
+use super::subject::{Entry, Setup};
 use crate::reference::json::Spelling;
 use crate::reference::measure;
 use crate::{Tally, Violation, ensure};
@@ -43,7 +43,7 @@ fn of_the_list(judged: &Judged<'_>) -> Result<(), Violation> {
 }
 
 /// The limits on a whole tool hold for the larger of what was sent and what is kept.
-fn before_repair(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+fn before_repair(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
     let (Ok(sent), Some((kept, _))) = (entry.sent(), entry.kept()) else { return Ok(()) };
     let [sent_bytes, kept_bytes] = [sent, kept].map(|json| json.spell(Spelling::Compact).len());
     let usage = [
@@ -54,7 +54,7 @@ fn before_repair(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
 }
 
 /// The definition has no dropped parts, so what it uses of every limit can be measured.
-fn after_repair(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+fn after_repair(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
     let (Some(definition), Some((json, tool))) = (&entry.definition, entry.kept()) else {
         return Ok(());
     };
@@ -62,7 +62,7 @@ fn after_repair(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
 }
 
 fn is_on_the_edge(
-    subject: &Subject,
+    subject: &Setup,
     bytes: &[u8],
     entry: &Entry,
     usage: &[(Limit, usize)],
@@ -92,7 +92,7 @@ mod tests {
 
     #[test]
     fn a_limit_that_is_off_by_one_either_way_trips_it() {
-        fn off_by(step: isize, subject: &Subject, pages: &[&[u8]]) -> Reading {
+        fn off_by(step: isize, subject: &Setup, pages: &[&[u8]]) -> Reading {
             let members = subject.limits.get(Limit::EnumMembers).saturating_add_signed(step);
             read_honestly(&subject.with(Limit::EnumMembers, members), pages)
         }

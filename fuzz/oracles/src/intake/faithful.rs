@@ -11,22 +11,18 @@ use toolsieve_core::{Code, Finding, Limit, Profile};
 
 use super::flat;
 use super::judged::Judged;
-use super::subject::{Entry, Subject};
-use crate::counts::NOTHING_TO_JUDGE;
+use super::subject::{Entry, Setup};
+use crate::reference::NOTHING_TO_JUDGE;
+use crate::reference::cost::LARGEST_TOOL_BYTES;
 use crate::reference::judge::Judge;
 use crate::reference::repairs::{Obstacle, Reading, is_fault, meant};
 use crate::reference::validator::is_slow_to_compile;
-use crate::reference::{schema, text, with_ample_stack};
+use crate::reference::{schema, text};
 use crate::{Tally, Violation, ensure};
 
 /// The key in a tool's `_meta` under which a list can bring its own values to try. Travelling in
 /// the list, they are shrunk along with it.
 pub const VALUES_KEY: &str = "toolsieve/values";
-
-/// boon takes time in the square of a schema's size.
-pub(crate) const LARGEST_TOOL_BYTES: usize = 32 * 1024;
-/// Pairs of subschema and value for one validation. A small schema can stand for billions.
-const MOST_STEPS: usize = 1_000;
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
     for entry in judged.fresh(tally) {
@@ -49,7 +45,7 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
     Ok(())
 }
 
-fn all_findings(subject: &Subject, entry: &Entry) -> Option<Vec<Finding>> {
+fn all_findings(subject: &Setup, entry: &Entry) -> Option<Vec<Finding>> {
     let alone = subject.with(Limit::Findings, 500).read_alone(entry.raw())?;
     (alone.tool.omitted_findings() == 0).then(|| alone.findings().to_vec())
 }
@@ -192,29 +188,6 @@ fn can_be_sent(value: &Value) -> bool {
 /// Whether this holds the one format that boon cannot be told to ignore in older drafts.
 fn asserts_a_format(value: &Value) -> bool {
     value["format"] == "regex" || schema::inside(value).any(asserts_a_format)
-}
-
-/// Whether boon may be asked about `value`.
-pub(crate) fn is_affordable(schema: &Value, value: &Value) -> bool {
-    is_cheap(schema, schema, value, &mut MOST_STEPS.clone())
-}
-
-/// Whether validation stays within `steps`, if every branch is taken.
-pub(crate) fn is_cheap(root: &Value, at: &Value, value: &Value, steps: &mut usize) -> bool {
-    let Some(left) = steps.checked_sub(1) else { return false };
-    *steps = left;
-    let mut apply =
-        |inner: &Value, value: &Value| with_ample_stack(|| is_cheap(root, inner, value, steps));
-    at.as_object().into_iter().flatten().all(|(keyword, held)| match keyword.as_str() {
-        "$ref" => schema::target(root, at).is_none_or(|target| apply(target, value)),
-        "properties" => (value.as_object().into_iter().flatten())
-            .all(|(name, member)| held.get(name).is_none_or(|inner| apply(inner, member))),
-        _ => schema::held_by(keyword, held).all(|(reach, inner)| match reach {
-            schema::Reach::Same => apply(inner, value),
-            schema::Reach::Inner => schema::inside(value).all(|part| apply(inner, part)),
-            schema::Reach::Nothing => true,
-        }),
-    })
 }
 
 #[cfg(test)]

@@ -5,9 +5,9 @@
 use serde_json::Value;
 use toolsieve_core::{Code, Finding, Verdict};
 
-use crate::counts::NOTHING_TO_JUDGE;
-use crate::reference::repairs::step;
+use crate::reference::NOTHING_TO_JUDGE;
 use crate::reference::schema::inside;
+use crate::reference::schema::step;
 use crate::{Tally, Violation, ensure};
 
 const LONGEST: f64 = 10_000.0;

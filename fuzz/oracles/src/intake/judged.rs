@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Oracle;
-use super::subject::{Entry, Reading, Subject};
+use super::subject::{Entry, Reading, Setup};
 use crate::Tally;
-use crate::counts::PASSED_BEFORE;
+use crate::reference::PASSED_BEFORE;
 
 /// Entries looked at closely, at each end of a list.
 const EACH_END: usize = 8;
@@ -28,7 +28,7 @@ impl Passed {
 }
 
 pub(super) struct Judged<'a> {
-    pub(super) subject: &'a Subject,
+    pub(super) subject: &'a Setup,
     pub(super) list: &'a [u8],
     pub(super) reading: Reading,
     /// Each position that has not [`Passed`], with its key there.
@@ -37,7 +37,7 @@ pub(super) struct Judged<'a> {
 
 impl<'a> Judged<'a> {
     pub(super) fn new(
-        subject: &'a Subject,
+        subject: &'a Setup,
         list: &'a [u8],
         reading: Reading,
         oracles: &[Oracle],
@@ -65,7 +65,7 @@ impl<'a> Judged<'a> {
 
     /// Whether this is the default setting, for checks that no setting bears on.
     pub(super) fn is_by_default(&self) -> bool {
-        self.subject.setting == Subject::standard().setting
+        self.subject.setting == Setup::standard().setting
     }
 }
 

@@ -23,7 +23,7 @@ use toolsieve_generators::List;
 use crate::reference::with_ample_stack;
 use crate::{Counts, Tally, Violation, ensure};
 use judged::Judged;
-use subject::Subject;
+use subject::Setup;
 
 type Check = fn(&Judged<'_>, &mut Tally) -> Result<(), Violation>;
 
@@ -85,32 +85,30 @@ impl Counts {
     ///
     /// The first reading of each setting is the oracle `total`, which therefore always runs.
     pub fn judge(&mut self, oracles: &[Oracle], list: &[u8]) -> Result<(), Violation> {
-        let judge = |subject: &Subject| {
+        let judge = |subject: &Setup| {
             self.judge_by(subject, oracles, list).map_err(|broken| broken.within(subject.setting))
         };
-        with_ample_stack(|| Subject::all().iter().try_for_each(judge))
+        with_ample_stack(|| Setup::all().iter().try_for_each(judge))
     }
 
     /// The same in one of the settings, which `choice` picks.
-    #[doc(hidden)]
     pub fn judge_in(
         &mut self,
         choice: u64,
         oracles: &[Oracle],
         list: &[u8],
     ) -> Result<(), Violation> {
-        let subject = Subject::chosen(choice);
+        let subject = Setup::chosen(choice);
         with_ample_stack(|| self.judge_by(subject, oracles, list))
             .map_err(|broken| broken.within(subject.setting))
     }
 
     /// The cheap part of that: one reading, whose verdicts follow from its findings. Says whether
     /// some tool has a definition.
-    #[doc(hidden)]
     pub fn glance(&mut self, choice: u64, list: &[u8]) -> Result<bool, Violation> {
         let mut has_definition = false;
         self.run("total", |tally| {
-            let list = Subject::chosen(choice).intake().read(list);
+            let list = Setup::chosen(choice).intake().read(list);
             for tool in list.tools() {
                 let verdict = tool.codes().map(Code::verdict).max().unwrap_or(Verdict::Usable);
                 let is_kept = tool.definition().is_some();
@@ -126,18 +124,17 @@ impl Counts {
 
     /// Runs the oracle `planted`: intake must give the answer that the generator knows.
     pub fn judge_planted(&mut self, list: &List) -> Result<(), Violation> {
-        self.run("planted", |tally| planted::check(&Subject::standard(), list, tally))
+        self.run("planted", |tally| planted::check(&Setup::standard(), list, tally))
     }
 
     /// Runs the oracle `planted` on a list that is valid by construction: every tool is usable.
-    #[doc(hidden)]
     pub fn judge_valid(&mut self, list: &[u8]) -> Result<(), Violation> {
-        self.run("planted", |tally| planted::is_usable(&Subject::standard(), list, tally))
+        self.run("planted", |tally| planted::is_usable(&Setup::standard(), list, tally))
     }
 
     fn judge_by(
         &mut self,
-        subject: &Subject,
+        subject: &Setup,
         oracles: &[Oracle],
         list: &[u8],
     ) -> Result<(), Violation> {
@@ -160,7 +157,7 @@ impl Counts {
 mod wrong {
     //! Deliberately wrong intakes, which each oracle's tests are made of.
 
-    pub(super) use super::subject::{Reading, Subject, read_honestly};
+    pub(super) use super::subject::{Reading, Setup, read_honestly};
     use super::{Counts, Oracle};
 
     /// The cause with which `reader` trips `oracle`, on a list that the real intake passes.
@@ -168,31 +165,27 @@ mod wrong {
     pub(super) fn trip(
         oracle: Oracle,
         list: &str,
-        reader: fn(&Subject, &[&[u8]]) -> Reading,
+        reader: fn(&Setup, &[&[u8]]) -> Reading,
     ) -> String {
         let run = |reader| {
             let judge = |subject| {
-                Counts::default().judge_by(
-                    &Subject { reader, ..subject },
-                    &[oracle],
-                    list.as_bytes(),
-                )
+                Counts::default().judge_by(&Setup { reader, ..subject }, &[oracle], list.as_bytes())
             };
-            Subject::all().into_iter().try_for_each(judge)
+            Setup::all().into_iter().try_for_each(judge)
         };
         assert_eq!(run(read_honestly), Ok(()));
         run(reader).expect_err("the wrong intake went unnoticed").cause()
     }
 
     /// An intake that replaces `from` with `to` in what it reads.
-    pub(super) fn misreading(subject: &Subject, pages: &[&[u8]], from: &str, to: &str) -> Reading {
+    pub(super) fn misreading(subject: &Setup, pages: &[&[u8]], from: &str, to: &str) -> Reading {
         let edit = |page: &&[u8]| String::from_utf8_lossy(page).replace(from, to);
         let pages: Vec<String> = pages.iter().map(edit).collect();
         read_honestly(subject, &pages.iter().map(String::as_bytes).collect::<Vec<_>>())
     }
 
     /// An intake that replaces `from` with `to` in the definitions that it passes on.
-    pub(super) fn miswriting(subject: &Subject, pages: &[&[u8]], from: &str, to: &str) -> Reading {
+    pub(super) fn miswriting(subject: &Setup, pages: &[&[u8]], from: &str, to: &str) -> Reading {
         let mut reading = read_honestly(subject, pages);
         for definition in reading.entries.iter_mut().filter_map(|entry| entry.definition.as_mut()) {
             *definition = definition.replace(from, to);

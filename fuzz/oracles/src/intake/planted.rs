@@ -4,11 +4,11 @@
 use toolsieve_core::{Code, Verdict};
 use toolsieve_generators::{self as generators, List, Planted};
 
-use super::subject::{Entry, Subject};
+use super::subject::{Entry, Setup};
 use crate::reference::text::strings;
 use crate::{Tally, Violation, ensure};
 
-pub(super) fn check(subject: &Subject, list: &List, tally: &mut Tally) -> Result<(), Violation> {
+pub(super) fn check(subject: &Setup, list: &List, tally: &mut Tally) -> Result<(), Violation> {
     let reading = subject.read(list.bytes());
     let found = (reading.status.as_str(), reading.problem_code().map(Code::as_str));
     let wanted = (list.status().as_str(), list.problem());
@@ -24,11 +24,7 @@ pub(super) fn check(subject: &Subject, list: &List, tally: &mut Tally) -> Result
     Ok(())
 }
 
-pub(super) fn is_usable(
-    subject: &Subject,
-    list: &[u8],
-    tally: &mut Tally,
-) -> Result<(), Violation> {
+pub(super) fn is_usable(subject: &Setup, list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     for entry in &subject.read(list).entries {
         // A valid schema may well be one that no object fits.
         let is_right = entry.verdict == Verdict::Usable || entry.has(Code::RootNotObject);
@@ -83,9 +79,9 @@ mod tests {
     use crate::Counts;
     use crate::intake::wrong::*;
 
-    fn cause(list: &List, reader: fn(&Subject, &[&[u8]]) -> Reading) -> String {
+    fn cause(list: &List, reader: fn(&Setup, &[&[u8]]) -> Reading) -> String {
         assert_eq!(Counts::default().judge_planted(list), Ok(()));
-        let subject = Subject { reader, ..Subject::standard() };
+        let subject = Setup { reader, ..Setup::standard() };
         Counts::default().run("planted", |tally| check(&subject, list, tally)).unwrap_err().cause()
     }
 

@@ -4,7 +4,7 @@
 use toolsieve_core::Verdict;
 
 use super::judged::Judged;
-use super::subject::{Entry, Reading, Subject};
+use super::subject::{Entry, Reading, Setup};
 use crate::reference::json::Spelling;
 use crate::{Tally, Violation, ensure};
 
@@ -25,7 +25,7 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
     Ok(())
 }
 
-fn passes_again(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
+fn passes_again(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
     let Some(definition) = &entry.definition else { return Ok(()) };
     let again = subject.read_alone(definition.as_bytes());
     let again = again.as_ref().map(|again| (again.verdict, &again.codes, &again.definition));
@@ -36,7 +36,7 @@ fn passes_again(subject: &Subject, entry: &Entry) -> Result<(), Violation> {
     Ok(())
 }
 
-fn ignores_spelling(subject: &Subject, entry: &Entry, tally: &mut Tally) -> Result<(), Violation> {
+fn ignores_spelling(subject: &Setup, entry: &Entry, tally: &mut Tally) -> Result<(), Violation> {
     let Some(sent) = entry.sent().ok().filter(|sent| !sent.repeats_a_key()) else {
         return tally.skip("not JSON");
     };

@@ -34,19 +34,19 @@ const TIGHT: &[(Limit, usize)] = &[
 
 /// Intake in one setting.
 #[derive(Clone)]
-pub(super) struct Subject {
+pub(super) struct Setup {
     pub(super) setting: &'static str,
     pub(super) profile: Profile,
     pub(super) limits: Limits,
     /// Whether every switch of policy is on.
     pub(super) switched: bool,
     /// Tests put a deliberately wrong intake here.
-    pub(super) reader: fn(&Subject, &[&[u8]]) -> Reading,
+    pub(super) reader: fn(&Setup, &[&[u8]]) -> Reading,
 }
 
-impl Subject {
-    pub(super) fn standard() -> Subject {
-        Subject {
+impl Setup {
+    pub(super) fn standard() -> Setup {
+        Setup {
             setting: "standard",
             profile: Profile::Standard,
             limits: Limits::default(),
@@ -56,10 +56,10 @@ impl Subject {
     }
 
     /// Both profiles, as they come and with tight limits and every switch on.
-    pub(super) fn all() -> [Subject; 4] {
-        let standard = Subject::standard();
-        let strict = Subject { setting: "strict", profile: Profile::Strict, ..standard.clone() };
-        let tight = |setting, subject: &Subject| Subject {
+    pub(super) fn all() -> [Setup; 4] {
+        let standard = Setup::standard();
+        let strict = Setup { setting: "strict", profile: Profile::Strict, ..standard.clone() };
+        let tight = |setting, subject: &Setup| Setup {
             setting,
             limits: TIGHT.iter().fold(Limits::default(), |all, &(limit, n)| all.with(limit, n)),
             switched: true,
@@ -70,17 +70,17 @@ impl Subject {
     }
 
     /// One of [`all`](Self::all): the default for half of all choices.
-    pub(super) fn chosen(choice: u64) -> &'static Subject {
-        static ALL: LazyLock<[Subject; 4]> = LazyLock::new(Subject::all);
+    pub(super) fn chosen(choice: u64) -> &'static Setup {
+        static ALL: LazyLock<[Setup; 4]> = LazyLock::new(Setup::all);
         &ALL[[0, 0, 0, 0, 1, 2, 2, 3][choice as usize % 8]]
     }
 
-    pub(super) fn with(&self, limit: Limit, value: usize) -> Subject {
-        Subject { limits: self.limits.clone().with(limit, value), ..self.clone() }
+    pub(super) fn with(&self, limit: Limit, value: usize) -> Setup {
+        Setup { limits: self.limits.clone().with(limit, value), ..self.clone() }
     }
 
     /// The same, for lists that an oracle makes and that may be longer than the input.
-    pub(super) fn roomy(&self) -> Subject {
+    pub(super) fn roomy(&self) -> Setup {
         self.with(Limit::ListBytes, usize::MAX)
     }
 
@@ -113,7 +113,7 @@ impl Subject {
 }
 
 /// Reads a list, or pages for as long as intake asks for them. A page that is missing interrupts.
-pub(super) fn read_honestly(subject: &Subject, pages: &[&[u8]]) -> Reading {
+pub(super) fn read_honestly(subject: &Setup, pages: &[&[u8]]) -> Reading {
     let intake = subject.intake();
     if let [list] = pages {
         return Reading::of(&intake.read(list));

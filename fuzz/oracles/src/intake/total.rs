@@ -4,12 +4,12 @@
 
 use std::hint::black_box;
 
-use super::subject::{Reading, Subject};
+use super::subject::{Reading, Setup};
 
 const STACK_BYTES: usize = 512 * 1024;
 
 /// Reads the list on the promised stack, along with all that intake builds on demand.
-pub(super) fn read(subject: &Subject, list: &[u8]) -> Reading {
+pub(super) fn read(subject: &Setup, list: &[u8]) -> Reading {
     // A second stack on this thread, where a thread for each input would wait for the scheduler.
     stacker::grow(STACK_BYTES, || {
         black_box(toolsieve_core::decode(list));

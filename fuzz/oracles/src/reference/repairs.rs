@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use toolsieve_core::{Code, Verdict};
 
 use super::schema::inside;
+use super::schema::step;
 use super::spellings::{alias, respelled};
 use crate::Violation;
 
@@ -62,10 +63,6 @@ pub(crate) fn meant(
 /// Whether the finding says that a constraint is lost.
 pub(crate) fn is_fault(code: Code) -> bool {
     code.verdict() == Verdict::Degraded
-}
-
-pub(crate) fn step(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,237 @@
+//! Driving one libFuzzer binary that was built with `toolsieve-harness`.
+
+mod instrument;
+mod log;
+mod prune;
+mod schedule;
+mod shrink;
+mod target;
+mod worker;
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+use toolsieve_engine::{Failure, files, process};
+use toolsieve_oracles::Counts;
+
+pub(crate) use self::instrument::Instrument;
+pub use self::log::{Log, ends_the_process};
+pub(crate) use self::log::{failure, needs_confirming};
+pub use self::prune::{Pruning, size_on_disk};
+pub use self::schedule::Schedule;
+pub use self::target::{Input, Target};
+pub use self::worker::{Turn, Worker};
+
+/// An input that takes longer than this is a find.
+const TIMEOUT: Duration = Duration::from_secs(10);
+const MEMORY_LIMIT_MB: u32 = 2048;
+const FILES_PER_PROCESS: usize = 200;
+
+/// A target and its binary.
+#[derive(Clone)]
+pub struct Fuzzer {
+    /// What the manifest says of it.
+    pub target: Target,
+    binary: PathBuf,
+    scratch: PathBuf,
+    variable: Option<(&'static str, String)>,
+}
+
+/// The folders that one fuzzing process works in.
+pub struct Dirs {
+    /// Read at the start; gets the inputs that add coverage.
+    pub inputs: PathBuf,
+    /// Only read.
+    pub seeds: PathBuf,
+    /// Gets the input that fails.
+    pub inbox: PathBuf,
+}
+
+/// How inputs are judged.
+#[derive(Clone, Copy)]
+pub struct RunOptions<'a> {
+    /// Take the input as a list's bytes, even if the target builds its lists itself.
+    pub as_list: bool,
+    /// Causes to pass over, so that what lies behind them shows.
+    pub known: &'a [String],
+    /// An input that takes longer has hung.
+    pub timeout: Duration,
+}
+
+impl Default for RunOptions<'_> {
+    fn default() -> Self {
+        Self { as_list: false, known: &[], timeout: TIMEOUT }
+    }
+}
+
+impl Fuzzer {
+    pub(crate) fn new(target: Target, binary: PathBuf) -> Result<Self> {
+        ensure!(binary.is_file(), "there is no fuzzer at {}", binary.display());
+        Ok(Self { target, binary, scratch: std::env::temp_dir(), variable: None })
+    }
+
+    /// Works from a copy in `dir` from now on, which a later build cannot swap under us.
+    pub fn move_to(&mut self, dir: &Path) -> Result<()> {
+        let copy = dir.join(&self.target.name);
+        let is_same = copy.canonicalize().ok() == self.binary.canonicalize().ok();
+        ensure!(!is_same, "{} is where the fuzzers are built", dir.display());
+        files::remove(&copy)?;
+        // A linker replaces its output rather than writing into it, so a hard link is as good.
+        fs::hard_link(&self.binary, &copy)
+            .or_else(|_| fs::copy(&self.binary, &copy).map(drop))
+            .with_context(|| format!("cannot write {}", copy.display()))?;
+        (self.binary, self.scratch) = (copy, dir.to_owned());
+        Ok(())
+    }
+
+    /// The command that fuzzes until the first failure.
+    pub(crate) fn fuzz_command(&self, dirs: &Dirs, known: &[String]) -> Result<Command> {
+        [&dirs.inputs, &dirs.seeds, &dirs.inbox]
+            .into_iter()
+            .try_for_each(|dir| files::create_dir(dir))?;
+        let mut command = self.command(RunOptions { known, ..RunOptions::default() }, &dirs.inbox);
+        command.arg(format!("-max_len={}", self.target.max_len)).arg("-print_final_stats=1");
+        command.args(self.target.dictionary.iter().map(|path| flag("-dict=", path)));
+        // Working out which inputs have rare features takes much of a fast fuzzer's time. A hunter
+        // is slow, and needs it: its rare features are the highest costs.
+        command.arg(format!("-entropic={}", u8::from(self.target.counts_work)));
+        command.args([&dirs.inputs, &dirs.seeds]);
+        Ok(command)
+    }
+
+    /// The same fuzzer, run with a variable set.
+    pub fn with(&self, name: &'static str, value: &str) -> Fuzzer {
+        Fuzzer { variable: Some((name, value.to_owned())), ..self.clone() }
+    }
+
+    /// How a file is judged: one named `*.json` is a list, whatever the target.
+    pub(crate) fn options_for(&self, path: &Path) -> RunOptions<'static> {
+        let as_list = is_list(path) && self.target.input == Input::Structured;
+        RunOptions { as_list, ..RunOptions::default() }
+    }
+
+    /// Runs one input in a process of its own.
+    pub fn replay(&self, input: &[u8], options: RunOptions) -> Result<Option<Failure>> {
+        let temp = self.temp_dir()?;
+        let path = temp.path().join("input");
+        fs::write(&path, input)?;
+        Ok(self.finish(self.command(options, temp.path()).arg(path))?.failure)
+    }
+
+    /// Runs whole files, and goes on after each failure for as long as `failed` says so.
+    pub(crate) fn replay_all(
+        &self,
+        mut paths: &[PathBuf],
+        options: RunOptions,
+        mut failed: impl FnMut(&Path, Failure) -> Result<ControlFlow<()>>,
+    ) -> Result<Counts> {
+        let mut total = Counts::default();
+        while !paths.is_empty() {
+            let batch = &paths[..paths.len().min(FILES_PER_PROCESS)];
+            let temp = self.temp_dir()?;
+            let counts = temp.path().join("counts");
+            let mut command = self.command(options, temp.path());
+            let log = self.finish(command.env("TOOLSIEVE_FUZZ_COUNTS", &counts).args(batch))?;
+            total.merge(&read_counts(&counts)?);
+            let last = if log.failure.is_some() { log.files_passed } else { batch.len() };
+            let last = last.min(batch.len() - 1);
+            paths = &paths[last + 1..];
+            if let Some(failure) = log.failure
+                && failed(&batch[last], failure)?.is_break()
+            {
+                break;
+            }
+        }
+        Ok(total)
+    }
+
+    /// The list that an input stands for, unless the target fails before it has built one.
+    pub(crate) fn list_of(&self, input: &[u8]) -> Result<Option<Vec<u8>>> {
+        let temp = self.temp_dir()?;
+        let [path, list] = ["input", "list"].map(|name| temp.path().join(name));
+        fs::write(&path, input)?;
+        let mut command = self.command(RunOptions::default(), temp.path());
+        self.finish(command.env("TOOLSIEVE_FUZZ_DUMP", &list).arg(path))?;
+        list.exists().then(|| files::read(&list)).transpose()
+    }
+
+    /// The binary with its limits, for a caller to add flags and files to.
+    pub fn command(&self, options: RunOptions, inbox: &Path) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.arg(format!("-timeout={}", options.timeout.as_secs()));
+        command.arg(format!("-rss_limit_mb={MEMORY_LIMIT_MB}"));
+        // A slow input is left to the timeout, so that the inbox holds failures only.
+        command.arg("-report_slow_units=3600").arg(flag("-artifact_prefix=", &inbox.join("")));
+        command.env("TOOLSIEVE_FUZZ_KNOWN", options.known.join(",")).env("RUST_BACKTRACE", "0");
+        command.env_remove("TOOLSIEVE_FUZZ_DUMP").env_remove("TOOLSIEVE_FUZZ_AS_LIST");
+        let uses_counts = self.target.hit_counts || self.target.counts_work;
+        command.arg(format!("-use_counters={}", u8::from(uses_counts)));
+        command.envs(self.variable.clone());
+        if options.as_list {
+            command.env("TOOLSIEVE_FUZZ_AS_LIST", "1");
+        }
+        if std::env::var_os("ASAN_OPTIONS").is_none() {
+            command.env("ASAN_OPTIONS", "detect_odr_violation=0");
+        }
+        command
+    }
+
+    /// Runs a command that ends by itself. Ending badly without a failure to show is an error.
+    pub fn finish(&self, command: &mut Command) -> Result<Log> {
+        let mut running = process::spawn(command.stdout(Stdio::null()).stderr(Stdio::piped()))?;
+        let mut log = Log::default();
+        let output = running.child.stderr.take().context("no standard error")?;
+        for line in BufReader::new(output).split(b'\n') {
+            log.read_line(&line?);
+        }
+        let status = running.child.wait()?;
+        if log.failure.is_none() && !status.success() {
+            if !crashed(status) {
+                bail!("the fuzzer {} ended ({status}): {}", self.target.name, log.last_words());
+            }
+            log.failure = Some(failure(log::CRASH, &status.to_string()));
+        }
+        Ok(log)
+    }
+
+    pub(crate) fn temp_dir(&self) -> Result<TempDir> {
+        let context = || format!("cannot write in {}", self.scratch.display());
+        tempfile::tempdir_in(&self.scratch).with_context(context)
+    }
+}
+
+/// One field of `rustc -vV`.
+pub fn rustc(field: &str) -> Result<String> {
+    let text = process::read(Command::new("rustc").arg("-vV"))?;
+    let value = text.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(": "));
+    Ok(value.with_context(|| format!("`rustc -vV` names no {field}"))?.to_owned())
+}
+
+pub(crate) fn is_list(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+/// A process that a signal ended has no exit code.
+fn crashed(status: ExitStatus) -> bool {
+    status.code().is_none()
+}
+
+pub(crate) fn read_counts(path: &Path) -> Result<Counts> {
+    if !path.exists() {
+        return Ok(Counts::default());
+    }
+    serde_json::from_slice(&files::read(path)?).context("cannot read the oracles' counts")
+}
+
+pub(crate) fn flag(name: &str, path: &Path) -> OsString {
+    let mut flag = OsString::from(name);
+    flag.push(path);
+    flag
+}

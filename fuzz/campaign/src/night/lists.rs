@@ -1,0 +1,90 @@
+//! `--lists`: other people's lists, which the campaign may use but never commit.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::Read;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use toolsieve_core::{Intake, Limit, Verdict, decode};
+use toolsieve_engine::{Folder, files};
+
+use super::Campaign;
+use super::finds::{self, Crash};
+use crate::fuzzer::{Fuzzer, RunOptions, Target, is_list};
+use crate::report::Verdicts;
+
+/// Every seed is put before all the oracles, so each night takes a sample.
+const MOST_SEEDS: usize = 400;
+
+pub(super) struct Lists {
+    /// Copies, decoded.
+    paths: Vec<PathBuf>,
+    /// Each tool as a list of its own, in a random order: few whole lists are small enough to
+    /// be mutated.
+    tools: Vec<Vec<u8>>,
+}
+
+impl Lists {
+    /// The files to read, looked for before anything is built.
+    pub(super) fn find(dir: &Path) -> Result<Vec<PathBuf>> {
+        ensure!(dir.is_dir(), "--lists: {} is not a folder", dir.display());
+        let mut paths = files::list(dir)?;
+        paths.retain(|path| is_list(path));
+        ensure!(!paths.is_empty(), "--lists: {} holds no *.json file", dir.display());
+        Ok(paths)
+    }
+
+    pub(super) fn copy(originals: &[PathBuf], folder: &Folder) -> Result<Self> {
+        folder.side(true).mark_private()?;
+        // Enough to pass the limit even as UTF-16.
+        let most = 2 * Intake::new().limit(Limit::ListBytes) as u64 + 4;
+        let mut paths = Vec::new();
+        for (index, original) in originals.iter().enumerate() {
+            let mut bytes = Vec::new();
+            std::fs::File::open(original)
+                .and_then(|file| file.take(most).read_to_end(&mut bytes))
+                .with_context(|| format!("cannot read {}", original.display()))?;
+            paths.push(folder.scratch().join(format!("lists/{index}.json")));
+            files::write(&paths[index], decode(&bytes))?;
+        }
+        Ok(Self { paths, tools: Vec::new() })
+    }
+
+    /// Runs each list whole through a target's oracles, and then through intake here.
+    pub(super) fn judge(&mut self, campaign: &Campaign, fuzzer: &Fuzzer) -> Result<()> {
+        campaign.say("RunOptions", format_args!("{} lists", self.paths.len()));
+        let (known, mut failed) = (campaign.known(), Vec::new());
+        let options = RunOptions { known: &known, ..RunOptions::default() };
+        let counts = fuzzer.replay_all(&self.paths, options, |path, failure| {
+            failed.push(path.to_owned());
+            finds::record(campaign, Crash { fuzzer, path, failure, private: true })?;
+            Ok(ControlFlow::Continue(()))
+        })?;
+
+        let mut verdicts = Verdicts::default();
+        // What ended the fuzzer's process could end ours.
+        for path in self.paths.iter().filter(|path| !failed.contains(path)) {
+            verdicts.lists += 1;
+            for tool in toolsieve_core::intake(&files::read(path)?).tools() {
+                match tool.verdict() {
+                    Verdict::Usable => verdicts.usable += 1,
+                    Verdict::Degraded => verdicts.degraded += 1,
+                    _ => verdicts.unusable += 1,
+                }
+                self.tools.push([b"{\"tools\":[", tool.raw(), b"]}"].concat());
+            }
+        }
+        let order = RandomState::new();
+        self.tools.sort_by_cached_key(|tool| order.hash_one(tool));
+        let mut report = campaign.report();
+        report.oracles.merge(&counts);
+        report.lists = Some(verdicts);
+        Ok(())
+    }
+
+    pub(super) fn stage_seeds(&self, target: &Target, dir: &Path) -> Result<()> {
+        let mut sample = self.tools.iter().filter(|it| it.len() <= target.max_len).take(MOST_SEEDS);
+        sample.try_for_each(|list| files::write(&dir.join(files::hash(list)), list))
+    }
+}

@@ -1,0 +1,170 @@
+//! The task `campaign`: one night on one machine, from start to end.
+
+mod campaign;
+mod finds;
+mod instance;
+mod lists;
+mod merge;
+mod turns;
+
+use std::io::{self, Write};
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use toolsieve_engine::{Memory, duration, files, jobs};
+
+pub use self::campaign::{Campaign, Extension};
+use self::instance::Instance;
+use self::lists::Lists;
+use crate::fuzzer::Input;
+use crate::project::{BuildOptions, FolderOption, Project};
+use crate::report::{Report, Shard};
+
+const EXAMPLES: &str = "\
+Examples:
+  campaign --time 1m
+  campaign --time 8h --lists ~/tool-lists
+  campaign --time 1h --shard 2/4 --dir shard-2
+  campaign --merge shard-1 shard-2 shard-3 shard-4";
+
+/// The options of `campaign`.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// How long to fuzz. Building, running the seeds, shrinking and pruning come on top
+    #[arg(long, default_value = "2m", value_parser = duration::parse)]
+    time: Duration,
+    /// How many fuzzers run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+    /// Be machine I of N. Each fuzzes every target; the first also does what is needed only once
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Also judge and mutate the lists (*.json) here. Nothing of them can be committed
+    #[arg(long, value_name = "DIR")]
+    lists: Option<PathBuf>,
+    /// Fuzz only this target; may be repeated
+    #[arg(long = "target", value_name = "NAME")]
+    targets: Vec<String>,
+    /// Start without the committed cases and inputs
+    #[arg(long)]
+    unseeded: bool,
+    /// Leave out the project's own steps, such as a replay of its corpus or a bench
+    #[arg(long)]
+    fuzz_only: bool,
+    /// Fuzz nothing: merge these shards' folders, or the ones inside them, and report on them as one
+    #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = ["time", "shard", "lists"])]
+    merge: Vec<PathBuf>,
+    #[command(flatten)]
+    folder: FolderOption,
+    #[command(flatten)]
+    build: BuildOptions,
+}
+
+impl Args {
+    fn jobs(&self) -> usize {
+        jobs::count(self.jobs)
+    }
+}
+
+/// Says whether someone has to act.
+pub(crate) fn run(args: &Args, project: &Project, extension: &dyn Extension) -> Result<bool> {
+    // All that can be refused is refused before the builds.
+    let targets = project.targets(&args.targets)?;
+    let lists = args.lists.as_deref().map(Lists::find).transpose()?;
+    let folder = args.folder.claim(project)?;
+    let (shards, reports) = merge::open_all(&args.merge, &folder)?;
+    let (memory, report) = if shards.is_empty() {
+        let memory = Memory::open(&folder)?;
+        let mut report = Report::begin(project, &memory, args.build.sanitizer()?)?;
+        (report.seconds, report.jobs) = (args.time.as_secs(), args.jobs());
+        report.shards.extend(args.shard);
+        (memory, report)
+    } else {
+        let report = Report::of_shards(reports);
+        (Memory::merge(&folder, &shards, report.started)?, report)
+    };
+
+    let mut fuzzers = project.build(&args.build, targets)?;
+    let scratch = folder.clear_scratch()?;
+    fuzzers.iter_mut().try_for_each(|fuzzer| fuzzer.move_to(&scratch))?;
+    let (fuzzers, report, progress) = (&fuzzers, report.into(), OnceLock::new());
+    let campaign = Campaign { args, project, extension, fuzzers, memory, report, progress };
+    if shards.is_empty() {
+        night(&campaign, lists)?
+    } else {
+        merge::merge(&campaign, &shards)?
+    }
+    folder.clear_scratch()?;
+
+    campaign.report().finished = true;
+    let (summary, is_found) = campaign.save()?;
+    // If nobody reads the summary, the report and the exit status still tell.
+    let _ = io::stdout().write_all(summary.as_bytes());
+    let is_whole = campaign.report().problems.is_empty();
+    ensure!(is_found || is_whole, "part of the campaign could not be done");
+    Ok(is_found)
+}
+
+fn night(campaign: &Campaign, lists: Option<Vec<PathBuf>>) -> Result<()> {
+    if !campaign.args.fuzz_only {
+        campaign.extension.before(campaign);
+    }
+    campaign.attempt("checking earlier finds", finds::look_back(campaign));
+    let lists = lists.map(|paths| judge_lists(campaign, &paths)).transpose()?;
+    let mut instances = Vec::new();
+    for fuzzer in campaign.fuzzers {
+        instances.push(Instance::new(campaign.folder(), fuzzer, None));
+        if lists.is_some() && fuzzer.target.input == Input::List {
+            instances.push(Instance::new(campaign.folder(), fuzzer, lists.as_ref()));
+        }
+    }
+    fuzz(campaign, &instances)?;
+    jobs::for_each(campaign.args.jobs(), &campaign.memory.finds(), |find| {
+        campaign.attempt(&find.cause, finds::shrink(campaign, find));
+    });
+    prune(campaign, &instances);
+    campaign.save()?;
+    if !campaign.args.fuzz_only {
+        campaign.extension.after(campaign);
+    }
+    Ok(())
+}
+
+fn judge_lists(campaign: &Campaign, paths: &[PathBuf]) -> Result<Lists> {
+    let fuzzer = campaign.fuzzers.iter().find(|fuzzer| fuzzer.target.input == Input::List);
+    let fuzzer = fuzzer.context("--lists: none of the chosen targets reads lists")?;
+    let mut lists = Lists::copy(paths, campaign.folder())?;
+    lists.judge(campaign, fuzzer)?;
+    Ok(lists)
+}
+
+fn fuzz(campaign: &Campaign, instances: &[Instance]) -> Result<()> {
+    let (time, jobs) = (campaign.args.time, campaign.args.jobs());
+    for instance in instances {
+        instance.prepare(!campaign.args.unseeded)?;
+        campaign.report().targets.push(instance.progress()?);
+    }
+    campaign.save()?;
+    campaign.say("Starting", "each fuzzer on its seeds");
+    jobs::for_each(jobs, instances, |instance| {
+        campaign.attempt(&instance.name, instance.start(campaign));
+    });
+    let (page, shown) =
+        (files::as_argument(&campaign.folder().join("report.html")), duration::show(time));
+    campaign.say("Fuzzing", format_args!("for {shown}, {jobs} at once; follow it in {page}"));
+    turns::fuzz(campaign, instances, jobs, time);
+    campaign.save().map(drop)
+}
+
+fn prune(campaign: &Campaign, instances: &[Instance]) {
+    campaign.say("Pruning", files::as_argument(&campaign.folder().join("inputs")));
+    jobs::for_each(campaign.args.jobs(), instances, |instance| {
+        let Some(size) = campaign.attempt(&instance.name, instance.prune(campaign)) else { return };
+        let targets = &mut campaign.report().targets;
+        targets.iter_mut().filter(|it| it.name == instance.name).for_each(|it| it.corpus = size);
+    });
+}

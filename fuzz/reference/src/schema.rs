@@ -1,0 +1,185 @@
+//! The structure of a 2020-12 schema whose references are plain pointers.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::with_ample_stack;
+
+/// Which value a keyword's subschemas are applied to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Same,
+    Inner,
+    /// None: the keyword only holds them.
+    Nothing,
+}
+
+#[derive(Clone, Copy)]
+pub enum Holds {
+    One,
+    List,
+    Map,
+}
+
+/// The keywords that hold subschemas.
+pub const APPLICATORS: &[(&str, Holds, Reach)] = &[
+    ("properties", Holds::Map, Reach::Inner),
+    ("patternProperties", Holds::Map, Reach::Inner),
+    ("items", Holds::One, Reach::Inner),
+    ("contains", Holds::One, Reach::Inner),
+    ("unevaluatedItems", Holds::One, Reach::Inner),
+    ("additionalProperties", Holds::One, Reach::Inner),
+    ("propertyNames", Holds::One, Reach::Inner),
+    ("unevaluatedProperties", Holds::One, Reach::Inner),
+    ("prefixItems", Holds::List, Reach::Inner),
+    ("not", Holds::One, Reach::Same),
+    ("if", Holds::One, Reach::Same),
+    ("then", Holds::One, Reach::Same),
+    ("else", Holds::One, Reach::Same),
+    ("allOf", Holds::List, Reach::Same),
+    ("anyOf", Holds::List, Reach::Same),
+    ("oneOf", Holds::List, Reach::Same),
+    ("dependentSchemas", Holds::Map, Reach::Same),
+    ("contentSchema", Holds::One, Reach::Nothing),
+    ("$defs", Holds::Map, Reach::Nothing),
+    ("definitions", Holds::Map, Reach::Nothing),
+];
+
+fn applicator(keyword: &str) -> Option<(Holds, Reach)> {
+    APPLICATORS.iter().find(|row| row.0 == keyword).map(|&(_, holds, reach)| (holds, reach))
+}
+
+#[rustfmt::skip]
+const OTHER_KEYWORDS: &[&str] = &[
+    "$ref", "$comment", "type", "enum", "const", "multipleOf", "maximum", "exclusiveMaximum",
+    "minimum", "exclusiveMinimum", "maxLength", "minLength", "pattern", "maxItems", "minItems",
+    "uniqueItems", "maxContains", "minContains", "maxProperties", "minProperties", "required",
+    "dependentRequired", "format", "contentEncoding", "contentMediaType", "title", "description",
+    "default", "deprecated", "readOnly", "writeOnly", "examples", "x-mcp-header",
+];
+
+/// Whether a cleaned schema may hold this keyword.
+pub fn is_keyword(name: &str) -> bool {
+    applicator(name).is_some() || OTHER_KEYWORDS.contains(&name)
+}
+
+/// The subschemas in one keyword's value.
+pub fn held_by<'a>(
+    keyword: &str,
+    value: &'a Value,
+) -> impl Iterator<Item = (Reach, &'a Value)> + use<'a> {
+    applicator(keyword).into_iter().flat_map(move |(holds, reach)| {
+        let (one, several) = match holds {
+            Holds::One => (Some(value), &Value::Null),
+            Holds::List | Holds::Map => (None, value),
+        };
+        one.into_iter().chain(inside(several)).map(move |schema| (reach, schema))
+    })
+}
+
+/// The subschemas directly under `schema`.
+pub fn children(schema: &Value) -> impl Iterator<Item = (Reach, &Value)> {
+    schema.as_object().into_iter().flatten().flat_map(|(keyword, value)| held_by(keyword, value))
+}
+
+/// `root` and every subschema in it.
+pub fn all(root: &Value) -> Vec<&Value> {
+    let mut found = vec![root];
+    let mut next = 0;
+    while let Some(&schema) = found.get(next) {
+        found.extend(children(schema).map(|(_, child)| child));
+        next += 1;
+    }
+    found
+}
+
+/// An array's items or an object's values.
+pub fn inside(value: &Value) -> impl Iterator<Item = &Value> {
+    let items = value.as_array().into_iter().flatten();
+    items.chain(value.as_object().into_iter().flat_map(|members| members.values()))
+}
+
+/// What the `$ref` of `schema` points at.
+pub fn target<'a>(root: &'a Value, schema: &Value) -> Option<&'a Value> {
+    let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
+    root.pointer(&percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?)
+}
+
+/// The patterns that stand directly in `schema`.
+pub fn patterns(schema: &Value) -> impl Iterator<Item = &str> {
+    let keys = schema["patternProperties"].as_object().into_iter().flat_map(|map| map.keys());
+    keys.map(String::as_str).chain(schema["pattern"].as_str())
+}
+
+/// The most references that apply in a row to one value, or `None` if they loop.
+pub fn longest_chain(root: &Value) -> Option<usize> {
+    let mut known = HashMap::new();
+    let longer = |most: usize, schema| Some(chain_from(schema, root, &mut known)?.max(most));
+    all(root).into_iter().try_fold(0, longer)
+}
+
+fn chain_from(
+    schema: &Value,
+    root: &Value,
+    known: &mut HashMap<*const Value, Option<usize>>,
+) -> Option<usize> {
+    if let Some(&chain) = known.get(&std::ptr::from_ref(schema)) {
+        return chain;
+    }
+    // Until its chain is known, coming back to a schema means a loop.
+    known.insert(schema, None);
+    let same = children(schema).filter(|(reach, _)| *reach == Reach::Same);
+    let mut longest = 0;
+    for (next, links) in same.map(|(_, it)| (it, 0)).chain(target(root, schema).map(|it| (it, 1))) {
+        longest = longest.max(links + with_ample_stack(|| chain_from(next, root, known))?);
+    }
+    known.insert(schema, Some(longest));
+    Some(longest)
+}
+
+/// Whether regress, an ECMAScript engine, compiles the pattern in Unicode mode.
+pub fn is_ecmascript(pattern: &str) -> bool {
+    let flags = regress::Flags { unicode: true, no_opt: true, ..Default::default() };
+    let compiles = |it: &str| with_ample_stack(|| regress::Regex::with_flags(it, flags).is_ok());
+    let anchored = repeated_boundaries_as_anchors(pattern);
+    compiles(pattern) && has_whole_escapes(pattern) && (anchored == pattern || compiles(&anchored))
+}
+
+/// After the escape of a lead surrogate, regress passes over a `\u` that no number follows.
+fn has_whole_escapes(pattern: &str) -> bool {
+    let is_whole = |rest: &str| {
+        rest.starts_with('{') || rest.bytes().take(4).filter(u8::is_ascii_hexdigit).count() == 4
+    };
+    pattern.split(r"\\").all(|part| part.split(r"\u").skip(1).all(is_whole))
+}
+
+/// regress lets `\b` and `\B` be repeated, which ECMAScript forbids. It does refuse `$+`.
+fn repeated_boundaries_as_anchors(pattern: &str) -> String {
+    let (mut out, mut chars) = (String::new(), pattern.chars());
+    while let Some(c) = chars.next() {
+        let escaped = if c == '\\' { chars.next() } else { None };
+        match escaped {
+            Some('b' | 'B') if chars.as_str().starts_with(['*', '+', '?', '{']) => out.push('$'),
+            _ => out.extend([c].into_iter().chain(escaped)),
+        }
+    }
+    out
+}
+
+/// One step of a JSON pointer.
+pub fn step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+#[test]
+fn a_unicode_escape_needs_its_digits() {
+    assert!(!is_ecmascript(r"\ud83d\u(a)"));
+    assert!([r"\ud83d\ude00", r"\u{41}", r"\\u"].iter().all(|pattern| is_ecmascript(pattern)));
+}
+
+#[test]
+fn a_word_boundary_cannot_be_repeated() {
+    assert!([r"a\B+", r"\b{2}"].iter().all(|pattern| !is_ecmascript(pattern)));
+    assert!([r"\ba+", r"[\b+]", r"\\b+"].iter().all(|pattern| is_ecmascript(pattern)));
+}

@@ -1,0 +1,170 @@
+//! boon, a validator that core does not use, kept from the file system and from asserting formats.
+
+use std::sync::LazyLock;
+
+use boon::{Compiler, ErrorKind, Format, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
+use serde_json::Value;
+
+use super::{schema, text, with_ample_stack};
+use crate::panics;
+
+pub const BASE: &str = "https://tool.invalid/schema";
+
+/// The keywords whose members are names, and not keywords.
+const MAPS: [&str; 6] =
+    ["properties", "patternProperties", "dependencies", "dependentSchemas", "definitions", "$defs"];
+
+/// The formats of 2020-12.
+#[rustfmt::skip]
+pub const FORMATS: &[&str] = &[
+    "date", "date-time", "duration", "email", "hostname", "idn-email", "idn-hostname", "ipv4",
+    "ipv6", "iri", "iri-reference", "json-pointer", "regex", "relative-json-pointer", "time",
+    "uri", "uri-reference", "uri-template", "uuid",
+];
+
+/// Whether this is a valid tool of MCP 2026-07-28, whose schemas are valid in their own dialects.
+///
+/// References are not followed and patterns are not compiled.
+pub fn is_valid_tool(tool: &Value) -> bool {
+    TOOL.accepts(tool)
+}
+
+pub(crate) static TOOL: LazyLock<Validator> = LazyLock::new(|| {
+    let schema = serde_json::from_str(include_str!("tool.schema.json")).expect("valid JSON");
+    Validator::of(&schema).expect("a valid schema")
+});
+
+pub struct Validator {
+    schemas: Schemas,
+    root: SchemaIndex,
+}
+
+impl Validator {
+    /// `None` for a schema that is invalid, or that boon cannot read in good time or at all, such as
+    /// one with look-ahead.
+    pub fn of(schema: &Value) -> Option<Validator> {
+        if is_slow_to_compile(schema) {
+            return None;
+        }
+        let compile = || {
+            let mut compiler = compiler();
+            let mut schema = schema.clone();
+            hide_constants_beside_references(&mut schema, false, true);
+            compiler.add_resource(BASE, schema).ok()?;
+            let mut schemas = Schemas::new();
+            let root = compiler.compile(BASE, &mut schemas).ok()?;
+            Some(Validator { schemas, root })
+        };
+        // boon meets some odd schemas with a debug assertion.
+        with_ample_stack(|| panics::catch(compile)).ok()?
+    }
+
+    pub(crate) fn refusal<'v>(&self, value: &'v Value) -> Option<boon::ValidationError<'_, 'v>> {
+        with_ample_stack(|| self.schemas.validate(value, self.root).err())
+    }
+
+    pub fn accepts(&self, value: &Value) -> bool {
+        with_ample_stack(|| self.schemas.validate(value, self.root).is_ok())
+    }
+
+    /// Each way in which `value` misses, in any branch.
+    pub fn misses(&self, value: &Value) -> Vec<Miss> {
+        let error = with_ample_stack(|| self.schemas.validate(value, self.root).err());
+        let (mut misses, mut pending) = (Vec::new(), Vec::from_iter(&error));
+        while let Some(error) = pending.pop() {
+            pending.extend(&error.causes);
+            let only_holds_others = matches!(
+                error.kind,
+                ErrorKind::Group | ErrorKind::Schema { .. } | ErrorKind::AllOf
+            );
+            misses.extend((!only_holds_others).then(|| Miss::of(error)));
+        }
+        misses
+    }
+}
+
+/// One way in which a value misses a schema, as two JSON pointers.
+pub struct Miss {
+    pub keyword: String,
+    pub value: String,
+}
+
+impl Miss {
+    fn of(error: &ValidationError<'_, '_>) -> Miss {
+        let fragment = error.schema_url.split_once('#').map_or("", |(_, fragment)| fragment);
+        let mut keyword =
+            percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned();
+        match error.kind.keyword_path().map(|path| path.keyword) {
+            Some("additionalProperty") => keyword += "/additionalProperties",
+            Some(name) => keyword.extend(["/", name]),
+            None => {}
+        }
+        Miss { keyword, value: error.instance_location.to_string() }
+    }
+}
+
+/// Up to draft-07, "all other properties in a `$ref` object MUST be ignored". boon still checks `const`.
+fn hide_constants_beside_references(schema: &mut Value, mut is_old: bool, is_root: bool) {
+    if let Some(dialect) =
+        schema["$schema"].as_str().filter(|_| is_root || schema.get("$id").is_some())
+    {
+        is_old = dialect.contains("/draft-0");
+    }
+    match schema {
+        Value::Object(keywords) => {
+            if is_old && keywords.get("$ref").is_some_and(Value::is_string) {
+                keywords.remove("const");
+            }
+            for (keyword, held) in keywords {
+                let inside: Vec<&mut Value> = match (keyword.as_str(), held) {
+                    ("const" | "enum", _) => continue,
+                    (keyword, Value::Object(map)) if MAPS.contains(&keyword) => {
+                        map.values_mut().collect()
+                    }
+                    (_, held) => vec![held],
+                };
+                inside
+                    .into_iter()
+                    .for_each(|it| hide_constants_beside_references(it, is_old, false));
+            }
+        }
+        Value::Array(items) => {
+            items.iter_mut().for_each(|it| hide_constants_beside_references(it, is_old, false))
+        }
+        _ => {}
+    }
+}
+
+/// boon unrolls each count in a pattern, and takes seconds over long patterns or large counts.
+///
+/// It looks everywhere, since a reference can make a schema of any object.
+pub fn is_slow_to_compile(root: &Value) -> bool {
+    let mut unrolled = 0;
+    text::descendants(root).into_iter().flat_map(schema::patterns).any(|pattern| {
+        let counts = pattern.split(['{', ',', '}']).filter_map(|part| part.parse::<u64>().ok());
+        let count = counts.max().unwrap_or(0).min(1_000);
+        unrolled += count;
+        pattern.len() > 300 || count >= 100 || unrolled >= 1_000
+    })
+}
+
+pub fn compiler() -> Compiler {
+    let mut compiler = Compiler::new();
+    compiler.set_default_draft(boon::Draft::V2020_12);
+    // The default loader would read any file that a `$ref` names.
+    compiler.use_loader(Box::new(SchemeUrlLoader::new()));
+    // Up to draft-07 boon asserts formats, its own `period` among them.
+    for &name in FORMATS.iter().chain(&["period"]) {
+        compiler.register_format(Format { name, func: |_| Ok(()) });
+    }
+    compiler
+}
+
+#[test]
+fn patterns_that_take_boon_seconds_are_not_compiled_wherever_they_stand() {
+    let with = |count: u32| serde_json::json!({"pattern": format!("^(\\p{{L}}|x1){{1,{count}}}$")});
+    let hidden = serde_json::json!({"$ref": "#/x/0", "x": [with(200)]});
+    let many = serde_json::json!({"allOf": vec![with(50); 100]});
+    assert!(Validator::of(&with(2)).is_some());
+    assert!([with(200), hidden, many].iter().all(|schema| Validator::of(schema).is_none()));
+}

@@ -1,0 +1,135 @@
+//! What toolsieve's own campaign does beside fuzzing: it replays the corpus, proposes cases and runs
+//! a short bench.
+
+mod cases;
+mod latency;
+mod trend;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use toolsieve_campaign::fuzzer::ends_the_process;
+use toolsieve_campaign::{Campaign, Chart, Extension};
+use toolsieve_engine::Folder;
+use toolsieve_engine::report::{Page, Tone, count};
+
+use self::cases::Replay;
+use self::latency::Latency;
+use crate::bench::hunter;
+use crate::support::{files, project};
+
+pub(crate) const PROPOSALS: &str = "proposals";
+const TEMPLATES: [(&str, &str); 5] = [
+    ("latency.html", include_str!("templates/latency.html")),
+    ("latency.md", include_str!("templates/latency.md")),
+    ("latency.txt", include_str!("templates/latency.txt")),
+    ("words", include_str!("templates/words.jinja")),
+    Chart::TEMPLATE,
+];
+
+#[derive(Default)]
+pub(crate) struct Nightly(Mutex<Results>);
+
+/// Members of the campaign's `report.json`.
+#[derive(Default, Serialize, Deserialize)]
+struct Results {
+    replay: Option<Replay>,
+    #[serde(default)]
+    proposals: Vec<String>,
+    latency: Option<Latency>,
+}
+
+impl Nightly {
+    fn results(&self) -> MutexGuard<'_, Results> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, more: Option<Latency>) {
+        let mut results = self.results();
+        results.latency = results.latency.take().into_iter().chain(more).reduce(Latency::join);
+    }
+}
+
+impl Extension for Nightly {
+    fn before(&self, campaign: &Campaign) {
+        if campaign.is_first_shard() {
+            self.results().replay =
+                campaign.attempt("replaying the corpus", cases::replay(campaign));
+        }
+    }
+
+    fn after(&self, campaign: &Campaign) {
+        // Proposals and the bench run intake with no timeout, and the former in this very process.
+        if let Some(cause) = campaign.known().into_iter().find(|cause| ends_the_process(cause)) {
+            return campaign.note(format!("no proposals and no bench while {cause} is open"));
+        }
+        let proposals = campaign.attempt("proposing cases", cases::propose(campaign));
+        self.results().proposals = proposals.unwrap_or_default();
+        if campaign.is_first_shard() {
+            self.add(campaign.attempt("the bench", latency::bench(campaign)));
+        }
+        if let Some(fuzzer) = campaign.fuzzers().iter().find(|it| it.target.name == hunter::TARGET)
+        {
+            let hunted = latency::scale_up(fuzzer, campaign.folder());
+            self.add(campaign.attempt("scaling the hunter's finds", hunted).flatten());
+        }
+    }
+
+    fn merge(&self, shards: &[Folder], into: &Folder) -> Result<()> {
+        files::clear_dir(&into.join(hunter::GROUP))?;
+        for shard in shards {
+            let report = files::read(&shard.join("report.json"))?;
+            let theirs: Results = serde_json::from_slice(&toolsieve_core::decode(&report))?;
+            self.add(theirs.latency);
+            let mut ours = self.results();
+            ours.replay = ours.replay.take().or(theirs.replay);
+            ours.proposals.extend(theirs.proposals);
+            latency::merge_history(shard, into)?;
+            for dir in [PROPOSALS, hunter::GROUP] {
+                files::copy_all(&shard.join(dir), &into.join(dir))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn report(&self, page: &mut Page, folder: &Folder) -> Result<Map<String, Value>> {
+        let results = self.results();
+        let breaches = results.latency.as_ref().map_or(&[][..], |latency| &latency.breaches);
+        breaches.iter().for_each(|line| page.notice(Tone::Bad, "Over budget", line));
+        page.alarms
+            .extend((!breaches.is_empty()).then(|| count(breaches.len() as u64, "broken budget")));
+        match &results.replay {
+            Some(Replay { cases, changes }) if changes.is_empty() => {
+                page.tile("Cases replayed", cases, "all as recorded");
+            }
+            Some(Replay { cases, changes }) => {
+                page.tile("Cases replayed", cases, "with changes");
+                let said = format!("cargo xtask corpus check\n{}", changes.join("\n"));
+                page.notice(Tone::Bad, "Cases changed", said);
+                page.alarms.push("cases changed".to_owned());
+            }
+            None => {}
+        }
+        if !results.proposals.is_empty() {
+            let dir = format!(" --dir {}", files::as_argument(&folder.join("")));
+            let dir = if folder.is(&project()?.folder(None)?) { "" } else { &dir };
+            let names = results.proposals.join(", ");
+            let line = format!("{names}; to take them: cargo xtask corpus accept{dir}");
+            page.notice(Tone::Plain, "Proposed cases", line);
+        }
+        Ok(serde_json::from_value(json!(*results))?)
+    }
+
+    fn sections(&self, page: &Page, form: &str) -> Result<String> {
+        let latency = &self.results().latency;
+        let trends = latency.iter().flat_map(|latency| &latency.trends);
+        let charts: Vec<_> = trends.map(trend::Trend::chart).collect();
+        page.render(
+            &format!("latency.{form}"),
+            &TEMPLATES,
+            &json!({"latency": latency, "charts": charts}),
+        )
+    }
+}
