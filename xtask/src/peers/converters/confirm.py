@@ -79,6 +79,9 @@ def schema_of(tool: Any, is_googles: bool) -> Any:
 
 
 def confirm(find: dict[str, Any], form: str) -> bool | None:
+    # Python's patterns have no Unicode properties.
+    if "\\p{" in json.dumps(find["schema"]):
+        return None
     if not is_valid(find["schema"]):
         return False
     if find["kind"] in ("raised", "crashed", "hung", "grew"):
