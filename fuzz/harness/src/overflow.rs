@@ -1,18 +1,42 @@
 //! Makes a stack overflow a crash like any other.
 //!
 //! libFuzzer's handler runs on the stack that has just overflowed, so without a sanitizer the
-//! process dies with no input saved.
+//! process dies with no input saved. Nor can it be called from another stack: it allocates, and
+//! waits for ever if the overflow came inside `malloc`. So the input is saved here.
 
 #![expect(unsafe_code, reason = "signal handlers have no safe interface")]
 
-use std::ffi::{c_int, c_void};
-use std::{mem, ptr};
+use std::cell::Cell;
+use std::ffi::{CString, c_int, c_void};
+use std::sync::OnceLock;
+use std::{env, mem, process, ptr};
 
-/// Enough for libFuzzer to write its artifact from inside the handler.
+/// libFuzzer's own for a crash.
+const EXIT_STATUS: c_int = 77;
 const HANDLER_STACK_BYTES: usize = 256 * 1024;
+
+/// Where the input goes, and the line that says so in libFuzzer's words.
+static ARTIFACT: OnceLock<(CString, String)> = OnceLock::new();
+
+thread_local! {
+    static INPUT: Cell<*const [u8]> = const { Cell::new(&[]) };
+}
+
+/// Runs `work`, and saves `input` if that overflows the stack.
+pub(crate) fn watching<T>(input: &[u8], work: impl FnOnce() -> T) -> T {
+    INPUT.set(input);
+    let result = work();
+    INPUT.set(&[]);
+    result
+}
 
 /// Installs the handler, unless a sanitizer has installed its own.
 pub(crate) fn report_as_crash() {
+    let prefix = |arg: &str| Some(arg.strip_prefix("-artifact_prefix=")?.to_owned());
+    let prefix = env::args_os().rev().find_map(|arg| prefix(arg.to_str()?)).unwrap_or_default();
+    let path = format!("{prefix}crash-stack-overflow-{}", process::id());
+    let line = format!("artifact_prefix='{prefix}'; Test unit written to {path}\n");
+    ARTIFACT.get_or_init(|| (CString::new(path).expect("an argument holds no NUL"), line));
     // SAFETY: all-zero `sigaction` and `stack_t` are valid, each pointer is to a live local, and the
     // handler's stack is leaked, so it outlives the thread.
     unsafe {
@@ -35,9 +59,18 @@ pub(crate) fn report_as_crash() {
 extern "C" fn on_fault(_: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
     const LINE: &str = "toolsieve-violation: total/stack-overflow: \
         a segmentation fault, which in safe Rust means that the stack is used up\n";
-    // SAFETY: both calls are async-signal-safe, and the buffer is static.
+    // SAFETY: each call is async-signal-safe. The input is borrowed for as long as it is set, since
+    // a panic that leaves `watching` ends the process.
     unsafe {
-        libc::write(libc::STDERR_FILENO, LINE.as_ptr().cast(), LINE.len());
-        libc::abort();
+        let write = |file, bytes: &[u8]| libc::write(file, bytes.as_ptr().cast(), bytes.len());
+        write(libc::STDERR_FILENO, LINE.as_bytes());
+        if let Some((path, line)) = ARTIFACT.get() {
+            let file =
+                libc::open(path.as_ptr(), libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC, 0o666);
+            if write(file, &*INPUT.get()) >= 0 {
+                write(libc::STDERR_FILENO, line.as_bytes());
+            }
+        }
+        libc::_exit(EXIT_STATUS);
     }
 }

@@ -186,7 +186,7 @@ pub fn execute(input: &[u8], judge: impl FnOnce(&[u8], &mut Run) -> Result<(), V
         input.clone_into(list);
     }
     run.turns.iter_mut().for_each(Turns::count_run);
-    let outcome = judge(input, &mut run);
+    let outcome = crate::overflow::watching(input, || judge(input, &mut run));
     if outcome.is_err() || run.saved.is_none_or(|saved| saved.elapsed() >= SAVE_INTERVAL) {
         run.save_counts();
     }
