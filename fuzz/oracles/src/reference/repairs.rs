@@ -9,6 +9,7 @@ use toolsieve_core::{Code, Verdict};
 use super::schema::inside;
 use super::schema::step;
 use super::spellings::{alias, respelled};
+use super::text::descendants;
 use crate::Violation;
 
 /// Where the rewritten targets of references go, since rewriting moves what a pointer led to.
@@ -47,6 +48,12 @@ pub(crate) fn meant(
     // A dialect that intake does not know is read as 2020-12.
     let is_old = is_old && findings.iter().all(|(code, _)| *code != Code::DialectUnknown);
     let moves = findings.iter().any(|(code, _)| code.changes_values() || is_fault(*code));
+    // A target may lie under a keyword that is not walked, with a hidden `const` of its own.
+    let has_resources = || {
+        let mut inner = descendants(sent).into_iter().skip(1);
+        inner.any(|it| it["$id"].is_string() || it["id"].is_string())
+    };
+    let moves = moves || (is_old && !has_resources());
     let mut rewriter =
         Rewriter { sent, findings, is_input, reading, is_old, moves, targets: Vec::new() };
     let mut root = rewriter.schema(sent, "", false)?;
