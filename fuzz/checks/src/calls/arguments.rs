@@ -82,11 +82,15 @@ struct Names<'s> {
     named: BTreeSet<&'s str>,
     /// Whether the schema leaves no doubt that no other name is known.
     is_complete: bool,
+    /// Whether the root itself welcomes other arguments, and so knows every name.
+    is_open: bool,
 }
 
 impl<'s> Names<'s> {
     fn of(root: &'s Value) -> Names<'s> {
-        let mut names = Names { named: BTreeSet::new(), is_complete: true };
+        let rest = root.get("additionalProperties").or(root.get("unevaluatedProperties"));
+        let is_open = rest.is_some_and(|rest| rest != false);
+        let mut names = Names { named: BTreeSet::new(), is_complete: true, is_open };
         let (mut pending, mut seen) = (vec![root], BTreeSet::new());
         while let Some(at) = pending.pop() {
             let keys = at["properties"].as_object().into_iter().flat_map(Map::keys);
@@ -111,7 +115,7 @@ impl<'s> Names<'s> {
             return Ok(());
         }
         let mut keys = value.as_object().into_iter().flat_map(Map::keys);
-        let has_stranger = keys.any(|key| !self.named.contains(key.as_str()));
+        let has_stranger = !self.is_open && keys.any(|key| !self.named.contains(key.as_str()));
         let refuses_one = has(strict, |cause| cause == Cause::UnknownArgument);
         let story = format_args!("{value} gives {lax:?} when lax, and {strict:?} when strict");
         ensure!(refuses_one || fits(lax) == fits(strict), "closing", "{story}");
@@ -191,5 +195,7 @@ mod tests {
         };
         assert_eq!(cause(json!({}), json!({"a": 1})), "/takes-a-stranger");
         assert_eq!(cause(json!({"required": ["b"]}), json!({"b": 1})), "/refuses-a-known-name");
+        let open = json!({"additionalProperties": {"type": "integer"}});
+        assert_eq!(cause(open, json!({"b": 1})), "/refuses-a-known-name");
     }
 }
