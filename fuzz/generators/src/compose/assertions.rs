@@ -1,6 +1,6 @@
 //! Keywords that hold no subschema.
 
-use super::{Builder, Dialect, Kind, Site, filler_name};
+use super::{Builder, Dialect, Fork, Kind, Site, filler_name};
 use crate::template::{Members, quote};
 
 const BOUNDS: &[&str] = &["1", "2", "0", "3", "-1", "1.5", "10", "2.0", "1e1", "9007199254740993"];
@@ -40,7 +40,9 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn assertions(&mut self, members: &mut Members, site: &Site, kind: Kind) {
-        for _ in 0..self.choices.pick(&[0, 1, 0, 1, 2]) {
+        // A branch of an `allOf` that says nothing has nothing to be merged with.
+        let least = usize::from(site.keyword() == "allOf");
+        for _ in 0..self.choices.pick(&[0, 1, 0, 1, 2]).max(least) {
             let keywords: &[&str] = match kind {
                 Kind::Integer | Kind::Number => {
                     &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]
@@ -50,7 +52,7 @@ impl Builder<'_, '_> {
                 Kind::Object if self.choices.one_in(3) => &["minProperties", "maxProperties"],
                 _ => break,
             };
-            let keyword = self.choices.pick(keywords);
+            let keyword = keywords[self.by_habit(Fork::Assertion, keywords.len())];
             let value = self.operand(keyword, members);
             members.set(keyword, value);
         }

@@ -23,7 +23,7 @@ const ODD_NAMES: &[&str] = &[
 
 impl Builder<'_, '_> {
     pub(super) fn name(&mut self) -> &'static str {
-        let names = if self.choices.one_in(8) { ODD_NAMES } else { NAMES };
+        let names = if self.choices.one_in(self.odd_name_odds) { ODD_NAMES } else { NAMES };
         self.choices.pick(names)
     }
 

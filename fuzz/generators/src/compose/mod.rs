@@ -103,6 +103,7 @@ enum Fork {
     Kind,
     Applicator,
     ObjectKeyword,
+    Assertion,
     Target,
 }
 
@@ -125,8 +126,13 @@ impl Site {
 
     /// Whether it stands right under a keyword by which a looser part can make a stricter whole.
     fn turns_its_sense(&self) -> bool {
-        let keyword = self.pointer.trim_end_matches(|c: char| c.is_ascii_digit() || c == '/');
-        ["/not", "/if", "/oneOf", "/contains"].iter().any(|it| keyword.ends_with(it))
+        matches!(self.keyword(), "not" | "if" | "oneOf" | "contains")
+    }
+
+    /// The last step to it that is no index.
+    fn keyword(&self) -> &str {
+        let pointer = self.pointer.trim_end_matches(|c: char| c.is_ascii_digit() || c == '/');
+        pointer.rsplit('/').next().unwrap_or_default()
     }
 
     /// For a subschema that sees the same value.
@@ -153,8 +159,10 @@ struct Builder<'a, 'b> {
     /// One schema in so many gets an applicator such as `anyOf`, and one in so many a `$ref`.
     combine_odds: usize,
     refer_odds: usize,
+    /// One name in so many is an odd one.
+    odd_name_odds: usize,
     /// What this schema keeps coming back to, at each [`Fork`].
-    habits: [usize; 4],
+    habits: [usize; 5],
     definitions: Members,
     /// Definitions that are kept where OpenAPI keeps them, under names that the others have too.
     components: Members,
@@ -177,11 +185,13 @@ impl<'a, 'b> Builder<'a, 'b> {
         let room = choices.pick(&[2, 3, 4, 6, 9]);
         let width = if choices.one_in(5) { choices.pick(WIDTHS) } else { 0 };
         let (combine_odds, refer_odds) = (choices.pick(&[4, 2, 3]), choices.pick(&[12, 6, 3, 2]));
-        let habits = [(); 4].map(|()| choices.below(1 << 12));
+        let odd_name_odds = choices.pick(&[16, 16, 8, 2]);
+        let habits = [(); 5].map(|()| choices.below(1 << 12));
         Builder {
             choices,
             combine_odds,
             refer_odds,
+            odd_name_odds,
             habits,
             dialect,
             flaw_odds,
