@@ -86,7 +86,15 @@ fn is_followed_everywhere(tool: &Value) -> Result<(), Violation> {
 }
 
 fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
-    let row = json!({"type": "object", "properties": {"id": {}, "note": {"description": "Old."}}});
+    let mut row =
+        json!({"type": "object", "properties": {"id": {}, "note": {"description": "Old."}}});
+    // What only some branch requires is not required, before a change or after it.
+    let (id, note) = (json!({"required": ["id"]}), json!({"required": ["note"]}));
+    match before.to_string().len() % 3 {
+        0 => row["oneOf"] = json!([id, note]),
+        1 => row["dependentSchemas"] = json!({"note": id}),
+        _ => {}
+    }
     before["inputSchema"]["properties"]["planted"] =
         json!({"type": "array", "items": {"anyOf": [row, {"type": "null"}]}});
     let old = read(&before);

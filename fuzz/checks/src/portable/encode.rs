@@ -79,8 +79,10 @@ impl Encoder<'_> {
     fn key_for(&self, at: &Value, name: &str) -> Option<String> {
         if !self.names.contains(name) {
             // A free key that is another's exported name cannot be sent: that is what renaming costs.
-            let stands_for = |other: &&str| !takes_key(self.provider, other) && resembles(name, other);
-            let is_taken = at["properties"].get(name).is_some() || self.names.iter().any(stands_for);
+            let stands_for =
+                |other: &&str| !takes_key(self.provider, other) && resembles(name, other);
+            let is_taken =
+                at["properties"].get(name).is_some() || self.names.iter().any(stands_for);
             return (!is_taken).then(|| name.to_owned());
         }
         let is_respelled = |name: &str| !takes_key(self.provider, name);

@@ -180,12 +180,15 @@ fn is_founded(finding: &Finding, entry: &Entry) -> Result<(), Violation> {
             .is_ok_and(|it| it == *place || matches!(&it, Json::Text(key) if is_its_key(key)));
         ensure!(same, "span-elsewhere", "{finding:?} in {entry}");
     }
-    if let (Code::RequiredUnknownName | Code::StrictRequiredUnknown, Json::Text(name)) = (finding.code(), place) {
+    if let (Code::RequiredUnknownName | Code::StrictRequiredUnknown, Json::Text(name)) =
+        (finding.code(), place)
+    {
         // Under `strict` a property may have been dropped; elsewhere the schema may have moved.
         let is_strict = finding.code() == Code::StrictRequiredUnknown;
         let tool = if is_strict { entry.kept().map(|(kept, _)| kept) } else { Some(sent) };
         let owner = finding.pointer().rsplit_once("/required/").map(|(owner, _)| owner);
-        let described = tool.zip(owner).and_then(|(tool, at)| tool.at(at)?.get("properties")?.get(name));
+        let described =
+            tool.zip(owner).and_then(|(tool, at)| tool.at(at)?.get("properties")?.get(name));
         ensure!(described.is_none(), "known-name-unknown", "{finding:?} in {entry}");
     }
     if let (Code::PatternInvalid, Json::Text(pattern)) = (finding.code(), place) {

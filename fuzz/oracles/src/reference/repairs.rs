@@ -6,8 +6,7 @@
 use serde_json::{Map, Value, json};
 use toolsieve_core::{Code, Verdict};
 
-use super::schema::inside;
-use super::schema::step;
+use super::schema::{inside, is_keyword, step};
 use super::spellings::{alias, respelled};
 use super::text::descendants;
 use crate::Violation;
@@ -59,6 +58,9 @@ pub(crate) fn meant(
     let mut root = rewriter.schema(sent, "", false)?;
     let mut targets = Vec::new();
     while let Some(pointer) = rewriter.targets.get(targets.len()).cloned() {
+        if is_no_schema(sent, &pointer) {
+            return Err(Obstacle::Unstated("a reference to what is no schema"));
+        }
         targets.push(rewriter.schema(sent.pointer(&pointer).unwrap_or(sent), &pointer, true)?);
     }
     if let Some(members) = root.as_object_mut() {
@@ -100,6 +102,24 @@ fn holds(keyword: &str, value: &Value) -> Holds {
         }
         _ => Holds::Nothing,
     }
+}
+
+/// Whether `pointer` ends at a map of schemas, or in a keyword's data. The specification gives
+/// such a reference no meaning, and a finding's pointer could then be about either reading.
+fn is_no_schema(root: &Value, pointer: &str) -> bool {
+    let (mut steps, mut at) = (pointer.split('/').skip(1), String::new());
+    while let Some(keyword) = steps.next() {
+        at.extend(["/", keyword]);
+        match holds(keyword, root.pointer(&at).unwrap_or(root)) {
+            Holds::One => {}
+            Holds::Nothing => return is_keyword(keyword),
+            Holds::Several => match steps.next() {
+                Some(entry) => at.extend(["/", entry]),
+                None => return true,
+            },
+        }
+    }
+    false
 }
 
 #[rustfmt::skip]
