@@ -11,8 +11,8 @@ use crate::IdSet;
 use crate::model::{Json, Keyword, Outline, ROOT, Reach, Role, SiteId, Slot, Text};
 
 /// Unions and references can still multiply the pairs to compare. So the walk may take one step
-/// for this many bytes of the two definitions, and what lies further in is left out.
-const BYTES_PER_STEP: usize = 4;
+/// for each byte of the two definitions, and what lies further in is left out.
+const STEPS_PER_BYTE: usize = 1;
 /// Fields that are listed for each kind of change.
 pub(super) const MAX_LISTED: usize = 50;
 const MAX_PATH_BYTES: usize = 512;
@@ -62,7 +62,7 @@ struct Walk<'s> {
 /// `bytes` is the size of the two definitions together.
 pub(super) fn compare(old: &Outline, new: &Outline, bytes: usize) -> Differences {
     let mut walk = Walk {
-        steps_left: bytes / BYTES_PER_STEP,
+        steps_left: bytes * STEPS_PER_BYTE,
         paths: Vec::new(),
         found: Differences::default(),
     };

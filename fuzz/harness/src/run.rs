@@ -23,7 +23,7 @@ use crate::turns::Turns;
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 /// Of the inputs that a glance finds dull, one in so many may still be examined.
-const DULL_ODDS: u64 = 8;
+const DULL_ODDS: u64 = 48;
 /// An oracle's cost grows faster than its input, so a list past this size counts as dull.
 const SMALL_BYTES: usize = 600;
 const MOST_REMEMBERED: usize = 1 << 20;

@@ -155,6 +155,12 @@ impl Lowering<'_> {
             let mut lost = !self.rules.keeps(keyword, value);
             match shape.constraints.iter_mut().find(|(name, _)| name == keyword) {
                 None => shape.constraints.push((keyword.clone(), value.clone())),
+                // A bound that the provider takes is never given up for one that it refuses.
+                Some((_, held)) if self.rules.keeps(keyword, held) == lost => {
+                    if !lost {
+                        *held = value.clone();
+                    }
+                }
                 Some((_, held)) => match tighter(keyword, held, value) {
                     Some(true) => *held = value.clone(),
                     Some(false) => {}
