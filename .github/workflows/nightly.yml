@@ -118,3 +118,30 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask bench
       - run: cargo bench --package toolsieve-benches --bench calls
+
+  transparent:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/cache/restore@v5
+        with:
+          path: .transparent
+          key: transparent-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: transparent-
+      - run: cargo xtask transparent --time 10m --dir .transparent
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() }}
+        with:
+          path: .transparent
+          key: transparent-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: transparent
+          path: .transparent
+          include-hidden-files: true
+          overwrite: true

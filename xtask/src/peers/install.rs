@@ -6,6 +6,11 @@ use anyhow::{Context, Result};
 
 use crate::support::{files, process, step, target_dir};
 
+// The official clients.
+pub(super) const TYPESCRIPT_SDK: &str = "@modelcontextprotocol/sdk@1.32.3";
+pub(super) const TYPESCRIPT_CLIENT: &str = "@modelcontextprotocol/client@2.6.0";
+pub(super) const PYTHON: &str = "mcp==2.4.1";
+
 /// The folder that holds the installs, and whatever a run leaves behind.
 pub(super) fn home() -> PathBuf {
     target_dir().join("peers")

@@ -8,6 +8,7 @@ pub(crate) mod install;
 pub(crate) mod overhead;
 mod scoreboard;
 mod servers;
+pub(crate) mod transparent;
 
 use anyhow::Result;
 use clap::ValueEnum;

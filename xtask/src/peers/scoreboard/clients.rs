@@ -5,12 +5,8 @@ use std::ffi::OsString;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::peers::install;
+use crate::peers::install::{self, PYTHON, TYPESCRIPT_CLIENT, TYPESCRIPT_SDK};
 use crate::support::{files, root};
-
-const TYPESCRIPT_SDK: &str = "@modelcontextprotocol/sdk@1.32.3";
-const TYPESCRIPT_CLIENT: &str = "@modelcontextprotocol/client@2.6.0";
-const PYTHON: &str = "mcp==2.4.1";
 
 #[derive(Clone, Serialize)]
 pub(super) struct Client {
