@@ -1,6 +1,7 @@
-//! The files in which Claude Desktop, Cursor and VS Code keep their servers.
+//! The files in which Claude Desktop, Claude Code, Cursor, Gemini CLI and VS Code keep their servers.
 
 use std::collections::HashSet;
+use std::env;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,7 +9,7 @@ use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 use toolsieve_wire::client::Server;
 
-use super::variables::Variables;
+use super::variables::{Dialect, Variables};
 use super::{Named, names};
 use crate::{files, output};
 
@@ -23,11 +24,20 @@ pub(super) fn read(path: &Path, only: &[String]) -> Result<Vec<Named>> {
         jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default())
             .with_context(|| format!("{file} is not JSON"))?;
     let root = parsed.value.as_ref().and_then(Value::as_object);
-    let tables = root.map(tables).unwrap_or_default();
+    let project = root.and_then(project);
+    let tables = root.map(|root| tables(root, project, path)).unwrap_or_default();
     ensure!(!tables.is_empty(), "{file} has neither `mcpServers` nor `servers` as an object");
 
     let (mut servers, mut seen) = (Vec::new(), HashSet::new());
-    for entry in tables.iter().flat_map(|table| &table.properties) {
+    let local = project.and_then(|project| project.get_object("mcpServers"));
+    let entries = tables.iter().flat_map(|(table, dialect)| {
+        let is_overridden = move |id: &str| {
+            local.is_some_and(|it| !std::ptr::eq(it, *table) && it.get(id).is_some())
+        };
+        let entries = table.properties.iter().filter(move |it| !is_overridden(it.name.as_str()));
+        entries.map(move |entry| (entry, *dialect))
+    });
+    for (entry, dialect) in entries {
         let id = entry.name.as_str();
         ensure!(seen.insert(id), "{file} names the server `{id}` twice");
         ensure!(seen.len() <= MOST_SERVERS, "{file} has more than {MOST_SERVERS} servers");
@@ -35,11 +45,13 @@ pub(super) fn read(path: &Path, only: &[String]) -> Result<Vec<Named>> {
             continue;
         }
         let entry = entry.value.as_object();
-        if let Some(why) = entry.and_then(reason_to_skip) {
+        let excluded = root.map_or(Ok(None), |root| exclusion(root, project, id))?;
+        if let Some(why) = excluded.or_else(|| entry.and_then(reason_to_skip)) {
             output::note(format_args!("skipping `{id}`: {why}"));
             continue;
         }
-        let server = entry.context("it is no object").and_then(|entry| server(id, entry, path));
+        let server =
+            entry.context("it is no object").and_then(|entry| server(id, entry, path, dialect));
         let unusable = |error| format!("its entry in {file} cannot be used: {error:#}");
         servers.push(Named { id: id.to_owned(), server: server.map_err(unusable) });
     }
@@ -50,11 +62,44 @@ pub(super) fn read(path: &Path, only: &[String]) -> Result<Vec<Named>> {
     Ok(servers)
 }
 
-/// VS Code's `settings.json` has its table under `mcp`.
-fn tables<'r, 'a>(root: &'r Object<'a>) -> Vec<&'r Object<'a>> {
-    let nested = root.get_object("mcp").and_then(|mcp| mcp.get_object("servers"));
-    let direct = ["mcpServers", "servers", "mcp.servers"].map(|key| root.get_object(key));
-    direct.into_iter().chain([nested]).flatten().collect()
+/// VS Code's `settings.json` has its table under `mcp`. Gemini CLI's has it under `mcpServers`.
+fn tables<'r, 'a>(
+    root: &'r Object<'a>,
+    project: Option<&'r Object<'a>>,
+    path: &Path,
+) -> Vec<(&'r Object<'a>, Dialect)> {
+    let is_gemini = path.ends_with("settings.json") || path.iter().any(|step| step == ".gemini");
+    let tables = [
+        (root.get_object("mcpServers"), if is_gemini { Dialect::Gemini } else { Dialect::Plain }),
+        (project.and_then(|project| project.get_object("mcpServers")), Dialect::Plain),
+        (root.get_object("servers"), Dialect::VsCode),
+        (root.get_object("mcp.servers"), Dialect::VsCode),
+        (root.get_object("mcp").and_then(|mcp| mcp.get_object("servers")), Dialect::VsCode),
+    ];
+    tables.into_iter().filter_map(|(table, dialect)| Some((table?, dialect))).collect()
+}
+
+/// Claude Code's settings for the current folder, or for the nearest above it that has some.
+fn project<'r, 'a>(root: &'r Object<'a>) -> Option<&'r Object<'a>> {
+    let (projects, here) = (root.get_object("projects")?, env::current_dir().ok()?);
+    here.ancestors().find_map(|folder| projects.get_object(folder.to_str()?))
+}
+
+/// Why the file's host would not start the server `id`, going by what stands outside its entry.
+fn exclusion(root: &Object, project: Option<&Object>, id: &str) -> Result<Option<&'static str>> {
+    let names = |settings: Option<&Object>, key| -> Result<Option<bool>> {
+        let Some(settings) = settings.filter(|it| member(it, key).is_some()) else {
+            return Ok(None);
+        };
+        Ok(Some(list(settings, key)?.iter().any(|name| name == id)))
+    };
+    let mcp = root.get_object("mcp");
+    let rows = [
+        (names(mcp, "excluded")? == Some(true), "`mcp.excluded` names it"),
+        (names(mcp, "allowed")? == Some(false), "`mcp.allowed` does not name it"),
+        (names(project, "disabledMcpServers")? == Some(true), "it is disabled for this project"),
+    ];
+    Ok(rows.into_iter().find_map(|(applies, why)| applies.then_some(why)))
 }
 
 fn reason_to_skip(entry: &Object) -> Option<&'static str> {
@@ -70,24 +115,39 @@ fn reason_to_skip(entry: &Object) -> Option<&'static str> {
     words.windows(2).any(starts_guard).then_some("it is the guard itself")
 }
 
-fn server(id: &str, entry: &Object, path: &Path) -> Result<Server> {
-    let mut variables = Variables::for_file(path);
+fn server(id: &str, entry: &Object, path: &Path, dialect: Dialect) -> Result<Server> {
+    // Ignoring one of these would offer a model the tools that its user has switched off.
+    for (key, ours) in
+        [("excludeTools", "deny"), ("disabledTools", "deny"), ("includeTools", "allow")]
+    {
+        ensure!(
+            list(entry, key)?.is_empty(),
+            "`{key}` is not applied; move its names to `{ours}` in a policy"
+        );
+    }
+    let mut variables = Variables::for_file(path, dialect);
     let mut env = env_file(entry, &mut variables)?;
     for (name, value) in table(entry, "env")? {
-        env.push((name, variables.expand_plain(&value)?));
+        let mut value = variables.expand_plain(&value)?;
+        // VS Code adds to the search path, where other hosts replace it.
+        if let (Dialect::VsCode, "PATH", Ok(inherited)) = (dialect, &*name, env::var("PATH")) {
+            value = [inherited, value].join(if cfg!(windows) { ";" } else { ":" });
+        }
+        env.push((name, value));
     }
     variables.own.extend(env.iter().cloned());
 
     let url = text(entry, "url")?.or(text(entry, "serverUrl")?).or(text(entry, "httpUrl")?);
     let server = match (text(entry, "command")?, url) {
         (Some(command), _) => {
-            let program = variables.expand_plain(command)?;
+            let program = variables.expand_plain(&variables.at_home(command))?;
             let args = list(entry, "args")?;
-            let args = args.iter().map(|arg| variables.expand_argument(arg));
+            let args = args.iter().map(|arg| variables.expand_argument(&variables.at_home(arg)));
             let server = Server::command(id, program, args.collect::<Result<Vec<_>>>()?);
             let server =
                 env.into_iter().fold(server, |server, (name, value)| server.env(name, value));
-            match text(entry, "cwd")?.map(|dir| variables.expand_plain(dir)).transpose()? {
+            let dir = text(entry, "cwd")?.or((dialect == Dialect::VsCode).then_some("."));
+            match dir.map(|dir| variables.expand_plain(&variables.at_home(dir))).transpose()? {
                 Some(dir) => server.current_dir(variables.workspace().join(dir)),
                 None => server,
             }

@@ -7,10 +7,24 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use anyhow::{Result, anyhow};
 use toolsieve_wire::client::Server;
 
+use crate::output;
+
+/// Whose file it is, where hosts read the same entry differently.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Dialect {
+    #[default]
+    Plain,
+    /// `~` is the home folder, and a variable that is unset is empty.
+    VsCode,
+    /// `$NAME` is a variable too.
+    Gemini,
+}
+
 /// Expands the variables of one server.
 #[derive(Default)]
 pub(super) struct Variables {
     workspace: PathBuf,
+    dialect: Dialect,
     /// The server's own `env`, which comes before the process's.
     pub(super) own: HashMap<String, String>,
     /// The values put into a URL or a header, and every input.
@@ -19,17 +33,27 @@ pub(super) struct Variables {
 
 impl Variables {
     /// For a file in `.vscode` or `.cursor`, the workspace is the folder above.
-    pub(super) fn for_file(path: &Path) -> Variables {
+    pub(super) fn for_file(path: &Path, dialect: Dialect) -> Variables {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let mut workspace = path.parent().unwrap_or(&path).to_owned();
         if workspace.ends_with(".vscode") || workspace.ends_with(".cursor") {
             workspace.pop();
         }
-        Variables { workspace, ..Variables::default() }
+        Variables { workspace, dialect, ..Variables::default() }
     }
 
     pub(super) fn workspace(&self) -> &Path {
         &self.workspace
+    }
+
+    /// `path` with a variable for the home folder in place of `~`.
+    pub(super) fn at_home(&self, path: &str) -> String {
+        let rest =
+            path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
+        match rest.filter(|_| self.dialect == Dialect::VsCode) {
+            Some(rest) => format!("${{userHome}}{rest}"),
+            None => path.to_owned(),
+        }
     }
 
     /// Expands a URL or a header. What is put into it counts as a secret.
@@ -62,10 +86,11 @@ impl Variables {
 
     fn replace(
         &mut self,
-        mut text: &str,
+        text: &str,
         value: impl Fn(&mut Variables, &str) -> Result<String>,
     ) -> Result<String> {
-        let mut out = String::new();
+        let text = if self.dialect == Dialect::Gemini { braced(text) } else { text.to_owned() };
+        let (mut text, mut out) = (text.as_str(), String::new());
         while let Some((before, rest)) = text.split_once("${")
             && let Some((name, after)) = rest.split_once('}')
         {
@@ -84,7 +109,12 @@ impl Variables {
             return Ok(Some(value.unwrap_or_else(|| default.to_owned())));
         }
         if let Some(name) = name.strip_prefix("env:") {
-            return lookup(name).map(Some).ok_or_else(|| unset(name));
+            let empty = || {
+                output::warning(format_args!("{}, so it is taken as empty", unset(name)));
+                String::new()
+            };
+            let value = lookup(name).or_else(|| (self.dialect == Dialect::VsCode).then(empty));
+            return value.map(Some).ok_or_else(|| unset(name));
         }
         if let Some(id) = name.strip_prefix("input:") {
             let spell =
@@ -108,6 +138,21 @@ impl Variables {
             _ => lookup(name),
         })
     }
+}
+
+/// `text` with each `$NAME` written as `${NAME}`.
+fn braced(text: &str) -> String {
+    let mut parts = text.split('$');
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |out, part| {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        match &part[..part.len() - rest.len()] {
+            name if name.starts_with(|c: char| !c.is_ascii_digit()) => {
+                format!("{out}${{{name}}}{rest}")
+            }
+            _ => format!("{out}${part}"),
+        }
+    })
 }
 
 fn unset(name: &str) -> anyhow::Error {

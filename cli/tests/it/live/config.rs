@@ -74,3 +74,51 @@ fn servers_are_asked_at_the_same_time() {
     let run = Sandbox::new().write("mcp.json", servers.to_string()).run(&args);
     assert_eq!(statuses(&run), json!([["a", "ok"], ["b", "ok"]]));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_server_of_vs_code_starts_as_it_would_there() {
+    let script = r#"test -z "$KEY" && test -e "$1" && exec toolsieve serve tools.json"#;
+    let folder = std::path::Path::new(BINARY).parent().unwrap();
+    let env = json!({"PATH": folder, "KEY": "${env:NOT_SET}"});
+    let server = json!({"command": "sh", "args": ["-c", script, "sh", "~/note"], "env": env});
+    let sandbox = Sandbox::new();
+    sandbox.write("app/.vscode/mcp.json", json!({"servers": {"a": server}}).to_string());
+    sandbox.write("app/tools.json", "[]").write("home/note", "");
+    let mut command =
+        sandbox.command(&["check", "--format", "json", "--config", "app/.vscode/mcp.json"]);
+    let run = Run::from(command.env("HOME", sandbox.path().join("home")).output().unwrap());
+    assert_eq!(statuses(&run), json!([["a", "ok"]]), "{run:?}");
+}
+
+#[test]
+fn what_gemini_cli_leaves_out_is_left_out_or_refused_by_name() {
+    let mut picky = entry(&[]);
+    picky["excludeTools"] = json!(["get_account_balance"]);
+    let servers =
+        json!({"a": {"command": "$SERVER", "args": ["serve"]}, "off": entry(&[]), "picky": picky});
+    let file = json!({"mcpServers": servers, "mcp": {"excluded": ["off"]}});
+    let sandbox = Sandbox::new();
+    sandbox.write(".gemini/settings.json", file.to_string());
+    let mut command =
+        sandbox.command(&["check", "--format", "json", "--config", ".gemini/settings.json"]);
+    let run = Run::from(command.env("SERVER", BINARY).output().unwrap());
+    assert_eq!(statuses(&run), json!([["a", "ok"], ["picky", "failed"]]), "{run:?}");
+    assert_has(&run.stdout, "`excludeTools` is not applied; move its names to `deny`");
+}
+
+#[test]
+fn claude_codes_settings_for_the_current_project_count() {
+    let sandbox = Sandbox::new();
+    let here = sandbox.path().canonicalize().unwrap().display().to_string();
+    let file = json!({
+        "mcpServers": {"a": {"command": "absent"}, "off": entry(&[])},
+        "projects": {
+            here: {"mcpServers": {"a": entry(&[])}, "disabledMcpServers": ["off"]},
+            "/elsewhere": {"mcpServers": {"b": entry(&[])}},
+        },
+    });
+    let args = ["check", "--format", "json", "--config", "claude.json"];
+    let run = sandbox.write("claude.json", file.to_string()).run(&args);
+    assert_eq!(statuses(&run), json!([["a", "ok"]]), "{run:?}");
+}
