@@ -70,15 +70,18 @@ impl Arguments {
         Check::new(Outcome::Refused, problems)
     }
 
-    /// `json` with the refused arguments decoded that are the JSON text of a structure or a
-    /// boolean, if it then fits. Everything else keeps its bytes.
+    /// `json` with each refused argument decoded if it is JSON text, and left out if it is null,
+    /// if it then fits. Everything else keeps its bytes.
     pub(super) fn repair(&self, json: &[u8]) -> Option<String> {
         let mut members = parse::members(json).ok()?;
         let texts: Vec<(String, Box<RawValue>)> = members
             .iter()
             .filter_map(|(name, member)| Some((name.clone(), encoded_structure(member)?)))
             .collect();
-        let mut undecoded: Vec<_> = texts.iter().collect();
+        let nulls = members.iter().filter(|(_, member)| member.get() == "null");
+        let nulls = nulls.map(|(name, _)| (name.clone(), None));
+        let decoded = texts.iter().map(|(name, decoded)| (name.clone(), Some(&**decoded)));
+        let mut undecoded: Vec<_> = decoded.chain(nulls).collect();
         let mut check = self.check(&parse::value(json).ok()?);
         // A check lists only its first problems, so it can take several rounds.
         for _ in 0..4 {
@@ -88,7 +91,10 @@ impl Arguments {
             };
             let before = undecoded.len();
             for (name, decoded) in undecoded.extract_if(.., |(name, _)| refused(name)) {
-                members.insert(name.clone(), decoded);
+                match decoded {
+                    Some(decoded) => members.insert(name, decoded),
+                    None => members.remove(&name),
+                };
             }
             if undecoded.len() == before {
                 break;
@@ -105,7 +111,7 @@ impl Arguments {
 
 fn encoded_structure(member: &RawValue) -> Option<Box<RawValue>> {
     let text: String = serde_json::from_str(member.get()).ok()?;
-    let structure = text.trim_start().starts_with(['{', '[', 't', 'f']);
+    let structure = !text.trim_start().starts_with(['"', 'n']);
     // In valid JSON a line end can only be spacing, and it would break a line-framed transport.
     let valid = structure && serde_json::from_str::<&RawValue>(&text).is_ok();
     valid.then(|| RawValue::from_string(text.replace(['\n', '\r'], " ")).ok())?

@@ -24,7 +24,7 @@ pub(super) fn declared(name: &str, hints: Hints, trusted: bool) -> Risk {
 
 fn by_name(name: &str) -> Risk {
     let mut lower = [0; 12];
-    let (mut risk, mut only_reads) = (Risk::Low, false);
+    let (mut risk, mut only_reads, mut runs) = (Risk::Low, false, false);
     for word in words(name.as_bytes()) {
         let Some(lower) = lower.get_mut(..word.len()) else { continue };
         lower.copy_from_slice(word);
@@ -39,12 +39,20 @@ fn by_name(name: &str) -> Risk {
             }
             // After a verb that reads, the rest are nouns: `get_transfer`, `list_workflow_run`.
             _ if only_reads => Risk::Low,
+            b"run" | b"inject" => {
+                runs = true;
+                Risk::Medium
+            }
+            b"code" | b"script" | b"python" | b"javascript" | b"js" | b"applescript" if runs => {
+                Risk::High
+            }
+            b"evaluate" | b"repl" | b"interpreter" | b"powershell" => Risk::High,
             b"drop" | b"shell" | b"bash" | b"command" | b"pay" | b"transfer" | b"withdraw"
             | b"refund" | b"buy" | b"sell" | b"deploy" => Risk::High,
             b"create" | b"add" | b"write" | b"update" | b"edit" | b"set" | b"put" | b"patch"
             | b"post" | b"send" | b"insert" | b"upload" | b"move" | b"rename" | b"merge"
-            | b"push" | b"publish" | b"install" | b"run" | b"start" | b"stop" | b"cancel"
-            | b"reset" | b"clear" | b"modify" | b"replace" | b"save" => Risk::Medium,
+            | b"push" | b"publish" | b"install" | b"start" | b"stop" | b"cancel" | b"reset"
+            | b"clear" | b"modify" | b"replace" | b"save" => Risk::Medium,
             _ => Risk::Low,
         });
     }

@@ -76,6 +76,7 @@ struct Table {
     never_confirm: Option<Vec<String>>,
     allowed_patterns: Option<Vec<String>>,
     allow_unknown_arguments: Option<bool>,
+    drop_arguments: Option<Vec<String>>,
     on_misfit: Option<OnMisfit>,
     show_degraded: Option<Spanned<bool>>,
     assume_no_arguments: Option<Spanned<bool>>,
@@ -160,6 +161,7 @@ impl Table {
             allow_unknown_arguments: self
                 .allow_unknown_arguments
                 .unwrap_or(base.allow_unknown_arguments),
+            drop_arguments: self.drop_arguments.map(NameList::from).or(base.drop_arguments),
             on_misfit: self.on_misfit.unwrap_or(base.on_misfit),
             show_degraded: self.show_degraded.map_or(base.show_degraded, Spanned::into_inner),
             assume_no_arguments: self

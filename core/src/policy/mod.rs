@@ -140,6 +140,7 @@ pub struct ServerPolicy {
     confirm: Confirm,
     always_confirm: Vec<NameList>,
     never_confirm: Vec<NameList>,
+    drop_arguments: Option<NameList>,
     allowed_patterns: Arc<[String]>,
     show_degraded: bool,
     assume_no_arguments: bool,
@@ -161,6 +162,7 @@ impl Default for ServerPolicy {
             confirm: Confirm::default(),
             always_confirm: Vec::new(),
             never_confirm: Vec::new(),
+            drop_arguments: None,
             allowed_patterns: Arc::default(),
             show_degraded: false,
             assume_no_arguments: false,
@@ -196,6 +198,11 @@ impl ServerPolicy {
     /// Whether a deny list names the tool `name` of `server`.
     pub fn denies(&self, server: &str, name: &str) -> bool {
         self.deny.iter().any(|deny| deny.contains(server, name))
+    }
+
+    /// Whether an argument called `name` is left out of every call.
+    pub fn drops_argument(&self, name: &str) -> bool {
+        self.drop_arguments.as_ref().is_some_and(|names| names.has(name))
     }
 
     /// Whether the allow and deny lists let the tool through.

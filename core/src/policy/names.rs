@@ -15,6 +15,10 @@ impl From<Vec<String>> for NameList {
 }
 
 impl NameList {
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|pattern| matches(pattern, name))
+    }
+
     /// A pattern with `__` may also mean `SERVER__TOOL`, the name that a host lists. Others do not,
     /// or `f*` would take in every tool of the server `files`.
     pub(super) fn contains(&self, server: &str, name: &str) -> bool {

@@ -135,8 +135,8 @@ impl Entry {
         self.received.checker.steps(self.tool(), self.policy(), arguments)
     }
 
-    /// Some hosts send objects, arrays and booleans as JSON text. Gives refused `arguments` with
-    /// such text decoded, if they then fit.
+    /// Some hosts send objects, arrays, booleans and numbers as JSON text, and null for an argument
+    /// that is absent. Gives refused `arguments` with those undone, if they then fit.
     pub fn repair_call(&self, arguments: &[u8]) -> Option<String> {
         self.received.checker.repair(self.tool(), self.policy(), arguments)
     }

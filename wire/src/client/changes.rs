@@ -9,7 +9,8 @@ use tokio::time::timeout;
 use super::handshake::Greeting;
 use super::link::{Link, Transport};
 use crate::backoff::Backoff;
-use crate::raw;
+use crate::rpc::code;
+use crate::{Revision, raw};
 
 /// How long the first list waits for the announcements to begin, so that none falls in between.
 const ACKNOWLEDGEMENT: Duration = Duration::from_millis(500);
@@ -22,18 +23,9 @@ pub(super) async fn follow(link: &Arc<Link>, greeting: &Greeting) -> JoinSet<()>
         return task;
     } else if greeting.revision.is_modern() && filter != b"{}" {
         let (link, revision) = (Arc::clone(link), greeting.revision);
-        let params = raw::object(&[("notifications", &filter)]);
         task.spawn(async move {
-            let mut pause = Backoff::default();
-            loop {
-                let end = link.exchange(revision, "subscriptions/listen", &params, None).await;
-                if end.is_ok_and(|response| response.error().is_some()) {
-                    return;
-                }
-                pause.wait().await;
-                // Whatever was announced in between is lost.
-                link.router.changed.notify_one();
-            }
+            // Whatever was announced in between is lost.
+            listen(&link, revision, &filter, || link.router.changed.notify_one()).await;
         });
     } else if let (Transport::Http(http), false) = (&link.transport, greeting.revision.is_modern())
     {
@@ -44,6 +36,21 @@ pub(super) async fn follow(link: &Arc<Link>, greeting: &Greeting) -> JoinSet<()>
     }
     let _ = timeout(ACKNOWLEDGEMENT, link.router.listening.notified()).await;
     task
+}
+
+/// Holds a subscription of 2026-07-28 open. When it ends or fails it is renewed, unless the server
+/// refuses the request itself.
+pub(super) async fn listen(link: &Link, revision: Revision, filter: &[u8], on_renewal: impl Fn()) {
+    let (params, mut pause) = (raw::object(&[("notifications", filter)]), Backoff::default());
+    loop {
+        let end = link.exchange(revision, "subscriptions/listen", &params, None).await;
+        let refusal = end.ok().and_then(|response| response.error_code());
+        if matches!(refusal, Some(code::METHOD_NOT_FOUND | code::INVALID_PARAMS)) {
+            return;
+        }
+        pause.wait().await;
+        on_renewal();
+    }
 }
 
 /// Every list whose changes the server says that it announces.

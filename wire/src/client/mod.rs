@@ -213,10 +213,12 @@ impl Client {
         self.router().error(self.router().closed().await)
     }
 
-    /// Holds a subscription of 2026-07-28 open, until the server ends it or this is dropped.
+    /// Holds a subscription of 2026-07-28 open, until the server refuses it or has gone.
     pub(crate) async fn listen(&self, filter: &[u8]) {
-        let params = raw::object(&[("notifications", filter)]);
-        let _ = self.exchange("subscriptions/listen", &params, None).await;
+        tokio::select! {
+            () = changes::listen(&self.0.link, self.revision(), filter, || {}) => {}
+            _ = self.closed() => {}
+        }
     }
 
     /// The result of `server/discover` or `initialize`.
@@ -233,7 +235,7 @@ impl Client {
         matches!(self.0.link.transport, Transport::Http(_))
     }
 
-    fn offers(&self, capability: &str) -> bool {
+    pub(crate) fn offers(&self, capability: &str) -> bool {
         raw::get(self.capabilities(), capability).is_some()
     }
 

@@ -130,6 +130,7 @@ impl Router {
             "ping" => return Some(rpc::result(message.id()?, b"{}")),
             rpc::TOOLS_CHANGED => self.changed.notify_one(),
             rpc::ACKNOWLEDGED => self.listening.notify_one(),
+            rpc::CANCELLED => self.end_subscription(message.params()),
             _ => {}
         }
         let Some(handler) = &self.options.on_message else {
@@ -137,6 +138,18 @@ impl Router {
         };
         handler(message).await;
         None
+    }
+
+    /// On stdio a server ends a subscription by cancelling the request for it.
+    fn end_subscription(&self, cancellation: &[u8]) {
+        let is_subscription = |id: &u64| {
+            lock(&self.waiting).by_id.get(id).is_some_and(|it| it.method == "subscriptions/listen")
+        };
+        if let Some(id) =
+            raw::get(cancellation, "requestId").and_then(own_id).filter(is_subscription)
+        {
+            self.fail(Some(id), &Cause::NoAnswer);
+        }
     }
 
     /// Fails one request, or all of them when it cannot be known whose answer was lost.

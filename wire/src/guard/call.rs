@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use toolsieve_core::call::Outcome;
+use toolsieve_core::call::{Cause, Outcome};
 use toolsieve_core::registry::{self, Audience, Entry, Reason};
 
 use super::forward::{self, Errand};
 use super::requests::Request;
+use super::result::Checker;
 use super::rounds::Asker;
 use super::session::Session;
 use super::view::{Route, UNFIT};
-use super::{Answer, Event, Report, approval, forms, listing, media, upstream};
+use super::{Answer, Event, Report, approval, forms, listing, upstream};
 use crate::offload::by_size;
 use crate::raw;
 use crate::rpc::{self, code};
@@ -20,6 +21,8 @@ use crate::rpc::{self, code};
 // The reasons in the log, beside the registry's.
 const ARGUMENTS: &str = "arguments";
 const UNCONFIRMED: &str = "unconfirmed";
+
+const UNKNOWN_ARGUMENTS: &str = "the arguments do not fit (in a policy, `drop_arguments` leaves out those that a host adds, and `allow_unknown_arguments` passes them on)";
 
 /// A call that is not sent on.
 struct Refusal {
@@ -68,7 +71,9 @@ impl Call {
         let params = raw::with(&params, "name", &raw::quote(entry.name().unwrap_or_default()));
         let params = raw::with(&params, "arguments", &arguments);
         Ok(match self.send(asker, server, Some(entry), params, confirmed).await {
-            Ok(Ok(result)) => Ok(self.with_result(server, &route, result, Call::fit).await),
+            Ok(Ok(result)) => {
+                Ok(self.with_result(server, &route, result, |it, result| it.fit(result)).await)
+            }
             Ok(Err(error)) => Err(by_size(error.len(), move || forms::clean_error(&error)).await),
             Err(failure) => Ok(failure),
         })
@@ -98,8 +103,8 @@ impl Call {
         };
         let known = self.find(Audience::Person).map_or_else(|it| it.entry().cloned(), Some);
         let answer = self.send(asker, server, known.as_ref(), params, false).await;
-        let check = |call: &Call, route: &Route, result: Vec<u8>| {
-            call.check_result(&route.entry, &result);
+        let check = |checker: &Checker, result: Vec<u8>| {
+            checker.check(&result);
             result
         };
         match (route, answer.unwrap_or_else(Ok)) {
@@ -173,16 +178,31 @@ impl Call {
                 &why,
             )
         })?;
+        let arguments = self.without_dropped(&route.entry, arguments);
         let check = route.entry.check_call(&arguments);
         if check.outcome() == Outcome::Accepted {
             return Ok(arguments);
         }
         let repaired = route.entry.repair_call(&arguments).ok_or_else(|| {
-            refusal(Report::of_check(Event::Refused, "the arguments do not fit", &check), &check)
+            let is_unknown = check.problems().iter().any(|it| it.cause() == Cause::UnknownArgument);
+            let lead = if is_unknown { UNKNOWN_ARGUMENTS } else { "the arguments do not fit" };
+            refusal(Report::of_check(Event::Refused, lead, &check), &check)
         })?;
-        let lead = "arguments that came as JSON text were decoded";
+        let lead = "arguments that came as text were decoded, or left out for being null";
         self.report(Report::of_check(Event::Altered, lead, &check).about(&route.entry));
         Ok(Cow::Owned(repaired.into_bytes()))
+    }
+
+    /// `arguments` less those that policy drops, such as an id that the host adds to every call.
+    fn without_dropped<'a>(&self, entry: &Entry, arguments: Cow<'a, [u8]>) -> Cow<'a, [u8]> {
+        let policy = self.session.settings.policy.server(entry.server());
+        let is_dropped =
+            |it: &raw::Member| raw::string(it.key).is_some_and(|it| policy.drops_argument(&it));
+        if !raw::members(&arguments).any(|member| is_dropped(&member)) {
+            return arguments;
+        }
+        self.report(Report::new(Event::Altered, "`drop_arguments` left some out").about(entry));
+        Cow::Owned(raw::retain(&arguments, |member| !is_dropped(member)))
     }
 
     async fn confirm(&self, asker: &Asker, entry: &Entry, arguments: &[u8]) -> Result<(), Refusal> {
@@ -228,51 +248,15 @@ impl Call {
         server: usize,
         route: &Arc<Route>,
         result: Vec<u8>,
-        work: fn(&Call, &Route, Vec<u8>) -> Vec<u8>,
+        work: fn(&Checker, Vec<u8>) -> Vec<u8>,
     ) -> Vec<u8> {
         let (call, own_route) = (Arc::clone(self), Arc::clone(route));
         let _turn = self.session.upstreams[server].checks.lock().await;
-        route.result_checks.run(result.len(), move || work(&call, &own_route, result)).await
+        route.result_checks.run(result.len(), move || work(&call.result(&own_route), result)).await
     }
 
-    /// What is to be sent in place of `result`, if anything, and whether that is for a misfit.
-    fn check_result(&self, entry: &Entry, result: &[u8]) -> Option<(Vec<u8>, bool)> {
-        let check = entry.check_result(result);
-        let report = match (check.outcome(), check.replacement()) {
-            (Outcome::Refused, _) => {
-                Report::of_check(Event::Altered, "the result does not fit", &check)
-            }
-            (_, Some(_)) => Report::new(Event::Altered, "the text of an error was cleaned"),
-            (Outcome::Accepted, _) if !check.problems().is_empty() => {
-                Report::of_check(Event::Doubted, "the result", &check)
-            }
-            _ => return None,
-        };
-        self.report(report.about(entry));
-        Some((check.replacement()?.as_bytes().to_vec(), check.outcome() == Outcome::Refused))
-    }
-
-    /// A result that passes its check, and has a form that the host takes, is not touched.
-    fn fit(&self, route: &Route, result: Vec<u8>) -> Vec<u8> {
-        let mut result = match self.check_result(&route.entry, &result) {
-            // The official clients throw away a success that lacks the promised structure.
-            Some((misfit, true)) if route.has_output_schema => {
-                raw::with(&misfit, "isError", b"true")
-            }
-            Some((replacement, _)) => replacement,
-            None => result,
-        };
-        let revision = self.request.terms.revision;
-        let for_provider = self.session.settings.is_for_provider();
-        let mut alter = |fitted: fn(&[u8], media::Audience) -> Option<Vec<u8>>, what: &str| {
-            if let Some(fitted) = fitted(&result, media::Audience { revision, for_provider }) {
-                self.report(Report::new(Event::Altered, what).about(&route.entry));
-                result = fitted;
-            }
-        };
-        alter(forms::fit_structure, "the result was given a shape that the host takes");
-        alter(media::fit, "content that the host or provider would refuse was respelled");
-        result
+    fn result<'a>(&'a self, route: &'a Route) -> Checker<'a> {
+        Checker { settings: &self.session.settings, route, revision: self.request.terms.revision }
     }
 
     fn report(&self, report: Report) {

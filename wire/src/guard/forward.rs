@@ -1,6 +1,9 @@
 //! Sends a host's request on to a server, and bridges the eras where they differ.
 
+use std::time::Duration;
+
 use serde_json::value::RawValue;
+use tokio::time::timeout;
 use toolsieve_core::Definition;
 
 use super::requests::Request;
@@ -13,6 +16,10 @@ use crate::offload::by_size;
 use crate::revision::meta;
 use crate::rpc::{self, Message, code};
 use crate::{lock, raw};
+
+/// How long a request waits for its server to take a new log level.
+const SET_LEVEL: Duration = Duration::from_secs(1);
+const URL_ELICITATION_REQUIRED: &[u8] = b"-32042";
 
 /// A request on its way to a server.
 pub(super) struct Errand<'a> {
@@ -41,7 +48,15 @@ impl From<Error> for Failure {
 /// Passes a request that is not about tools to the only server.
 pub(super) async fn pass(session: &Session, request: &Request, asker: &Asker) -> Answer {
     let method = request.message.method();
-    let Some(upstream) = session.sole().filter(|_| !method.starts_with("tasks/")) else {
+    let upstream = session.sole().filter(|_| !method.starts_with("tasks/"));
+    let Some(upstream) = upstream.or_else(|| owner_of_app(session, request)) else {
+        // A host with apps is told that there are resources, and so may list them.
+        match method {
+            _ if !request.terms.has_apps() => {}
+            "resources/list" => return Ok(br#"{"resources":[]}"#.to_vec()),
+            "resources/templates/list" => return Ok(br#"{"resourceTemplates":[]}"#.to_vec()),
+            _ => {}
+        }
         return Err(rpc::failure(code::METHOD_NOT_FOUND, "Method not found"));
     };
     if let Ok(client) = upstream.client().await
@@ -58,6 +73,16 @@ pub(super) async fn pass(session: &Session, request: &Request, asker: &Asker) ->
         }
         Err(failure) => Err(rpc::failure(code::INTERNAL_ERROR, &failure.for_model)),
     }
+}
+
+/// Among several servers, the one whose listed tool has the resource asked for as its interface.
+/// If two claim it, neither gets it, or one could put its own page in the other's place.
+fn owner_of_app<'a>(session: &'a Session, request: &Request) -> Option<&'a Upstream> {
+    let uri = request.param("uri").filter(|_| request.message.method() == "resources/read");
+    let uri = raw::string(uri?)?;
+    let mut owners =
+        session.upstreams.iter().filter(|upstream| upstream.view().apps.contains(&uri));
+    owners.next().filter(|_| owners.next().is_none())
 }
 
 fn sound(answer: Answer) -> Answer {
@@ -96,6 +121,9 @@ pub(super) async fn send(
         for_model: "The server is not running, so nothing was sent to it.".to_owned(),
         for_log,
     })?;
+    if errand.request.terms.revision.is_modern() && session.sole().is_some() {
+        Box::pin(set_log_level(session, upstream, &client)).await;
+    }
     let mut params = with_meta(session, &client, &errand);
     let host_retries = errand.request.terms.revision.is_modern() && !errand.confirmed;
     for _ in 0..INPUT_ROUNDS {
@@ -115,6 +143,7 @@ pub(super) async fn send(
             .await;
         let result = match answer {
             Ok(result) if wants_input && !host_retries => result,
+            Err(error) if Box::pin(visit_pages(session, &errand, &error)).await => continue,
             answer => return Ok(answer),
         };
         match Box::pin(with_input(session, errand.asker, &params, &result)).await {
@@ -124,6 +153,35 @@ pub(super) async fn send(
     }
     let cause = format!("The server still asked for input after {INPUT_ROUNDS} rounds.");
     Err(Failure { for_model: cause.clone(), for_log: cause })
+}
+
+/// A newer host names a level in each request, where an older server must be told beforehand.
+async fn set_log_level(session: &Session, upstream: &Upstream, client: &Client) {
+    let Some(level) = lock(&session.host.log_level).clone() else { return };
+    let is_news = || lock(&upstream.log_level).replace(level.clone()).as_ref() != Some(&level);
+    if !client.revision().is_modern() && client.offers("logging") && is_news() {
+        let params = raw::object(&[("level", &level)]);
+        let _ = timeout(SET_LEVEL, client.request("logging/setLevel", &params)).await;
+    }
+}
+
+/// An older server may refuse a request until a person has visited some pages. A newer host knows
+/// no such error, so it is asked about each page. Tells whether to send the request again.
+async fn visit_pages(session: &Session, errand: &Errand<'_>, error: &[u8]) -> bool {
+    let is_meant = matches!(errand.asker, Asker::Rounds(_))
+        && raw::at(&errand.request.terms.capabilities, &["elicitation", "url"]).is_some()
+        && raw::get(error, "code") == Some(URL_ELICITATION_REQUIRED);
+    let pages =
+        raw::at(error, &["data", "elicitations"]).filter(|it| is_meant && raw::is_sound(it));
+    let mut visited = false;
+    for page in raw::elements(pages.unwrap_or_default()) {
+        let answer = errand.asker.ask(&session.host, "elicitation/create", page).await;
+        visited = answer.is_ok_and(|answer| raw::get(&answer, "action") == Some(br#""accept""#));
+        if !visited {
+            break;
+        }
+    }
+    visited
 }
 
 /// Whether an error may mean that the session, or a tool's headers, are not what they were.

@@ -1,5 +1,6 @@
 //! What the guard says of itself, to `initialize` and `server/discover`.
 
+use tokio::time::timeout;
 use toolsieve_core::{Limit, inert};
 
 use super::requests::Request;
@@ -21,7 +22,16 @@ pub(super) async fn answer(session: &Session, request: &Request) -> Answer {
         })?),
         None => None,
     };
-    let theirs = client.as_ref().map_or(b"{}".as_slice(), |client| client.greeting());
+    if request.message.method() != "initialize" && would_lose_roots(session, request).await {
+        let why =
+            "A server behind this guard needs the host's roots before any call. Use `initialize`.";
+        return Err(rpc::failure(code::METHOD_NOT_FOUND, why));
+    }
+    let of_several: &[u8] = match request.terms.has_apps() {
+        true => br#"{"capabilities":{"resources":{}}}"#,
+        false => b"{}",
+    };
+    let theirs = client.as_ref().map_or(of_several, |client| client.greeting());
     let capabilities = capabilities(raw::get(theirs, "capabilities").unwrap_or_default());
     let result = if request.message.method() == "initialize" {
         raw::object(&[
@@ -43,6 +53,24 @@ pub(super) async fn answer(session: &Session, request: &Request) -> Answer {
         text = inert::clean(&text, Limit::ProseChars.default_value()).into_owned();
     }
     Ok(raw::with(&result, "instructions", &raw::quote(&text)))
+}
+
+/// An older server asks for roots as it starts, and a newer host can be asked only during a call.
+/// Without an answer a file server allows more, so the host must fall back, as it would directly.
+async fn would_lose_roots(session: &Session, request: &Request) -> bool {
+    if raw::get(&request.terms.capabilities, "roots").is_none() {
+        return false;
+    }
+    let any_is_older = async {
+        for upstream in &session.upstreams {
+            if upstream.client().await.is_ok_and(|client| !client.revision().is_modern()) {
+                return true;
+            }
+        }
+        false
+    };
+    // The older era loses nothing, so it is the safe guess for a server that is slow to start.
+    timeout(session.settings.wait, any_is_older).await.unwrap_or(true)
 }
 
 /// A server's capabilities, less whatever has a shape that would make a host hang up.

@@ -22,6 +22,11 @@ pub(super) struct Terms {
 }
 
 impl Terms {
+    /// Whether the host shows the user interfaces that tools name, as the Apps extension has it.
+    pub(super) fn has_apps(&self) -> bool {
+        raw::at(&self.capabilities, &["extensions", "io.modelcontextprotocol/ui"]).is_some()
+    }
+
     /// Whether the host can put a form before a person.
     pub(super) fn can_ask(&self) -> bool {
         raw::get(&self.capabilities, "elicitation").is_some_and(|modes| {

@@ -74,7 +74,7 @@ fn image_type(base64: &str) -> Option<&'static str> {
 }
 
 /// The text that the Base64 under `key` stands for, or else a note on what was left out.
-fn as_text(media: &[u8], key: &str) -> Vec<u8> {
+pub(super) fn as_text(media: &[u8], key: &str) -> Vec<u8> {
     let bytes = field(media, key).and_then(|data| STANDARD.decode(data).ok()).unwrap_or_default();
     match str::from_utf8(&bytes) {
         Ok(text) if !text.is_empty() && !text.contains('\0') => text_block(text),

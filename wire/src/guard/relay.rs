@@ -38,9 +38,11 @@ impl Questions {
     /// Withdraws them all, since their server has gone.
     pub(super) fn abandon(&self) {
         lock(&self.asked).drain().for_each(|(_, task)| task.abort());
-        if let Ok(mut queued) = self.queued.try_lock() {
-            while queued.try_recv().is_ok() {}
-        }
+        while self.waiting().is_some() {}
+    }
+
+    fn waiting(&self) -> Option<Message> {
+        self.queued.try_lock().ok()?.try_recv().ok()
     }
 }
 
@@ -61,6 +63,16 @@ pub(super) async fn from_server(session: Option<Arc<Session>>, index: usize, mes
         && let Some(client) = session.upstreams[index].connected()
     {
         client.offer(rpc::error(&id, code::INVALID_REQUEST, "The request cannot be passed on."));
+    }
+}
+
+/// Passes on the requests that were waiting for a call, now that the host has settled for the
+/// older era and can simply be asked.
+pub(super) fn ask_waiting(session: &Arc<Session>) {
+    for (index, upstream) in session.upstreams.iter().enumerate() {
+        while let Some(request) = upstream.questions.waiting() {
+            ask(session, index, request);
+        }
     }
 }
 
@@ -98,7 +110,10 @@ async fn notify(session: &Session, index: usize, notification: &Message) {
         }
         // The guard announces a change of tools itself, if the host's list changes with it.
         rpc::TOOLS_CHANGED | rpc::ACKNOWLEDGED => false,
-        "notifications/progress" | "notifications/elicitation/complete" => true,
+        "notifications/progress" if *host.ready.borrow() => {
+            return host.send(rpc::notification(method, &session.parked.progress(params))).await;
+        }
+        "notifications/elicitation/complete" => true,
         _ if session.sole().is_none() => false,
         "notifications/message" => !host.is_modern() || lock(&host.log_level).is_some(),
         "notifications/prompts/list_changed"

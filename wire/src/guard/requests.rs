@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::host::Terms;
 use super::rounds::{self, Asker};
 use super::session::Session;
-use super::{Answer, call, forms, forward, greeting, listing, subscriptions, upstream};
+use super::{Answer, call, forms, forward, greeting, listing, relay, subscriptions, upstream};
 use crate::offload::by_size;
 use crate::revision::meta;
 use crate::rpc::{self, Message, code};
@@ -28,7 +28,7 @@ impl Request {
 }
 
 /// Settles the terms of a request, in the order of arrival. An error is the one that refuses it.
-pub(super) fn admit(session: &Session, message: Message) -> Result<Request, Vec<u8>> {
+pub(super) fn admit(session: &Arc<Session>, message: Message) -> Result<Request, Vec<u8>> {
     let host = &session.host;
     let opening = message.method() == "initialize";
     let stated = if opening { Some(offered(message.params())) } else { stated(session, &message)? };
@@ -38,7 +38,11 @@ pub(super) fn admit(session: &Session, message: Message) -> Result<Request, Vec<
     if opening || host.terms.borrow().is_none() && message.method() != "ping" {
         host.terms.send_replace(Some(terms.clone()));
     }
-    if !opening && message.method() != "ping" {
+    if opening {
+        // The probe was no handshake, so the host may not be spoken to until this one is over.
+        host.ready.send_replace(false);
+        relay::ask_waiting(session);
+    } else if message.method() != "ping" {
         host.ready.send_if_modified(|ready| !std::mem::replace(ready, true));
     }
     Ok(Request { message, terms })

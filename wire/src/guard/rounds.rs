@@ -20,6 +20,7 @@ use crate::{lock, raw};
 
 const KEY: &str = "toolsieve";
 const STATE_PREFIX: &str = "toolsieve-guard:";
+const PAGE_ID: &str = "elicitationId";
 const MOST_PARKED: usize = 1_000;
 
 /// The way by which the host can be asked during one request.
@@ -37,9 +38,14 @@ pub(super) struct Question {
 impl Asker {
     pub(super) async fn ask(&self, host: &Host, method: &str, params: &[u8]) -> Answer {
         match self {
+            // The id of a page to visit is required before 2026-07-28, and gone since.
+            Asker::Request if is_page(params) && raw::get(params, PAGE_ID).is_none() => {
+                host.ask(method, &raw::with(params, PAGE_ID, &raw::quote(&random_id()))).await
+            }
             Asker::Request => host.ask(method, params).await,
             Asker::Rounds(questions) => {
-                let request = raw::object(&[("method", &raw::quote(method)), ("params", params)]);
+                let params = raw::without(params, PAGE_ID);
+                let request = raw::object(&[("method", &raw::quote(method)), ("params", &params)]);
                 let (answer, answered) = oneshot::channel();
                 let _ = questions.send(Question { request, answer }).await;
                 answered.await.unwrap_or_else(|_| Err(no_answer()))
@@ -49,7 +55,22 @@ impl Asker {
     }
 }
 
+fn is_page(params: &[u8]) -> bool {
+    raw::get(params, "mode").and_then(raw::string).is_some_and(|mode| mode == "url")
+}
+
+fn random_id() -> String {
+    let random = || RandomState::new().hash_one(KEY);
+    format!("{STATE_PREFIX}{:016x}{:016x}", random(), random())
+}
+
+fn progress_token(request: &Request) -> Option<Vec<u8>> {
+    raw::get(request.param("_meta")?, "progressToken").map(<[u8]>::to_vec)
+}
+
 struct Work {
+    /// That of the host's first request, which is the one that the server gets.
+    progress_token: Option<Vec<u8>>,
     future: Pin<Box<dyn Future<Output = Answer> + Send>>,
     questions: mpsc::Receiver<Question>,
 }
@@ -74,25 +95,44 @@ impl Subject {
 
 /// Work that waits for the host to come back, by its `requestState`.
 #[derive(Default)]
-pub(super) struct Parked(Mutex<HashMap<String, Waiting>>);
+pub(super) struct Parked {
+    waiting: Mutex<HashMap<String, Waiting>>,
+    /// For work that has been resumed: the host's first progress token, and its present one.
+    tokens: Mutex<HashMap<Vec<u8>, Vec<u8>>>,
+}
+
+/// Forgets a pair of progress tokens.
+struct Renamed<'a>(&'a Parked, Vec<u8>);
+
+impl Drop for Renamed<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.tokens).remove(&self.1);
+    }
+}
 
 impl Parked {
     pub(super) fn expire(&self, age: Duration) {
-        lock(&self.0).retain(|_, waiting| waiting.since.elapsed() < age);
+        lock(&self.waiting).retain(|_, waiting| waiting.since.elapsed() < age);
     }
 
     pub(super) fn clear(&self) {
-        lock(&self.0).clear();
+        lock(&self.waiting).clear();
+    }
+
+    /// The parameters of a server's progress, with the token that the host now waits for.
+    pub(super) fn progress(&self, params: &[u8]) -> Vec<u8> {
+        let tokens = lock(&self.tokens);
+        let present = raw::get(params, "progressToken").and_then(|token| tokens.get(token));
+        present.map_or_else(|| params.to_vec(), |token| raw::with(params, "progressToken", token))
     }
 
     fn park(&self, request: &Request, work: Work, question: Question) -> Answer {
-        let mut parked = lock(&self.0);
+        let mut parked = lock(&self.waiting);
         if parked.len() >= MOST_PARKED {
             return Err(rpc::failure(code::INTERNAL_ERROR, "Too many questions are unanswered."));
         }
         // Random, so that no server can pass a state of its own off as one of these.
-        let random = || RandomState::new().hash_one(KEY);
-        let state = format!("{STATE_PREFIX}{:016x}{:016x}", random(), random());
+        let state = random_id();
         let result = raw::object(&[
             ("resultType", b"\"input_required\""),
             ("inputRequests", &raw::object(&[(KEY, &question.request)])),
@@ -104,7 +144,7 @@ impl Parked {
     }
 
     fn resume(&self, request: &Request, state: &str) -> Result<Work, Vec<u8>> {
-        let waiting = lock(&self.0).remove(state);
+        let waiting = lock(&self.waiting).remove(state);
         let waiting = waiting.filter(|it| it.subject == Subject::of(request)).ok_or_else(|| {
             let why = "`requestState` has expired, has been used, or is another request's.";
             rpc::failure(code::INVALID_PARAMS, why)
@@ -129,9 +169,15 @@ where
         Some(state) => parked.resume(request, &state)?,
         None => {
             let (asker, questions) = mpsc::channel(1);
-            Work { future: Box::pin(start(Asker::Rounds(asker))), questions }
+            let future = Box::pin(start(Asker::Rounds(asker)));
+            Work { progress_token: progress_token(request), future, questions }
         }
     };
+    let tokens = work.progress_token.clone().zip(progress_token(request));
+    let _renamed = tokens.filter(|(first, present)| first != present).map(|(first, present)| {
+        lock(&parked.tokens).insert(first.clone(), present);
+        Renamed(parked, first)
+    });
     tokio::select! {
         biased;
         answer = &mut work.future => answer,

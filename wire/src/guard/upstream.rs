@@ -38,6 +38,8 @@ pub(super) struct Upstream {
     pub(super) catalog: Mutex<Catalog>,
     /// Held for each check of a call or a result, which keeps them in order wherever they run.
     pub(super) checks: tokio::sync::Mutex<()>,
+    /// The level of log messages that an older server has been given on this connection.
+    pub(super) log_level: Mutex<Option<Vec<u8>>>,
     view: Mutex<Arc<View>>,
     source: Source,
     state: watch::Sender<State>,
@@ -63,6 +65,7 @@ impl Upstream {
             questions: Questions::default(),
             catalog: Mutex::new(Catalog::new(id, policy)),
             checks: tokio::sync::Mutex::default(),
+            log_level: Mutex::default(),
             view: Mutex::default(),
             source,
             state: watch::Sender::default(),
@@ -192,6 +195,7 @@ async fn reconnect(session: &Arc<Session>, index: usize) {
             None => return std::future::pending().await,
             Some(Err(cause)) => cause,
             Some(Ok(client)) => {
+                lock(&upstream.log_level).take();
                 upstream.state.send_modify(|state| state.client = Some(Ok(client.clone())));
                 follow(session, index, &client).await
             }

@@ -1,7 +1,7 @@
 //! One server's tools as the host sees them, and the way back from their names to the server's.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -9,6 +9,7 @@ use toolsieve_core::export::{Export, Exporter, Provider};
 use toolsieve_core::registry::{Audience, Entry, Lock, Reason, Registry, qualified_name};
 use toolsieve_core::{Limit, Tool};
 
+use super::output;
 use super::session::Session;
 use crate::offload::Recurring;
 use crate::{HEADER_MARK, raw};
@@ -27,6 +28,8 @@ pub(super) struct View {
     pub(super) left_out: Vec<(Entry, &'static str, String)>,
     /// When observing several servers: the server's own name for every tool.
     pub(super) observed: HashMap<String, String>,
+    /// The resources that its tools name as their user interface.
+    pub(super) apps: HashSet<String>,
     pub(super) registry: Registry,
     /// What it was made from, beside the list.
     basis: Option<Basis>,
@@ -85,6 +88,9 @@ impl View {
                 let why =
                     "with its server's prefix, its name is longer than the limit `name_chars`";
                 view.left_out.push((entry.clone(), UNFIT, why.to_owned()));
+            } else if needs_task(definition.as_json().as_bytes()) {
+                let why = "it runs only as a task, and the guard does not offer those";
+                view.left_out.push((entry.clone(), UNFIT, why.to_owned()));
             } else {
                 wishes.push((wish, definition, entry));
             }
@@ -127,8 +133,14 @@ impl View {
         entry: &Entry,
         exported: Option<(Arc<Export>, usize)>,
     ) {
-        let schema = |it: &raw::Member| it.is("inputSchema").then(|| unmarked(it.value));
-        self.tools.push(raw::map(json, |member| schema(member).flatten()));
+        self.tools.push(raw::map(json, |member| match member.is("outputSchema") {
+            true => Some(output::portable(member.value)),
+            false => unmarked(Some(member.value).filter(|_| member.is("inputSchema"))?),
+        }));
+        let paths: [&[&str]; 3] =
+            [&["ui", "resourceUri"], &["ui/resourceUri"], &["openai/outputTemplate"]];
+        let fields = raw::get(json, "_meta").unwrap_or_default();
+        self.apps.extend(paths.into_iter().filter_map(|path| raw::string(raw::at(fields, path)?)));
         self.by_name.insert(name.to_owned(), self.routes.len());
         self.routes.push(Arc::new(Route {
             entry: entry.clone(),
@@ -179,6 +191,11 @@ fn prefix(session: &Session, server: &str) -> String {
         && server.contains('.')
         && others.any(|other| respelled(&other.id) == respelled(server));
     qualified_name(&if clashes { format!("{server} ") } else { server.to_owned() }, "")
+}
+
+fn needs_task(tool: &[u8]) -> bool {
+    let support = raw::at(tool, &["execution", "taskSupport"]).and_then(raw::string);
+    support.is_some_and(|support| support == "required")
 }
 
 fn renamed(tool: &[u8], from: &str, to: &str) -> Vec<u8> {

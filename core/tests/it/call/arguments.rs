@@ -158,7 +158,8 @@ fn stringified_structures_are_decoded_and_all_else_keeps_its_bytes() {
         entry.repair_call(sent).unwrap(),
         r#"{"all":true,"filter":{"n": 1.10},"id":123456789012345678901234,"text":"[]"}"#
     );
-    assert_eq!(entry.repair_call(br#"{"id":"7"}"#), None);
+    assert_eq!(entry.repair_call(br#"{"id":"7","text":null}"#).unwrap(), r#"{"id":7}"#);
+    assert_eq!(entry.repair_call(br#"{"id":"7.5"}"#), None);
     assert_eq!(entry.repair_call(br#"{"filter":"[]"}"#), None);
 }
 

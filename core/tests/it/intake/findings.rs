@@ -76,3 +76,14 @@ fn only_a_trusted_server_lowers_risk_with_annotations() {
         assert_eq!((risk(false), risk(true)), (untrusted, trusted), "{name} {annotations}");
     }
 }
+
+#[test]
+fn a_name_that_runs_code_is_high_risk() {
+    let risk = |name| judge(json!({"name": name, "inputSchema": {"type": "object"}})).risk();
+    for name in ["run_code", "puppeteer_evaluate", "runPython", "browser_run_code_unsafe"] {
+        assert_eq!(risk(name), Risk::High, "{name}");
+    }
+    for name in ["search_code", "run_report", "get_run_script"] {
+        assert_ne!(risk(name), Risk::High, "{name}");
+    }
+}

@@ -32,6 +32,9 @@ enum Extra {
     Respelled,
     ObjectAsText,
     BooleanAsText,
+    NumberAsText,
+    Null,
+    AddedByHost,
     Misfit,
     Unknown,
 }
@@ -52,7 +55,17 @@ impl Arguments {
         let fitting =
             if kind == Some(Kind::Batched) { choices.pick(&[Array, ArrayAsText]) } else { Text };
         let query = choices.rarely(5, &[Text, Array, ArrayAsText, ArrayAsText, Missing, Twice]);
-        let extras = [LongNumber, Respelled, ObjectAsText, BooleanAsText, Misfit, Unknown];
+        let extras = [
+            LongNumber,
+            Respelled,
+            ObjectAsText,
+            BooleanAsText,
+            NumberAsText,
+            Null,
+            AddedByHost,
+            Misfit,
+            Unknown,
+        ];
         let extra = choices.rarely(2, &extras);
         Arguments { query: query.unwrap_or(fitting), extra: extra.unwrap_or(Nothing) }
     }
@@ -72,6 +85,9 @@ impl Arguments {
             Extra::Respelled => format!(r#""{}":"date""#, sort_key(setup)),
             Extra::ObjectAsText => r#""options":"{\"deep\": true}""#.to_owned(),
             Extra::BooleanAsText => r#""all":"true""#.to_owned(),
+            Extra::NumberAsText => r#""n":"-1.5""#.to_owned(),
+            Extra::Null => r#""options":null"#.to_owned(),
+            Extra::AddedByHost => r#""_callId":"c1""#.to_owned(),
             Extra::Misfit => format!(r#""all":"{PRIVATE}""#),
             Extra::Unknown => format!(r#""other":"{PRIVATE}""#),
         };
@@ -79,10 +95,14 @@ impl Arguments {
         format!("{{ {query}{comma}{extra}}}")
     }
 
+    pub(super) fn has_addition(self) -> bool {
+        self.extra == Extra::AddedByHost
+    }
+
     /// `None` if the call must be refused.
     pub(super) fn judge(self, setup: &Setup, offer: Offer) -> Option<Accepted> {
         let mut value: Value = serde_json::from_str(&self.text(setup)).expect("it is JSON");
-        let mut decoded = Vec::new();
+        let (policy, mut decoded, mut dropped) = (&setup.servers[offer.server], Vec::new(), false);
         match (self.query, offer.kind == Kind::Batched) {
             (Query::Text | Query::ArrayAsText, false) | (Query::Array, true) => {}
             (Query::ArrayAsText, true) => decoded.push(("q", json!([PRIVATE]))),
@@ -93,10 +113,16 @@ impl Arguments {
             Extra::BooleanAsText => decoded.push(("all", true.into())),
             Extra::Respelled => value = json!({"q": value["q"], "sort by": "date"}),
             Extra::Misfit => return None,
-            Extra::Unknown if !setup.servers[offer.server].allows_unknown => return None,
-            Extra::Nothing | Extra::LongNumber | Extra::Unknown => {}
+            Extra::NumberAsText => decoded.push(("n", json!(-1.5))),
+            Extra::Null => dropped = true,
+            Extra::AddedByHost if policy.drops_arguments => dropped = true,
+            Extra::Unknown | Extra::AddedByHost if !policy.allows_unknown => return None,
+            Extra::Nothing | Extra::LongNumber | Extra::Unknown | Extra::AddedByHost => {}
         }
-        let altered = !decoded.is_empty();
+        if dropped {
+            value = json!({"q": value["q"]});
+        }
+        let altered = dropped || !decoded.is_empty();
         for (key, member) in decoded {
             value[key] = member;
         }

@@ -24,6 +24,8 @@ pub(super) struct Call {
     arguments: Arguments,
     /// The host's own members of `_meta`.
     pub(super) fields: Value,
+    /// The progress token of its latest request, if that is not the one in `fields`.
+    pub(super) later_token: Option<Value>,
     /// Members that a lenient server might read in place of the checked ones.
     decoy: &'static str,
     /// `inputResponses` and `requestState`, in a call that answers the server's question.
@@ -71,8 +73,9 @@ impl Call {
             meant: (name == listed).then_some((server, tool)),
             name,
             arguments: Arguments::draw(session.model.definition(server, tool), choices),
-            fields: json!({"progressToken": choices.below(256), "example.com/trace": "t"}),
+            fields: json!({"progressToken": session.last_id, "example.com/trace": "t"}),
             decoy: choices.rarely(6, &decoys).filter(|_| !setup.flags.observe).unwrap_or_default(),
+            later_token: None,
             input: None,
             stage: Stage::New,
         }
@@ -92,6 +95,7 @@ impl Call {
 
 impl Session {
     pub(super) async fn call(&mut self, mut call: Call) -> Result<(), Violation> {
+        call.later_token = None;
         let members = call.members(self, call.input.as_ref());
         call.id = self.send("tools/call", &members, call.fields.clone());
         settle().await;
@@ -103,6 +107,9 @@ impl Session {
         let judged = offer.and_then(|offer| fits(offer).ok_or(vec!["arguments"]));
         if let Ok((_, true)) = judged {
             self.log.expect("altered", |_| true)?;
+        } else if judged.is_err() && call.arguments.has_addition() {
+            // It may have been dropped before the rest was refused.
+            self.log.take(|line| line["event"] == "altered");
         }
         let judged = judged.map(|(offer, _)| offer);
         match judged {

@@ -74,9 +74,12 @@ impl Session {
     }
 
     async fn progress(&mut self, call: Call, sent: &Sent) -> Result<(), Violation> {
-        let params = json!({"progressToken": call.fields["progressToken"], "progress": 1});
+        let mut params = json!({"progressToken": call.fields["progressToken"], "progress": 1});
         self.servers[sent.server].peer.send(peer::notification("notifications/progress", &params));
         settle().await;
+        if let Some(token) = &call.later_token {
+            params["progressToken"] = token.clone();
+        }
         let got = self.host.expect("notifications/progress")?;
         ensure!(got.json["params"] == params, "progress-wrong", "{}", got.line);
         self.calls.push(call);

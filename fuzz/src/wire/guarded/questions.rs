@@ -61,7 +61,10 @@ impl Session {
     pub(super) async fn answer(&mut self, call: &mut Call, question: &Question, answer: &Value) {
         if self.setup.is_modern() {
             let members = call.members(self, Some(&question.input(answer)));
-            call.id = self.send("tools/call", &members, call.fields.clone());
+            let mut fields = call.fields.clone();
+            fields["progressToken"] = self.last_id.into();
+            call.later_token = Some(self.last_id.into());
+            call.id = self.send("tools/call", &members, fields);
         } else {
             self.host.send(peer::result(&question.id, answer));
         }

@@ -130,12 +130,12 @@ impl Reply {
             ensure!(matches(&expected, &response.json["error"]), "error-wrong", "{line}");
             return Ok(Vec::new());
         }
-        let misfit = self.outcome == Outcome::Success
-            && match offer.kind {
-                Kind::Structured => self.structure != Some(OBJECT),
-                Kind::Sequence => self.structure != Some(ARRAY),
-                _ => false,
-            };
+        let is_wrong = match offer.kind {
+            Kind::Structured => self.structure != Some(OBJECT),
+            Kind::Sequence => self.structure != Some(ARRAY),
+            _ => false,
+        };
+        let misfit = self.outcome == Outcome::Success && is_wrong;
         let refused = misfit && setup.servers[offer.server].refuses_misfits;
         if refused || matches!(self.outcome, Outcome::TooLarge | Outcome::NotJson) {
             ensure!(got["isError"] == true && !line.contains(PRIVATE), "not-withheld", "{line}");
@@ -143,6 +143,15 @@ impl Reply {
         }
         let original = serde_json::from_str::<Value>(&sent).expect("it is JSON")["result"].take();
         let mut expected = self.fitted(setup, original.clone(), misfit);
+        // An older host is shown no `outputSchema` of an array.
+        let is_held = is_wrong && (offer.kind == Kind::Structured || setup.is_modern());
+        let is_made_text = is_held && self.outcome == Outcome::ToolError;
+        let is_open = offer.kind == Kind::Sequence && setup.provider.is_some();
+        if is_made_text && !(is_open && got.get("structuredContent").is_some()) {
+            let moved = self.block.and(self.structure).map(|json| text(holding(&json[2..3])));
+            expected["content"].as_array_mut().into_iter().for_each(|it| it.extend(moved.clone()));
+            expected.as_object_mut().map(|result| result.remove("structuredContent"));
+        }
         let mut events = Vec::new();
         if expected == original {
             ensure_verbatim(&sent, response)?;

@@ -44,7 +44,7 @@ pub(super) struct Session {
     pub(super) unseen: Vec<usize>,
     /// The level of log messages that the host has asked for, or null.
     pub(super) log_level: Value,
-    last_id: u64,
+    pub(super) last_id: u64,
     serving: JoinHandle<io::Result<()>>,
 }
 
@@ -76,7 +76,7 @@ impl Session {
             };
         }
         let told = Arc::new(AtomicBool::new(false));
-        let (flag, modern) = (Arc::clone(&told), setup.is_modern());
+        let (flag, modern) = (Arc::clone(&told), setup.is_modern() && !setup.must_fall_back());
         let (host, stream) = Peer::new("host", move |message| {
             let tagged = message["params"]["_meta"][meta("subscriptionId")] == "listen";
             let change =
@@ -103,23 +103,22 @@ impl Session {
 
     /// The handshake, and the subscription with which a host of 2026-07-28 follows it.
     pub(super) async fn greet(&mut self) -> Result<(), Violation> {
-        let greeting = if self.setup.is_modern() {
-            self.ask("server/discover", "", json!({})).await?
-        } else {
-            let (revision, capabilities) = (self.setup.revision, self.capabilities());
-            let members =
-                format!(r#""protocolVersion":"{revision}","capabilities":{capabilities}"#);
-            let greeting = self.ask("initialize", &members, json!({})).await?;
-            self.host.send(peer::notification("notifications/initialized", &json!({})));
-            greeting
+        let mut greeting = match self.setup.is_modern() {
+            true => self.ask("server/discover", "", json!({})).await?,
+            false => self.initialize().await?,
         };
-        self.check_greeting(&greeting)?;
         for index in 0..self.servers.len() {
             match self.setup.servers[index].reachable {
                 true => self.check_offer(index)?,
                 false => self.take_failure(index)?,
             }
         }
+        if self.setup.must_fall_back() {
+            ensure!(greeting.json["error"].is_object(), "no-fallback", "{}", greeting.line);
+            self.setup.revision = "2025-11-25";
+            greeting = self.initialize().await?;
+        }
+        self.check_greeting(&greeting)?;
         if self.setup.is_modern() && self.setup.listens {
             let wishes = r#""notifications":{"toolsListChanged":true,"promptsListChanged":true,
                 "resourceSubscriptions":["note:1"]}"#;
@@ -129,6 +128,14 @@ impl Session {
             self.host.expect("notifications/subscriptions/acknowledged")?;
         }
         Ok(())
+    }
+
+    async fn initialize(&mut self) -> Result<Seen, Violation> {
+        let (revision, capabilities) = (self.setup.revision, self.capabilities());
+        let members = format!(r#""protocolVersion":"{revision}","capabilities":{capabilities}"#);
+        let greeting = self.ask("initialize", &members, json!({})).await?;
+        self.host.send(peer::notification("notifications/initialized", &json!({})));
+        Ok(greeting)
     }
 
     fn check_greeting(&self, greeting: &Seen) -> Result<(), Violation> {
@@ -221,6 +228,10 @@ impl Session {
             }
         }
         ensure!(Value::from(got) == fields, "meta-wrong", "{} for {fields}", request.line);
+        if self.setup.is_sole() && !self.setup.servers[0].is_modern() {
+            let level = self.servers[0].state().log_level.clone();
+            ensure!(level == self.log_level, "level-lost", "{level} for {}", self.log_level);
+        }
         Ok(request)
     }
 

@@ -46,6 +46,7 @@ pub(super) struct Setup {
     elicitation: Option<&'static str>,
     /// Whether a host of 2026-07-28 listens for changes.
     pub(super) listens: bool,
+    has_roots: bool,
     denied_to_all: Option<&'static str>,
     confirmed_for_all: Option<&'static str>,
     pub(super) servers: Vec<ServerSetup>,
@@ -61,6 +62,7 @@ pub(super) struct ServerSetup {
     pub(super) shows_degraded: bool,
     pub(super) stands_in: bool,
     pub(super) allows_unknown: bool,
+    pub(super) drops_arguments: bool,
     pub(super) refuses_misfits: bool,
     host_confirms: bool,
     confirmed: Option<&'static str>,
@@ -88,6 +90,7 @@ impl Setup {
             revision: choices.pick(&REVISIONS),
             elicitation: choices.rarely(8, &[r#"{"url":{}}"#]).or(choices.pick(&modes)),
             listens: !choices.one_in(4),
+            has_roots: choices.one_in(3),
             denied_to_all: choices.rarely(12, &PATTERNS),
             confirmed_for_all: choices.rarely(12, &PATTERNS),
             servers: (0..flags.servers).map(|_| ServerSetup::draw(choices)).collect(),
@@ -117,6 +120,7 @@ impl Setup {
             toml += if server.host_confirms { "confirm = 'host'\n" } else { "" };
             toml += &(list("deny", server.denied) + &list("allow", server.allowed));
             toml += &list("always_confirm", server.confirmed);
+            toml += &list("drop_arguments", server.drops_arguments.then_some("_call*"));
             toml += &list("never_confirm", server.unconfirmed);
         }
         Policy::from_toml(toml.as_bytes()).expect("the policy is valid")
@@ -141,6 +145,12 @@ impl Setup {
         self.revision == MODERN
     }
 
+    /// Whether a newer host must be turned to the older era, so that its roots reach a server.
+    pub(super) fn must_fall_back(&self) -> bool {
+        let is_older = |server: &ServerSetup| server.reachable && !server.is_modern();
+        self.is_modern() && self.has_roots && self.servers.iter().any(is_older)
+    }
+
     pub(super) fn is_sole(&self) -> bool {
         self.servers.len() == 1
     }
@@ -156,7 +166,10 @@ impl Setup {
 
     /// The host's capabilities as a server must get them: without tasks.
     pub(super) fn capabilities(&self) -> Value {
-        let mut capabilities = json!({"roots": {"listChanged": true}, "sampling": {}});
+        let mut capabilities = json!({"sampling": {}});
+        if self.has_roots {
+            capabilities["roots"] = json!({"listChanged": true});
+        }
         if let Some(modes) = self.elicitation {
             capabilities["elicitation"] = serde_json::from_str(modes).expect("it is JSON");
         }
@@ -202,6 +215,7 @@ impl ServerSetup {
             shows_degraded: trusted && choices.one_in(2),
             stands_in: trusted && !choices.one_in(4),
             allows_unknown: choices.one_in(4),
+            drops_arguments: choices.one_in(2),
             refuses_misfits: choices.one_in(3),
             host_confirms: choices.one_in(6),
             confirmed: choices.rarely(6, &PATTERNS),

@@ -28,6 +28,9 @@ const FAREWELL: Duration = Duration::from_secs(1);
 const OFFERED_MESSAGES: usize = 256;
 const ERROR_BYTES: usize = 64 << 10;
 
+/// The server cannot give a stream now, but may later.
+struct Unavailable;
+
 pub(super) struct Http {
     endpoint: Endpoint,
     router: Arc<Router>,
@@ -78,7 +81,7 @@ impl Http {
                 return Cause::NoAnswer;
             }
             sleep(events.retry().unwrap_or(RECONNECT).max(SOONEST_RECONNECT)).await;
-            match self.open_stream(&events).await {
+            match self.reopen_stream(&events).await {
                 Some(resumed) => response = resumed,
                 None => return Cause::NoAnswer,
             }
@@ -105,8 +108,16 @@ impl Http {
     /// Keeps open the stream on which an older server speaks unasked, if it has one.
     pub(super) async fn listen(&self) {
         let mut events = Events::new(self.router.options.message_bytes);
-        let mut stream = self.open_stream(&events).await;
+        let first = self.open_stream(&events).await;
         self.router.listening.notify_one();
+        let mut stream = match first {
+            Ok(stream) => stream,
+            Err(Unavailable) => {
+                let stream = self.reopen_stream(&events).await;
+                self.router.changed.notify_one();
+                stream
+            }
+        };
         let mut pause = Backoff::default();
         while let Some(response) = stream {
             self.read_stream(response, &mut events, None).await;
@@ -114,7 +125,7 @@ impl Http {
                 Some(retry) => sleep(retry.max(SOONEST_RECONNECT)).await,
                 None => pause.wait().await,
             }
-            stream = self.open_stream(&events).await;
+            stream = self.reopen_stream(&events).await;
             if stream.is_none() || events.last_id().is_none() {
                 // Whatever was announced in between is lost.
                 self.router.changed.notify_one();
@@ -190,14 +201,36 @@ impl Http {
         }
     }
 
-    async fn open_stream(&self, events: &Events) -> Option<Response> {
+    /// Tries until the server gives the stream, or says that it never will.
+    async fn reopen_stream(&self, events: &Events) -> Option<Response> {
+        let mut pause = Backoff::default();
+        loop {
+            match self.open_stream(events).await {
+                Ok(stream) => return stream,
+                Err(Unavailable) => pause.wait().await,
+            }
+        }
+    }
+
+    async fn open_stream(&self, events: &Events) -> Result<Option<Response>, Unavailable> {
         let mut headers = self.headers();
         headers.insert(header::ACCEPT, HeaderValue::from_static("text/event-stream"));
         if let Some(id) = events.last_id().and_then(|id| HeaderValue::from_bytes(id).ok()) {
             headers.insert("last-event-id", id);
         }
-        let response = self.endpoint.send(Method::GET, headers, None).await.ok()?;
-        (response.status().is_success() && is_stream(&response)).then_some(response)
+        let response = self.endpoint.send(Method::GET, headers, None).await;
+        match response {
+            Ok(response)
+                if matches!(response.status().as_u16(), 408 | 409 | 429 | 500 | 502..=504) =>
+            {
+                Err(Unavailable)
+            }
+            Ok(response) => {
+                Ok(Some(response).filter(|it| it.status().is_success() && is_stream(it)))
+            }
+            Err(Cause::Unreachable(_)) => Err(Unavailable),
+            Err(_) => Ok(None),
+        }
     }
 
     async fn read_stream(&self, mut response: Response, events: &mut Events, context: Option<u64>) {

@@ -120,6 +120,7 @@ async fn marked_arguments_are_mirrored_in_headers_and_a_bad_mark_costs_its_tool(
 
 #[tokio::test]
 async fn a_forgotten_session_is_renewed_and_a_broken_stream_resumed() {
+    let was_busy = Mutex::new(false);
     let (sessions, waiting) = (Mutex::new(0), Mutex::new(Value::Null));
     let stream = |events: String| respond(200, ("content-type", "text/event-stream"), events);
     let (url, seen) =
@@ -136,6 +137,7 @@ async fn a_forgotten_session_is_renewed_and_a_broken_stream_resumed() {
                 *waiting.lock().unwrap() = request.body["id"].clone();
                 stream("id: 7\nretry: 1\ndata:\n\n".into())
             }
+            ("GET", _) if !std::mem::replace(&mut *was_busy.lock().unwrap(), true) => status(503),
             ("GET", _) if request.header("last-event-id") == Some("7") => {
                 let response =
                     json!({"id": *waiting.lock().unwrap(), "result": {"tools": [tool("a")]}});
@@ -215,4 +217,20 @@ async fn the_guard_opens_a_new_session_with_a_server_that_has_restarted() {
     }
     host.send(list).await;
     assert_eq!(host.next().await["result"]["tools"], json!([tool("a")]));
+}
+
+#[tokio::test]
+async fn a_server_that_is_busy_once_is_listened_to_again() {
+    let was_busy = Mutex::new(false);
+    let (url, seen) = mock(move |request| match request.method() {
+        "initialize" => request.reply(greeting("2025-11-25")),
+        "GET" if !std::mem::replace(&mut *was_busy.lock().unwrap(), true) => status(503),
+        "GET" => respond(200, ("content-type", "text/event-stream"), ""),
+        _ => status(202),
+    })
+    .await;
+    let options = Options::default().follow_changes();
+    let client = Client::connect(&Server::url("docs", url), options).await.unwrap();
+    client.changed().await.unwrap();
+    assert!(seen.lock().unwrap().iter().filter(|request| request.method() == "GET").count() > 1);
 }

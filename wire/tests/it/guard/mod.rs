@@ -3,6 +3,7 @@ mod consent;
 mod lists;
 mod load;
 mod passing;
+mod transparent;
 
 use std::sync::{Arc, Mutex};
 
