@@ -78,7 +78,8 @@ await sleep(500);
 function send(call) {
   const level = isModern ? { "io.modelcontextprotocol/logLevel": "debug" } : {};
   const params = { ...call, _meta: { ...call._meta, ...level } };
-  const onprogress = (/** @type {any} */ it) => events.push(`progress ${it.progress}`);
+  // The client reports each round of a call as progress of its own, which alone has a message.
+  const onprogress = (/** @type {any} */ it) => it.message ?? events.push(`progress ${it.progress}`);
   const options = { ...TIMEOUT, onprogress };
   return isSdk ? client.callTool(params, undefined, options) : client.callTool(params, options);
 }

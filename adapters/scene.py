@@ -68,7 +68,7 @@ async def attempt(client: Any, call: dict[str, Any]) -> dict[str, Any]:
     events.clear()
     try:
         result = await send_and_sign_in(client, call)
-    except Exception as error:  # noqa: BLE001 (whatever it raises is the outcome)
+    except Exception as error:
         return {"error": describe(error), "events": list(events)}
     content = [block.model_dump(**AS_SENT) for block in result.content]
     parts = [content, result.structured_content, result.is_error]
@@ -78,7 +78,7 @@ async def attempt(client: Any, call: dict[str, Any]) -> dict[str, Any]:
 async def play(client: Any, calls: list[dict[str, Any]]) -> dict[str, Any]:
     try:
         page = await client.list_tools(cache_mode="refresh")
-    except Exception as error:  # noqa: BLE001 (whatever it raises is the outcome)
+    except Exception as error:
         return {"error": describe(error)}
     names = [tool.name for tool in page.tools]
     outcomes = [await attempt(client, call) if call["name"] in names else None for call in calls]

@@ -86,9 +86,8 @@ struct Side {
 impl Pairing {
     pub(super) fn new(client: Client, role: Role, toolsieve: &Path) -> Result<Pairing> {
         let guard = |dir: &Path| {
-            let words =
-                [toolsieve, "guard".as_ref(), "--log".as_ref(), &dir.join(LOG), "--".as_ref()];
-            words.map(Path::to_owned).to_vec()
+            let flags = ["guard", "--confirm", "host", "--log"].map(PathBuf::from);
+            [&[toolsieve.to_owned()], &flags[..], &[dir.join(LOG), "--".into()]].concat()
         };
         let direct =
             if role == Role::Newer && !client.speaks_2026 { Role::NewerAsOlder } else { role };

@@ -173,6 +173,8 @@ impl Puppet {
             None => {
                 self.hear(index, json!([params["name"], params["arguments"], self.first_roots]))?
             }
+            // An older client follows such a step without answering it.
+            Some(place) if matches!(steps.get(place), Some(Step::RequireUrl)) => {}
             Some(_) => self.hear(index, params["inputResponses"]["key"].clone())?,
         }
         for (place, step) in steps.into_iter().enumerate().skip(asked.map_or(0, |place| place + 1))
@@ -193,7 +195,9 @@ impl Puppet {
                 return write(&format!(r#""id":{id},"error":{error}"#));
             }
             let answer = self.ask(method, &params)?;
-            self.hear(index, answer)?;
+            if !matches!(step, Step::RequireUrl) {
+                self.hear(index, answer)?;
+            }
         }
         self.answer(id, &result)
     }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
-use toolsieve_generators::{Generator, Sample};
+use toolsieve_generators::{Composer, Generator, Sample};
 
 /// A scene has several tools, since a client spends most of its time on each request.
 const TOOLS: usize = 8;
@@ -64,7 +64,8 @@ impl Scene {
     pub(super) fn generate(seed: u64) -> Scene {
         let rng = &mut Rng::with_seed(seed);
         match rng.u8(..16) {
-            0..6 => with_schemas(rng),
+            0..4 => with_schemas(rng),
+            4..6 => composed(rng),
             6..8 => Scene::of_list(Generator::new().valid().tools(TOOLS).generate(seed).bytes()),
             8..10 => Scene::of_list(Generator::new().small().generate(seed).bytes()),
             10..12 => with_results(rng, false),
@@ -126,6 +127,18 @@ fn with_schemas(rng: &mut Rng) -> Scene {
         scene.calls.push(Call::new(&name, arguments, &result));
     }
     scene
+}
+
+/// Tools whose keywords meet, each with some way to run.
+fn composed(rng: &mut Rng) -> Scene {
+    let tool = |index| {
+        let [takes, gives] = [(); 2].map(|()| Composer::valid().generate(rng.u64(..)));
+        let tasks = ["forbidden", "forbidden", "optional", "required"][rng.usize(..4)];
+        let schemas = format!(r#""inputSchema":{takes},"outputSchema":{gives}"#);
+        format!(r#"{{"name":"tool{index}",{schemas},"execution":{{"taskSupport":"{tasks}"}}}}"#)
+    };
+    let tools: Vec<_> = (0..TOOLS).map(tool).collect();
+    Scene::of_list(format!("[{}]", tools.join(",")).as_bytes())
 }
 
 /// Results with every kind of block and member that MCP has, whole or with one part spoiled.
