@@ -31,6 +31,8 @@ pub(super) struct Call {
     /// `inputResponses` and `requestState`, in a call that answers the server's question.
     pub(super) input: Option<Value>,
     pub(super) stage: Stage,
+    /// How many questions its server has asked.
+    pub(super) questions: usize,
 }
 
 #[derive(Debug)]
@@ -78,6 +80,7 @@ impl Call {
             later_token: None,
             input: None,
             stage: Stage::New,
+            questions: 0,
         }
     }
 

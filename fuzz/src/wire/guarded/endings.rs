@@ -10,6 +10,9 @@ use super::results::{self, Reply};
 use super::session::Session;
 use crate::wire::choices::Choices;
 
+/// The guard gives up on a call whose server asks once more than this.
+const MOST_QUESTIONS: usize = 15;
+
 impl Session {
     /// Takes the open call `index` one step further, and says what that step was.
     pub(super) async fn advance(
@@ -36,7 +39,8 @@ impl Session {
                 trace.push(format!("progress on {sent:?}"));
                 self.progress(call, &sent).await
             }
-            4 | 6 if is_alone || !self.setup.is_modern() => {
+            4 | 6 if call.questions < MOST_QUESTIONS && (is_alone || !self.setup.is_modern()) => {
+                call.questions += 1;
                 trace.push(format!("a question during {sent:?}"));
                 self.relay_question(call, sent, choices).await
             }
