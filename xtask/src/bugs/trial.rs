@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use toolsieve_campaign::fuzzer::{Dirs, Fuzzer, RunOptions, Schedule, Worker};
 
 use super::patch::SWITCH;
-use crate::support::{files, step};
+use crate::support::{files, step, target_dir};
 
 /// How a bug was found.
 #[derive(Clone, Debug)]
@@ -52,13 +52,11 @@ pub(super) fn run(bug: &str, healthy: &[Fuzzer], time: Duration) -> Result<Optio
         let input = files::read(worker.log.artifact.as_ref().context("no input was saved")?)?;
         let options = RunOptions { known: &known, ..RunOptions::default() };
         if let Some(other) = healthy[index].replay(&input, options)? {
-            step(
-                "Passing over",
-                format_args!(
-                    "{} in {}, which fails without the bug",
-                    other.cause, fuzzer.target.name
-                ),
-            );
+            let kept = target_dir().join("bugs/unplanned").join(&fuzzer.target.name);
+            let kept = kept.join(files::hash(&input));
+            files::write(&kept, &input)?;
+            let (cause, kept) = (&other.cause, files::as_argument(&kept));
+            step("Passing over", format_args!("{cause}, which happens without the bug: {kept}"));
             known.push(other.cause);
         } else if fuzzer.replay(&input, options)?.is_some() {
             let target = fuzzer.target.name.clone();
