@@ -89,10 +89,10 @@ fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
     let mut row =
         json!({"type": "object", "properties": {"id": {}, "note": {"description": "Old."}}});
     // What only some branch requires is not required, before a change or after it.
-    let (id, note) = (json!({"required": ["id"]}), json!({"required": ["note"]}));
+    let (id, other) = (json!({"required": ["id"]}), json!({"required": ["other"]}));
     match before.to_string().len() % 3 {
-        0 => row["oneOf"] = json!([id, note]),
-        1 => row["dependentSchemas"] = json!({"note": id}),
+        0 => row["oneOf"] = json!([id, other]),
+        1 => row["dependentSchemas"] = json!({"other": id}),
         _ => {}
     }
     before["inputSchema"]["properties"]["planted"] =
