@@ -100,6 +100,8 @@ impl<'a> Walker<'_, 'a> {
                 .site
                 .attachment
                 .is_some_and(|attachment| attachment.keyword.class() == Class::InPlace)
+            // Properties that are too many are not looked at.
+            || self.work.notes.has(Code::PropertiesTooMany)
             || current.members.has(Keyword::PatternProperties)
             || current.members.has_in_place()
         {

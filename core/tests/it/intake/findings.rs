@@ -87,3 +87,12 @@ fn a_name_that_runs_code_is_high_risk() {
         assert_ne!(risk(name), Risk::High, "{name}");
     }
 }
+
+#[test]
+fn a_required_name_is_not_called_unknown_among_too_many_properties() {
+    use toolsieve_core::{Code, Intake, Limit, Limits};
+
+    let list = br#"[{"name":"t","inputSchema":{"type":"object","properties":{"a":{},"b":{}},"required":["a"]}}]"#;
+    let list = Intake::new().limits(Limits::default().with(Limit::Properties, 1)).read(list);
+    assert_eq!(list.tools()[0].codes().collect::<Vec<_>>(), [Code::PropertiesTooMany]);
+}

@@ -53,7 +53,7 @@ impl Lists {
 
     /// Runs each list whole through a target's oracles, and then through intake here.
     pub(super) fn judge(&mut self, campaign: &Campaign, fuzzer: &Fuzzer) -> Result<()> {
-        campaign.say("RunOptions", format_args!("{} lists", self.paths.len()));
+        campaign.say("Judging", format_args!("{} lists", self.paths.len()));
         let (known, mut failed) = (campaign.known(), Vec::new());
         let options = RunOptions { known: &known, ..RunOptions::default() };
         let counts = fuzzer.replay_all(&self.paths, options, |path, failure| {
