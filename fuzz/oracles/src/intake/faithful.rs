@@ -134,6 +134,13 @@ impl Pair<'_> {
         if most.validator().is_none() {
             return tally.skip("boon cannot read it as sent");
         }
+        // A pattern that boon lacks may have stood where it does not look, and now stand in `$defs`.
+        let is_foreign = |pattern| Judge::of(&json!({"pattern": pattern})).validator().is_none();
+        if after.validator().is_none()
+            && schema::all(kept).into_iter().flat_map(schema::patterns).any(is_foreign)
+        {
+            return tally.skip("boon cannot read a pattern");
+        }
         ensure!(after.validator().is_some(), "unreadable", "{sent} becomes {kept}");
         // A keyword that is valid and still dropped, such as a long enum, has its own meaning too.
         if is_faulty {
