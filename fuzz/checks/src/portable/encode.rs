@@ -23,12 +23,8 @@ pub(super) fn calls_for(pair: &Pair<'_>, value: &Value) -> Option<Vec<Value>> {
         return Some(vec![value.clone()]);
     }
     let schemas = schema::all(&pair.server["inputSchema"]).into_iter();
-    // Where the export says that it cannot carry every value, the text of one may be another.
-    let allowed = schemas.clone().flat_map(|at| inside(&at["enum"]).chain(at.get("const")));
-    let narrows = pair.excuses.has(Code::ExportNarrowed);
-    let own = allowed.filter_map(Value::as_str).filter(|_| narrows).collect();
     let names = schemas.flat_map(|at| keys(at, "properties").chain(required(at))).collect();
-    Encoder { provider, shown, names, own, renames, steps: 2_000 }.spellings(&shown.schema, value)
+    Encoder { provider, shown, names, renames, steps: 2_000 }.spellings(&shown.schema, value)
 }
 
 struct Encoder<'a> {
@@ -36,8 +32,6 @@ struct Encoder<'a> {
     shown: &'a Shown,
     /// Every property name of the server's.
     names: BTreeSet<&'a str>,
-    /// Allowed strings that stand for themselves alone.
-    own: BTreeSet<&'a str>,
     /// Whether the export says that it spells some names or values differently.
     renames: bool,
     steps: usize,
@@ -56,10 +50,8 @@ impl Encoder<'_> {
         match value {
             _ if at.get("anyOf").is_some() => {}
             _ if at.get("enum").is_some() => {
-                let members = inside(&at["enum"]).filter(|member| {
-                    let is_own = member.as_str().is_some_and(|it| self.own.contains(it));
-                    self.renames && !is_own && is_text_of(member, value)
-                });
+                let members =
+                    inside(&at["enum"]).filter(|member| self.renames && is_text_of(member, value));
                 spellings.extend(members.chain([value]).cloned());
             }
             Value::Array(items) => spellings = self.array(at, items)?,

@@ -402,7 +402,10 @@ impl Rewriter<'_> {
     /// `root-type-repaired`: the schema accepts the objects that it accepted, and nothing else.
     /// `nullable`: with `true`, the schema accepts null and what it accepted; with `false`, no more.
     fn finish(&self, mut draft: Draft, sent: &Value, at: &str) -> Value {
-        draft.lost.retain(|keyword| !constrains_nothing(keyword));
+        // A key that is cut out may be no keyword at all, such as `__proto__`.
+        let is_known =
+            |it: &str| is_keyword(it) || holds(it, sent) != Holds::Nothing || it.ends_with("Ref");
+        draft.lost.retain(|keyword| is_known(keyword) && !constrains_nothing(keyword));
         for keyword in &draft.lost {
             match (self.reading, keyword.as_str()) {
                 (Reading::Absent, _) => {}
