@@ -1,6 +1,7 @@
 //! Counts the work of the bench's families at each size, for `cargo xtask bench`.
 
 use std::collections::BTreeMap;
+use std::sync::Once;
 
 use toolsieve_benches::figures::{Timing, Timings};
 use toolsieve_benches::{Job, Selection};
@@ -8,11 +9,15 @@ use toolsieve_benches::{Job, Selection};
 use crate::work::steps;
 
 /// With `TOOLSIEVE_FUZZ_COUNT_FAMILIES=1`, prints a line of [`Timings`] for each family that is
-/// selected, with steps in place of nanoseconds, and ends the process.
+/// selected, with steps in place of nanoseconds.
 pub(crate) fn count_if_asked() {
-    if std::env::var_os("TOOLSIEVE_FUZZ_COUNT_FAMILIES").is_none() {
-        return;
+    static ONCE: Once = Once::new();
+    if std::env::var_os("TOOLSIEVE_FUZZ_COUNT_FAMILIES").is_some() {
+        ONCE.call_once(count_all);
     }
+}
+
+fn count_all() {
     for family in Selection::from_env().families().expect("the bench has checked the selection") {
         let sizes: Vec<_> =
             family.sizes().iter().map(|&size| count(&family.prepare(size))).collect();
@@ -23,7 +28,6 @@ pub(crate) fn count_if_asked() {
             println!("{}", serde_json::to_string(&line).expect("figures are plain data"));
         }
     }
-    std::process::exit(0);
 }
 
 fn count(job: &Job) -> Timing {

@@ -46,7 +46,13 @@ async fn a_batch_gets_one_array_once_its_last_request_is_answered_or_cancelled()
     host.peer.write(format!("{}\n", json!([call(1), call(2), 7]))).await;
     server.answer("tools/call", text("first")).await;
     server.expect("tools/call").await;
-    host.peer.send(json!({"method": "notifications/cancelled", "params": {"requestId": 2}})).await;
+    sleep(Duration::from_secs(1)).await;
+    // Either call may have reached the server first. Cancelling the one that is answered does nothing.
+    for id in [1, 2] {
+        host.peer
+            .send(json!({"method": "notifications/cancelled", "params": {"requestId": id}}))
+            .await;
+    }
     let answers = host.peer.next().await;
     assert_eq!(answers[0]["error"]["code"], -32700);
     assert_eq!((&answers[1]["result"], &answers[2]), (&text("first"), &Value::Null));
