@@ -113,6 +113,9 @@ struct Unambiguous {
     alphabet: Next,
     /// In how many ways it can match nothing.
     empties: f32,
+    /// The ways through its choices that match nothing in several ways, beyond the first way. They
+    /// take no character, so a proof about texts does not see them, and in a row they multiply.
+    detours: f32,
 }
 
 impl Unambiguous {
@@ -161,7 +164,7 @@ pub(super) fn is_low_if_unambiguous(
     effort.budget.spend(parts)?;
     let whole = effort.unambiguous(root)?;
     // Each of them may run at each position, from each start.
-    Ok(whole.looks.everywhere().everywhere().are_few())
+    Ok(whole.looks.times(whole.detours + 1.0).everywhere().everywhere().are_few())
 }
 
 impl<'e> Effort<'e> {
@@ -340,6 +343,7 @@ impl<'e> Effort<'e> {
             first: one.first.or(other.first),
             alphabet: one.alphabet.or(other.alphabet),
             empties: one.empties + other.empties,
+            detours: one.detours.max(other.detours).max(one.empties + other.empties - 1.0),
         };
         Ok(match syntax.expr(expr).shape {
             Shape::Empty | Shape::Boundary | Shape::Anchor { .. } => empty,
@@ -359,6 +363,7 @@ impl<'e> Effort<'e> {
                 Ok(Unambiguous {
                     first,
                     empties: (part.empties * rest.empties).min(MOST_STEPS),
+                    detours: ((part.detours + 1.0) * (rest.detours + 1.0) - 1.0).min(MOST_STEPS),
                     ..all
                 })
             })?,

@@ -86,3 +86,13 @@ fn a_pattern_too_costly_to_prove_is_dropped() {
     assert_eq!(judged("((a{99}b){99}c)+"), "pattern-too-complex");
     assert_eq!(judged(&("(".repeat(33) + &")".repeat(33))), "pattern-too-complex");
 }
+
+#[test]
+fn choices_that_match_nothing_in_two_ways_multiply() {
+    let is_usable = |times| {
+        let pattern = r"(?:(?=b)|\B)".repeat(times) + "$";
+        let list = serde_json::json!([{"name": "a", "inputSchema": {"pattern": pattern}}]);
+        toolsieve_core::intake(list.to_string().as_bytes()).usable().count() == 1
+    };
+    assert_eq!([2, 30].map(is_usable), [true, false]);
+}

@@ -55,12 +55,14 @@ pub(crate) fn meant(
     let moves = moves || (is_old && !has_resources());
     let mut rewriter =
         Rewriter { sent, findings, is_input, reading, is_old, moves, targets: Vec::new() };
+    let mut references =
+        descendants(sent).into_iter().filter_map(|it| rewriter.pointer(&it["$ref"]));
+    if rewriter.moves && references.any(|pointer| is_no_schema(sent, &pointer)) {
+        return Err(Obstacle::Unstated("a reference to what is no schema"));
+    }
     let mut root = rewriter.schema(sent, "", false)?;
     let mut targets = Vec::new();
     while let Some(pointer) = rewriter.targets.get(targets.len()).cloned() {
-        if is_no_schema(sent, &pointer) {
-            return Err(Obstacle::Unstated("a reference to what is no schema"));
-        }
         targets.push(rewriter.schema(sent.pointer(&pointer).unwrap_or(sent), &pointer, true)?);
     }
     if let Some(members) = root.as_object_mut() {
