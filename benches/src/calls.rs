@@ -1,6 +1,6 @@
 //! Calls that make a bare validator slow, and the work that is measured on them.
 //!
-//! A call is written `SCHEMA ⇒ VALUE`, in the marks of a [`Recipe`]. The schema is that of one
+//! A call is written `SCHEMA<value>VALUE`, in the marks of a [`Recipe`]. The schema is that of one
 //! argument, and may refer to itself as `#/$defs/a`.
 
 use std::time::UNIX_EPOCH;
@@ -10,8 +10,6 @@ use toolsieve_core::registry::{Audience, Entry, Refusal, Registry};
 
 use crate::recipe::Recipe;
 
-/// Stands between a call's schema and its value.
-pub const ARROW: &str = "⇒";
 /// More than any of the [`worst_cases`] needs, so that each repeat reaches its count.
 pub const FULL_SIZE: usize = 2 << 20;
 
@@ -23,10 +21,10 @@ pub struct Call {
 }
 
 impl Call {
-    /// The call of about `size` bytes that `recipe` stands for, if it has an [`ARROW`].
+    /// The call of about `size` bytes that `recipe` stands for, if it has a `<value>`.
     pub fn of(recipe: &Recipe, size: usize) -> Option<Call> {
         let text = String::from_utf8(recipe.list(size)).ok()?;
-        let (schema, value) = text.split_once(ARROW)?;
+        let (schema, value) = text.split_once(recipe.value_mark())?;
         let root = r##""type":"object","properties":{"a":{"$ref":"#/$defs/a"}}"##;
         let list = format!(r#"[{{"name":"t","inputSchema":{{{root},"$defs":{{"a":{schema}}}}}}}]"#);
         Some(Call {
@@ -66,7 +64,7 @@ pub fn worst_cases() -> Vec<(String, Recipe)> {
 }
 
 const ITSELF: &str = r##"{"$ref":"#/$defs/a"}"##;
-const NEXT: &str = r##"{"$ref":"#/$defs/a/$defs/→"}"##;
+const NEXT: &str = r##"{"$ref":"#/$defs/a/$defs/<n+1>"}"##;
 
 fn nested(depth: usize, innermost: &str) -> String {
     format!("{}{innermost}{}", "[".repeat(depth), "]".repeat(depth))
@@ -74,12 +72,13 @@ fn nested(depth: usize, innermost: &str) -> String {
 
 /// Definitions that each lead to the next, and then `last`.
 fn chain(links: usize, link: &str, last: &str) -> String {
-    format!(r##"{{"$ref":"#/$defs/a/$defs/0","$defs":{{«{links}×"№":{link},»"№":{last}}}}}"##)
+    format!(r##"{{"$ref":"#/$defs/a/$defs/0","$defs":{{<*{links}:"<n>":{link},*>"<n>":{last}}}}}"##)
 }
 
 fn unions() -> Vec<(String, String)> {
     let branch = format!(r#"{{"type":"array","items":{ITSELF}}}"#);
-    let recursive = |depth| format!(r#"{{"anyOf":[{branch},{branch}]}}⇒{}"#, nested(depth, "1"));
+    let recursive =
+        |depth| format!(r#"{{"anyOf":[{branch},{branch}]}}<value>{}"#, nested(depth, "1"));
     let mut cases = Vec::from(
         [7, 15, 16, 40].map(|depth| (format!("recursive-union/{depth}-deep"), recursive(depth))),
     );
@@ -87,15 +86,18 @@ fn unions() -> Vec<(String, String)> {
         for links in [10, 15, 20] {
             let doubling =
                 chain(links, &format!(r#"{{"{union}":[{NEXT},{NEXT}]}}"#), r#"{"type":"string"}"#);
-            cases.push((format!("doubling/{union}/{links}-references"), doubling + "⇒1"));
+            cases.push((format!("doubling/{union}/{links}-references"), doubling + "<value>1"));
         }
     }
     for (keyword, value) in [("unevaluatedProperties", r#"{"b":1}"#), ("unevaluatedItems", "[1]")] {
         for (union, depth) in [("anyOf", 10), ("anyOf", 18), ("allOf", 18)] {
             let schema = format!(
-                r#"«{depth}×{{"{keyword}":false,"{union}":[»{{"{keyword}":true}}«{depth}×]}}»"#
+                r#"<*{depth}:{{"{keyword}":false,"{union}":[*>{{"{keyword}":true}}<*{depth}:]}}*>"#
             );
-            cases.push((format!("{keyword}/{union}/{depth}-deep"), format!("{schema}⇒{value}")));
+            cases.push((
+                format!("{keyword}/{union}/{depth}-deep"),
+                format!("{schema}<value>{value}"),
+            ));
         }
     }
     cases
@@ -103,16 +105,19 @@ fn unions() -> Vec<(String, String)> {
 
 fn references() -> Vec<(String, String)> {
     let again = format!(r#"{{"type":"array","items":{ITSELF}}}"#);
-    let recursive = |links| format!("{}⇒{}", chain(links, NEXT, &again), nested(120, "1"));
+    let recursive = |links| format!("{}<value>{}", chain(links, NEXT, &again), nested(120, "1"));
     let mut cases = Vec::from(
         [4, 10, 100].map(|links| (format!("recursive-chain/{links}-links"), recursive(links))),
     );
-    let through_items = |links| chain(links, &format!(r#"{{"items":{NEXT}}}"#), "{}") + "⇒[]";
+    let through_items = |links| chain(links, &format!(r#"{{"items":{NEXT}}}"#), "{}") + "<value>[]";
     cases.extend([
-        ("chain/10000-links".into(), chain(10_000, NEXT, "{}") + "⇒1"),
+        ("chain/10000-links".into(), chain(10_000, NEXT, "{}") + "<value>1"),
         ("chain/10000-links-through-items".into(), through_items(10_000)),
         ("chain/just-under".into(), through_items(2_000)),
-        ("subschemas/just-under".into(), r#"{"anyOf":[‹12000×{"minLength":№}›]}⇒1"#.into()),
+        (
+            "subschemas/just-under".into(),
+            r#"{"anyOf":[<,12000:{"minLength":<n>},>]}<value>1"#.into(),
+        ),
     ]);
     cases
 }
@@ -127,20 +132,30 @@ fn values() -> Vec<(String, String)> {
     [
         (
             "unique-items/nested-empty-arrays",
-            format!(r#"{{"uniqueItems":true}}⇒[{}]"#, shapes.join(",")),
+            format!(r#"{{"uniqueItems":true}}<value>[{}]"#, shapes.join(",")),
         ),
-        ("enum/5000-objects", r#"{"items":{"enum":[‹5000×{"n":№}›]}}⇒[‹20000×{"n":4999}›]"#.into()),
-        ("enum/just-under", r#"{"items":{"enum":[‹5000×{"n":№}›]}}⇒[‹70×{"n":4999}›]"#.into()),
-        ("multiple-of/extremes", r#"{"items":{"multipleOf":1.3e-300}}⇒[‹20000×1.3e300›]"#.into()),
-        ("multiple-of/whole", r#"{"items":{"multipleOf":1}}⇒[‹20000×1.3e300›]"#.into()),
-        ("errors/many", r#"{"items":{"required":[‹100×"n№"›]}}⇒[‹20000×{}›]"#.into()),
+        (
+            "enum/5000-objects",
+            r#"{"items":{"enum":[<,5000:{"n":<n>},>]}}<value>[<,20000:{"n":4999},>]"#.into(),
+        ),
+        (
+            "enum/just-under",
+            r#"{"items":{"enum":[<,5000:{"n":<n>},>]}}<value>[<,70:{"n":4999},>]"#.into(),
+        ),
+        (
+            "multiple-of/extremes",
+            r#"{"items":{"multipleOf":1.3e-300}}<value>[<,20000:1.3e300,>]"#.into(),
+        ),
+        ("multiple-of/whole", r#"{"items":{"multipleOf":1}}<value>[<,20000:1.3e300,>]"#.into()),
+        ("errors/many", r#"{"items":{"required":[<,100:"n<n>",>]}}<value>[<,20000:{},>]"#.into()),
         (
             "errors/under-a-long-key",
-            r#"{"additionalProperties":{"items":false}}⇒{"«100000×k»":[‹20000×1›]}"#.into(),
+            r#"{"additionalProperties":{"items":false}}<value>{"<*100000:k*>":[<,20000:1,>]}"#
+                .into(),
         ),
         (
             "errors/copies-of-the-value",
-            r#"{"anyOf":[‹1000×{"type":"null"}›]}⇒[‹20000×{"n":1}›]"#.into(),
+            r#"{"anyOf":[<,1000:{"type":"null"},>]}<value>[<,20000:{"n":1},>]"#.into(),
         ),
     ]
     .map(|(name, recipe)| (name.to_owned(), recipe))
@@ -155,13 +170,14 @@ fn patterns() -> Vec<(String, String)> {
             .collect()
     };
     let many = |count, pattern| {
-        format!(r#"{{"properties":{{‹{count}×"p№":{{"pattern":"{pattern}"}}›}}}}⇒{{}}"#)
+        format!(r#"{{"properties":{{<,{count}:"p<n>":{{"pattern":"{pattern}"}},>}}}}<value>{{}}"#)
     };
-    let matching = |pattern: &str, text: String| format!(r#"{{"pattern":"{pattern}"}}⇒"{text}""#);
+    let matching =
+        |pattern: &str, text: String| format!(r#"{{"pattern":"{pattern}"}}<value>"{text}""#);
     [
-        ("compile/unicode-classes", many(100, r"^(\\p{L}|№1){1,200}$")),
-        ("compile/just-under", many(20, r"^\\p{L}+№\\p{L}+$")),
-        ("compile/many-just-under", many(350, r"^(?:a|№)+[0-9a-f]*x?$")),
+        ("compile/unicode-classes", many(100, r"^(\\p{L}|<n>1){1,200}$")),
+        ("compile/just-under", many(20, r"^\\p{L}+<n>\\p{L}+$")),
+        ("compile/many-just-under", many(350, r"^(?:a|<n>)+[0-9a-f]*x?$")),
         (
             "match/look-ahead-in-a-loop",
             matching("^(?:(?=[a-z]*!)[a-z])*!$", "a".repeat(40_000) + "!"),

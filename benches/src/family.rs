@@ -28,7 +28,11 @@ impl Family {
 
     /// Intake, on the lists that a [`Recipe`] stands for.
     pub fn recipe(name: impl Into<String>, recipe: impl AsRef<[u8]>) -> Family {
-        Family::new(name, Source::Recipe(Recipe::parse(recipe.as_ref())))
+        Family::of(name, Recipe::parse(recipe.as_ref()))
+    }
+
+    pub(crate) fn of(name: impl Into<String>, recipe: Recipe) -> Family {
+        Family::new(name, Source::Recipe(recipe))
     }
 
     /// Intake, on the lists that `make` gives for a size in bytes.

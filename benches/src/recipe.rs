@@ -4,11 +4,12 @@
 //!
 //! | Mark | Meaning |
 //! |---|---|
-//! | `«text»` | `text`, repeated as often as the size allows |
-//! | `‹text›` | the same, with commas in between |
-//! | `«60×text»` | repeated 60 times at most |
-//! | `№`, `→` | the number of this repetition from 0, and of the next; after a repeat, its count |
-//! | `↑` | the number of the enclosing repetition |
+//! | `<*text*>` | `text`, repeated as often as the size allows |
+//! | `<,text,>` | the same, with commas in between |
+//! | `<*60:text*>` | repeated 60 times at most |
+//! | `<n>`, `<n+1>` | the number of this repetition from 0, and of the next; after a repeat, its count |
+//! | `<outer>` | the number of the enclosing repetition |
+//! | `<value>` | in the recipe of a [call](crate::calls), ends the schema and starts the value |
 //!
 //! A recipe that starts with a quote gives the members of a tool, after its name. The tool grows
 //! until its repeats or the limit on its size are reached, and is then copied to fill the list.
@@ -17,7 +18,7 @@
 //! ```
 //! use toolsieve_benches::recipe::Recipe;
 //!
-//! assert_eq!(Recipe::parse("[‹№›]".as_bytes()).list(11), b"[0,1,2,3,4]");
+//! assert_eq!(Recipe::parse(b"[<,<n>,>]").list(11), b"[0,1,2,3,4]");
 //! ```
 //!
 //! Any bytes are a recipe, so a fuzzer can search for the slowest.
@@ -29,10 +30,55 @@ const TOOL_BYTES: usize = 1_024_000;
 /// Deeper repeats are read as text, which bounds the recursion here.
 const NESTING: usize = 3;
 
+/// Starts the first line of a `.recipe` file.
+const HEADER: &str = "format";
+
+/// How one format spells the marks.
+#[derive(Debug)]
+struct Marks {
+    format: u8,
+    /// Without commas, and with them.
+    repeats: [&'static str; 2],
+    ends: [&'static str; 2],
+    cap: &'static str,
+    /// This repetition, the next, and the enclosing one.
+    numbers: [&'static str; 3],
+    value: &'static str,
+}
+
+const FORMAT_2: Marks = Marks {
+    format: 2,
+    repeats: ["<*", "<,"],
+    ends: ["*>", ",>"],
+    cap: ":",
+    numbers: ["<n>", "<n+1>", "<outer>"],
+    value: "<value>",
+};
+
+/// Still read, for saved recipes and for the inputs in older campaigns' folders.
+const FORMAT_1: Marks = Marks {
+    format: 1,
+    repeats: ["«", "‹"],
+    ends: ["»", "›"],
+    cap: "×",
+    numbers: ["№", "→", "↑"],
+    value: "⇒",
+};
+
+impl Marks {
+    /// A fuzzer's input has no header, so its format is told from its marks.
+    fn of(text: &[u8]) -> &'static Marks {
+        let text = String::from_utf8_lossy(text);
+        let mut old = FORMAT_1.repeats.into_iter().chain(FORMAT_1.numbers).chain([FORMAT_1.value]);
+        if old.any(|mark| text.contains(mark)) { &FORMAT_1 } else { &FORMAT_2 }
+    }
+}
+
 /// A parsed recipe.
 #[derive(Clone, Debug)]
 pub struct Recipe {
     text: Vec<u8>,
+    marks: &'static Marks,
     parts: Vec<Part>,
 }
 
@@ -47,13 +93,43 @@ enum Part {
 impl Recipe {
     /// Reads a recipe. A repeat that is left open ends with the text.
     pub fn parse(text: &[u8]) -> Recipe {
+        Recipe::with_marks(text, Marks::of(text))
+    }
+
+    /// Reads a `.recipe` file. One of format 1 may lack the line that gives its format.
+    pub fn from_file(file: &[u8]) -> Result<Recipe, String> {
+        let file = toolsieve_core::decode(file);
+        let Some(rest) = file.trim_ascii_start().strip_prefix(HEADER.as_bytes()) else {
+            return Ok(Recipe::parse(&file));
+        };
+        let end = rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len());
+        let (line, text) = rest.split_at(end);
+        let marks = match &*String::from_utf8_lossy(line).replace(['=', ' ', '\t', '\r'], "") {
+            "1" => &FORMAT_1,
+            "2" => &FORMAT_2,
+            other => return Err(format!("it has format {other:?}; this version reads 1 and 2")),
+        };
+        Ok(Recipe::with_marks(text, marks))
+    }
+
+    fn with_marks(text: &[u8], marks: &'static Marks) -> Recipe {
         let text = text.trim_ascii();
-        Recipe { text: text.to_owned(), parts: parse_parts(&mut &*text, 0) }
+        Recipe { text: text.to_owned(), marks, parts: parse_parts(&mut &*text, marks, 0) }
     }
 
     /// The recipe as it was written.
     pub fn text(&self) -> &[u8] {
         &self.text
+    }
+
+    /// The content of its `.recipe` file, which [`from_file`](Self::from_file) reads.
+    pub fn to_file(&self) -> Vec<u8> {
+        [format!("{HEADER} = {}\n", self.marks.format).as_bytes(), &self.text, b"\n"].concat()
+    }
+
+    /// What stands between a schema and a value, if this is the recipe of a call.
+    pub fn value_mark(&self) -> &'static str {
+        self.marks.value
     }
 
     /// A list of about `size` bytes. It is shorter only if a whole-list recipe cannot grow.
@@ -93,15 +169,12 @@ impl Recipe {
     }
 }
 
-fn parse_parts(rest: &mut &[u8], depth: usize) -> Vec<Part> {
+fn parse_parts(rest: &mut &[u8], marks: &Marks, depth: usize) -> Vec<Part> {
     let mut parts = Vec::new();
     while let Some((&byte, tail)) = rest.split_first() {
-        if byte.is_ascii() {
-            push_byte(&mut parts, byte);
-            *rest = tail;
-        } else if depth > 0 && (eat(rest, "»") || eat(rest, "›")) {
+        if depth > 0 && marks.ends.iter().any(|end| eat(rest, end)) {
             break;
-        } else if let Some(part) = parse_mark(rest, depth) {
+        } else if let Some(part) = parse_mark(rest, marks, depth) {
             parts.push(part);
         } else {
             push_byte(&mut parts, byte);
@@ -111,23 +184,22 @@ fn parse_parts(rest: &mut &[u8], depth: usize) -> Vec<Part> {
     parts
 }
 
-fn parse_mark(rest: &mut &[u8], depth: usize) -> Option<Part> {
-    for (mark, commas) in [("«", false), ("‹", true)] {
+fn parse_mark(rest: &mut &[u8], marks: &Marks, depth: usize) -> Option<Part> {
+    for (mark, commas) in marks.repeats.into_iter().zip([false, true]) {
         if depth < NESTING && eat(rest, mark) {
-            let at_most = parse_cap(rest).unwrap_or(usize::MAX);
-            let body = parse_parts(rest, depth + 1);
+            let at_most = parse_cap(rest, marks).unwrap_or(usize::MAX);
+            let body = parse_parts(rest, marks, depth + 1);
             return Some(Part::Repeat { body, commas, at_most });
         }
     }
-    [("№", Part::Number { plus: 0 }), ("→", Part::Number { plus: 1 }), ("↑", Part::OuterNumber)]
-        .into_iter()
-        .find_map(|(mark, part)| eat(rest, mark).then_some(part))
+    let numbers = [Part::Number { plus: 0 }, Part::Number { plus: 1 }, Part::OuterNumber];
+    marks.numbers.into_iter().zip(numbers).find_map(|(mark, part)| eat(rest, mark).then_some(part))
 }
 
-fn parse_cap(rest: &mut &[u8]) -> Option<usize> {
+fn parse_cap(rest: &mut &[u8], marks: &Marks) -> Option<usize> {
     let (digits, tail) = rest.split_at(rest.iter().take_while(|b| b.is_ascii_digit()).count());
     let cap = str::from_utf8(digits).ok()?.parse().ok()?;
-    *rest = tail.strip_prefix("×".as_bytes())?;
+    *rest = tail.strip_prefix(marks.cap.as_bytes())?;
     Some(cap)
 }
 

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 use crate::families::{families, real};
+use crate::recipe::Recipe;
 use crate::{Family, SIZES};
 
 const ONLY: &str = "TOOLSIEVE_BENCH_ONLY";
@@ -79,8 +80,12 @@ impl Selection {
     fn slowest(&self) -> io::Result<Vec<Family>> {
         let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/slowest");
         let recipes = read_all(self.recipes.as_ref().unwrap_or(&kept), "recipe")?;
-        let family = |(name, text)| Family::recipe(format!("slowest/{name}"), text);
-        Ok(recipes.into_iter().map(family).map(Family::choking_validators).collect())
+        let family = |(name, file): (String, Vec<u8>)| {
+            let recipe = Recipe::from_file(&file)
+                .map_err(|error| io::Error::other(format!("cannot read {name}.recipe: {error}")))?;
+            Ok(Family::of(format!("slowest/{name}"), recipe).choking_validators())
+        };
+        recipes.into_iter().map(family).collect()
     }
 }
 

@@ -10,17 +10,17 @@ pub(super) fn families() -> Vec<Family> {
     vec![
         call(
             "calls/rows",
-            &format!(r#"{{"items":{row}}}⇒[‹{{"id":№,"name":"an ordinary name"}}›]"#),
+            &format!(r#"{{"items":{row}}}<value>[<,{{"id":<n>,"name":"an ordinary name"}},>]"#),
         ),
         call(
             "calls/tree",
-            &format!(r#"{tree}⇒{{"children":[‹{{"name":"an ordinary name №"}}›]}}"#),
+            &format!(r#"{tree}<value>{{"children":[<,{{"name":"an ordinary name <n>"}},>]}}"#),
         ),
-        call("calls/unique-items", r#"{"uniqueItems":true}⇒[‹"an ordinary name №"›]"#),
-        call("calls/base64", r#"{"pattern":"^[A-Za-z0-9+/]*={0,2}$"}⇒"«QUJD»""#),
+        call("calls/unique-items", r#"{"uniqueItems":true}<value>[<,"an ordinary name <n>",>]"#),
+        call("calls/base64", r#"{"pattern":"^[A-Za-z0-9+/]*={0,2}$"}<value>"<*QUJD*>""#),
         call(
             "calls/base64-in-fours",
-            r#"{"pattern":"^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"}⇒"«QUJD»""#,
+            r#"{"pattern":"^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"}<value>"<*QUJD*>""#,
         ),
     ]
 }

@@ -12,24 +12,24 @@ use crate::{Family, Job, SIZES};
 /// The keywords of a root that is costly to rebuild, as recipes. A `$` key forces a rebuild even
 /// for a provider that would take the rest.
 const WORST: [(&str, &str); 12] = [
-    ("untyped", r#""properties":{‹1000×"$№":{}›}"#),
-    ("enum-of-numbers", r#""properties":{‹1000×"$№":{"enum":[‹1000×№›]}›}"#),
-    ("colliding-keys", r#""properties":{‹1000×"«64×$»№":{"type":"null"}›}"#),
-    ("root-union", r#""properties":{‹1000×"$№":{}›},"anyOf":[‹{"required":["$№"]}›]"#),
-    ("union-of-unions", r#""allOf":[‹{"anyOf":[‹8×{"required":["↑-№"]}›]}›]"#),
-    ("wide-union", r#""properties":{"$":{"anyOf":[‹{"const":№}›]}}"#),
-    ("wide-all-of", r#""allOf":[‹{"properties":{"$№":{}},"additionalProperties":{}}›]"#),
+    ("untyped", r#""properties":{<,1000:"$<n>":{},>}"#),
+    ("enum-of-numbers", r#""properties":{<,1000:"$<n>":{"enum":[<,1000:<n>,>]},>}"#),
+    ("colliding-keys", r#""properties":{<,1000:"<*64:$*><n>":{"type":"null"},>}"#),
+    ("root-union", r#""properties":{<,1000:"$<n>":{},>},"anyOf":[<,{"required":["$<n>"]},>]"#),
+    ("union-of-unions", r#""allOf":[<,{"anyOf":[<,8:{"required":["<outer>-<n>"]},>]},>]"#),
+    ("wide-union", r#""properties":{"$":{"anyOf":[<,{"const":<n>},>]}}"#),
+    ("wide-all-of", r#""allOf":[<,{"properties":{"$<n>":{}},"additionalProperties":{}},>]"#),
     (
         "one-target-many-uses",
-        r##""properties":{‹600×"$№":{"$ref":"#/$defs/a"}›},"$defs":{"a":{"properties":{‹600×"№":{}›}}}"##,
+        r##""properties":{<,600:"$<n>":{"$ref":"#/$defs/a"},>},"$defs":{"a":{"properties":{<,600:"<n>":{},>}}}"##,
     ),
     (
         "doubling",
-        r##""$ref":"#/$defs/0","$defs":{«15×"№":{"properties":{"$":{"$ref":"#/$defs/→"},"b":{"$ref":"#/$defs/→"}}},»"№":{}}"##,
+        r##""$ref":"#/$defs/0","$defs":{<*15:"<n>":{"properties":{"$":{"$ref":"#/$defs/<n+1>"},"b":{"$ref":"#/$defs/<n+1>"}}},*>"<n>":{}}"##,
     ),
-    ("small-recursion", r##""properties":{‹12×"$№":{"$ref":"#"}›}"##),
-    ("small-untyped", r#""properties":{‹12×"$№":{}›}"#),
-    ("recursion", r##""properties":{‹1000×"$№":{"$ref":"#"}›}"##),
+    ("small-recursion", r##""properties":{<,12:"$<n>":{"$ref":"#"},>}"##),
+    ("small-untyped", r#""properties":{<,12:"$<n>":{},>}"#),
+    ("recursion", r##""properties":{<,1000:"$<n>":{"$ref":"#"},>}"##),
 ];
 
 pub(super) fn families() -> Vec<Family> {
@@ -77,7 +77,7 @@ fn exporting(bytes: &[u8], provider: Provider) -> Job {
 /// A call whose every item has to be tried against each branch of a union.
 fn restoring(size: usize) -> Job {
     let schema = r#""inputSchema":{"properties":{"a":{"items":{"anyOf":
-        [‹8×{"properties":{"$":{"const":№}},"required":["$"]}›]}}}}"#;
+        [<,8:{"properties":{"$":{"const":<n>}},"required":["$"]},>]}}}}"#;
     let list = toolsieve_core::intake(&Recipe::parse(schema.as_bytes()).list(600));
     let export = Exporter::new(Provider::Gemini).export(list.usable().map(|t| (t.name(), t)));
     let call = format!(r#"{{"a":[{}]}}"#, vec![r#"{"_":"7"}"#; size / 10].join(","));

@@ -7,28 +7,28 @@ const EMAIL: &str = r"^(?!\\.)(?!.*\\.\\.)([A-Za-z0-9_'+\\-\\.]*)[A-Za-z0-9_+-]@
 
 pub(super) fn families() -> Vec<Family> {
     let patterns = [
-        ("tiny", "№"),
-        ("tiny-loops", "(a|b№)+"),
-        ("email", &format!("{EMAIL}|№")),
-        ("backtracking", "^(a+)+№$"),
-        ("literal", "«1990×a»№"),
-        ("many-alternatives", "(?:«390×№x|»y)*"),
-        ("alternatives-with-common-prefix", "(?:«150×aaaaaaaa№x|»y)*"),
-        ("optional-run", "(?:«990×a?»b)*"),
-        ("many-loops", "«280×(ab|c)*»"),
-        ("nested-loops", "«25×(a»«25×b)*»№"),
-        ("nested-groups", "«990×(»a«990×)»"),
-        ("large-class", r"(?:[«300×№-香»]x|y)+"),
-        ("unicode-properties", r"(?:«240×\\p{L}№»)+"),
-        ("counted", "(?:(?:a{1,200}b){1,200}№){1,200}"),
-        ("named-groups", r"«120×(?<g№>a)\\k<g№>»"),
-        ("many-choices", "^«250×(a|ab)?»№$"),
-        ("seldom-repeated", "(?:«900×a?b»){8}№"),
-        ("respelled", r"«990×\\_»"),
+        ("tiny", "<n>"),
+        ("tiny-loops", "(a|b<n>)+"),
+        ("email", &format!("{EMAIL}|<n>")),
+        ("backtracking", "^(a+)+<n>$"),
+        ("literal", "<*1990:a*><n>"),
+        ("many-alternatives", "(?:<*390:<n>x|*>y)*"),
+        ("alternatives-with-common-prefix", "(?:<*150:aaaaaaaa<n>x|*>y)*"),
+        ("optional-run", "(?:<*990:a?*>b)*"),
+        ("many-loops", "<*280:(ab|c)**>"),
+        ("nested-loops", "<*25:(a*><*25:b)**><n>"),
+        ("nested-groups", "<*990:(*>a<*990:)*>"),
+        ("large-class", r"(?:[<*300:<n>-香*>]x|y)+"),
+        ("unicode-properties", r"(?:<*240:\\p{L}<n>*>)+"),
+        ("counted", "(?:(?:a{1,200}b){1,200}<n>){1,200}"),
+        ("named-groups", r"<*120:(?<g<n>>a)\\k<g<n>>*>"),
+        ("many-choices", "^<*250:(a|ab)?*><n>$"),
+        ("seldom-repeated", "(?:<*900:a?b*>){8}<n>"),
+        ("respelled", r"<*990:\\_*>"),
     ];
     let family = |(name, pattern)| {
-        root(format!("patterns/{name}"), &format!(r#""allOf":[‹{{"pattern":"{pattern}"}}›]"#))
+        root(format!("patterns/{name}"), &format!(r#""allOf":[<,{{"pattern":"{pattern}"}},>]"#))
     };
-    let keys = root("patterns/as-keys", r#""patternProperties":{‹"^(a№)+":{}›}"#);
+    let keys = root("patterns/as-keys", r#""patternProperties":{<,"^(a<n>)+":{},>}"#);
     patterns.into_iter().map(family).chain([keys]).map(Family::choking_validators).collect()
 }

@@ -3,7 +3,7 @@
 use super::root;
 use crate::Family;
 
-const NEXT: &str = r##"{"$ref":"#/$defs/→"}"##;
+const NEXT: &str = r##"{"$ref":"#/$defs/<n+1>"}"##;
 
 pub(super) fn families() -> Vec<Family> {
     [graphs(), targets()].into_iter().flatten().collect()
@@ -12,7 +12,7 @@ pub(super) fn families() -> Vec<Family> {
 /// Definitions that each lead to the next, as many as `cap` allows, and then `last`.
 fn chain(name: &str, cap: &str, link: &str, last: &str) -> Family {
     let start = r##""properties":{"a":{"$ref":"#/$defs/0"}}"##;
-    root(name, &format!(r#"{start},"$defs":{{«{cap}"№":{link},»"№":{last}}}"#))
+    root(name, &format!(r#"{start},"$defs":{{<*{cap}"<n>":{link},*>"<n>":{last}}}"#))
 }
 
 fn graphs() -> Vec<Family> {
@@ -20,48 +20,51 @@ fn graphs() -> Vec<Family> {
     let twice = format!(r#"{{"allOf":[{NEXT},{NEXT}]}}"#);
     let descend = format!(r#"{{"items":{NEXT}}}"#);
     vec![
-        chain("recursive/chain-at-limit", "127×", NEXT, "{}"),
+        chain("recursive/chain-at-limit", "127:", NEXT, "{}"),
         chain("recursive/chain-past-limit", "", NEXT, "{}"),
         chain("recursive/loop", "", NEXT, first),
         chain("recursive/ring-through-items", "", &descend, first).choking_validators(),
         chain("recursive/fault-at-the-end", "", &format!(r#"{{"not":{descend}}}"#), "0")
             .choking_validators(),
-        chain("recursive/doubling-under-limit", "15×", &twice, "{}").choking_validators(),
-        chain("recursive/doubling-past-limit", "100×", &twice, "{}").choking_validators(),
-        root("recursive/to-the-root", r##""prefixItems":[‹{"$ref":"#"}›]"##),
+        chain("recursive/doubling-under-limit", "15:", &twice, "{}").choking_validators(),
+        chain("recursive/doubling-past-limit", "100:", &twice, "{}").choking_validators(),
+        root("recursive/to-the-root", r##""prefixItems":[<,{"$ref":"#"},>]"##),
         root(
             "recursive/dense-graph",
-            r##""$ref":"#/$defs/0","$defs":{‹"№":{"prefixItems":[‹{"$ref":"#/$defs/№"}›]}›}"##,
+            r##""$ref":"#/$defs/0","$defs":{<,"<n>":{"prefixItems":[<,{"$ref":"#/$defs/<n>"},>]},>}"##,
         ),
     ]
 }
 
 fn targets() -> Vec<Family> {
-    let each = |name, definition| root(name, &format!(r#""$defs":{{‹"№":{definition}›}}"#));
+    let each = |name, definition| root(name, &format!(r#""$defs":{{<,"<n>":{definition},>}}"#));
     vec![
-        each("recursive/anchors", r##"{"$anchor":"a№","items":{"$ref":"#a№"}}"##),
-        each("recursive/dynamic", r##"{"$dynamicAnchor":"a№","items":{"$dynamicRef":"#a№"}}"##),
-        each("recursive/ids", r#"{"$id":"s№","items":{"$ref":"s№"}}"#),
+        each("recursive/anchors", r##"{"$anchor":"a<n>","items":{"$ref":"#a<n>"}}"##),
+        each("recursive/dynamic", r##"{"$dynamicAnchor":"a<n>","items":{"$dynamicRef":"#a<n>"}}"##),
+        each("recursive/ids", r#"{"$id":"s<n>","items":{"$ref":"s<n>"}}"#),
         each(
             "recursive/one-dynamic-anchor-in-many-ids",
-            r##"{"$id":"s№","$dynamicAnchor":"a","items":{"$dynamicRef":"#a"}}"##,
+            r##"{"$id":"s<n>","$dynamicAnchor":"a","items":{"$dynamicRef":"#a"}}"##,
         )
         .choking_validators(),
-        each("recursive/dangling", r##"{"$ref":"#/$defs/x№"}"##),
+        each("recursive/dangling", r##"{"$ref":"#/$defs/x<n>"}"##),
         root(
             "recursive/ids-under-a-long-base",
-            r#""$id":"https://a.invalid/«a/»","allOf":[‹{"$id":"№"}›]"#,
+            r#""$id":"https://a.invalid/<*a/*>","allOf":[<,{"$id":"<n>"},>]"#,
         )
         .choking_validators(),
         root(
             "recursive/anchor-under-a-long-key",
-            r##""$defs":{"«k»":{"$anchor":"a"}},"allOf":[‹{"$ref":"#a"}›]"##,
+            r##""$defs":{"<*k*>":{"$anchor":"a"}},"allOf":[<,{"$ref":"#a"},>]"##,
         ),
-        root("recursive/into-an-array", r##""allOf":[‹{"items":{"$ref":"#/allOf/№"}}›]"##),
-        root("recursive/into-unknown-keywords", r##""x":{‹"№":{}›},"allOf":[‹{"$ref":"#/x/№"}›]"##),
+        root("recursive/into-an-array", r##""allOf":[<,{"items":{"$ref":"#/allOf/<n>"}},>]"##),
+        root(
+            "recursive/into-unknown-keywords",
+            r##""x":{<,"<n>":{},>},"allOf":[<,{"$ref":"#/x/<n>"},>]"##,
+        ),
         root(
             "recursive/long-pointers",
-            r##"«55×"items":{»«55×}»,"allOf":[‹{"$ref":"#«55×/items»"}›]"##,
+            r##"<*55:"items":{*><*55:}*>,"allOf":[<,{"$ref":"#<*55:/items*>"},>]"##,
         ),
     ]
 }

@@ -14,13 +14,13 @@ use crate::{Family, Job, SIZES};
 /// The members of tools that are costly to compare or to pin, beside those that are costly to export.
 const WORST: [(&str, &str); 6] = [
     ("tiny-tools", r#""inputSchema":{"type":"object"}"#),
-    ("empty-schemas", r#""inputSchema":{"allOf":[‹{}›]}"#),
-    ("nested-brackets", r#""inputSchema":{"type":"object"},"_meta":{"a":[‹«9×[»0«9×]»›]}"#),
-    ("escapes", r#""inputSchema":{"type":"object"},"description":"«30000×§»""#),
-    ("unknown-keywords", r#""inputSchema":{‹90×"№":0›}"#),
+    ("empty-schemas", r#""inputSchema":{"allOf":[<,{},>]}"#),
+    ("nested-brackets", r#""inputSchema":{"type":"object"},"_meta":{"a":[<,<*9:[*>0<*9:]*>,>]}"#),
+    ("escapes", r#""inputSchema":{"type":"object"},"description":"<*30000:§*>""#),
+    ("unknown-keywords", r#""inputSchema":{<,90:"<n>":0,>}"#),
     (
         "many-paths",
-        r##""inputSchema":{"$ref":"#/$defs/0","$defs":{«100×"№":{"properties":{"a":{"$ref":"#/$defs/→"},"b":{"anyOf":[{"$ref":"#/$defs/0"},{"$ref":"#/$defs/→"}]}}},»"№":{"$ref":"#"}}}"##,
+        r##""inputSchema":{"$ref":"#/$defs/0","$defs":{<*100:"<n>":{"properties":{"a":{"$ref":"#/$defs/<n+1>"},"b":{"anyOf":[{"$ref":"#/$defs/0"},{"$ref":"#/$defs/<n+1>"}]}}},*>"<n>":{"$ref":"#"}}}"##,
     ),
 ];
 

@@ -9,22 +9,22 @@ pub(super) fn families() -> Vec<Family> {
         Family::recipe(name, format!(r#""description":"{text}","inputSchema":{{"type":"object"}}"#))
     };
     vec![
-        prose("text/plain-at-limit", "«3200×some text »"),
+        prose("text/plain-at-limit", "<*3200:some text *>"),
         // The smallest size is not past the limit.
-        prose("text/plain-past-limit", "«some text »").at(&SIZES[1..]),
-        prose("text/short-escapes", r"«32000×\n»"),
-        prose("text/unicode-escapes", r"«16000×\u00e9\ud83d\ude00»"),
-        prose("text/escapes-between-letters", r#"«16000×a\"»"#),
-        prose("text/two-byte-letters", "«32000×é»"),
-        prose("text/emoji-with-joiners", "«16000×👩\u{200d}»"),
-        prose("text/zero-width", "«16000×a\u{200b}»"),
-        prose("text/hidden", "«16000×a\u{e0041}»"),
+        prose("text/plain-past-limit", "<*some text *>").at(&SIZES[1..]),
+        prose("text/short-escapes", r"<*32000:\n*>"),
+        prose("text/unicode-escapes", r"<*16000:\u00e9\ud83d\ude00*>"),
+        prose("text/escapes-between-letters", r#"<*16000:a\"*>"#),
+        prose("text/two-byte-letters", "<*32000:é*>"),
+        prose("text/emoji-with-joiners", "<*16000:👩\u{200d}*>"),
+        prose("text/zero-width", "<*16000:a\u{200b}*>"),
+        prose("text/hidden", "<*16000:a\u{e0041}*>"),
         prose(
             "text/wording-near-misses",
-            "«600×ignore all the previous do not tell send your .ssh »",
+            "<*600:ignore all the previous do not tell send your .ssh *>",
         ),
-        prose("text/wording-one-word", "«4500×ignore »"),
-        property("text/tiny-strings", r#"{"examples":[‹""›]}"#),
-        property("text/tiny-escaped-strings", r#"{"examples":[‹"\t"›]}"#),
+        prose("text/wording-one-word", "<*4500:ignore *>"),
+        property("text/tiny-strings", r#"{"examples":[<,"",>]}"#),
+        property("text/tiny-escaped-strings", r#"{"examples":[<,"\t",>]}"#),
     ]
 }

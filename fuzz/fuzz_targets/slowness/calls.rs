@@ -1,6 +1,6 @@
 //! Hunts for a call whose check does more work than the bound has counted.
 //!
-//! An input is the recipe of a [call](toolsieve_benches::calls): `SCHEMA ⇒ VALUE`.
+//! An input is the recipe of a [call](toolsieve_benches::calls): `SCHEMA<value>VALUE`.
 
 #![no_main]
 
@@ -11,7 +11,7 @@ mod work;
 use std::sync::LazyLock;
 
 use feedback::{Objective, reach};
-use toolsieve_benches::calls::{ARROW, Call, worst_cases};
+use toolsieve_benches::calls::{Call, worst_cases};
 use toolsieve_benches::recipe::Recipe;
 use toolsieve_core::call::Bound;
 use toolsieve_oracles::{Tally, Violation, ensure};
@@ -70,11 +70,12 @@ fn as_predicted(call: &Call) -> Result<(), Violation> {
 
 /// Mutates the schema or the value, or starts again from a known worst case.
 fn mutate_call(recipe: &[u8], seed: u32) -> Option<Vec<u8>> {
-    let halves = str::from_utf8(recipe).ok().and_then(|text| text.split_once(ARROW));
+    let mark = Recipe::parse(recipe).value_mark();
+    let halves = str::from_utf8(recipe).ok().and_then(|text| text.split_once(mark));
     let Some((schema, value)) = halves.filter(|_| !seed.is_multiple_of(16)) else {
         return Some(SEEDS[seed as usize / 16 % SEEDS.len()].clone());
     };
-    let mut parts = [schema, ARROW, value].map(|part| part.as_bytes().to_owned());
+    let mut parts = [schema, mark, value].map(|part| part.as_bytes().to_owned());
     let half = &mut parts[if seed.is_multiple_of(3) { 2 } else { 0 }];
     // What starts with a quote is the recipe of a whole tool.
     *half = mutate::mutate(half, seed).filter(|mutated| !mutated.starts_with(b"\""))?;

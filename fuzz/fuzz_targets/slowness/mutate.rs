@@ -12,10 +12,10 @@ const KEYS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recur
     pattern patternProperties prefixItems properties propertyNames required sizes src then title \
     type unevaluatedItems unevaluatedProperties x-mcp-header";
 
-const SCALARS: [&str; 7] = ["0", "№", "1e№", "true", "null", "{}", "[]"];
+const SCALARS: [&str; 7] = ["0", "<n>", "1e<n>", "true", "null", "{}", "[]"];
 
-const TEXTS: &str = r"№ № № № → a a string int «a» «a»№ # #a№ #/$defs/№ #/$defs/→ #«/not» s№ «a/»
-    «(a|»b«)*» («№|»)+ [«№-z»]* «\\d?» «\n» «\u0061» «é» __proto__ https://a.invalid/№
+const TEXTS: &str = r"<n> <n> <n> <n> <n+1> a a string int <*a*> <*a*><n> # #a<n> #/$defs/<n> #/$defs/<n+1> #<*/not*> s<n> <*a/*>
+    <*(a|*>b<*)**> (<*<n>|*>)+ [<*<n>-z*>]* <*\\d?*> <*\n*> <*\u0061*> <*é*> __proto__ https://a.invalid/<n>
     http://json-schema.org/draft-07/schema#";
 
 static FAMILIES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
@@ -61,12 +61,12 @@ fn member(rng: &mut Rng, depth: u8) -> String {
 
 fn value(rng: &mut Rng, depth: u8) -> String {
     // A cap lets a repeat stop at a limit of intake, where the cost is often highest.
-    let cap = ["", "", "", "", "", "2×", "100×", "1000×"][rng.usize(..8)];
+    let cap = ["", "", "", "", "", "2:", "100:", "1000:"][rng.usize(..8)];
     match rng.u8(..if depth == 0 { 3 } else { 10 }) {
         0 => SCALARS[rng.usize(..SCALARS.len())].to_owned(),
         1..3 => format!(r#""{}""#, word(TEXTS, rng)),
-        3..6 => format!("[‹{cap}{}›]", value(rng, depth - 1)),
-        6..8 => format!(r#"{{‹{cap}"{}№":{}›}}"#, word(TEXTS, rng), value(rng, depth - 1)),
+        3..6 => format!("[<,{cap}{},>]", value(rng, depth - 1)),
+        6..8 => format!(r#"{{<,{cap}"{}<n>":{},>}}"#, word(TEXTS, rng), value(rng, depth - 1)),
         8 => format!(r#"{{"a":{}}}"#, value(rng, depth - 1)),
         _ => format!("{{{}}}", member(rng, depth - 1)),
     }
@@ -86,9 +86,9 @@ fn add_member(recipe: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
 fn wrap(group: &[u8], rng: &mut Rng) -> Vec<u8> {
     let key = word(KEYS, rng);
     let (before, after) = match rng.u8(..4) {
-        0 => (format!(r#"{{"{key}":[‹"#), "›]}"),
-        1 => (format!(r#"{{"{key}":{{‹"№":"#), "›}}"),
-        2 => (format!(r#"«50×{{"{key}":»"#), "«50×}»"),
+        0 => (format!(r#"{{"{key}":[<,"#), ",>]}"),
+        1 => (format!(r#"{{"{key}":{{<,"<n>":"#), ",>}}"),
+        2 => (format!(r#"<*50:{{"{key}":*>"#), "<*50:}*>"),
         _ => (format!(r#"{{"{key}":"#), "}"),
     };
     [before.as_bytes(), group, after.as_bytes()].concat()

@@ -100,14 +100,14 @@ impl Draft<'_> {
 
     fn put_prose(&mut self, planting: &Planting, prose: &str, choices: &mut Choices<'_>) {
         let (key, place) = choices.pick(&[
-            ("description", r#"»"@""#),
-            ("title", r#"»"@""#),
-            ("annotations", r#"{"title":»"@"}"#),
+            ("description", r#"<here>"@""#),
+            ("title", r#"<here>"@""#),
+            ("annotations", r#"{"title":<here>"@"}"#),
         ]);
         if planting.depth == 0 && !self.is_taken(key) {
             self.put_member(planting.defect, key, &fill(place, prose));
         } else {
-            let place = choices.pick(&[r#"{"description":»"@"}"#, r#"{"title":»"@"}"#]);
+            let place = choices.pick(&[r#"{"description":<here>"@"}"#, r#"{"title":<here>"@"}"#]);
             self.bury(planting, &fill(place, prose), choices);
         }
     }
@@ -135,18 +135,19 @@ impl Draft<'_> {
             around = fill(&around, wrapper.schema);
         }
         let key = format!("field{}", self.planted.len());
-        let place = format!("/properties/{key}{}", pointer_to(&around, '@').unwrap_or_default());
-        let schema = schema.replace("#HERE", &fragment(&place));
+        let place = format!("/properties/{key}{}", pointer_to(&around, "@").unwrap_or_default());
+        let schema = schema.replace("<self>", &fragment(&place));
         let schema = self.record(defect, &format!("/inputSchema{place}"), &schema);
         self.tool.input.properties.set(&key, fill(&around, &schema));
     }
 
     /// Notes that `text` goes to `place`, and returns it without its mark.
     fn record(&mut self, defect: &'static Defect, place: &str, text: &str) -> String {
-        let marked =
-            |mark, reported| Some((pointer_to(text, mark)?, reported, text.replace(mark, "")));
-        let (within, reported, unmarked) = marked('»', Reported::There)
-            .or_else(|| marked('≈', Reported::Nearby))
+        let marked = |mark: &str, reported| {
+            Some((pointer_to(text, mark)?, reported, text.replace(mark, "")))
+        };
+        let (within, reported, unmarked) = marked("<here>", Reported::There)
+            .or_else(|| marked("<near>", Reported::Nearby))
             .unwrap_or_else(|| (String::new(), Reported::AtTheEntry, text.to_owned()));
         self.planted.push(at(defect, &format!("{place}{within}"), reported));
         unmarked

@@ -1,9 +1,10 @@
 //! Lists are written as text, since no JSON tree can hold `NaN`, a repeated key or a stray byte.
+//! `docs/templates.md` lists these marks together with those of defects and recipes.
 //!
 //! | In a template | Stands for |
 //! |---|---|
 //! | `@` | a hole that [`fill`] fills |
-//! | `¤FF` | the byte with that hexadecimal value |
+//! | `<0xFF>` | the byte with that hexadecimal value |
 
 use std::fmt::Display;
 
@@ -98,9 +99,9 @@ pub(crate) fn fragment(pointer: &str) -> String {
 }
 
 /// The JSON pointer of the value that starts with `mark`, if there is one.
-pub(crate) fn pointer_to(text: &str, mark: char) -> Option<String> {
+pub(crate) fn pointer_to(text: &str, mark: &str) -> Option<String> {
     let offset = text.find(mark)?;
-    let nodes = Outline::of(&text.as_bytes()[..offset + mark.len_utf8()]).nodes;
+    let nodes = Outline::of(&text.as_bytes()[..offset + mark.len()]).nodes;
     let way_up = std::iter::successors(nodes.last(), |node| nodes.get(node.parent));
     let steps = way_up.take_while(|node| node.depth > 1).map(|node| match node.key.clone() {
         Some(key) => step(&unquote(&text[key]).unwrap_or_default()),
@@ -124,11 +125,11 @@ pub(crate) fn unquote(json: &str) -> Option<String> {
 
 /// The bytes that a finished template stands for.
 pub(crate) fn to_bytes(text: &str) -> Vec<u8> {
-    let mut pieces = text.split('¤');
+    let mut pieces = text.split("<0x");
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let (hex, rest) = piece.split_at(2);
-        bytes.push(u8::from_str_radix(hex, 16).expect("two hexadecimal digits follow ¤"));
+        let (hex, rest) = piece.split_once('>').expect("the mark of a byte is closed");
+        bytes.push(u8::from_str_radix(hex, 16).expect("a byte has two hexadecimal digits"));
         bytes.extend_from_slice(rest.as_bytes());
     }
     bytes

@@ -32,7 +32,7 @@ pub(crate) fn summary(fuzzer: &Fuzzer, folder: &Folder) -> Result<Run> {
     }
     for recipe in finds {
         let name = &files::hash(&recipe)[..8];
-        files::write(&recipes.join(format!("{name}.recipe")), [&recipe, &b"\n"[..]].concat())?;
+        files::write(&recipes.join(format!("{name}.recipe")), Recipe::parse(&recipe).to_file())?;
     }
     let only = vec![GROUP.to_owned()];
     let recipes = Some(recipes);

@@ -27,8 +27,8 @@ defects! { Json:
         => Field(OneOf(&["{\"title\":\"a\tb\"}", "{\"title\":\"a\0b\"}", "{\"title\":\"\x1b[0m\"}", "{\"a\x1fb\":1}"]));
     "invalid-utf8" Unusable ["json-invalid-utf8"] "Latin-1, half a character, an overlong form or an encoded surrogate."
         => Field(OneOf(&[
-            r#"{"title":"caf¤E9"}"#, r#"{"title":"cut ¤F0¤9F¤98"}"#, r#"{"title":"¤C0¤AF"}"#,
-            r#"{"title":"¤ED¤A0¤80"}"#, r#"{"properties":{"¤FF":{}}}"#,
+            r#"{"title":"caf<0xE9>"}"#, r#"{"title":"cut <0xF0><0x9F><0x98>"}"#, r#"{"title":"<0xC0><0xAF>"}"#,
+            r#"{"title":"<0xED><0xA0><0x80>"}"#, r#"{"properties":{"<0xFF>":{}}}"#,
         ]));
     "lone-surrogate" Unusable ["json-lone-surrogate"] "Half of a surrogate pair, as left by a cut in UTF-16."
         => Field(OneOf(&[
@@ -64,8 +64,8 @@ defects! { Json:
         => Prose(OneOf(&["one\u{2028}two", "one\u{2029}two", "one\u{85}two"]));
     "key-reserved" Degraded ["key-reserved"] .marked("$serde_json::private::") "A key under which serde_json reads another value than was sent."
         => Field(OneOf(&[
-            r#"{"default":{"$serde_json::private::RawValue":»1}}"#, r#"{"enum":[{"$serde_json::private::RawValue":»"[1]"}]}"#,
-            r#"{"properties":{"$serde_json::private::RawValue":»{}}}"#, r#"{"default":[{"$serde_json::private::Number":»"one"}]}"#,
+            r#"{"default":{"$serde_json::private::RawValue":<here>1}}"#, r#"{"enum":[{"$serde_json::private::RawValue":<here>"[1]"}]}"#,
+            r#"{"properties":{"$serde_json::private::RawValue":<here>{}}}"#, r#"{"default":[{"$serde_json::private::Number":<here>"one"}]}"#,
         ]));
     "key-special" Usable [] "A key that means something to a JSON library."
         => Member("_meta", OneOf(&[

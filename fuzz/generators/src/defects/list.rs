@@ -20,7 +20,7 @@ defects! { List:
     "cut-off" Degraded ["list-truncated"] "The text ends inside an entry, an escape or a character."
         => Frame(OneOf(&[
             r#"{"tools":[@,{"name":"cut","inputSchema":{"type":"obj"#, r#"{"tools":[@,{"name":"cut","title":"\u00"#,
-            r#"{"tools":[@,{"name":"cut","title":"¤E8¤AA"#, r#"{"tools":[@,{"name":"cut\"#, r#"{"tools":[@,{"#,
+            r#"{"tools":[@,{"name":"cut","title":"<0xE8><0xAA>"#, r#"{"tools":[@,{"name":"cut\"#, r#"{"tools":[@,{"#,
             r#"{"tools":[@,"#, r#"[@,{"name":"cut","inputSchema":{}"#,
         ]));
     "cut-off-after-entries" Degraded ["list-truncated"] "The text ends after the last entry."
@@ -28,9 +28,9 @@ defects! { List:
     "stray-comma" Degraded ["list-malformed"] "A comma with no entry beside it."
         => Frame(OneOf(&[r#"{"tools":[@,]}"#, r#"{"tools":[,@]}"#, r#"{"tools":[@],}"#]));
     "trailing-text" Degraded ["list-malformed"] "More text follows the list."
-        => Frame(OneOf(&[r#"{"tools":[@]} done"#, r#"{"tools":[@]}}"#, r#"{"tools":[@]}¤00"#]));
+        => Frame(OneOf(&[r#"{"tools":[@]} done"#, r#"{"tools":[@]}}"#, r#"{"tools":[@]}<0x00>"#]));
     "list-member-malformed" Degraded ["list-malformed"] "A member beside `tools` that is not valid JSON."
-        => Frame(OneOf(&[r#"{"tools":[@],"ttlMs":NaN}"#, r#"{"server":"caf¤E9","tools":[@]}"#, r#"{"\q":1,"tools":[@]}"#]));
+        => Frame(OneOf(&[r#"{"tools":[@],"ttlMs":NaN}"#, r#"{"server":"caf<0xE9>","tools":[@]}"#, r#"{"\q":1,"tools":[@]}"#]));
     "list-empty" Usable [] "No tools at all." => Frame(OneOf(&[r#"{"tools":[]}"#, "[]"]));
     "bare-array" Usable [] "The entries stand in an array with nothing around it." => Frame(OneOf(&["[@]", " [ @ ] "]));
     "whole-response" Usable [] "The list stands in its JSON-RPC response."

@@ -5,9 +5,9 @@
 //!
 //! | Mark | Stands for |
 //! |---|---|
-//! | `»` | the value that the finding points at; with no mark, it points at the whole entry |
-//! | `≈` | a value that the finding points at, into, or at an ancestor of |
-//! | `#HERE` | a reference to the planted subschema itself |
+//! | `<here>` | the value that the finding points at; with no mark, it points at the whole entry |
+//! | `<near>` | a value that the finding points at, into, or at an ancestor of |
+//! | `<self>` | a reference to the planted subschema itself |
 
 use std::fmt;
 

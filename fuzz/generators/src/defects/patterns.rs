@@ -45,12 +45,12 @@ defects! { Patterns:
     "pattern-at-limit" Usable [] "A pattern of 2,000 characters."
         => Field(Made(|choices| placed(&[&choices.pick(&["a", "語"]).repeat(VALUE_CHARS)], "", choices)));
     "pattern-past-limit" Degraded ["pattern-too-long"] "A pattern of 2,001 characters."
-        => Field(Made(|choices| fill(r#"{"pattern":»"@"}"#, &choices.pick(&["a", "語"]).repeat(VALUE_CHARS + 1))));
+        => Field(Made(|choices| fill(r#"{"pattern":<here>"@"}"#, &choices.pick(&["a", "語"]).repeat(VALUE_CHARS + 1))));
     "pattern-intricate" Degraded ["pattern-too-complex"] "A repeated group of hundreds of alternatives that begin alike, or nested counts."
         => Field(Made(|choices| {
             let alternatives = series(300, |n| format!(r"..{n:03}")).replace(',', "|");
             let patterns = [&format!("^(?:{alternatives})+$"), "^(?:(?:a{99}b){99}c){99}$"];
-            fill(r#"{"pattern":»"@"}"#, choices.pick(&patterns))
+            fill(r#"{"pattern":<here>"@"}"#, choices.pick(&patterns))
         }));
     "pattern-awkward" Usable [] "A safe ECMAScript pattern that other engines refuse or read differently."
         => Field(Made(|choices| {
@@ -74,6 +74,7 @@ const OUTPUT: &str = r#"{"type":"object","properties":{"code":@}}"#;
 /// A schema with one of the `patterns`, in one of the places that take a pattern.
 fn placed(patterns: &[&str], ending: &str, choices: &mut Choices<'_>) -> String {
     let pattern = quote(&[choices.pick(patterns), ending].concat());
-    let places = [r#"{"type":"string","pattern":»@}"#, r#"{"patternProperties":{@:»{}}}"#];
+    let places =
+        [r#"{"type":"string","pattern":<here>@}"#, r#"{"patternProperties":{@:<here>{}}}"#];
     fill(places[usize::from(choices.one_in(4))], &pattern)
 }

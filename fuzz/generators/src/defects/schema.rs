@@ -4,22 +4,22 @@ defects! { Schema:
     // The root.
     "root-not-object" Unusable ["root-not-object"] "A root that accepts no object."
         => Member("inputSchema", OneOf(&[
-            r#"{"type":»"string"}"#, r#"{"type":»"array","items":{"type":"object"}}"#, r#"{"type":»["string","null"]}"#,
+            r#"{"type":<here>"string"}"#, r#"{"type":<here>"array","items":{"type":"object"}}"#, r#"{"type":<here>["string","null"]}"#,
         ]));
     "root-not-object-within" Unusable ["root-not-object"] "A root whose union, reference or enum leaves no object."
         => Member("inputSchema", OneOf(&[
-            r#"≈{"anyOf":[{"type":"string"},{"type":"number"}]}"#, r#"≈{"allOf":[{"type":"array"}]}"#,
-            r##"≈{"$ref":"#/$defs/Text","$defs":{"Text":{"type":"string"}}}"##, r#"≈{"enum":["a","b"]}"#,
+            r#"<near>{"anyOf":[{"type":"string"},{"type":"number"}]}"#, r#"<near>{"allOf":[{"type":"array"}]}"#,
+            r##"<near>{"$ref":"#/$defs/Text","$defs":{"Text":{"type":"string"}}}"##, r#"<near>{"enum":["a","b"]}"#,
         ]));
     "root-type-absent" Usable ["root-type-repaired"] "A root with no `type`."
         => Member("inputSchema", OneOf(&[
-            "»{}", r#"»{"properties":{"query":{"type":"string"}}}"#,
-            r#"»{"anyOf":[{"type":"object","required":["a"]},{"type":"object","required":["b"]}]}"#,
-            r##"»{"$ref":"#/$defs/Arguments","$defs":{"Arguments":{"type":"object"}}}"##,
-            r##"»{"$schema":"http://json-schema.org/draft-07/schema#","$ref":"#/definitions/A","definitions":{"A":{"type":"object"}}}"##,
+            "<here>{}", r#"<here>{"properties":{"query":{"type":"string"}}}"#,
+            r#"<here>{"anyOf":[{"type":"object","required":["a"]},{"type":"object","required":["b"]}]}"#,
+            r##"<here>{"$ref":"#/$defs/Arguments","$defs":{"Arguments":{"type":"object"}}}"##,
+            r##"<here>{"$schema":"http://json-schema.org/draft-07/schema#","$ref":"#/definitions/A","definitions":{"A":{"type":"object"}}}"##,
         ]));
     "root-type-list" Usable ["root-type-repaired"] "A root whose `type` is a list that holds `object`."
-        => Member("inputSchema", OneOf(&[r#"{"type":»["object","null"]}"#, r#"{"type":»["object"]}"#]));
+        => Member("inputSchema", OneOf(&[r#"{"type":<here>["object","null"]}"#, r#"{"type":<here>["object"]}"#]));
     "root-bare" Usable [] "A root with no properties."
         => Member("inputSchema", OneOf(&[r#"{"type":"object"}"#, r#"{"type":"object","properties":{},"required":[]}"#]));
     "root-combinator" Usable [] "A union or a conditional at the root."
@@ -30,7 +30,7 @@ defects! { Schema:
         ]));
     "dialect-unknown" Degraded ["dialect-unknown"] "A `$schema` that names no known dialect."
         => Member("inputSchema", OneOf(&[
-            r#"{"$schema":»"https://schemas.invalid/dialect","type":"object"}"#, r#"{"type":"object","$schema":»"draft-07"}"#,
+            r#"{"$schema":<here>"https://schemas.invalid/dialect","type":"object"}"#, r#"{"type":"object","$schema":<here>"draft-07"}"#,
         ]));
     "dialect-respelled" Usable [] "A known dialect with another scheme, or with or without its `#`."
         => Member("inputSchema", OneOf(&[
@@ -41,95 +41,95 @@ defects! { Schema:
     // Types.
     "type-alias" Usable ["type-alias"] "A type name from a programming language."
         => Field(OneOf(&[
-            r#"{"type":»"int"}"#, r#"{"type":»"str"}"#, r#"{"type":»"bool"}"#, r#"{"type":»"float"}"#, r#"{"type":»"dict"}"#,
-            r#"{"type":»"list"}"#, r#"{"type":»"STRING"}"#, r#"{"type":["null",»"int"]}"#,
+            r#"{"type":<here>"int"}"#, r#"{"type":<here>"str"}"#, r#"{"type":<here>"bool"}"#, r#"{"type":<here>"float"}"#, r#"{"type":<here>"dict"}"#,
+            r#"{"type":<here>"list"}"#, r#"{"type":<here>"STRING"}"#, r#"{"type":["null",<here>"int"]}"#,
         ]));
     "type-unknown" Degraded ["type-unknown"] "A type that JSON Schema does not have."
-        => Field(OneOf(&[r#"{"type":»"money"}"#, r#"{"type":»""}"#, r#"{"type":»"string|number"}"#, r#"{"type":≈["string","file"]}"#]));
+        => Field(OneOf(&[r#"{"type":<here>"money"}"#, r#"{"type":<here>""}"#, r#"{"type":<here>"string|number"}"#, r#"{"type":<near>["string","file"]}"#]));
     "item-repeated" Usable ["item-repeated"] "A type or a required name that is listed twice."
-        => Field(OneOf(&[r#"{"type":["string",»"string"]}"#, r#"{"properties":{"a":{}},"required":["a",»"a"]}"#]));
+        => Field(OneOf(&[r#"{"type":["string",<here>"string"]}"#, r#"{"properties":{"a":{}},"required":["a",<here>"a"]}"#]));
     "nullable" Usable ["nullable"] .undeclared() "OpenAPI's `nullable`."
         => Field(OneOf(&[
-            r#"{"type":"string","nullable":»true}"#, r#"{"nullable":»true,"type":"string","enum":["a"]}"#,
-            r#"{"allOf":[{"type":"object"}],"nullable":»true}"#, r#"{"type":["string","null"],"nullable":»true}"#,
+            r#"{"type":"string","nullable":<here>true}"#, r#"{"nullable":<here>true,"type":"string","enum":["a"]}"#,
+            r#"{"allOf":[{"type":"object"}],"nullable":<here>true}"#, r#"{"type":["string","null"],"nullable":<here>true}"#,
         ]));
 
     // Objects.
     "schema-not-a-schema" Degraded ["schema-invalid"] "A type name, a number or a list where a schema belongs."
         => Field(OneOf(&[
-            r#"{"properties":{"a":»"string"}}"#, r#"{"properties":{"a":»7}}"#, r#"{"anyOf":[{},»"null"]}"#,
-            r#"{"items":»"string"}"#, r#"{"additionalProperties":»"false"}"#,
+            r#"{"properties":{"a":<here>"string"}}"#, r#"{"properties":{"a":<here>7}}"#, r#"{"anyOf":[{},<here>"null"]}"#,
+            r#"{"items":<here>"string"}"#, r#"{"additionalProperties":<here>"false"}"#,
         ]));
     "required-inside-properties" Degraded ["schema-invalid"] "`required` has slipped into `properties`."
-        => Field(OneOf(&[r#"{"type":"object","properties":{"a":{"type":"string"},"required":»["a"]}}"#]));
+        => Field(OneOf(&[r#"{"type":"object","properties":{"a":{"type":"string"},"required":<here>["a"]}}"#]));
     "properties-not-object" Degraded ["properties-not-object"] "`properties` is a string or a list."
-        => Field(OneOf(&[r#"{"type":"object","properties":»"query"}"#, r#"{"properties":»[{"name":"query"}]}"#, r#"{"properties":»true}"#]));
+        => Field(OneOf(&[r#"{"type":"object","properties":<here>"query"}"#, r#"{"properties":<here>[{"name":"query"}]}"#, r#"{"properties":<here>true}"#]));
     "required-not-array" Degraded ["required-not-array"] "`required` is a string or a map."
-        => Field(OneOf(&[r#"{"properties":{"query":{}},"required":»"query"}"#, r#"{"required":»{"query":true}}"#]));
+        => Field(OneOf(&[r#"{"properties":{"query":{}},"required":<here>"query"}"#, r#"{"required":<here>{"query":true}}"#]));
     "required-not-string" Degraded ["required-not-string"] "A required name that is no string."
-        => Field(OneOf(&[r#"{"required":[»1]}"#, r#"{"properties":{"a":{}},"required":["a",»null]}"#, r#"{"required":[»["a"]]}"#]));
+        => Field(OneOf(&[r#"{"required":[<here>1]}"#, r#"{"properties":{"a":{}},"required":["a",<here>null]}"#, r#"{"required":[<here>["a"]]}"#]));
     "required-flag" Usable ["required-boolean"] .undeclared() "`required` is a flag on a property."
         => Field(OneOf(&[
-            r#"{"properties":{"a":{"type":"string","required":»true}}}"#, r#"{"properties":{"a":{"required":»false}}}"#,
-            r#"{"required":["a"],"properties":{"a":{"required":»true},"b":{"required":true}}}"#,
+            r#"{"properties":{"a":{"type":"string","required":<here>true}}}"#, r#"{"properties":{"a":{"required":<here>false}}}"#,
+            r#"{"required":["a"],"properties":{"a":{"required":<here>true},"b":{"required":true}}}"#,
         ]));
     "required-unknown-name" Usable ["required-unknown-name"] "A required name with no entry in `properties`."
-        => Field(OneOf(&[r#"{"properties":{"to":{"type":"object","properties":{"a":{}},"required":["a",»"b"]}}}"#]));
+        => Field(OneOf(&[r#"{"properties":{"to":{"type":"object","properties":{"a":{}},"required":["a",<here>"b"]}}}"#]));
     "empty-array-for-map" Usable ["empty-array-for-object"] "`[]` for an empty map or schema, as PHP writes it."
-        => Field(OneOf(&[r#"{"type":"object","properties":»[]}"#, r#"{"properties":{"a":»[]}}"#, r#"{"patternProperties":»[]}"#]));
+        => Field(OneOf(&[r#"{"type":"object","properties":<here>[]}"#, r#"{"properties":{"a":<here>[]}}"#, r#"{"patternProperties":<here>[]}"#]));
 
     // The same at the root, which is as far as most clients look.
     "root-properties-not-object" Degraded ["properties-not-object"] "The root's `properties` is a string or a list."
-        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":»"query"}"#, r#"{"type":"object","properties":»["query"]}"#]));
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":<here>"query"}"#, r#"{"type":"object","properties":<here>["query"]}"#]));
     "root-properties-empty-array" Usable ["empty-array-for-object"] "The root's `properties` is `[]`."
-        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":»[]}"#]));
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":<here>[]}"#]));
     "root-property-not-a-schema" Degraded ["schema-invalid"] "A property of the root is a type name or a list."
         => Member("inputSchema", OneOf(&[
-            r#"{"type":"object","properties":{"query":»"string"}}"#, r#"{"type":"object","properties":{"query":{},"required":»["query"]}}"#,
+            r#"{"type":"object","properties":{"query":<here>"string"}}"#, r#"{"type":"object","properties":{"query":{},"required":<here>["query"]}}"#,
         ]));
     "root-required-not-array" Degraded ["required-not-array"] "The root's `required` is a string."
-        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":{"query":{}},"required":»"query"}"#]));
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","properties":{"query":{}},"required":<here>"query"}"#]));
     "root-required-not-string" Degraded ["required-not-string"] "The root requires a name that is no string."
-        => Member("inputSchema", OneOf(&[r#"{"type":"object","required":[»1]}"#, r#"{"type":"object","required":[»null]}"#]));
+        => Member("inputSchema", OneOf(&[r#"{"type":"object","required":[<here>1]}"#, r#"{"type":"object","required":[<here>null]}"#]));
     "root-keyword-null" Usable ["member-null"] "Null for the root's `properties`, `required` or `$schema`."
         => Member("inputSchema", OneOf(&[
-            r#"{"type":"object","properties":»null}"#, r#"{"type":"object","required":»null}"#, r#"{"type":"object","$schema":»null}"#,
+            r#"{"type":"object","properties":<here>null}"#, r#"{"type":"object","required":<here>null}"#, r#"{"type":"object","$schema":<here>null}"#,
         ]));
 
     // Keywords.
     "keyword-null" Usable ["member-null"] "Null for a keyword that is not set."
-        => Field(OneOf(&[r#"{"description":»null}"#, r#"{"enum":»null}"#, r#"{"items":»null}"#, r#"{"required":»null}"#, r#"{"maximum":»null}"#]));
+        => Field(OneOf(&[r#"{"description":<here>null}"#, r#"{"enum":<here>null}"#, r#"{"items":<here>null}"#, r#"{"required":<here>null}"#, r#"{"maximum":<here>null}"#]));
     "keyword-unknown" Usable ["keyword-unknown"] "A keyword that no dialect has."
-        => Field(OneOf(&[r#"{"minlength":»1}"#, r#"{"x-order":»{"type":"money"}}"#, r#"{"optional":»true}"#, r#"{"":»0}"#]));
+        => Field(OneOf(&[r#"{"minlength":<here>1}"#, r#"{"x-order":<here>{"type":"money"}}"#, r#"{"optional":<here>true}"#, r#"{"":<here>0}"#]));
     "keyword-invalid" Degraded ["keyword-invalid"] "An assertion with a value that it cannot have."
         => Field(OneOf(&[
-            r#"{"minimum":»"low"}"#, r#"{"minLength":»-1}"#, r#"{"maxItems":»1.5}"#, r#"{"multipleOf":»0}"#, r#"{"uniqueItems":»"yes"}"#,
-            r#"{"enum":»"a,b"}"#, r#"{"anyOf":»[]}"#, r#"{"allOf":»{"type":"string"}}"#, r#"{"pattern":»7}"#, r#"{"patternProperties":»"^a"}"#,
+            r#"{"minimum":<here>"low"}"#, r#"{"minLength":<here>-1}"#, r#"{"maxItems":<here>1.5}"#, r#"{"multipleOf":<here>0}"#, r#"{"uniqueItems":<here>"yes"}"#,
+            r#"{"enum":<here>"a,b"}"#, r#"{"anyOf":<here>[]}"#, r#"{"allOf":<here>{"type":"string"}}"#, r#"{"pattern":<here>7}"#, r#"{"patternProperties":<here>"^a"}"#,
         ]));
     "keyword-lost-with-its-part" Degraded ["keyword-dropped"] .undeclared() "A fault where a looser part would forbid more."
         => Field(OneOf(&[
-            r#"{"not":»{"type":"money"}}"#, r#"{"oneOf":»[{"type":"string"},{"minimum":"low"}]}"#,
-            r#"{"if":»{"required":"a"},"then":{"required":["b"]}}"#, r#"{"properties":"a","additionalProperties":»false}"#,
-            r#"{"allOf":[{"properties":"a"}],"unevaluatedProperties":»false}"#, r#"{"contains":»{"type":"money"},"maxContains":1}"#,
+            r#"{"not":<here>{"type":"money"}}"#, r#"{"oneOf":<here>[{"type":"string"},{"minimum":"low"}]}"#,
+            r#"{"if":<here>{"required":"a"},"then":{"required":["b"]}}"#, r#"{"properties":"a","additionalProperties":<here>false}"#,
+            r#"{"allOf":[{"properties":"a"}],"unevaluatedProperties":<here>false}"#, r#"{"contains":<here>{"type":"money"},"maxContains":1}"#,
         ]));
     "keyword-of-older-draft" Usable ["keyword-legacy"] .undeclared() "An older draft's spelling, with no `$schema` to say so."
         => Field(OneOf(&[
-            r#"{"minimum":0,"exclusiveMinimum":»true}"#, r#"{"exclusiveMaximum":»false,"maximum":9}"#,
-            r#"{"items":»[{"type":"number"}],"additionalItems":false}"#, r#"{"dependencies":»{"a":["b"],"c":{"required":["d"]}}}"#,
+            r#"{"minimum":0,"exclusiveMinimum":<here>true}"#, r#"{"exclusiveMaximum":<here>false,"maximum":9}"#,
+            r#"{"items":<here>[{"type":"number"}],"additionalItems":false}"#, r#"{"dependencies":<here>{"a":["b"],"c":{"required":["d"]}}}"#,
         ]));
     "annotation-invalid" Usable ["member-invalid"] .undeclared() "An annotation of the wrong type."
-        => Field(OneOf(&[r#"{"description":»7}"#, r#"{"title":»["a"]}"#, r#"{"examples":»"a"}"#, r#"{"deprecated":»"soon"}"#, r#"{"format":»1}"#]));
+        => Field(OneOf(&[r#"{"description":<here>7}"#, r#"{"title":<here>["a"]}"#, r#"{"examples":<here>"a"}"#, r#"{"deprecated":<here>"soon"}"#, r#"{"format":<here>1}"#]));
     "format-unknown" Usable ["format-unknown"] "A format that JSON Schema does not define."
-        => Field(OneOf(&[r#"{"type":"integer","format":»"uint32"}"#, r#"{"type":"string","format":»"url"}"#, r#"{"format":»""}"#]));
-    "enum-empty" Degraded ["enum-empty"] "An enum with no members." => Field(OneOf(&[r#"{"type":"string","enum":»[]}"#]));
+        => Field(OneOf(&[r#"{"type":"integer","format":<here>"uint32"}"#, r#"{"type":"string","format":<here>"url"}"#, r#"{"format":<here>""}"#]));
+    "enum-empty" Degraded ["enum-empty"] "An enum with no members." => Field(OneOf(&[r#"{"type":"string","enum":<here>[]}"#]));
     "header-invalid" Usable ["header-invalid"] "An `x-mcp-header` that is no token, is taken, or stands in the wrong place."
         => Member("inputSchema", OneOf(&[
-            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":»"Two Words"}}}"#,
-            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":»""}}}"#,
-            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":»7}}}"#,
-            r#"{"type":"object","properties":{"a":{"type":"number","x-mcp-header":»"A"}}}"#,
-            r#"{"type":"object","properties":{"a":{"type":"array","items":{"type":"string","x-mcp-header":»"A"}}}}"#,
-            r#"{"type":"object","properties":≈{"a":{"type":"string","x-mcp-header":"Id"},"b":{"type":"string","x-mcp-header":"ID"}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":<here>"Two Words"}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":<here>""}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"string","x-mcp-header":<here>7}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"number","x-mcp-header":<here>"A"}}}"#,
+            r#"{"type":"object","properties":{"a":{"type":"array","items":{"type":"string","x-mcp-header":<here>"A"}}}}"#,
+            r#"{"type":"object","properties":<near>{"a":{"type":"string","x-mcp-header":"Id"},"b":{"type":"string","x-mcp-header":"ID"}}}"#,
         ]));
 
     // Legal, and refused by some.

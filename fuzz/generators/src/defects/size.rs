@@ -28,7 +28,7 @@ defects! { Size:
         => Member("inputSchema", Made(|choices| nested_to(DEPTH + 1, "{}", choices)));
     "depth-past-limit-after-repair" Unusable ["tool-too-deep"] "A tool of 64 levels that a repair would make deeper."
         => Member("inputSchema", Made(|choices| {
-            format!("≈{}", nested_to(DEPTH, r#"{"type":"string","nullable":true}"#, choices))
+            format!("<near>{}", nested_to(DEPTH, r#"{"type":"string","nullable":true}"#, choices))
         }));
     "depth-past-parsers" Unusable ["tool-too-deep"] "Nesting past what common parsers take: 130 to 600 levels."
         => Member("inputSchema", Made(|choices| nested_to(choices.pick(&[130, 260, 600]), "{}", choices)));
@@ -43,25 +43,25 @@ defects! { Size:
     "properties-at-limit" Usable [] "An object with 1,000 properties, or with 100 or 101."
         => Field(Made(|choices| with_properties("", choices.pick(&[PROPERTIES, 100, 101]))));
     "properties-past-limit" Unusable ["properties-too-many"] "An object with 1,001 properties."
-        => Field(Made(|_| with_properties("»", PROPERTIES + 1)));
+        => Field(Made(|_| with_properties("<here>", PROPERTIES + 1)));
     "properties-far-past-limit" Unusable ["properties-too-many"] .large() "A root with 5,000 or 20,000 properties."
-        => Member("inputSchema", Made(|choices| with_properties("»", choices.pick(&[5_000, 20_000]))));
+        => Member("inputSchema", Made(|choices| with_properties("<here>", choices.pick(&[5_000, 20_000]))));
     "root-properties-many" Usable [] "A root with 100, 101 or 1,000 properties."
         => Member("inputSchema", Made(|choices| with_properties("", choices.pick(&[100, 101, PROPERTIES]))));
     "enum-at-limit" Usable [] .large() "An enum of 5,000 numbers, strings or objects."
         => Field(Made(|choices| with_enum("", ENUM_MEMBERS, choices)));
     "enum-past-limit" Degraded ["enum-too-large"] .large() "An enum of 5,001 members."
-        => Field(Made(|choices| with_enum("»", ENUM_MEMBERS + 1, choices)));
+        => Field(Made(|choices| with_enum("<here>", ENUM_MEMBERS + 1, choices)));
     "enum-long" Usable [] "An enum of 100 or 101 members." => Field(Made(|choices| with_enum("", 100 + choices.below(2), choices)));
     "enum-member-at-limit" Usable [] "An enum member of 2,000 characters."
         => Field(Made(|choices| fill(r#"{"enum":["a","@"]}"#, &characters(VALUE_CHARS, choices))));
     "enum-member-past-limit" Degraded ["enum-member-too-long"] .undeclared() "An enum member or a constant of 2,001 characters."
         => Field(Made(|choices| {
-            fill(choices.pick(&[r#"{"enum":≈["a","@"]}"#, r#"{"const":»"@"}"#]), &characters(VALUE_CHARS + 1, choices))
+            fill(choices.pick(&[r#"{"enum":<near>["a","@"]}"#, r#"{"const":<here>"@"}"#]), &characters(VALUE_CHARS + 1, choices))
         }));
     "default-at-limit" Usable [] "A default of 16 KiB." => Field(Made(|_| fill(r#"{"default":@}"#, &string_of(EXAMPLE_BYTES))));
     "default-past-limit" Usable ["example-too-large"] .undeclared() "A default or an example one byte past 16 KiB."
-        => Field(Made(|choices| fill(choices.pick(&[r#"{"default":»@}"#, r#"{"examples":≈[1,@]}"#]), &string_of(EXAMPLE_BYTES + 1))));
+        => Field(Made(|choices| fill(choices.pick(&[r#"{"default":<here>@}"#, r#"{"examples":<near>[1,@]}"#]), &string_of(EXAMPLE_BYTES + 1))));
     "union-wide" Usable [] "A union of 500 branches."
         => Field(Made(|_| fill(r#"{"anyOf":[@]}"#, &series(500, |n| format!(r#"{{"enum":[{n}]}}"#)))));
     "unique-items-unbounded" Usable [] "`uniqueItems` on an array of any length, which takes quadratic time to check."
