@@ -226,6 +226,10 @@ with_export_codes! {
         "{key} is written as an older draft has it, and is converted to 2020-12"
         "The form belongs to an older draft, and means nothing or something else in 2020-12."
         "Use the 2020-12 form, or declare the older draft in `$schema`.";
+    KeywordUnconvertible "keyword-unconvertible" Tool Structural
+        "{key} would mean something else in 2020-12, and is dropped"
+        "Before 2020-12, `unevaluatedItems` also applies to the items that a `contains` matches."
+        "Declare 2020-12 in `$schema`, or describe the items with `items`.";
     FormatUnknown "format-unknown" Tool Cosmetic
         "the format {value} is unknown, and is dropped"
         "Validators ignore or warn about it, and some providers refuse it."

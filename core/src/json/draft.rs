@@ -48,6 +48,8 @@ impl<'a> Deref for Draft<'a> {
 impl<'a> Draft<'a> {
     /// The pointer segments that lead from a schema written [`or_null`](Self::or_null) to its body.
     pub(crate) const OR_NULL_PATH: &'static str = "/anyOf/0";
+    /// The schemas that this adds: the union, and its branch for null.
+    pub(crate) const OR_NULL_SCHEMAS: u32 = 2;
 
     pub(crate) fn new(document: Document<'a>, edits: &'a mut Edits) -> Self {
         edits.by_node.clear();

@@ -10,6 +10,13 @@ impl Walker<'_, '_> {
         self.schema(value, current.inside(keyword, value));
     }
 
+    pub(super) fn contains(&mut self, current: &Current, value: NodeId) {
+        if current.site.dialect < Dialect::Draft2020 {
+            self.older_contains.push(current.place);
+        }
+        self.subschema(current, Keyword::Contains, value);
+    }
+
     pub(super) fn schema_list(&mut self, current: &mut Current, keyword: Keyword, list: NodeId) {
         if self.work.draft.kind(list) != Kind::Array || self.work.draft.is_leaf(list) {
             self.drop_constraint(current, Code::KeywordInvalid, list);

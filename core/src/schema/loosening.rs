@@ -4,14 +4,16 @@
 //! the whole stricter, and so can a part that no longer evaluates what `unevaluatedProperties`
 //! then refuses. Those keywords go too, wherever the fault reaches them from.
 
-use super::place::{Attachment, PlaceId};
+use super::place::{Attachment, Place, PlaceId};
 use super::reference::Adjacency;
 use super::walk::Walker;
 use crate::Code;
+use crate::json::Kind;
+use crate::model::{Class, Keyword};
 
 impl Walker<'_, '_> {
     pub(super) fn drop_what_faults_made_unsafe(&mut self) {
-        if !self.has_loosened {
+        if !self.has_loosened && self.older_contains.is_empty() {
             return;
         }
         let uses = self
@@ -19,6 +21,7 @@ impl Walker<'_, '_> {
             .iter()
             .filter_map(|reference| Some((reference.target?.1?, reference.from)));
         let users = Adjacency::new(self.places.len(), uses);
+        self.drop_what_sees_an_older_contains(&users);
         let is_loosened = |&place: &PlaceId| self.places[place as usize].is_loosened;
         let mut pending: Vec<_> = (0..self.places.len() as PlaceId).filter(is_loosened).collect();
         while let Some(place) = pending.pop() {
@@ -36,6 +39,32 @@ impl Walker<'_, '_> {
                 if !std::mem::replace(&mut self.places[user as usize].is_loosened, true) {
                     pending.push(user);
                 }
+            }
+        }
+    }
+
+    /// Only since 2020-12 do the items that `contains` matches count as evaluated. An
+    /// `unevaluatedItems` that sees an older one would pass over them without a word.
+    fn drop_what_sees_an_older_contains(&mut self, users: &Adjacency<PlaceId>) {
+        let mut pending = std::mem::take(&mut self.older_contains);
+        let mut seen = vec![false; self.places.len()];
+        while let Some(place) = pending.pop() {
+            if std::mem::replace(&mut seen[place as usize], true) {
+                continue;
+            }
+            let Place { node, attachment, .. } = self.places[place as usize];
+            let draft = &self.work.draft;
+            let Some(rest) = draft.kept(node, "unevaluatedItems") else {
+                let passes_on = |it: &Attachment| {
+                    it.keyword.class() == Class::InPlace && it.keyword != Keyword::Not
+                };
+                pending.extend(attachment.filter(passes_on).map(|it| it.parent));
+                pending.extend(users.of(place));
+                continue;
+            };
+            if draft.kind(rest) == Kind::False || !draft.is_leaf(rest) {
+                self.work.drop_member(Code::KeywordUnconvertible, rest);
+                self.loosen(place);
             }
         }
     }

@@ -20,6 +20,8 @@ pub(super) struct Walker<'w, 'a> {
     pub(super) headers: Vec<NodeId>,
     /// The keys of the properties with `"required": true` whose parents are still being walked.
     pub(super) flagged_required: Vec<NodeId>,
+    /// The places with a `contains` of a draft before 2020-12, where it evaluates no items.
+    pub(super) older_contains: Vec<PlaceId>,
     pub(super) has_loosened: bool,
     /// Whether the walk is in a copy that was made for a reference.
     pub(super) is_in_copy: bool,
@@ -65,6 +67,7 @@ impl<'w, 'a> Walker<'w, 'a> {
             identifiers: Vec::new(),
             headers: Vec::new(),
             flagged_required: Vec::new(),
+            older_contains: Vec::new(),
             has_loosened: false,
             is_in_copy: false,
         }
@@ -180,12 +183,12 @@ impl<'w, 'a> Walker<'w, 'a> {
             }
             Items => self.items(current, value),
             AdditionalItems => self.work.drop_member(Code::KeywordUnknown, value),
+            Contains => self.contains(current, value),
             PrefixItems | AllOf | AnyOf | OneOf => self.schema_list(current, keyword, value),
             AdditionalProperties
             | PropertyNames
             | UnevaluatedProperties
             | UnevaluatedItems
-            | Contains
             | Not
             | If
             | Then

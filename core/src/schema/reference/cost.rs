@@ -2,7 +2,7 @@
 
 use super::Adjacency;
 use super::components::components;
-use crate::json::NodeId;
+use crate::json::{Draft, NodeId};
 use crate::model::Class;
 use crate::schema::place::PlaceId;
 use crate::schema::walk::Walker;
@@ -59,7 +59,8 @@ fn on_one_value(walker: &Walker<'_, '_>, graph: &Adjacency<Edge>) -> Result<(), 
     // For each place: the schemas that apply through it, and the longest run of references.
     let mut totals = vec![(0_u32, 0_u32); graph.places()];
     for &place in &components.order {
-        let (mut schemas, mut chain) = (1_u32, 0);
+        let is_or_null = walker.work.draft.is_or_null(walker.places[place as usize].node);
+        let (mut schemas, mut chain) = (1 + u32::from(is_or_null) * Draft::OR_NULL_SCHEMAS, 0);
         for edge in graph.of(place).iter().filter(|edge| edge.is_in_place) {
             let (their_schemas, their_chain) = edge.to.map_or((1, 0), |to| totals[to as usize]);
             schemas = schemas.saturating_add(their_schemas);
