@@ -116,8 +116,12 @@ impl Call {
     /// The tool and the index of its server. Only a call that would not go straight through waits
     /// for the first lists and for a look at the lock.
     async fn route(&self) -> Result<(usize, Arc<Route>), Refusal> {
+        let is_current =
+            |server: usize| self.session.upstreams[server].view().suits_host(&self.session);
         match listing::route(&self.session, &self.name) {
-            Some((server, route)) if !route.needs_confirmation => return Ok((server, route)),
+            Some((server, route)) if !route.needs_confirmation && is_current(server) => {
+                return Ok((server, route));
+            }
             Some(_) => {}
             None => Box::pin(upstream::started(&self.session)).await,
         }

@@ -168,12 +168,17 @@ impl View {
         }
     }
 
+    /// Whether it was made for the era that the host speaks now. A host can fall back to the older.
+    pub(super) fn suits_host(&self, session: &Session) -> bool {
+        self.basis.as_ref().is_none_or(|basis| basis.for_modern_host == session.host.is_modern())
+    }
+
     /// Whether an approval, the host's era or the time has overtaken it.
     pub(super) fn is_outdated(&self, session: &Session, server: &str) -> bool {
         self.basis.as_ref().is_some_and(|basis| {
             let pins = basis.pins.as_ref().zip(session.pins.as_ref());
             pins.is_some_and(|(ours, pins)| !Arc::ptr_eq(ours, &pins.in_force(server)))
-                || basis.for_modern_host != session.host.is_modern()
+                || !self.suits_host(session)
                 || basis.expiry.is_some_and(|expiry| expiry <= SystemTime::now())
         })
     }
