@@ -63,9 +63,10 @@ pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let (choices, mut is_valid) = (&mut Unstructured::new(choices), false);
     let list = run.list(|| {
         is_valid = source % 8 >= 5;
+        let sized = |composer: Composer| if source < 128 { composer } else { composer.focused() };
         let members = match source % 8 {
-            0..5 => Composer::flawed().arbitrary(choices),
-            5..7 => Composer::valid().arbitrary(choices),
+            0..5 => sized(Composer::flawed()).arbitrary(choices),
+            5..7 => sized(Composer::valid()).arbitrary(choices),
             _ => {
                 let sample = Sample::arbitrary(choices).expect("any bytes will do");
                 let values = [sample.fitting(), sample.missing()].concat().join(",");
@@ -78,7 +79,7 @@ pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
         return Ok(());
     }
     // The default setting, in which most of a schema's meaning survives.
-    judge(&[Oracle::Faithful, Oracle::Clean], &list, 0, run)?;
+    judge(&[Oracle::Faithful, Oracle::Clean, Oracle::Accounted], &list, 0, run)?;
     if is_valid { run.counts.judge_valid(&list) } else { Ok(()) }
 }
 

@@ -43,23 +43,28 @@ impl Builder<'_, '_> {
         // A branch of an `allOf` that says nothing has nothing to be merged with.
         let least = usize::from(site.keyword() == "allOf");
         for _ in 0..self.choices.pick(&[0, 1, 0, 1, 2]).max(least) {
-            let keywords: &[&str] = match kind {
-                Kind::Integer | Kind::Number => {
-                    &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]
-                }
-                Kind::String => &["minLength", "maxLength", "pattern", "format"],
-                Kind::Array => &["uniqueItems", "minItems", "maxItems"],
-                Kind::Object if self.choices.one_in(3) => &["minProperties", "maxProperties"],
-                _ => break,
-            };
-            let keyword = keywords[self.by_habit(Fork::Assertion, keywords.len())];
-            let value = self.operand(keyword, members);
-            members.set(keyword, value);
+            self.assertion(members, kind);
         }
         let odds = if matches!(kind, Kind::Object | Kind::Array) { 16 } else { 4 };
         if self.choices.one_in(odds) && site.depth > 0 {
             self.constants(members, site, kind);
         }
+    }
+
+    /// One bound, pattern or format, if the kind has any.
+    pub(super) fn assertion(&mut self, members: &mut Members, kind: Kind) {
+        let keywords: &[&str] = match kind {
+            Kind::Integer | Kind::Number => {
+                &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]
+            }
+            Kind::String => &["minLength", "maxLength", "pattern", "format"],
+            Kind::Array => &["uniqueItems", "minItems", "maxItems"],
+            Kind::Object if self.choices.one_in(3) => &["minProperties", "maxProperties"],
+            _ => return,
+        };
+        let keyword = keywords[self.by_habit(Fork::Assertion, keywords.len())];
+        let value = self.operand(keyword, members);
+        members.set(keyword, value);
     }
 
     fn operand(&mut self, keyword: &str, members: &mut Members) -> String {
@@ -80,7 +85,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn constants(&mut self, members: &mut Members, site: &Site, kind: Kind) {
+    pub(super) fn constants(&mut self, members: &mut Members, site: &Site, kind: Kind) {
         let first = self.constant(kind);
         if self.dialect >= Dialect::Draft6 && self.choices.one_in(3) {
             return members.set("const", first);

@@ -94,11 +94,24 @@ impl Builder<'_, '_> {
         }
     }
 
-    pub(super) fn array(&mut self, members: &mut Members, site: &Site) {
-        let (tuple, rest) = match self.dialect {
+    /// The keywords for a tuple, and for the items after it.
+    pub(super) fn tuple_keywords(&self) -> (&'static str, &'static str) {
+        match self.dialect {
             Dialect::Draft2020 => ("prefixItems", "items"),
             _ => ("items", "additionalItems"),
-        };
+        }
+    }
+
+    pub(super) fn count_contained(&mut self, members: &mut Members) {
+        for keyword in ["minContains", "maxContains"] {
+            if self.dialect >= Dialect::Draft2019 && self.choices.one_in(2) {
+                members.set(keyword, self.choices.pick(&["1", "2", "0"]));
+            }
+        }
+    }
+
+    pub(super) fn array(&mut self, members: &mut Members, site: &Site) {
+        let (tuple, rest) = self.tuple_keywords();
         match self.choices.below(8) {
             5 | 6 => {
                 let item = |index| self.schema(&site.inside(&format!("/{tuple}/{index}")), None);
@@ -113,11 +126,7 @@ impl Builder<'_, '_> {
         }
         if self.dialect >= Dialect::Draft6 && self.choices.one_in(3) {
             members.set("contains", self.schema(&site.inside("/contains"), None));
-            for keyword in ["minContains", "maxContains"] {
-                if self.dialect >= Dialect::Draft2019 && self.choices.one_in(2) {
-                    members.set(keyword, self.choices.pick(&["1", "2", "0"]));
-                }
-            }
+            self.count_contained(members);
         }
         if self.dialect >= Dialect::Draft2019 && self.choices.one_in(6) {
             members.set("unevaluatedItems", self.rest(site, "unevaluatedItems"));

@@ -119,11 +119,7 @@ impl Builder<'_, '_> {
 
     /// Writes a definition about the same kind of value, and returns the reference to it.
     fn define(&mut self, from: &Site, kind: Kind) -> String {
-        let is_component = self.flaw_odds.is_some() && self.choices.one_in(3);
-        let count = &mut self.defined[usize::from(is_component)];
-        *count += 1;
-        let name = format!("{}{count}", self.choices.pick(&["d", "d", "d", "a/b~ %"]));
-        let container = if is_component { "components" } else { self.definitions_keyword() };
+        let (container, name) = self.name_a_definition();
         let pointer = step(container) + &step(&name);
         let reference = fragment(&pointer);
         let site = Site { pointer, depth: from.depth.max(1), is_inner: false, is_top: from.is_top };
@@ -131,9 +127,24 @@ impl Builder<'_, '_> {
         let members = self.members(&site, Some(kind));
         self.open.pop();
         let text = self.write(members);
-        let container = if is_component { &mut self.components } else { &mut self.definitions };
-        container.set(&name, text);
+        self.add_definition(container, &name, text);
         self.finished.push(reference.clone());
         reference
+    }
+
+    /// The root's keyword under which a new definition goes, and its name there.
+    pub(super) fn name_a_definition(&mut self) -> (&'static str, String) {
+        let is_component = self.flaw_odds.is_some() && self.choices.one_in(3);
+        let count = &mut self.defined[usize::from(is_component)];
+        *count += 1;
+        let name = format!("{}{count}", self.choices.pick(&["d", "d", "d", "a/b~ %"]));
+        (if is_component { "components" } else { self.definitions_keyword() }, name)
+    }
+
+    pub(super) fn add_definition(&mut self, container: &str, name: &str, schema: String) {
+        match container {
+            "components" => self.components.set(name, schema),
+            _ => self.definitions.set(name, schema),
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod assertions;
 mod containers;
 mod flaws;
+mod focus;
 mod in_place;
 
 use arbitrary::Unstructured;
@@ -29,17 +30,24 @@ const WIDTHS: &[usize] = &[9, 9, 17, 17, 17, 33, 65];
 #[must_use]
 pub struct Composer {
     flawed: bool,
+    focused: bool,
 }
 
 impl Composer {
     /// Schemas that are valid in the dialect that they declare, or else in 2020-12.
     pub fn valid() -> Self {
-        Composer { flawed: false }
+        Composer { flawed: false, focused: false }
     }
 
     /// Schemas with some broken keywords and foreign spellings, at any depth and under any keyword.
     pub fn flawed() -> Self {
-        Composer { flawed: true }
+        Composer { flawed: true, focused: false }
+    }
+
+    /// Small schemas with one property, in which up to four keywords each hold the next. They are
+    /// quick to check, and a given few keywords meet in them far more often.
+    pub fn focused(self) -> Self {
+        Composer { focused: true, ..self }
     }
 
     /// The `inputSchema` for `seed`, as JSON: the same on every platform, for one version.
@@ -61,7 +69,7 @@ impl Composer {
     }
 
     fn root(&self, choices: &mut Choices<'_>) -> String {
-        Builder::new(self, choices).root()
+        Builder::new(self, choices).root(self.focused)
     }
 }
 
@@ -216,14 +224,20 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
     }
 
-    fn root(mut self) -> String {
+    fn root(mut self, focused: bool) -> String {
         let site = Site::root();
         let mut root = Members::default();
         root.set("type", r#""object""#);
-        if !self.choices.one_in(8) {
-            self.properties(&mut root, &site);
+        if focused {
+            (self.room, self.may_refer) = (0, false);
+            self.odd_name_odds = self.odd_name_odds.min(4);
+            self.focus(&mut root, &site);
+        } else {
+            if !self.choices.one_in(8) {
+                self.properties(&mut root, &site);
+            }
+            self.fill(&mut root, &site, Kind::Object);
         }
-        self.fill(&mut root, &site, Kind::Object);
         let declared = match self.dialect {
             Dialect::Draft4 => "http://json-schema.org/draft-04/schema#",
             Dialect::Draft6 => "http://json-schema.org/draft-06/schema#",
@@ -296,6 +310,11 @@ impl<'a, 'b> Builder<'a, 'b> {
         {
             self.refer(members, site, kind);
         }
+        self.finish(members, site, kind);
+    }
+
+    /// Adds annotations, and now and then a flaw.
+    fn finish(&mut self, members: &mut Members, site: &Site, kind: Kind) {
         self.annotate(members);
         let odds = self.flaw_odds.map(|odds| if site.turns_its_sense() { 2 } else { odds });
         if odds.is_some_and(|odds| self.choices.one_in(odds)) {

@@ -15,7 +15,20 @@ fn schemas(composer: Composer) -> impl Iterator<Item = Value> {
 
 #[test]
 fn an_independent_validator_reads_every_valid_schema() {
-    schemas(Composer::valid()).for_each(|schema| drop(compiled(&schema)));
+    let all = schemas(Composer::valid()).chain(schemas(Composer::valid().focused()));
+    all.for_each(|schema| drop(compiled(&schema)));
+}
+
+#[test]
+fn in_focused_schemas_each_keyword_holds_each_other() {
+    let holders = ["additionalProperties", "items", "contains", "allOf", "oneOf", "not", "if"];
+    let texts: Vec<_> =
+        (0..20_000).map(|seed| Composer::valid().focused().generate(seed)).collect();
+    for (outer, inner) in holders.iter().flat_map(|outer| holders.map(|inner| (outer, inner))) {
+        let list = if outer.ends_with("Of") { "[" } else { "" };
+        let pair = format!(r#""{outer}":{list}{{"{inner}":"#);
+        assert!(texts.iter().any(|text| text.contains(&pair)), "{pair}");
+    }
 }
 
 #[test]

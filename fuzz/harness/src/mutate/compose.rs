@@ -21,12 +21,13 @@ const NAMES: &[&str] = &[
 ];
 
 fn composer(rng: &mut Rng) -> Composer {
-    if rng.u8(..3) == 0 { Composer::flawed() } else { Composer::valid() }
+    let composer = if rng.u8(..3) == 0 { Composer::flawed() } else { Composer::valid() };
+    if rng.u8(..3) == 0 { composer } else { composer.focused() }
 }
 
 fn tool(rng: &mut Rng) -> Option<String> {
     let (name, input) = (rng.choice(NAMES)?, composer(rng).generate(rng.u64(..)));
-    let output = (rng.u8(..4) == 0).then(|| composer(rng).part(rng.u64(..)));
+    let output = (rng.u8(..6) == 0).then(|| composer(rng).part(rng.u64(..)));
     let output = output.map(|schema| format!(r#","outputSchema":{schema}"#)).unwrap_or_default();
     Some(format!(
         r#"{{"name":"{name}","description":"Looks up a parcel.","inputSchema":{input}{output}}}"#

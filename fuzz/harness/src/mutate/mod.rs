@@ -19,7 +19,8 @@ const EDITS: &[Edit] = &[
     add_keyword, add_keyword, add_keyword, add_keyword, add_tool_member, add_item, add_reference,
     add_reference, replace_value, replace_value, remove, remove, copy, wrap, rename, edit_text,
     edit_text, edit_pattern, edit_pattern, stretch, start_afresh, start_afresh, start_afresh,
-    start_afresh, replace_schema, replace_schema, merge_part, merge_part, add_tool, widen,
+    start_afresh, start_afresh, start_afresh, start_afresh, start_afresh, start_afresh, start_afresh,
+    replace_schema, replace_schema, merge_part, merge_part, add_tool, widen,
     edit_character, edit_character, copy_nearly,
 ];
 
@@ -34,6 +35,8 @@ const WRAPPERS: &[(&str, &str)] = &[
     (r#"{"unevaluatedItems":false,"allOf":["#, "]}"),
     (r#"{"then":false,"if":"#, "}"),
     (r#"{"items":"#, "}"),
+    (r#"{"prefixItems":["#, "]}"),
+    (r#"{"additionalProperties":"#, "}"),
     (r#"{"properties":{"a":"#, "}}"),
     (r##"{"$ref":"#/$defs/a","$defs":{"a":"##, "}}"),
     ("[", "]"),
