@@ -1,6 +1,7 @@
 //! What the targets for calls, exports, the registry and its files do with an input.
 
 use toolsieve_checks::{calls, drift, governed, portable, stored};
+use toolsieve_core::ToolList;
 use toolsieve_core::export::Provider;
 use toolsieve_oracles::Violation;
 
@@ -11,21 +12,18 @@ const HISTORY_BYTES: usize = 64;
 
 /// `calls`: the input is a list, whose tools are called.
 pub fn calls(input: &[u8], run: &mut Run) -> Result<(), Violation> {
-    let list = run.list(|| input.to_vec());
-    if is_repeat(&list, run) {
-        return Ok(());
-    }
+    let Some(list) = new_list(input, run) else { return Ok(()) };
     let has_tool = calls::glance(&list, &mut run.counts)?;
     run.examine(has_tool, |counts| counts.run("calls", |tally| calls::check(&list, tally)))
 }
 
-/// Many mutations change only what intake drops, and leave the same tools as an earlier input.
-fn is_repeat(list: &[u8], run: &mut Run) -> bool {
-    let list = toolsieve_core::intake(list);
+/// `None` for the same tools as an earlier input had: many mutations change only what intake drops.
+fn new_list(input: &[u8], run: &mut Run) -> Option<ToolList> {
+    let list = toolsieve_core::intake(&run.list(|| input.to_vec()));
     let kept = list.tools().iter().filter_map(|tool| Some((tool.verdict(), tool.definition()?)));
     let essence: String =
         kept.flat_map(|(verdict, tool)| [verdict.as_str(), tool.as_json()]).collect();
-    run.is_repeat(essence.as_bytes())
+    (!run.is_repeat(essence.as_bytes())).then_some(list)
 }
 
 /// `drift`: the input is a list, whose tools are pinned, and changed in known ways.
@@ -40,11 +38,8 @@ pub fn drift(input: &[u8], run: &mut Run) -> Result<(), Violation> {
 
 /// `export`: the input is a list, whose tools go to every provider.
 pub fn export(input: &[u8], run: &mut Run) -> Result<(), Violation> {
-    let list = run.list(|| input.to_vec());
-    if is_repeat(&list, run) {
-        return Ok(());
-    }
-    let provider = Provider::ALL[choice(&list) as usize % Provider::ALL.len()];
+    let Some(list) = new_list(input, run) else { return Ok(()) };
+    let provider = Provider::ALL[choice(input) as usize % Provider::ALL.len()];
     let has_tool = portable::glance(&list, provider, &mut run.counts)?;
     run.examine(has_tool, |counts| portable::judge(&list, counts))
 }

@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let path = entry?.path();
         if path.extension().is_some_and(|extension| extension == "json") {
             let bytes = toolsieve_core::decode(&fs::read(&path)?).into_owned();
-            if let Err(violation) = portable::judge(&bytes, &mut counts) {
+            if let Err(violation) = portable::judge(&toolsieve_core::intake(&bytes), &mut counts) {
                 println!("{path:?}: {violation}");
                 violations += 1;
             }

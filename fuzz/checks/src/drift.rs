@@ -4,7 +4,7 @@ use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 use toolsieve_core::registry::{Change, ChangeKind, Event, Lock, Registry};
-use toolsieve_core::{Intake, Tool, ToolList, Verdict};
+use toolsieve_core::{Code, Intake, Tool, ToolList, Verdict};
 
 use toolsieve_oracles::{Tally, Violation, ensure};
 use toolsieve_reference::schema::{self, Holds, Reach};
@@ -106,10 +106,12 @@ fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
     for ((pointer, key, value), wanted) in edits(&before) {
         let mut after = before.clone();
         after.pointer_mut(pointer).expect("it was planted")[key] = value;
-        let change = only_change(&old, &read(&after))?;
-        // A reference to the root shows the same change again, further in.
+        let new = read(&after);
+        let change = only_change(&old, &new)?;
+        // A reference to the root shows the same change again, further in. A fault takes the
+        // keywords that depend on it along, and the fields under those are then gone too.
         let events: Vec<String> = change.events().iter().map(Event::to_string).collect();
-        let right = if is_recursive {
+        let right = if is_recursive || new.tools()[0].has(Code::KeywordDropped) {
             wanted.iter().all(|event| events.contains(event))
         } else {
             events == wanted.as_slice()

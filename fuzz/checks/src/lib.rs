@@ -2,6 +2,7 @@
 //! else's code, so this crate is not published.
 
 pub mod calls;
+pub mod choices;
 pub mod drift;
 pub mod governed;
 pub mod patterns;

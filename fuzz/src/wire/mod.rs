@@ -1,6 +1,5 @@
 //! What the targets for the wire do with an input.
 
-mod choices;
 mod conversation;
 mod framing;
 mod guarded;

@@ -162,7 +162,7 @@ fn text_is_decoded(entry: &Entry, members: &Map<String, Value>) -> Result<(), Vi
     call[key] = format!("{value:#}").into();
     let check = entry.check_arguments(&call);
     let repaired = entry.repair_call(call.to_string().as_bytes());
-    let place = format!("/{}", key.replace('~', "~0").replace('/', "~1"));
+    let place = schema::step(key);
     if fits(&check) {
         ensure!(repaired.is_none(), "repair-of-a-fit", "{call} becomes {repaired:?}");
     } else if check.problems().iter().all(|problem| problem.pointer() == place) {
@@ -187,7 +187,7 @@ mod tests {
     #[test]
     fn knowing_too_many_names_or_too_few_trips_it() {
         let list = br#"[{"name":"t","inputSchema":{"type":"object","properties":{"a":{}}}}]"#;
-        let registry = super::super::registry(list, &["lax", "strict"]);
+        let registry = super::super::registry(&toolsieve_core::intake(list), &["lax", "strict"]);
         let cause = |schema: Value, value: Value| {
             let entry = |server| registry.tool(Audience::Person, server, "t", UNIX_EPOCH).unwrap();
             let [lax, strict] = ["lax", "strict"].map(|it| entry(it).check_arguments(&value));

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use serde_json::Value;
+use toolsieve_core::ToolList;
 use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Audience, Entry, Registry};
 
@@ -57,7 +58,7 @@ impl Served<'_> {
 
 /// Checks values against the first tools of `list`: those under [`VALUES_KEY`], and some that are
 /// derived from each schema.
-pub fn check(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
+pub fn check(list: &ToolList, tally: &mut Tally) -> Result<(), Violation> {
     let registry = registry(list, &["lax", "strict"]);
     let of = |server| {
         registry.tools(Audience::Person, UNIX_EPOCH).filter(move |entry| entry.server() == server)
@@ -84,7 +85,7 @@ pub fn check(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
 
 /// The cheap part: a few calls to the first tool, each with an answer that explains itself. Says
 /// whether there was a tool to call.
-pub fn glance(list: &[u8], counts: &mut Counts) -> Result<bool, Violation> {
+pub fn glance(list: &ToolList, counts: &mut Counts) -> Result<bool, Violation> {
     let mut has_tool = false;
     counts.run("explained", |tally| {
         let registry = registry(list, &["strict"]);
@@ -102,7 +103,7 @@ pub fn glance(list: &[u8], counts: &mut Counts) -> Result<bool, Violation> {
     Ok(has_tool)
 }
 
-fn registry(list: &[u8], servers: &[&str]) -> Registry {
+fn registry(list: &ToolList, servers: &[&str]) -> Registry {
     static POLICY: LazyLock<Policy> = LazyLock::new(|| {
         let policy = format!(
             "servers.lax.allow_unknown_arguments = true
@@ -112,7 +113,7 @@ fn registry(list: &[u8], servers: &[&str]) -> Registry {
         Policy::from_toml(policy.as_bytes()).expect("a valid policy")
     });
     // The two servers differ in nothing that intake reads.
-    let (mut registry, list) = (Registry::new(POLICY.clone()), toolsieve_core::intake(list));
+    let mut registry = Registry::new(POLICY.clone());
     for server in servers {
         registry.refresh(server, list.clone(), UNIX_EPOCH);
     }
@@ -129,7 +130,7 @@ mod tests {
     fn generated_schemas_are_checked_as_boon_checks_them() {
         let mut tally = Tally::default();
         for seed in 0..150 {
-            check(Sample::from_seed(seed).list(), &mut tally).unwrap();
+            check(&toolsieve_core::intake(Sample::from_seed(seed).list()), &mut tally).unwrap();
         }
         assert!(tally.checked() > 1_000, "{tally:?}");
     }

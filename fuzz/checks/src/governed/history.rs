@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::choices::Choices;
+
 /// Joined naively, `a` with `b__c` and `a__b` with `c` would have the same name.
 pub(super) const SERVERS: [&str; 2] = ["a", "a__b"];
 /// The last is a name that makes a tool high risk.
@@ -175,21 +177,21 @@ pub(super) enum Step {
 
 /// The history that `bytes` stand for. It begins with a start.
 pub(super) fn of(bytes: &[u8]) -> Vec<Step> {
-    let mut choices = Choices(bytes.iter());
+    let mut choices = Choices::new(bytes);
     let mut setup = choices.setup();
     let mut steps = vec![Step::Start(setup.clone())];
-    while choices.0.len() > 0 {
-        steps.push(match choices.byte() % 16 {
+    while !choices.is_spent() {
+        steps.push(match choices.below(16) {
             0..4 => Step::Refresh(choices.listing()),
             // Most refreshes change one tool or none, so that the others keep their pins.
             4..7 => Step::Refresh(choices.relisting(&steps)),
             7 => Step::Fail(choices.server()),
-            8 | 9 => Step::Wait(choices.of(&[1, 30, 59, 60])),
+            8 | 9 => Step::Wait(choices.pick(&[1, 30, 59, 60])),
             10 | 11 => Step::Approve {
                 server: choices.server(),
-                name: choices.of(&NAMES),
-                always: choices.of(&[false, true]),
-                read: choices.of(&[false, false, true]).then(|| choices.of(Kind::DRAWN)),
+                name: choices.pick(&NAMES),
+                always: choices.pick(&[false, true]),
+                read: choices.pick(&[false, false, true]).then(|| choices.pick(Kind::DRAWN)),
             },
             12 => Step::Pin(choices.listing()),
             13 => Step::Remove(choices.server()),
@@ -203,25 +205,15 @@ pub(super) fn of(bytes: &[u8]) -> Vec<Step> {
     steps
 }
 
-struct Choices<'b>(std::slice::Iter<'b, u8>);
-
 impl Choices<'_> {
-    fn byte(&mut self) -> usize {
-        self.0.next().copied().unwrap_or(0).into()
-    }
-
-    fn of<T: Copy>(&mut self, options: &[T]) -> T {
-        options[self.byte() % options.len()]
-    }
-
     /// Mostly the first, so that its history gets long.
     fn server(&mut self) -> &'static str {
-        SERVERS[self.of(&[0, 0, 0, 1])]
+        SERVERS[self.pick(&[0, 0, 0, 1])]
     }
 
     /// `None` for a tool that is not listed.
     fn kind(&mut self) -> Option<Kind> {
-        Kind::DRAWN.get(self.byte() % (Kind::DRAWN.len() + 3)).copied()
+        Kind::DRAWN.get(self.below(Kind::DRAWN.len() + 3)).copied()
     }
 
     /// An earlier listing again, with at most one tool changed.
@@ -230,10 +222,10 @@ impl Choices<'_> {
             Step::Refresh(listing) | Step::Pin(listing) => Some(listing),
             _ => None,
         });
-        let Some(mut listing) = listings.nth(self.of(&[0, 0, 1])).cloned() else {
+        let Some(mut listing) = listings.nth(self.pick(&[0, 0, 1])).cloned() else {
             return self.listing();
         };
-        if let Some(&name) = NAMES.get(self.byte() % (NAMES.len() + 1)) {
+        if let Some(&name) = NAMES.get(self.below(NAMES.len() + 1)) {
             listing.tools.retain(|tool| tool.0 != name);
             listing.tools.extend(self.kind().map(|kind| (name, kind)));
         }
@@ -241,32 +233,32 @@ impl Choices<'_> {
     }
 
     fn glob(&mut self) -> Option<Glob> {
-        (self.byte() % 4 == 3).then(|| self.of(&GLOBS))
+        self.rarely(4, &GLOBS)
     }
 
     fn listing(&mut self) -> Listing {
         let server = self.server();
         let tool = |name| Some((name, self.kind()?));
         let tools: Vec<_> = NAMES.into_iter().filter_map(tool).collect();
-        Listing { server, partial: self.byte() % 6 == 5 && !tools.is_empty(), tools }
+        Listing { server, partial: self.one_in(6) && !tools.is_empty(), tools }
     }
 
     fn setup(&mut self) -> Setup {
         let servers = SERVERS.map(|_| Settings {
-            trusted: self.of(&[false, true]),
-            strategy: self.of(&["degrade", "quarantine", "reject", "raw"]),
-            show_degraded: self.of(&[false, true]),
-            stand_in_seconds: self.of(&[60, 60, 30, 0]),
-            assume_no_arguments: self.of(&[false, true]),
-            strict: self.of(&[false, false, true]),
-            narrow: self.of(&[false, false, true]),
+            trusted: self.pick(&[false, true]),
+            strategy: self.pick(&["degrade", "quarantine", "reject", "raw"]),
+            show_degraded: self.pick(&[false, true]),
+            stand_in_seconds: self.pick(&[60, 60, 30, 0]),
+            assume_no_arguments: self.pick(&[false, true]),
+            strict: self.pick(&[false, false, true]),
+            narrow: self.pick(&[false, false, true]),
             denied: self.glob(),
             only: self.glob(),
         });
         Setup {
             servers,
-            by_default: self.of(&[false, true]),
-            locked: self.of(&[true, true, false]),
+            by_default: self.pick(&[false, true]),
+            locked: self.pick(&[true, true, false]),
         }
     }
 }

@@ -100,9 +100,10 @@ impl Pair<'_> {
         for call in &calls {
             let Some(fits) = export.accepts(call) else { return Ok(Trip::Untried) };
             let restored = fits.then(|| (self.restore)(call)).transpose()?;
-            // The text of a value may be a string of the server's own, and then stands for that.
+            // A value and the string that is its text have one spelling, which stands for only one.
             let is_another = |it: &Value| {
-                !same(it, value, true) && is_text_for(it, value) && server.accepts(it) == Some(true)
+                let is_alike = is_text_for(it, value) || is_text_for(value, it);
+                !same(it, value, true) && is_alike && server.accepts(it) == Some(true)
             };
             came_back.extend(restored.filter(|it| !is_another(it)));
         }

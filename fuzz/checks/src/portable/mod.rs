@@ -30,8 +30,7 @@ const LISTED: usize = 100;
 ///
 /// The checks are counted as `portable` (one for each export) and `round-trip` (one for each tool
 /// of an export whose calls were tried).
-pub fn judge(list: &[u8], counts: &mut Counts) -> Result<(), Violation> {
-    let list = toolsieve_core::intake(list);
+pub fn judge(list: &ToolList, counts: &mut Counts) -> Result<(), Violation> {
     let definitions: Vec<&Definition> = list.tools().iter().filter_map(Tool::definition).collect();
     if definitions.is_empty() {
         return counts.run("portable", |tally| tally.skip(NOTHING_TO_JUDGE));
@@ -40,10 +39,10 @@ pub fn judge(list: &[u8], counts: &mut Counts) -> Result<(), Violation> {
     counts.run("portable", |tally| {
         let export = |&provider: &Provider| {
             std::hint::black_box(Exporter::new(provider).refusals(list.tools()));
-            (provider, export(provider, &list))
+            (provider, export(provider, list))
         };
         exports = stacker::grow(STACK_BYTES, || Provider::ALL.iter().map(export).collect());
-        exports.iter().try_for_each(|(provider, export)| obeys(*provider, export, &list, tally))
+        exports.iter().try_for_each(|(provider, export)| obeys(*provider, export, list, tally))
     })?;
     let mut judged = HashSet::new();
     for (provider, export) in &exports {
@@ -57,15 +56,11 @@ pub fn judge(list: &[u8], counts: &mut Counts) -> Result<(), Violation> {
 }
 
 /// The cheap part: one provider's rules, and no calls. Says whether there was a tool to export.
-pub fn glance(list: &[u8], provider: Provider, counts: &mut Counts) -> Result<bool, Violation> {
-    let mut has_tools = false;
-    counts.run("portable", |tally| {
-        let list = toolsieve_core::intake(list);
-        has_tools = list.tools().iter().any(|tool| tool.definition().is_some());
-        match has_tools {
-            true => obeys(provider, &export(provider, &list), &list, tally),
-            false => tally.skip(NOTHING_TO_JUDGE),
-        }
+pub fn glance(list: &ToolList, provider: Provider, counts: &mut Counts) -> Result<bool, Violation> {
+    let has_tools = list.tools().iter().any(|tool| tool.definition().is_some());
+    counts.run("portable", |tally| match has_tools {
+        true => obeys(provider, &export(provider, list), list, tally),
+        false => tally.skip(NOTHING_TO_JUDGE),
     })?;
     Ok(has_tools)
 }
@@ -187,7 +182,7 @@ mod tests {
     fn tried(lists: impl Iterator<Item = Vec<u8>>) -> u64 {
         let mut counts = Counts::default();
         for list in lists {
-            let outcome = judge(&list, &mut counts);
+            let outcome = judge(&toolsieve_core::intake(&list), &mut counts);
             assert_eq!(outcome, Ok(()), "{}", String::from_utf8_lossy(&list));
         }
         counts.iter().find(|(name, _)| *name == "round-trip").unwrap().1.checked()
@@ -202,6 +197,13 @@ mod tests {
     fn names_that_look_alike_are_not_mistaken_for_each_other() {
         let list = br#"[{"name":"a","inputSchema":{"type":"object","anyOf":[
             {"properties":{"_a":{"type":"string"}}},{"properties":{"$a":{"type":"integer"}}}]}}]"#;
+        assert!(tried([list.to_vec()].into_iter()) > 0);
+    }
+
+    #[test]
+    fn a_string_that_is_the_text_of_an_allowed_value_stands_for_that_value() {
+        let list = br#"[{"name":"a","inputSchema":{"anyOf":[
+            {"properties":{"a":{"type":"integer","enum":[2,"2"]}}},{}]}}]"#;
         assert!(tried([list.to_vec()].into_iter()) > 0);
     }
 

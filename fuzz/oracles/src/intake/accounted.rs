@@ -175,7 +175,7 @@ fn is_founded(finding: &Finding, entry: &Entry) -> Result<(), Violation> {
     // In a longer entry the pointer may have been cut back, and a fault of JSON marks one byte.
     if entry.raw().len() <= 500 && !entry.codes.iter().any(|code| JSON_FAULTS.contains(code)) {
         let is_its_key =
-            |key: &str| finding.pointer().ends_with(&key.replace('~', "~0").replace('/', "~1"));
+            |key: &str| finding.pointer().ends_with(&crate::reference::schema::step(key));
         let same = Json::parse(shown)
             .is_ok_and(|it| it == *place || matches!(&it, Json::Text(key) if is_its_key(key)));
         ensure!(same, "span-elsewhere", "{finding:?} in {entry}");

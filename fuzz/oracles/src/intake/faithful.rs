@@ -69,6 +69,16 @@ fn compare_repaired(
         let takes_it = Judge::of(&kept["inputSchema"]).accepts(&json!({})) == Some(true);
         ensure!(takes_it && kept["inputSchema"].get("properties").is_none(), "assumed", "{kept}");
     }
+    compare_tools(sent, kept, findings, tally)
+}
+
+/// Compares each schema that both tools have.
+pub(crate) fn compare_tools(
+    sent: &Value,
+    kept: &Value,
+    findings: &[Finding],
+    tally: &mut Tally,
+) -> Result<(), Violation> {
     for member in ["inputSchema", "outputSchema"] {
         let within = |finding: &Finding| {
             let pointer = finding.pointer().strip_prefix('/')?.strip_prefix(member)?;
@@ -79,22 +89,6 @@ fn compare_repaired(
             let given = &sent["_meta"][VALUES_KEY];
             let pair = Pair { sent: schema, kept, given, is_input: member == "inputSchema" };
             pair.compare(&findings, tally)?;
-        }
-    }
-    Ok(())
-}
-
-/// Compares each schema that both tools have.
-pub(crate) fn compare_tools(
-    sent: &Value,
-    kept: &Value,
-    tally: &mut Tally,
-) -> Result<(), Violation> {
-    let given = &sent["_meta"][VALUES_KEY];
-    for member in ["inputSchema", "outputSchema"] {
-        if let (Some(sent), Some(kept)) = (sent.get(member), kept.get(member)) {
-            let pair = Pair { sent, kept, given, is_input: member == "inputSchema" };
-            pair.compare(&[], tally)?;
         }
     }
     Ok(())
@@ -185,7 +179,8 @@ impl Pair<'_> {
 /// A name or a value that intake cuts out as dangerous is not meant to be accepted afterwards.
 fn can_be_sent(value: &Value) -> bool {
     let is_harmless = |text: &str| {
-        text.chars().all(|c| matches!(c, ' '..='~' | 'é' | '😀'))
+        !text::has_unseen(text)
+            && !text.contains(char::is_control)
             && text != "__proto__"
             && !text.starts_with("$serde_json::private::")
     };

@@ -54,7 +54,7 @@ pub(super) fn unfaithful(sent: &ToolList, kept: &ToolList, tally: &mut Tally) ->
     let kept = by_name(kept);
     let check = |(tool, sent): (&Tool, Value)| match kept.get(&tool.name()).copied().and_then(value)
     {
-        Some(kept) => compare_tools(&sent, &kept, tally),
+        Some(kept) => compare_tools(&sent, &kept, &[], tally),
         None => tally.skip("not kept"),
     };
     healthy(sent).map(check).filter_map(Result::err).collect()

@@ -1,18 +1,18 @@
 //! The arguments that a host sends, and what a server may get of them.
 
 use serde_json::{Value, json};
+use toolsieve_checks::choices::Choices;
 
 use super::lists::sort_key;
 use super::model::Offer;
 use super::peer::PRIVATE;
 use super::setup::Setup;
 use super::tools::Kind;
-use crate::wire::choices::Choices;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Arguments {
     query: Query,
-    extra: Extra,
+    extras: [Option<Extra>; EXTRAS.len()],
 }
 
 /// The required argument `q`.
@@ -27,7 +27,6 @@ enum Query {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Extra {
-    Nothing,
     LongNumber,
     Respelled,
     ObjectAsText,
@@ -38,6 +37,20 @@ enum Extra {
     Misfit,
     Unknown,
 }
+
+/// For each further argument: how rare it is, and the forms that it takes. They are drawn apart,
+/// since the guard's steps for one can undo those for another.
+const EXTRAS: [(usize, &[Extra]); 6] = {
+    use Extra::*;
+    [
+        (4, &[LongNumber, NumberAsText]),
+        (3, &[Respelled]),
+        (4, &[ObjectAsText, Null]),
+        (6, &[BooleanAsText, BooleanAsText, Misfit]),
+        (16, &[AddedByHost]),
+        (16, &[Unknown]),
+    ]
+};
 
 /// What a server gets of arguments that the guard accepts.
 pub(super) struct Accepted {
@@ -51,36 +64,24 @@ pub(super) struct Accepted {
 impl Arguments {
     /// Mostly arguments that fit `kind`.
     pub(super) fn draw(kind: Option<Kind>, choices: &mut Choices) -> Arguments {
-        use {Extra::*, Query::*};
+        use Query::*;
         let fitting =
             if kind == Some(Kind::Batched) { choices.pick(&[Array, ArrayAsText]) } else { Text };
         let query = choices.rarely(5, &[Text, Array, ArrayAsText, ArrayAsText, Missing, Twice]);
-        let extras = [
-            LongNumber,
-            Respelled,
-            ObjectAsText,
-            BooleanAsText,
-            NumberAsText,
-            Null,
-            AddedByHost,
-            Misfit,
-            Unknown,
-        ];
-        let extra = choices.rarely(2, &extras);
-        Arguments { query: query.unwrap_or(fitting), extra: extra.unwrap_or(Nothing) }
+        let extras = EXTRAS.map(|(odds, forms)| choices.rarely(odds, forms));
+        Arguments { query: query.unwrap_or(fitting), extras }
     }
 
     /// The JSON text, with spacing, escapes and digits that a parser would not keep.
     pub(super) fn text(self, setup: &Setup) -> String {
         let query = match self.query {
-            Query::Text => format!(r#""q" : "{PRIVATE}\u0041""#),
-            Query::Array => format!(r#""q":[ "{PRIVATE}" ]"#),
-            Query::ArrayAsText => format!(r#""q":"[\"{PRIVATE}\"]""#),
-            Query::Missing => String::new(),
-            Query::Twice => format!(r#""q":{{}},"q":"{PRIVATE}""#),
+            Query::Text => Some(format!(r#""q" : "{PRIVATE}\u0041""#)),
+            Query::Array => Some(format!(r#""q":[ "{PRIVATE}" ]"#)),
+            Query::ArrayAsText => Some(format!(r#""q":"[\"{PRIVATE}\"]""#)),
+            Query::Missing => None,
+            Query::Twice => Some(format!(r#""q":{{}},"q":"{PRIVATE}""#)),
         };
-        let extra = match self.extra {
-            Extra::Nothing => String::new(),
+        let extras = self.extras.into_iter().flatten().map(|extra| match extra {
             Extra::LongNumber => r#""n":1.00000000000000000001e2"#.to_owned(),
             Extra::Respelled => format!(r#""{}":"date""#, sort_key(setup)),
             Extra::ObjectAsText => r#""options":"{\"deep\": true}""#.to_owned(),
@@ -90,41 +91,45 @@ impl Arguments {
             Extra::AddedByHost => r#""_callId":"c1""#.to_owned(),
             Extra::Misfit => format!(r#""all":"{PRIVATE}""#),
             Extra::Unknown => format!(r#""other":"{PRIVATE}""#),
-        };
-        let comma = if query.is_empty() || extra.is_empty() { "" } else { ", " };
-        format!("{{ {query}{comma}{extra}}}")
+        });
+        format!("{{ {}}}", Vec::from_iter(query.into_iter().chain(extras)).join(", "))
     }
 
     pub(super) fn has_addition(self) -> bool {
-        self.extra == Extra::AddedByHost
+        self.extras.contains(&Some(Extra::AddedByHost))
     }
 
     /// `None` if the call must be refused.
     pub(super) fn judge(self, setup: &Setup, offer: Offer) -> Option<Accepted> {
         let mut value: Value = serde_json::from_str(&self.text(setup)).expect("it is JSON");
-        let (policy, mut decoded, mut dropped) = (&setup.servers[offer.server], Vec::new(), false);
+        // Each argument that the guard changes, with its new value unless it is left out.
+        let (policy, mut changes) = (&setup.servers[offer.server], Vec::new());
         match (self.query, offer.kind == Kind::Batched) {
             (Query::Text | Query::ArrayAsText, false) | (Query::Array, true) => {}
-            (Query::ArrayAsText, true) => decoded.push(("q", json!([PRIVATE]))),
+            (Query::ArrayAsText, true) => changes.push(("q", Some(json!([PRIVATE])))),
             _ => return None,
         }
-        match self.extra {
-            Extra::ObjectAsText => decoded.push(("options", json!({"deep": true}))),
-            Extra::BooleanAsText => decoded.push(("all", true.into())),
-            Extra::Respelled => value = json!({"q": value["q"], "sort by": "date"}),
-            Extra::Misfit => return None,
-            Extra::NumberAsText => decoded.push(("n", json!(-1.5))),
-            Extra::Null => dropped = true,
-            Extra::AddedByHost if policy.drops_arguments => dropped = true,
-            Extra::Unknown | Extra::AddedByHost if !policy.allows_unknown => return None,
-            Extra::Nothing | Extra::LongNumber | Extra::Unknown | Extra::AddedByHost => {}
+        let members = value.as_object_mut()?;
+        for extra in self.extras.into_iter().flatten() {
+            match extra {
+                Extra::ObjectAsText => changes.push(("options", Some(json!({"deep": true})))),
+                Extra::BooleanAsText => changes.push(("all", Some(true.into()))),
+                Extra::NumberAsText => changes.push(("n", Some(json!(-1.5)))),
+                Extra::Null => changes.push(("options", None)),
+                Extra::AddedByHost if policy.drops_arguments => changes.push(("_callId", None)),
+                Extra::Respelled => {
+                    let order = members.remove(sort_key(setup))?;
+                    members.insert("sort by".to_owned(), order);
+                }
+                Extra::Misfit => return None,
+                Extra::Unknown | Extra::AddedByHost if !policy.allows_unknown => return None,
+                Extra::LongNumber | Extra::Unknown | Extra::AddedByHost => {}
+            }
         }
-        if dropped {
-            value = json!({"q": value["q"]});
-        }
-        let altered = dropped || !decoded.is_empty();
-        for (key, member) in decoded {
-            value[key] = member;
+        let altered = !changes.is_empty();
+        for (key, member) in changes {
+            members.remove(key);
+            members.extend(member.map(|member| (key.to_owned(), member)));
         }
         Some(Accepted { value, altered, verbatim: !altered && !setup.is_fitted() })
     }

@@ -5,7 +5,7 @@ use toolsieve_oracles::{Violation, ensure};
 
 use super::peer::{self, settle};
 use super::session::Session;
-use crate::wire::choices::Choices;
+use toolsieve_checks::choices::Choices;
 
 /// No guard may refuse a batch as small as this.
 const ORDINARY: usize = 100;

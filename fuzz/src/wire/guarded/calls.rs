@@ -10,7 +10,7 @@ use super::questions::Question;
 use super::session::Session;
 use super::setup::SERVERS;
 use super::tools::{self, Kind, Name};
-use crate::wire::choices::Choices;
+use toolsieve_checks::choices::Choices;
 
 /// A call that has not ended.
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use super::errors::Error;
 use super::peer::{self, settle};
 use super::results::{self, Reply};
 use super::session::Session;
-use crate::wire::choices::Choices;
+use toolsieve_checks::choices::Choices;
 
 /// The guard gives up on a call whose server asks once more than this.
 const MOST_QUESTIONS: usize = 15;

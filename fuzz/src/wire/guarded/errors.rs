@@ -5,7 +5,7 @@ use toolsieve_oracles::{Violation, ensure};
 
 use super::peer::{self, PRIVATE, Seen};
 use super::results::{ERROR_CHARS, HIDDEN};
-use crate::wire::choices::Choices;
+use toolsieve_checks::choices::Choices;
 
 /// Each place in an error that can hold text, with `$` for it. The first two are JSON-RPC errors.
 const PLACES: [&str; 10] = [

@@ -45,6 +45,8 @@ impl Session {
         settle().await;
         self.take_lists(lock)?;
         self.check_list(&self.response(&id)?)?;
+        // Another guard may have put the server's pins back meanwhile. This one has written none.
+        self.model.take_pins(&lock.peek(slow));
         self.servers[slow].catch_up();
         // A server gets as long a rest as its last list took.
         sleep(FIRST_WAIT + NOTICE).await;
@@ -159,8 +161,14 @@ impl Session {
                 Some(reasons.contains(&reason) && liftable == advised)
             };
             let about = |line: &&Value| line["server"] == id && line["fingerprint"] == fingerprint;
-            let logged = lines.iter().filter(about).any(|line| explains(line) == Some(true));
-            ensure!(logged, "hidden-not-logged", "{id}: {kind:?} {name}, for {reasons:?}");
+            let told: Vec<_> = lines.iter().filter(about).collect();
+            let logged = told.iter().any(|line| explains(line) == Some(true));
+            let given = Vec::from_iter(told.iter().map(|line| line["reason"].as_str()));
+            ensure!(
+                logged,
+                "hidden-not-logged",
+                "{id}: {kind:?} {name}: {given:?} for {reasons:?}"
+            );
         }
         Ok(())
     }

@@ -106,6 +106,12 @@ impl LockFile {
         Ok(self.pins != before)
     }
 
+    /// The pins that the file has for `server` now, before the next look.
+    pub(super) fn peek(&self, server: usize) -> Pins {
+        let file = serde_json::from_slice(&fs::read(self.path()).unwrap_or_default());
+        pins_in(&file.unwrap_or_default()).into_iter().filter(|it| it.0 == server).collect()
+    }
+
     /// `toolsieve approve --fingerprint`, by a person who may write where guards may not.
     pub(super) fn approve(&mut self, tool: Offer, approval: Approval) -> Result<(), Violation> {
         let Offer { server, name, kind } = tool;

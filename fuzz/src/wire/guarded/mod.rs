@@ -35,7 +35,7 @@ use self::model::Offer;
 use self::session::{CALL_DEADLINE, Session, Tamper};
 use self::setup::{Flags, SERVERS, Setup};
 use self::tools::Listing;
-use crate::wire::choices::Choices;
+use toolsieve_checks::choices::Choices;
 
 const MOST_STEPS: usize = 64;
 

@@ -6,7 +6,7 @@ use toolsieve_oracles::{Violation, ensure};
 use super::peer::{self, PRIVATE, Seen, meta, settle, spelling};
 use super::results::ensure_verbatim;
 use super::session::Session;
-use crate::wire::choices::Choices;
+use toolsieve_checks::choices::Choices;
 
 const METHOD_NOT_FOUND: i64 = -32601;
 const REQUESTS: [&str; 6] = [

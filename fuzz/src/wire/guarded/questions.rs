@@ -6,7 +6,7 @@ use toolsieve_oracles::{Violation, ensure};
 use super::calls::{Call, Sent};
 use super::peer::{self, PRIVATE, settle};
 use super::session::Session;
-use crate::wire::choices::Choices;
+use toolsieve_checks::choices::Choices;
 
 const METHODS: [&str; 3] = ["roots/list", "sampling/createMessage", "elicitation/create"];
 
