@@ -8,7 +8,7 @@ mod fuzz;
 mod generate;
 mod live;
 mod lock;
-mod readme;
+mod manual;
 mod serve;
 mod support;
 mod surface;
