@@ -8,14 +8,14 @@ mod example;
 mod ordinary;
 
 use std::process::{Command, ExitCode};
-use std::time::Duration;
 use std::{env, fs, io, thread};
 
 use cpu_time::ProcessTime;
 use toolsieve_benches::calls::{Call, FULL_SIZE, worst_cases};
 use toolsieve_benches::typical_list;
+use toolsieve_benches::verdict::{BETWEEN_PROCESSORS, Verdict, best_and_noise, margin};
 
-const MOST_TIME: Duration = Duration::from_millis(50);
+const MOST_MS: f64 = 50.0;
 const MOST_MIB: f64 = 64.0;
 const STACK_BYTES: usize = 512 << 10;
 const ROUNDS: usize = 5;
@@ -67,18 +67,19 @@ fn worst_case(name: &str) -> bool {
     };
     let (first, check) = round();
     let mib = peak_mib();
-    let time = (1..ROUNDS).map(|_| round().0).fold(first, Duration::min);
-    let within = time <= MOST_TIME && mib.is_none_or(|mib| mib <= MOST_MIB);
+    let times = (1..ROUNDS).map(|_| round().0).chain([first]);
+    let (ms, noise) = best_and_noise(times.map(|time| time.as_secs_f64() * 1e3));
+    let memory = Verdict::of(mib.unwrap_or(0.0), MOST_MIB, 0.0);
+    let verdict = Verdict::of(ms, MOST_MS, margin(noise, BETWEEN_PROCESSORS)).max(memory);
     let answer: String =
         check.to_string().lines().next().unwrap_or_default().chars().take(72).collect();
     println!(
-        "{name:<42} {:>8} {:>7.1} {:>6}  {}{answer}",
+        "{name:<42} {:>8} {ms:>7.1} {:>6}  {answer}  {}",
         call.bytes(),
-        time.as_secs_f64() * 1e3,
         mib.map_or("-".into(), |mib| format!("{mib:.0}")),
-        if within { "" } else { "OVER BUDGET: " }
+        verdict.mark()
     );
-    within
+    verdict != Verdict::Over
 }
 
 /// The most memory that this whole process has held, where the system tells.

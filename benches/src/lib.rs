@@ -1,14 +1,17 @@
 //! Inputs that scale with a size, and the work that is measured on them.
 //!
-//! The programs that measure are in `benches/`; `cargo xtask bench` runs them and judges the
+//! The programs that measure are in `src/bin/`; `cargo xtask bench` runs them and judges the
 //! figures. To add a family, add a line to a file in `src/families/`.
 
 pub mod calls;
 mod families;
 mod family;
 pub mod figures;
+#[cfg(feature = "programs")]
+pub mod peers;
 pub mod recipe;
 mod selection;
+pub mod verdict;
 pub mod work;
 
 pub use families::{Drifting, export_recipes, export_to_all, families, typical_list};

@@ -19,7 +19,7 @@ const QUICK: &str = "TOOLSIEVE_BENCH_QUICK";
 pub struct Selection {
     /// Names of families or of their groups. None means all.
     pub only: Vec<String>,
-    /// A folder of real lists, which adds the group `real`.
+    /// A folder of real lists in UTF-8, which adds the group `real`.
     pub lists: Option<PathBuf>,
     /// The folder of the group `slowest`, in place of the corpus's.
     pub recipes: Option<PathBuf>,
@@ -69,10 +69,9 @@ impl Selection {
     /// The `.json` files in [`lists`](Self::lists).
     pub fn real_lists(&self) -> io::Result<Vec<Vec<u8>>> {
         let Some(dir) = &self.lists else { return Ok(Vec::new()) };
-        let lists = read_all(dir, "json")?.into_iter();
-        let lists: Vec<_> = lists.map(|(_, list)| toolsieve_core::decode(&list).into()).collect();
+        let lists: Vec<_> = read_all(dir, "json")?.into_iter().map(|(_, list)| list).collect();
         if lists.iter().all(Vec::is_empty) {
-            return Err(io::Error::other(format!("{} holds no .json list", dir.display())));
+            return Err(io::Error::other("every list is empty"));
         }
         Ok(lists)
     }

@@ -1,6 +1,5 @@
 //! Bounded reads and atomic writes.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -29,16 +28,7 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
 ///
 /// The result is longer than `limit` exactly if the whole text is.
 pub(crate) fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    // UTF-16 takes up to two bytes for each byte of UTF-8, and a mark comes first.
-    let most = (limit as u64).saturating_mul(2).saturating_add(8);
-    let mut bytes = Vec::new();
-    open(path)?.take(most).read_to_end(&mut bytes).with_context(|| cannot_read(path))?;
-    let mark = match toolsieve_core::decode(&bytes) {
-        Cow::Owned(converted) => return Ok(converted),
-        Cow::Borrowed(text) => bytes.len() - text.len(),
-    };
-    bytes.drain(..mark);
-    Ok(bytes)
+    toolsieve_engine::lists::read_up_to(open(path)?, limit).with_context(|| cannot_read(path))
 }
 
 /// Reads a whole text file of at most `limit` bytes.

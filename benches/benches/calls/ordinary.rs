@@ -5,6 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use cpu_time::ThreadTime;
 use serde_json::Value;
+use toolsieve_benches::verdict::{BETWEEN_PROCESSORS, Verdict, best_and_noise, margin};
 use toolsieve_core::Code;
 use toolsieve_core::call::{Cause, Outcome};
 use toolsieve_core::registry::{Audience, Entry, Registry};
@@ -57,7 +58,7 @@ pub(crate) fn measure(name: &str, lists: &[Vec<u8>]) -> bool {
         entry.tool().has(Code::WordingOverride) || entry.tool().has(Code::WordingSecrets)
     });
     count("ask for confirmation", &|entry| registry.needs_confirmation(entry));
-    parsed.max(text) <= MOST_RATIO && bounded == 0
+    parsed.max(text) != Verdict::Over && bounded == 0
 }
 
 fn values(schema: Option<&str>) -> Vec<Value> {
@@ -99,19 +100,19 @@ fn ratio<A, B>(
     calls: &[Call<'_>],
     ours: impl Fn(&Call<'_>) -> A,
     bare: impl Fn(&Call<'_>) -> B,
-) -> f64 {
-    let mut best = (Duration::MAX, Duration::MAX);
-    for _ in 0..ROUNDS {
-        best = (best.0.min(time(calls, &ours)), best.1.min(time(calls, &bare)));
-    }
+) -> Verdict {
     let each = |time: Duration| time.as_nanos() as f64 / (calls.len() * REPEATS) as f64;
-    let (ours, bare) = (each(best.0), each(best.1));
-    let verdict = if ours / bare <= MOST_RATIO { "" } else { " OVER BUDGET" };
+    let rounds = (0..ROUNDS).map(|_| (each(time(calls, &ours)), each(time(calls, &bare))));
+    let (ours, bare): (Vec<_>, Vec<_>) = rounds.unzip();
+    let [(ours, our_noise), (bare, bare_noise)] = [ours, bare].map(best_and_noise);
+    let margin = margin(our_noise + bare_noise, BETWEEN_PROCESSORS);
+    let verdict = Verdict::of(ours / bare, MOST_RATIO, margin);
     println!(
-        "  {name}: {ours:.0} ns a call, the bare validator {bare:.0} ns: {:.2} times{verdict}",
-        ours / bare
+        "  {name}: {ours:.0} ns a call, the bare validator {bare:.0} ns: {:.2} times  {}",
+        ours / bare,
+        verdict.mark()
     );
-    ours / bare
+    verdict
 }
 
 fn time<T>(calls: &[Call<'_>], check: impl Fn(&Call<'_>) -> T) -> Duration {

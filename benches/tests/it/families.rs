@@ -67,3 +67,13 @@ fn only_takes_a_family_or_a_group_and_refuses_any_other_name() {
     assert_eq!(only("deep/not").unwrap().len(), 3);
     assert!(only("hug").is_err());
 }
+
+#[test]
+fn the_yardstick_reads_a_list_in_every_form_that_intake_does() {
+    let tools = r#"[{"name":"a","inputSchema":{"type":"object"}}]"#;
+    let result = format!(r#"{{"tools":{tools}}}"#);
+    let response = format!(r#"{{"result":{result},"jsonrpc":"2.0","id":1}}"#);
+    let bytes = |list: &str| toolsieve_benches::peers::yardstick(&[list.into()]).map(|y| y.bytes());
+    assert_eq!([tools, &result, &response].map(bytes), [Some(result.len()); 3]);
+    assert_eq!(bytes(r#"{"tools":[{"name":7}]}"#), None);
+}

@@ -135,6 +135,8 @@ impl Project {
         // With a target named, build scripts and macros are compiled without the flags.
         cargo.args(["--target", &host, "--target-dir"]).arg(&dir);
         cargo.args(targets.map(|target| format!("--bin={}", target.name)));
+        // In one unit, no inline function is compiled twice: less work, and code that is as fast.
+        cargo.env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1");
         let flags = if sanitizer == "address" { "-Zsanitizer=address" } else { "" };
         cargo.envs((sanitizer == "address").then_some(("RUSTC_BOOTSTRAP", "1")));
         self.instrument.apply(&mut cargo, &dir, flags)?;

@@ -47,6 +47,8 @@ pub mod interrupt;
 #[cfg(feature = "runner")]
 pub mod jobs;
 #[cfg(feature = "runner")]
+pub mod lists;
+#[cfg(feature = "runner")]
 mod memory;
 #[cfg(feature = "runner")]
 pub mod process;

@@ -1,15 +1,14 @@
 //! Counts the work of the bench's families at each size, for `cargo xtask bench`.
 
-use std::collections::BTreeMap;
 use std::sync::Once;
 
-use toolsieve_benches::figures::{Timing, Timings};
+use toolsieve_benches::figures::Work;
 use toolsieve_benches::{Job, Selection};
 
 use crate::work::steps;
 
-/// With `TOOLSIEVE_FUZZ_COUNT_FAMILIES=1`, prints a line of [`Timings`] for each family that is
-/// selected, with steps in place of nanoseconds.
+/// With `TOOLSIEVE_FUZZ_COUNT_FAMILIES=1`, prints a line of [`Work`] for each family that is
+/// selected.
 pub(crate) fn count_if_asked() {
     static ONCE: Once = Once::new();
     if std::env::var_os("TOOLSIEVE_FUZZ_COUNT_FAMILIES").is_some() {
@@ -22,18 +21,18 @@ fn count_all() {
         let sizes: Vec<_> =
             family.sizes().iter().map(|&size| count(&family.prepare(size))).collect();
         // Where nothing is counted, the clock's figure has to stand.
-        if sizes.iter().all(|size| size.ns_per_byte > 0.0) {
+        if sizes.iter().all(|&(_, steps)| steps > 0.0) {
             let family = family.name().to_owned();
-            let line = Timings { family, yardstick_ns: 1.0, sizes, beside: BTreeMap::new() };
+            let line = Work { family, sizes };
             println!("{}", serde_json::to_string(&line).expect("figures are plain data"));
         }
     }
 }
 
-fn count(job: &Job) -> Timing {
+fn count(job: &Job) -> (usize, f64) {
     // Whatever is set up on first use is not counted.
     job.run();
     let base = job.base().map_or(0, |base| steps(|| base.run()));
     let steps = steps(|| job.run()).saturating_sub(base);
-    Timing { bytes: job.bytes(), ns_per_byte: steps as f64 / job.bytes().max(1) as f64 }
+    (job.bytes(), steps as f64 / job.bytes().max(1) as f64)
 }

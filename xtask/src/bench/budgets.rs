@@ -15,6 +15,8 @@ const FORMAT: i64 = 1;
 pub(super) struct Budgets {
     /// What holds for any input.
     pub(super) y: f64,
+    /// The same, with every finding and fingerprint built.
+    pub(super) report_y: Option<f64>,
     pub(super) growth: f64,
     memory_factor: usize,
     memory_allowance_mib: usize,

@@ -11,7 +11,8 @@ use toolsieve_campaign::fuzzer::{Fuzzer, RunOptions};
 use toolsieve_core::Verdict;
 use toolsieve_engine::Folder;
 
-use super::{Growth, Run, build, measure};
+use super::programs::{Build, Programs};
+use super::{Growth, Run, measure};
 use crate::support::{files, project, root, step};
 
 pub(crate) const TARGET: &str = "slowness";
@@ -36,7 +37,8 @@ pub(crate) fn summary(fuzzer: &Fuzzer, folder: &Folder) -> Result<Run> {
     }
     let only = vec![GROUP.to_owned()];
     let recipes = Some(recipes);
-    measure(&build()?, &Selection { only, recipes, ..Selection::default() }, Growth::Shown)
+    let selection = Selection { only, recipes, ..Selection::default() };
+    measure(&Programs::build(Build::Intake)?, &selection, Growth::Shown, Some(fuzzer))
 }
 
 /// `cargo xtask bench --hunted`.
@@ -48,12 +50,15 @@ pub(super) fn scale_up(dir: Option<&Path>) -> Result<Run> {
         "{} has no inputs: run `cargo xtask fuzz {TARGET} --time 2m` first",
         inputs.display()
     );
-    let fuzzers =
-        project()?.build(&BuildOptions::default(), project()?.targets(&[TARGET.to_owned()])?)?;
-    let run = summary(&fuzzers[0], &folder)?;
+    let run = summary(&build()?, &folder)?;
     let (from, into) = (folder.join(GROUP), kept());
     step("Wrote", format_args!("{}; to keep one, move it to {}", from.display(), into.display()));
     Ok(run)
+}
+
+pub(super) fn build() -> Result<Fuzzer> {
+    let project = project()?;
+    Ok(project.build(&BuildOptions::default(), project.targets(&[TARGET.to_owned()])?)?.remove(0))
 }
 
 fn kept() -> PathBuf {

@@ -9,13 +9,17 @@ mod run;
 mod table;
 mod work;
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use tempfile::TempDir;
+use toolsieve_benches::verdict::Verdict;
 use toolsieve_benches::{HEADLINES, Selection};
+use toolsieve_campaign::fuzzer::Fuzzer;
+use toolsieve_engine::lists;
 
 use self::budgets::Budgets;
-use self::programs::Programs;
+use self::programs::{Build, Programs};
 pub(crate) use self::run::Run;
 use crate::support::{Outcome, step};
 
@@ -27,8 +31,8 @@ Examples:
   cargo xtask bench --against main --bisect       the commit that made intake slower";
 
 /// A busy machine can push a figure this far up, so a smaller excess is measured again.
-const NOISE: f64 = 2.5;
-const RETRIES: usize = 6;
+const DOUBTFUL: f64 = 4.0;
+const RETRIES: usize = 3;
 
 /// Measure intake's time and memory; exit 1 if a budget is passed or a revision was faster
 #[derive(clap::Args)]
@@ -37,10 +41,10 @@ pub(crate) struct Args {
     /// Measure only this family or group; may be repeated
     #[arg(long, value_name = "FAMILY", value_delimiter = ',')]
     only: Vec<String>,
-    /// Also measure the real tool lists (*.json) in this folder, as the group `real`
-    #[arg(long, value_name = "DIR")]
+    /// Also measure the real tool lists (*.json) in this folder, or this one file, as the group `real`
+    #[arg(long, value_name = "PATH")]
     lists: Option<PathBuf>,
-    /// Take a few seconds: one typical, huge, deep and recursive family, with criterion
+    /// Take a few seconds, as a campaign does: one typical, huge, deep and recursive family
     #[arg(long, conflicts_with = "only")]
     quick: bool,
     /// Scale up the best finds of the fuzz target `slowness`, in this campaign folder or the usual
@@ -58,8 +62,8 @@ pub(crate) struct Args {
     /// Find the commit that brought the regression
     #[arg(long, requires = "against")]
     bisect: bool,
-    /// Compare wall times, as is done where valgrind is absent
-    #[arg(long, requires = "against")]
+    /// Count nothing and go by the clock alone, which needs fewer builds and tells less
+    #[arg(long, conflicts_with_all = ["hunted", "profile", "list"])]
     wall: bool,
     /// Show the functions that take the most instructions (needs valgrind)
     #[arg(long, group = "mode", requires = "only")]
@@ -70,8 +74,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
-    let lists = args.lists.as_deref();
-    let selection = if args.quick { headlines(lists)? } else { select(args.only, lists)? };
+    let copies = args.lists.as_deref().map(copy_lists).transpose()?;
+    let lists = copies.as_ref().map(|dir| dir.path().to_owned());
+    let selection = match args.quick {
+        true => headlines(lists),
+        false => Selection { only: args.only, lists, ..Selection::default() },
+    };
     let families = selection.families()?;
     if args.list {
         let names: Vec<_> = families.iter().map(|family| family.name()).collect();
@@ -86,8 +94,11 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     }
     let run = match args.hunted {
         Some(dir) => hunter::scale_up(dir.as_deref())?,
-        None if args.quick => quick(lists)?,
-        None => measure(&build()?, &selection, Growth::Judged)?,
+        None => {
+            let build = if args.quick { Build::Intake } else { Build::Everything };
+            let counter = if args.wall { None } else { work::counter()? };
+            measure(&Programs::build(build)?, &selection, Growth::Judged, counter.as_ref())?
+        }
     };
     print!("{}", run.table());
     if let Some(path) = &args.history {
@@ -96,28 +107,26 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     if args.pin {
         history::pin(&run)?;
     }
-    Ok(Outcome::found_if(!run.over_budget().is_empty()))
+    Ok(Outcome::found_if(!run.lines(Verdict::Over).is_empty()))
 }
 
-/// Builds the measuring programs, for a caller who does not want to count that time.
-pub(crate) fn build() -> Result<Programs> {
-    Programs::build()
+/// A run of a few seconds, of the headline families. The hunter is built unless it is given.
+pub(crate) fn quick(lists: Option<&Path>, hunter: Option<&Fuzzer>) -> Result<Run> {
+    let copies = lists.map(copy_lists).transpose()?;
+    let selection = headlines(copies.as_ref().map(|dir| dir.path().to_owned()));
+    let counter = hunter.map_or_else(work::counter, |hunter| Ok(Some(hunter.clone())))?;
+    measure(&Programs::build(Build::Intake)?, &selection, Growth::Judged, counter.as_ref())
 }
 
-/// A run of a few seconds: criterion on the headline families, and their budgets.
-pub(crate) fn quick(lists: Option<&Path>) -> Result<Run> {
-    let programs = build()?;
-    programs.criterion(&headlines(None)?)?;
-    measure(&programs, &headlines(lists)?, Growth::Judged)
+fn copy_lists(path: &Path) -> Result<TempDir> {
+    let dir = tempfile::tempdir()?;
+    lists::copy(&lists::find(path)?, dir.path())?;
+    Ok(dir)
 }
 
-fn select(only: Vec<String>, lists: Option<&Path>) -> Result<Selection> {
-    Ok(Selection { only, lists: lists.map(path::absolute).transpose()?, ..Selection::default() })
-}
-
-fn headlines(lists: Option<&Path>) -> Result<Selection> {
-    let names = HEADLINES.into_iter().chain(lists.map(|_| "real"));
-    Ok(Selection { quick: true, ..select(names.map(str::to_owned).collect(), lists)? })
+fn headlines(lists: Option<PathBuf>) -> Selection {
+    let names = HEADLINES.into_iter().chain(lists.as_ref().map(|_| "real"));
+    Selection { only: names.map(str::to_owned).collect(), lists, recipes: None, quick: true }
 }
 
 #[derive(PartialEq)]
@@ -128,7 +137,12 @@ enum Growth {
     Shown,
 }
 
-fn measure(programs: &Programs, selection: &Selection, growth: Growth) -> Result<Run> {
+fn measure(
+    programs: &Programs,
+    selection: &Selection,
+    growth: Growth,
+    counter: Option<&Fuzzer>,
+) -> Result<Run> {
     let mut budgets = Budgets::load()?;
     if growth == Growth::Shown {
         budgets.growth = f64::MAX;
@@ -137,12 +151,13 @@ fn measure(programs: &Programs, selection: &Selection, growth: Growth) -> Result
     let peaks = programs.peaks(selection)?;
     for _ in 0..RETRIES {
         let rows = run::rows(&timings, &peaks, &budgets);
-        let doubtful = rows.into_iter().filter(|row| (1.0..NOISE).contains(&row.time_to_budget()));
+        let doubtful =
+            rows.into_iter().filter(|row| (1.0..DOUBTFUL).contains(&row.time_to_budget()));
         let only: Vec<_> = doubtful.map(|row| row.family).collect();
         if only.is_empty() {
             break;
         }
-        step("Confirming", format_args!("{} just over budget", only.len()));
+        step("Confirming", format_args!("{} over budget", only.len()));
         for again in programs.timings(&Selection { only, ..selection.clone() })? {
             for first in timings.iter_mut().filter(|first| first.family == again.family) {
                 first.keep_best(&again);
@@ -150,6 +165,6 @@ fn measure(programs: &Programs, selection: &Selection, growth: Growth) -> Result
         }
     }
     let mut rows = run::rows(&timings, &peaks, &budgets);
-    work::recount(&mut rows, selection)?;
+    counter.map(|counter| work::count(&mut rows, selection, counter)).transpose()?;
     Ok(Run::new(&timings, rows))
 }

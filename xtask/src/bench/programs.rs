@@ -1,4 +1,4 @@
-//! Builds and runs the measuring programs of `benches/benches/`.
+//! Builds and runs the measuring programs of `benches/src/bin/`.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
@@ -12,18 +12,32 @@ use serde::de::DeserializeOwned;
 use toolsieve_benches::Selection;
 use toolsieve_benches::figures::{Peak, Timings};
 
-use crate::support::{process, step, target_dir};
+use crate::support::{process, step};
 
 /// The programs' paths, by name.
-pub(crate) struct Programs(HashMap<String, PathBuf>);
+pub(super) struct Programs(HashMap<String, PathBuf>);
+
+/// What the programs have to be able to time.
+#[derive(Clone, Copy)]
+pub(super) enum Build {
+    /// Intake and the yardstick, which builds in a fraction of the time.
+    Intake,
+    Everything,
+}
 
 impl Programs {
-    pub(super) fn build() -> Result<Programs> {
-        step("Building", "the benches");
+    pub(super) fn build(build: Build) -> Result<Programs> {
+        let (what, flags) = match build {
+            Build::Intake => ("the short bench", ["--profile=intake-bench", "--features=programs"]),
+            Build::Everything => {
+                ("the bench, with every peer", ["--release", "--features=all-peers"])
+            }
+        };
+        step("Building", what);
         let mut cargo = process::cargo();
-        cargo.args(["build", "--release", "--package", "toolsieve-benches"]);
-        cargo.args(["--bench=families", "--bench=timings", "--bench=memory"]);
-        Programs::built_by(&mut cargo)
+        Programs::built_by(
+            cargo.args(["build", "--package=toolsieve-benches", "--bins"]).args(flags),
+        )
     }
 
     /// Runs a cargo command that builds programs, and asks it where they are.
@@ -44,15 +58,6 @@ impl Programs {
 
     pub(super) fn path(&self, name: &str) -> Result<&PathBuf> {
         self.0.get(name).with_context(|| format!("cargo built no program `{name}`"))
-    }
-
-    /// Runs criterion, whose figures go to standard error.
-    pub(super) fn criterion(&self, selection: &Selection) -> Result<()> {
-        let mut command = self.command("families", selection)?;
-        command.args(["--bench", "--quiet"]).env("CRITERION_HOME", target_dir().join("criterion"));
-        step("Running", "criterion");
-        // Its standard error is four lines of progress for each bench.
-        process::run(command.stdout(std::io::stderr()).stderr(Stdio::null()))
     }
 
     pub(super) fn timings(&self, selection: &Selection) -> Result<Vec<Timings>> {
@@ -79,7 +84,7 @@ impl Programs {
         let progress = ProgressBar::new(families.len() as u64)
             .with_style(ProgressStyle::with_template("{pos:>8}/{len} {msg}")?);
         let mut command = self.command(name, selection)?;
-        let mut running = process::spawn(command.arg("--measure").stdout(Stdio::piped()))?;
+        let mut running = process::spawn(command.stdout(Stdio::piped()))?;
         let stdout = running.child.stdout.take().context("no standard output")?;
         let mut lines = BufReader::new(stdout).lines();
         let mut figures = Vec::new();

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
-use toolsieve_benches::figures::{Peak, Timings};
+use toolsieve_benches::figures::{Peak, Timing, Timings};
+use toolsieve_benches::verdict::{BETWEEN_PROCESSORS, BETWEEN_SIZES, Verdict, margin};
+use toolsieve_benches::{SIZES, covers};
 
 use super::budgets::Budgets;
 use super::history::FORMAT;
@@ -38,11 +40,18 @@ pub(crate) struct Row {
     pub(crate) budget_peak_bytes: usize,
     /// The strict profile, a full report and the peers, in Y.
     pub(crate) beside: BTreeMap<String, f64>,
+    pub(crate) budget_report_y: Option<f64>,
+    /// How far repeats lay from the times that are judged, as a share of them.
+    #[serde(default)]
+    pub(crate) noise: f64,
+    /// The counted steps per byte, at the costliest size. With these, `growth` is counted too.
+    pub(crate) work: Option<f64>,
 }
 
 impl Run {
     pub(super) fn new(timings: &[Timings], rows: Vec<Row>) -> Run {
-        let mut yardsticks: Vec<_> = timings.iter().map(|family| family.yardstick_ns).collect();
+        let mut yardsticks: Vec<_> =
+            timings.iter().map(|family| family.yardstick.ns_per_byte).collect();
         yardsticks.sort_by(f64::total_cmp);
         Run {
             format: FORMAT,
@@ -55,10 +64,13 @@ impl Run {
         }
     }
 
-    /// A line for each family that passes a budget.
-    pub(crate) fn over_budget(&self) -> Vec<String> {
-        let over = self.rows.iter().filter(|row| row.is_over());
-        over.map(|row| format!("{}: {}", row.family, row.breaches().join(", "))).collect()
+    /// A line for each family that has figures with this verdict.
+    pub(crate) fn lines(&self, verdict: Verdict) -> Vec<String> {
+        let line = |row: &Row| {
+            let figures = row.figures(verdict);
+            (!figures.is_empty()).then(|| format!("{}: {}", row.family, figures.join(", ")))
+        };
+        self.rows.iter().filter_map(line).collect()
     }
 }
 
@@ -68,7 +80,10 @@ pub(super) fn rows(timings: &[Timings], peaks: &[Peak], budgets: &Budgets) -> Ve
 
 fn row(timings: &Timings, peak: &Peak, budgets: &Budgets) -> Option<Row> {
     let slowest = timings.sizes.iter().max_by(|a, b| a.ns_per_byte.total_cmp(&b.ns_per_byte))?;
-    let in_y = |ns: f64| rounded(ns / timings.yardstick_ns);
+    let in_y = |ns: f64| rounded(ns / timings.yardstick.ns_per_byte);
+    let ours = ["strict", "report"].into_iter().filter_map(|name| timings.beside.get(name));
+    let noise = ours.chain([slowest]).map(|timing| timing.noise).fold(0.0, f64::max);
+    let beside = |(name, timing): (&String, &Timing)| (name.clone(), in_y(timing.ns_per_byte));
     Some(Row {
         family: timings.family.clone(),
         bytes: slowest.bytes,
@@ -80,35 +95,67 @@ fn row(timings: &Timings, peak: &Peak, budgets: &Budgets) -> Option<Row> {
         budget_growth: budgets.growth_of(&timings.family),
         peak_bytes: peak.peak_bytes,
         budget_peak_bytes: budgets.peak_for(&timings.family, peak.bytes),
-        beside: timings.beside.iter().map(|(name, ns)| (name.clone(), in_y(*ns))).collect(),
+        beside: timings.beside.iter().map(beside).collect(),
+        budget_report_y: budgets.report_y,
+        noise: rounded(noise + timings.yardstick.noise),
+        work: None,
     })
 }
 
+/// A figure beside its budget.
+struct Check {
+    unit: &'static str,
+    figure: f64,
+    budget: f64,
+    margin: f64,
+}
+
+impl Check {
+    fn verdict(&self) -> Verdict {
+        Verdict::of(self.figure, self.budget, self.margin)
+    }
+}
+
 impl Row {
-    pub(crate) fn is_over(&self) -> bool {
-        !self.breaches().is_empty()
+    /// The worst verdict of any figure.
+    pub(crate) fn verdict(&self) -> Verdict {
+        self.checks().map(|check| check.verdict()).max().unwrap_or(Verdict::Within)
     }
 
-    /// Each budget that is passed, in words.
-    pub(crate) fn breaches(&self) -> Vec<String> {
-        let memory = ("MiB", mib(self.peak_bytes), mib(self.budget_peak_bytes));
-        let growth = self.growth.map(|growth| ("growth", growth, self.budget_growth));
-        let over = self
-            .times()
-            .chain(growth)
-            .chain([memory])
-            .filter(|(_, figure, budget)| figure > budget);
-        over.map(|(unit, figure, budget)| format!("{figure:.2} {unit} > {budget:.1}")).collect()
+    /// Each figure with this verdict, in words.
+    fn figures(&self, verdict: Verdict) -> Vec<String> {
+        let words = |Check { unit, figure, budget, margin }| {
+            let words = format!("{figure:.2} {unit} > {budget:?}");
+            if margin > 0.0 { format!("{words} (margin {:.0}%)", margin * 100.0) } else { words }
+        };
+        self.checks().filter(|check| check.verdict() == verdict).map(words).collect()
     }
 
-    /// The greatest share of a budget that a figure from the clock takes.
+    /// The greatest share of a budget that a time takes.
     pub(super) fn time_to_budget(&self) -> f64 {
-        self.times().map(|(_, figure, budget)| figure / budget).fold(0.0, f64::max)
+        self.times().map(|check| check.figure / check.budget).fold(0.0, f64::max)
     }
 
-    fn times(&self) -> impl Iterator<Item = (&'static str, f64, f64)> {
-        let strict = self.beside.get("strict").map(|&y| ("Y strict", y, self.budget_strict_y));
-        [Some(("Y", self.y, self.budget_y)), strict].into_iter().flatten()
+    fn checks(&self) -> impl Iterator<Item = Check> {
+        let margin = if self.work.is_some() { 0.0 } else { margin(self.noise, BETWEEN_SIZES) };
+        let budget = self.budget_growth;
+        let growth = self.growth.map(|figure| Check { unit: "growth", figure, budget, margin });
+        let (figure, budget) = (mib(self.peak_bytes), mib(self.budget_peak_bytes));
+        self.times().chain(growth).chain([Check { unit: "MiB", figure, budget, margin: 0.0 }])
+    }
+
+    fn times(&self) -> impl Iterator<Item = Check> {
+        let margin = margin(self.noise, BETWEEN_PROCESSORS);
+        let times = [
+            ("Y", Some(&self.y), Some(self.budget_y)),
+            ("Y strict", self.beside.get("strict"), Some(self.budget_strict_y)),
+            ("Y report", self.beside.get("report"), self.budget_report_y),
+        ];
+        // The budgets start at 4 KiB, and a user's lists may come to less.
+        let is_judged = !covers("real", &self.family) || self.bytes >= SIZES[0];
+        times.into_iter().filter(move |_| is_judged).filter_map(move |(unit, figure, budget)| {
+            Some(Check { unit, figure: *figure?, budget: budget?, margin })
+        })
     }
 }
 
@@ -141,35 +188,77 @@ fn ask(program: &str, args: &[&str]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use toolsieve_benches::figures::Timing;
-
     use super::super::budgets::tests::SAMPLE;
     use super::*;
 
-    /// The breaches of a family that takes these times per byte at 10 KB and 100 KB, where Y is 2.
-    fn breaches(ns: [f64; 2], strict_ns: f64, peak_bytes: usize) -> Vec<String> {
-        let timing = |(bytes, ns_per_byte)| Timing { bytes, ns_per_byte };
-        let timings = Timings {
+    /// A family that takes these times per byte at 10 KB and 100 KB, where Y is 2.
+    fn timings(ns: [f64; 2], noise: f64) -> Timings {
+        let timing = |(bytes, ns_per_byte)| Timing { bytes, ns_per_byte, noise };
+        Timings {
             family: "a".into(),
-            yardstick_ns: 2.0,
+            yardstick: Timing { bytes: 1, ns_per_byte: 2.0, noise: 0.0 },
             sizes: [10_000, 100_000].into_iter().zip(ns).map(timing).collect(),
-            beside: [("strict".into(), strict_ns)].into(),
-        };
-        let peak = Peak { family: "a".into(), bytes: 1 << 20, peak_bytes };
-        row(&timings, &peak, &Budgets::parse(SAMPLE.as_bytes()).unwrap()).unwrap().breaches()
+            beside: BTreeMap::new(),
+        }
+    }
+
+    fn judged(timings: &Timings) -> Row {
+        let peak = Peak { family: "a".into(), bytes: 1 << 20, peak_bytes: 24 << 20 };
+        row(timings, &peak, &Budgets::parse(SAMPLE.as_bytes()).unwrap()).unwrap()
     }
 
     #[test]
     fn figures_at_their_budgets_pass() {
-        assert!(breaches([16.0, 16.0], 16.0, 24 << 20).is_empty());
-        assert!(breaches([1.0, 1.2], 1.0, 0).is_empty());
+        assert_eq!(judged(&timings([16.0, 16.0], 0.0)).verdict(), Verdict::Within);
+        assert_eq!(judged(&timings([1.0, 1.2], 0.0)).verdict(), Verdict::Within);
     }
 
     #[test]
     fn each_budget_can_be_passed_alone() {
-        assert_eq!(breaches([17.0, 1.0], 1.0, 0), ["8.50 Y > 8.0"]);
-        assert_eq!(breaches([1.0, 1.0], 17.0, 0), ["8.50 Y strict > 8.0"]);
-        assert_eq!(breaches([1.0, 10.0], 1.0, 0), ["100.00 growth > 12.0"]);
-        assert_eq!(breaches([1.0, 1.0], 1.0, 25 << 20), ["25.00 MiB > 24.0"]);
+        let over = |row: Row| row.figures(Verdict::Over);
+        let within = || Row { budget_report_y: Some(12.0), ..judged(&timings([1.0, 1.0], 0.0)) };
+        let beside = |name: &str| Row { beside: [(name.into(), 16.0)].into(), ..within() };
+        assert_eq!(over(judged(&timings([21.0, 1.0], 0.0))), ["10.50 Y > 8.0 (margin 25%)"]);
+        assert_eq!(over(beside("strict")), ["16.00 Y strict > 8.0 (margin 25%)"]);
+        assert_eq!(over(beside("report")), ["16.00 Y report > 12.0 (margin 25%)"]);
+        assert_eq!(
+            over(judged(&timings([1.0, 10.0], 0.0))),
+            ["100.00 growth > 12.0 (margin 100%)"]
+        );
+        assert_eq!(over(Row { peak_bytes: 25 << 20, ..within() }), ["25.00 MiB > 24.0"]);
+    }
+
+    #[test]
+    fn a_time_fails_only_past_what_its_noise_explains() {
+        let verdict = |y: f64, noise| judged(&timings([2.0 * y; 2], noise)).verdict();
+        assert_eq!(verdict(8.11, 0.0), Verdict::Inconclusive);
+        assert_eq!(verdict(12.0, 0.02), Verdict::Over);
+        assert_eq!(verdict(12.0, 0.2), Verdict::Inconclusive);
+        assert_eq!(verdict(24.0, 0.2), Verdict::Over);
+    }
+
+    #[test]
+    fn measurements_that_disagree_are_noise() {
+        let mut first = timings([30.0; 2], 0.0);
+        first.keep_best(&timings([24.0; 2], 0.0));
+        let row = judged(&first);
+        assert_eq!((row.y, row.noise, row.verdict()), (12.0, 0.25, Verdict::Inconclusive));
+    }
+
+    #[test]
+    fn real_lists_too_small_for_a_budget_are_only_shown() {
+        let real =
+            |bytes| Row { family: "real/lists".into(), bytes, ..judged(&timings([99.0; 2], 0.0)) };
+        assert_eq!(
+            [real(4_095).verdict(), real(4_096).verdict()],
+            [Verdict::Within, Verdict::Over]
+        );
+    }
+
+    #[test]
+    fn counted_growth_has_no_margin() {
+        let timed = judged(&timings([1.0, 1.25], 0.5));
+        assert_eq!(timed.verdict(), Verdict::Inconclusive);
+        assert_eq!(Row { work: Some(1.0), ..timed }.verdict(), Verdict::Over);
     }
 }

@@ -1,13 +1,16 @@
 //! A run as text.
 
+use toolsieve_benches::verdict::Verdict;
+
 use super::run::{Row, Run, mib};
 
-const BESIDE: [&str; 5] = ["strict", "report", "serde_json", "rmcp", "rmcp+jsonschema"];
+const BESIDE: [&str; 6] = ["strict", "report", "sonic-rs", "serde_json", "rmcp", "rmcp+jsonschema"];
 
 impl Run {
     /// One row for each family, and the verdict.
     pub(crate) fn table(&self) -> String {
-        let head = ["family", "at bytes", "Y", "growth", "peak MiB"].into_iter().chain(BESIDE);
+        let head =
+            ["family", "at bytes", "Y", "noise", "growth", "peak MiB"].into_iter().chain(BESIDE);
         let mut rows = vec![head.chain([""]).map(str::to_owned).collect()];
         rows.extend(self.rows.iter().map(cells));
         let slowest = self.slowest_of_each_group();
@@ -15,16 +18,23 @@ impl Run {
             rows.extend([Vec::new(), vec!["the slowest of each group".to_owned()]]);
             rows.extend(slowest.into_iter().map(cells));
         }
-        let over = self.over_budget();
-        let verdict = match over.len() {
-            0 => "Every family is within its budgets.".to_owned(),
-            count => {
-                format!("Over budget, {count} of {}:\n  {}", self.rows.len(), over.join("\n  "))
+        let mut verdict = String::new();
+        for (kind, title) in [
+            (Verdict::Inconclusive, "Inconclusive, over budget by less than the clock can tell"),
+            (Verdict::Over, "Over budget"),
+        ] {
+            let (lines, all) = (self.lines(kind), self.rows.len());
+            if !lines.is_empty() {
+                verdict +=
+                    &format!("{title}, {} of {all}:\n  {}\n", lines.len(), lines.join("\n  "));
             }
-        };
+        }
+        if verdict.is_empty() {
+            verdict += "Every family is within its budgets.\n";
+        }
         let (y, cpu, toolchain) = (self.yardstick_ns, &self.cpu, &self.toolchain);
         format!(
-            "{}\nTimes are per byte, in Y = {y:.2} ns ({cpu}, {toolchain}).\n{verdict}\n",
+            "{}\nTimes are per byte, in Y = {y:.2} ns ({cpu}, {toolchain}).\n{verdict}",
             aligned(&rows)
         )
     }
@@ -43,11 +53,12 @@ fn cells(row: &Row) -> Vec<String> {
         row.family.clone(),
         row.bytes.to_string(),
         figure(Some(row.y), 2),
+        format!("{:.0}%", row.noise * 100.0),
         figure(row.growth, 1),
         figure(Some(mib(row.peak_bytes)), 1),
     ];
     cells.extend(BESIDE.map(|name| figure(row.beside.get(name).copied(), 2)));
-    cells.push(if row.is_over() { "OVER" } else { "" }.into());
+    cells.push(row.verdict().mark().into());
     cells
 }
 

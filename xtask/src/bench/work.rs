@@ -5,39 +5,31 @@
 
 use anyhow::{Context, Result};
 use toolsieve_benches::Selection;
-use toolsieve_benches::figures::Timings;
-use toolsieve_campaign::BuildOptions;
-use toolsieve_campaign::fuzzer::RunOptions;
+use toolsieve_benches::figures::Work;
+use toolsieve_campaign::fuzzer::{Fuzzer, RunOptions};
 
 use super::hunter;
 use super::run::{Row, rounded};
-use crate::support::{process, project, step};
+use crate::support::{process, step};
 
-/// Where the clock says that a family grows too fast, puts its growth in counted work in its place.
-pub(super) fn recount(rows: &mut [Row], selection: &Selection) -> Result<()> {
-    let is_steep = |row: &&Row| row.growth > Some(row.budget_growth);
-    let only: Vec<_> = rows.iter().filter(is_steep).map(|row| row.family.clone()).collect();
-    if only.is_empty() {
-        return Ok(());
-    }
-    let fuzzers = project()?
-        .build(&BuildOptions::default(), project()?.targets(&[hunter::TARGET.to_owned()])?)?;
+/// The hunter, which counts the work, on the systems where it can.
+pub(super) fn counter() -> Result<Option<Fuzzer>> {
+    cfg!(target_os = "linux").then(hunter::build).transpose()
+}
+
+/// Puts growth in counted work in the place of the clock's.
+pub(super) fn count(rows: &mut [Row], selection: &Selection, fuzzer: &Fuzzer) -> Result<()> {
+    step("Counting", format_args!("the work of {} families", rows.len()));
     let inbox = tempfile::tempdir()?;
-    let mut command = fuzzers[0].command(RunOptions::default(), inbox.path());
-    Selection { only, ..selection.clone() }.pass_to(&mut command);
+    let mut command = fuzzer.command(RunOptions::default(), inbox.path());
+    selection.pass_to(&mut command);
     command.env("TOOLSIEVE_FUZZ_COUNT_FAMILIES", "1").args(["-runs=0", "-timeout=3600"]);
     let lines = process::read(command.stderr(std::process::Stdio::null()))?;
     for line in lines.lines() {
-        let counted: Timings =
-            serde_json::from_str(line).context("cannot read the counted work")?;
-        let row = rows.iter_mut().find(|row| row.family == counted.family);
-        if let (Some(row), Some(growth)) = (row, counted.growth()) {
-            let (family, timed) = (&row.family, row.growth.unwrap_or_default());
-            step(
-                "Counted",
-                format_args!("{family}: growth of {growth:.1} in work, {timed:.1} by the clock"),
-            );
-            row.growth = Some(rounded(growth));
+        let work: Work = serde_json::from_str(line).context("cannot read the counted work")?;
+        for row in rows.iter_mut().filter(|row| row.family == work.family) {
+            row.growth = work.growth().map(rounded);
+            row.work = work.sizes.iter().map(|&(_, steps)| rounded(steps)).reduce(f64::max);
         }
     }
     Ok(())

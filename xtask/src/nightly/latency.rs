@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use toolsieve_benches::verdict::Verdict;
 use toolsieve_campaign::Campaign;
 use toolsieve_campaign::fuzzer::Fuzzer;
 use toolsieve_engine::Folder;
@@ -21,6 +22,9 @@ pub(super) struct Latency {
     hunted: Vec<Hunted>,
     /// The budgets that were passed, in words.
     pub(super) breaches: Vec<String>,
+    /// The figures that are over budget by less than the clock can tell.
+    #[serde(default)]
+    pub(super) inconclusive: Vec<String>,
 }
 
 /// One of the hunter's best finds, scaled up.
@@ -29,19 +33,21 @@ struct Hunted {
     family: String,
     y: f64,
     budget: f64,
-    /// How many times longer ten times the size takes.
+    /// How many times the work ten times the size takes.
     growth: Option<f64>,
 }
 
 impl Latency {
     fn new(run: &Run, trends: Vec<Trend>, hunted: Vec<Hunted>) -> Self {
-        Self { yardstick_ns: run.yardstick_ns, trends, hunted, breaches: run.over_budget() }
+        let (breaches, inconclusive) = (run.lines(Verdict::Over), run.lines(Verdict::Inconclusive));
+        Self { yardstick_ns: run.yardstick_ns, trends, hunted, breaches, inconclusive }
     }
 
     pub(super) fn join(mut self, more: Self) -> Self {
         self.trends.extend(more.trends);
         self.hunted.extend(more.hunted);
         self.breaches.extend(more.breaches);
+        self.inconclusive.extend(more.inconclusive);
         self
     }
 }
@@ -51,8 +57,8 @@ fn history_path(folder: &Folder) -> PathBuf {
 }
 
 /// Runs a short bench, adds it to the history, and sets each of its families in that.
-pub(super) fn bench(campaign: &Campaign) -> Result<Latency> {
-    let (run, path) = (bench::quick(campaign.lists())?, history_path(campaign.folder()));
+pub(super) fn bench(campaign: &Campaign, hunter: Option<&Fuzzer>) -> Result<Latency> {
+    let (run, path) = (bench::quick(campaign.lists(), hunter)?, history_path(campaign.folder()));
     history::append(&path, &run)?;
     let (runs, baseline) = (history::read(&path)?, history::baseline()?);
     let trends = run.rows.iter().map(|row| {

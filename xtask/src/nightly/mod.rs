@@ -53,6 +53,10 @@ impl Nightly {
 }
 
 impl Extension for Nightly {
+    fn plan(&self) -> Option<&str> {
+        Some("propose cases, build the short bench (the last build), run it")
+    }
+
     fn before(&self, campaign: &Campaign) {
         if campaign.is_first_shard() {
             self.results().replay =
@@ -67,11 +71,11 @@ impl Extension for Nightly {
         }
         let proposals = campaign.attempt("proposing cases", cases::propose(campaign));
         self.results().proposals = proposals.unwrap_or_default();
+        let hunter = campaign.fuzzers().iter().find(|it| it.target.name == hunter::TARGET);
         if campaign.is_first_shard() {
-            self.add(campaign.attempt("the bench", latency::bench(campaign)));
+            self.add(campaign.attempt("the bench", latency::bench(campaign, hunter)));
         }
-        if let Some(fuzzer) = campaign.fuzzers().iter().find(|it| it.target.name == hunter::TARGET)
-        {
+        if let Some(fuzzer) = hunter {
             let hunted = latency::scale_up(fuzzer, campaign.folder());
             self.add(campaign.attempt("scaling the hunter's finds", hunted).flatten());
         }
@@ -98,6 +102,9 @@ impl Extension for Nightly {
         let results = self.results();
         let breaches = results.latency.as_ref().map_or(&[][..], |latency| &latency.breaches);
         breaches.iter().for_each(|line| page.notice(Tone::Bad, "Over budget", line));
+        for line in results.latency.iter().flat_map(|latency| &latency.inconclusive) {
+            page.notice(Tone::Plain, "Inconclusive", line);
+        }
         page.alarms
             .extend((!breaches.is_empty()).then(|| count(breaches.len() as u64, "broken budget")));
         match &results.replay {

@@ -19,6 +19,11 @@ use crate::report::{Report, View};
 
 /// A project's own steps in each night, and their part of the report.
 pub trait Extension: Sync {
+    /// What [`after`](Self::after) will build and do, in a few words, which the user is told at the start.
+    fn plan(&self) -> Option<&str> {
+        None
+    }
+
     /// Comes before any fuzzing. `--fuzz-only` leaves it out.
     fn before(&self, _campaign: &Campaign) {}
 
@@ -72,7 +77,7 @@ impl Campaign<'_> {
         self.memory.known()
     }
 
-    /// The folder that `--lists` names.
+    /// The folder or file that `--lists` names.
     pub fn lists(&self) -> Option<&Path> {
         self.args.lists.as_deref()
     }

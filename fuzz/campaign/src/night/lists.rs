@@ -1,17 +1,16 @@
 //! `--lists`: other people's lists, which the campaign may use but never commit.
 
 use std::hash::{BuildHasher, RandomState};
-use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use toolsieve_core::{Intake, Limit, Verdict, decode};
-use toolsieve_engine::{Folder, files};
+use anyhow::Result;
+use toolsieve_core::Verdict;
+use toolsieve_engine::{Folder, files, lists};
 
 use super::Campaign;
 use super::finds::{self, Crash};
-use crate::fuzzer::{Fuzzer, RunOptions, Target, is_list};
+use crate::fuzzer::{Fuzzer, RunOptions, Target};
 use crate::report::Verdicts;
 
 /// Every seed is put before all the oracles, so each night takes a sample.
@@ -26,28 +25,9 @@ pub(super) struct Lists {
 }
 
 impl Lists {
-    /// The files to read, looked for before anything is built.
-    pub(super) fn find(dir: &Path) -> Result<Vec<PathBuf>> {
-        ensure!(dir.is_dir(), "--lists: {} is not a folder", dir.display());
-        let mut paths = files::list(dir)?;
-        paths.retain(|path| is_list(path));
-        ensure!(!paths.is_empty(), "--lists: {} holds no *.json file", dir.display());
-        Ok(paths)
-    }
-
     pub(super) fn copy(originals: &[PathBuf], folder: &Folder) -> Result<Self> {
         folder.side(true).mark_private()?;
-        // Enough to pass the limit even as UTF-16.
-        let most = 2 * Intake::new().limit(Limit::ListBytes) as u64 + 4;
-        let mut paths = Vec::new();
-        for (index, original) in originals.iter().enumerate() {
-            let mut bytes = Vec::new();
-            std::fs::File::open(original)
-                .and_then(|file| file.take(most).read_to_end(&mut bytes))
-                .with_context(|| format!("cannot read {}", original.display()))?;
-            paths.push(folder.scratch().join(format!("lists/{index}.json")));
-            files::write(&paths[index], decode(&bytes))?;
-        }
+        let paths = lists::copy(originals, &folder.scratch().join("lists"))?;
         Ok(Self { paths, tools: Vec::new() })
     }
 

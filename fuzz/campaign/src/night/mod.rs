@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use toolsieve_engine::{Memory, duration, files, jobs};
+use toolsieve_engine::{Memory, duration, files, jobs, step};
 
 pub use self::campaign::{Campaign, Extension};
 use self::instance::Instance;
@@ -43,8 +43,8 @@ pub struct Args {
     /// Be machine I of N. Each fuzzes every target; the first also does what is needed only once
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Also judge and mutate the lists (*.json) here. Nothing of them can be committed
-    #[arg(long, value_name = "DIR")]
+    /// Also judge and mutate the lists (*.json) in this folder, or this one file. Nothing of them can be committed
+    #[arg(long, value_name = "PATH")]
     lists: Option<PathBuf>,
     /// Fuzz only this target; may be repeated
     #[arg(long = "target", value_name = "NAME")]
@@ -74,7 +74,7 @@ impl Args {
 pub(crate) fn run(args: &Args, project: &Project, extension: &dyn Extension) -> Result<bool> {
     // All that can be refused is refused before the builds.
     let targets = project.targets(&args.targets)?;
-    let lists = args.lists.as_deref().map(Lists::find).transpose()?;
+    let lists = args.lists.as_deref().map(toolsieve_engine::lists::find).transpose()?;
     let folder = args.folder.claim(project)?;
     let (shards, reports) = merge::open_all(&args.merge, &folder)?;
     let (memory, report) = if shards.is_empty() {
@@ -88,7 +88,16 @@ pub(crate) fn run(args: &Args, project: &Project, extension: &dyn Extension) -> 
         (Memory::merge(&folder, &shards, report.started)?, report)
     };
 
+    let is_announced = !args.build.is_prebuilt() && shards.is_empty();
+    let plan = plan(args, extension);
+    if is_announced {
+        step("Planned", format_args!("build {} fuzzers, {plan}", targets.len()));
+        step("Note", "a first build takes minutes; later ones compile only what has changed");
+    }
     let mut fuzzers = project.build(&args.build, targets)?;
+    if is_announced {
+        step("Left", plan);
+    }
     let scratch = folder.clear_scratch()?;
     fuzzers.iter_mut().try_for_each(|fuzzer| fuzzer.move_to(&scratch))?;
     let (fuzzers, report, progress) = (&fuzzers, report.into(), OnceLock::new());
@@ -107,6 +116,15 @@ pub(crate) fn run(args: &Args, project: &Project, extension: &dyn Extension) -> 
     let is_whole = campaign.report().problems.is_empty();
     ensure!(is_found || is_whole, "part of the campaign could not be done");
     Ok(is_found)
+}
+
+/// What follows the build of the fuzzers, in words.
+fn plan(args: &Args, extension: &dyn Extension) -> String {
+    let own = format!("fuzz for {}, shrink and prune", duration::show(args.time));
+    match extension.plan().filter(|_| !args.fuzz_only) {
+        Some(more) => format!("{own}, {more}"),
+        None => own,
+    }
 }
 
 fn night(campaign: &Campaign, lists: Option<Vec<PathBuf>>) -> Result<()> {

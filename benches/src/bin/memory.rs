@@ -11,10 +11,6 @@ const FULL_LIST: usize = 16_384_000;
 const HUNGRY: usize = 6;
 
 fn main() -> std::io::Result<()> {
-    // `cargo bench` and `cargo test --all-targets` start this program too.
-    if !std::env::args().any(|arg| arg == "--measure") {
-        return Ok(());
-    }
     for family in Selection::from_env().families()? {
         let Some(&largest) = family.sizes().last() else { continue };
         let mut peak = measure(&family, largest);

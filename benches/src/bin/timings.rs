@@ -1,17 +1,15 @@
 //! Times each family for `cargo xtask bench`, in a way that holds on a busy machine.
 //!
 //! Noise only ever adds time. So the clock is the thread's CPU time, each job counts with its best
-//! round, and the yardstick runs between the jobs, to meet the conditions that they meet.
-
-#[path = "shared/peers.rs"]
-mod peers;
+//! round, and the yardstick runs between the jobs, to meet the conditions that they meet. How far the
+//! other rounds lie above the best is reported as the noise.
 
 use std::io;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use toolsieve_benches::figures::{Timing, Timings};
-use toolsieve_benches::{Family, Job, SIZES, Selection, covers, typical_list, work};
+use toolsieve_benches::{Family, Job, SIZES, Selection, covers, peers, typical_list, work};
 use toolsieve_core::{Intake, Profile};
 
 /// A sample repeats a quick job until reading the clock no longer counts.
@@ -25,10 +23,6 @@ const YARDSTICK_BYTES: usize = 128 * 1024;
 
 fn main() -> io::Result<()> {
     let selection = Selection::from_env();
-    // `cargo bench` and `cargo test --all-targets` start this program too.
-    if !std::env::args().any(|arg| arg == "--measure") {
-        return Ok(());
-    }
     for family in selection.families()? {
         let yardstick = yardstick(&family, &selection)?;
         println!("{}", serde_json::to_string(&measure(&family, &yardstick))?);
@@ -36,17 +30,12 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// Real lists are measured against rmcp's time on those same lists.
+/// Real lists are measured against rmcp's time on those same lists, if it can read any.
 fn yardstick(family: &Family, selection: &Selection) -> io::Result<Job> {
-    let mut lists = match covers("real", family.name()) {
-        true => selection.real_lists()?,
-        false => vec![typical_list(YARDSTICK_BYTES)],
-    };
-    lists.retain(|list| peers::rmcp(list));
-    if lists.is_empty() {
-        return Err(io::Error::other("rmcp reads none of the lists, so there is no yardstick"));
-    }
-    Ok(Job::on_lists(lists, peers::rmcp))
+    let real = if covers("real", family.name()) { selection.real_lists()? } else { Vec::new() };
+    let job =
+        peers::yardstick(&real).or_else(|| peers::yardstick(&[typical_list(YARDSTICK_BYTES)]));
+    job.ok_or_else(|| io::Error::other("rmcp cannot read a typical list, so there is no yardstick"))
 }
 
 fn measure(family: &Family, yardstick: &Job) -> Timings {
@@ -67,9 +56,9 @@ fn measure(family: &Family, yardstick: &Job) -> Timings {
     let names = beside.iter().map(|(name, _)| (*name).to_owned());
     Timings {
         family: family.name().to_owned(),
-        yardstick_ns: yardstick.timing().ns_per_byte,
+        yardstick: yardstick.timing(),
         sizes: of_sizes.iter().map(Stopwatch::timing).collect(),
-        beside: names.zip(of_others.iter().map(|watch| watch.timing().ns_per_byte)).collect(),
+        beside: names.zip(of_others.iter().map(Stopwatch::timing)).collect(),
     }
 }
 
@@ -93,35 +82,45 @@ fn beside(family: &Family) -> Vec<(&'static str, Job)> {
 struct Stopwatch<'a> {
     job: &'a Job,
     base: Option<Box<Stopwatch<'a>>>,
-    best: Duration,
+    /// The time of one run in each round, least first.
+    rounds: Vec<Duration>,
     spent: Duration,
 }
 
 impl<'a> Stopwatch<'a> {
     fn new(job: &'a Job) -> Self {
         let base = job.base().map(|base| Box::new(Stopwatch::new(base)));
-        Stopwatch { job, base, best: Duration::MAX, spent: Duration::ZERO }
+        Stopwatch { job, base, rounds: Vec::new(), spent: Duration::ZERO }
     }
 
     fn sample(&mut self) {
-        let runs = (SAMPLE.as_nanos() / self.best.as_nanos().max(1)).max(1) as u32;
-        if self.best < WARM {
+        let best = self.rounds.first().copied().unwrap_or(Duration::MAX);
+        let runs = (SAMPLE.as_nanos() / best.as_nanos().max(1)).max(1) as u32;
+        if best < WARM {
             self.job.run();
         }
         let start = ThreadTime::now();
         (0..runs).for_each(|_| self.job.run());
         let time = start.elapsed();
         self.spent += time;
-        self.best = self.best.min(time / runs);
+        self.rounds.push(time / runs);
+        self.rounds.sort();
         if let Some(base) = &mut self.base {
             base.sample();
         }
     }
 
+    /// The best round, and how far the median one lies above it.
+    fn best_and_spread(&self) -> (Duration, Duration) {
+        (self.rounds[0], self.rounds[self.rounds.len() / 2] - self.rounds[0])
+    }
+
     fn timing(&self) -> Timing {
-        let base = self.base.as_ref().map_or(Duration::ZERO, |base| base.best);
-        let bytes = self.job.bytes();
-        let ns = self.best.saturating_sub(base).as_nanos().max(1);
-        Timing { bytes, ns_per_byte: ns as f64 / bytes.max(1) as f64 }
+        let (best, spread) = self.best_and_spread();
+        let (base, base_spread) =
+            self.base.as_deref().map(Self::best_and_spread).unwrap_or_default();
+        let (bytes, ns) = (self.job.bytes(), best.saturating_sub(base).as_nanos().max(1) as f64);
+        let noise = (spread + base_spread).as_nanos() as f64 / ns;
+        Timing { bytes, ns_per_byte: ns / bytes.max(1) as f64, noise }
     }
 }
