@@ -25,11 +25,10 @@ jobs:
       - run: cargo xtask ci
 
   instructions:
-    if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      # What is checked out is the merge, so its first parent is the base branch.
+      # What is checked out is the merge, so its first parent is the base branch. On main, it is the commit before.
       - uses: actions/checkout@v6
         with:
           fetch-depth: 2
@@ -37,4 +36,15 @@ jobs:
       - uses: ./.github/actions/toolchain
       - uses: Swatinem/rust-cache@v2
       - run: sudo apt-get update && sudo apt-get install --yes valgrind
-      - run: cargo xtask bench --against HEAD^1
+      - uses: actions/cache/restore@v5
+        with:
+          path: .comparisons.jsonl
+          key: comparisons-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: comparisons-
+      - run: cargo xtask bench --against HEAD^1 --history .comparisons.jsonl --summary "$GITHUB_STEP_SUMMARY"
+      # Only what has landed teaches the thresholds.
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() && github.event_name == 'push' && hashFiles('.comparisons.jsonl') != '' }}
+        with:
+          path: .comparisons.jsonl
+          key: comparisons-${{ github.run_id }}-${{ github.run_attempt }}

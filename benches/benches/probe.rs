@@ -1,43 +1,64 @@
-//! Runs intake on folders of lists, for `cargo xtask bench --against` and `--profile`.
+//! Runs the selected families, for `cargo xtask bench --against` and `--profile`.
 //!
-//! Those build this file against any revision of core, so it uses nothing else.
-//! `probe RUNS DIR...` prints the least time of a run on each folder, in nanoseconds.
+//! `probe SIZE RUNS` prints a line for each family: its bytes, its peak of the heap, the least cost
+//! of a run, and its name. The cost is in nanoseconds, or in basic blocks if it was built to count.
 
-#[path = "../src/work.rs"]
-#[allow(unreachable_pub)]
-mod work;
+use std::{env, io};
 
-use std::time::Instant;
-use std::{env, fs, io};
-
-use toolsieve_core::Intake;
+use toolsieve_benches::{Job, Selection};
 
 fn main() -> io::Result<()> {
-    let mut args = env::args().skip(1);
+    let numbers: Vec<usize> = env::args().filter_map(|arg| arg.parse().ok()).collect();
     // `cargo bench` and `cargo test --all-targets` start this program too.
-    let Some(runs) = args.next().and_then(|runs| runs.parse::<u32>().ok()) else { return Ok(()) };
-    let intake = Intake::new();
-    for dir in args {
-        let paths = fs::read_dir(dir)?.map(|entry| Ok(entry?.path()));
-        let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
-        paths.sort();
-        let lists = paths.iter().map(fs::read).collect::<io::Result<Vec<_>>>()?;
+    let [size, runs] = numbers[..] else { return Ok(()) };
+    for family in Selection::from_env().families()? {
+        let job = family.prepare(size);
         // Whatever is set up on first use is not counted.
-        lists.iter().for_each(|list| drop(work::judge(&intake, list)));
-        let time = |_| {
-            let start = Instant::now();
-            measured(&intake, &lists);
-            start.elapsed().as_nanos()
-        };
-        println!("{}", (0..runs).map(time).min().unwrap_or_default());
+        job.run();
+        let peak = allocation_counter::measure(|| job.run()).bytes_max;
+        let least = |job| (0..runs).map(|_| measured(job)).min().unwrap_or_default();
+        let cost = least(Some(&job)).saturating_sub(least(job.base()));
+        println!("{} {peak} {cost} {}", job.bytes(), family.name());
     }
     Ok(())
 }
 
-/// Callgrind counts inside this function, by its name.
+/// Callgrind counts inside this function, by its name, and writes a file after each call.
 #[inline(never)]
-fn measured(intake: &Intake, lists: &[Vec<u8>]) {
-    for list in lists {
-        work::judge(intake, list);
+fn measured(job: Option<&Job>) -> u64 {
+    let start = meter::read();
+    if let Some(job) = job {
+        job.run();
+    }
+    meter::read() - start
+}
+
+#[cfg(not(counts_blocks))]
+mod meter {
+    use std::sync::LazyLock;
+    use std::time::Instant;
+
+    pub(super) fn read() -> u64 {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        START.elapsed().as_nanos() as u64
+    }
+}
+
+#[cfg(counts_blocks)]
+mod meter {
+    use std::sync::atomic::AtomicU64;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    static BLOCKS: AtomicU64 = AtomicU64::new(0);
+
+    pub(super) fn read() -> u64 {
+        BLOCKS.load(Relaxed)
+    }
+
+    /// The compiler's coverage instrumentation calls this in each basic block.
+    #[expect(unsafe_code, reason = "the compiler calls it by this name")]
+    #[unsafe(no_mangle)]
+    extern "C" fn __sanitizer_cov_trace_pc() {
+        BLOCKS.store(BLOCKS.load(Relaxed) + 1, Relaxed);
     }
 }

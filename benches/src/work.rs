@@ -1,4 +1,4 @@
-//! What a host asks of intake. `probe.rs` shares this file, so it may use only core.
+//! What a host asks of intake.
 
 use std::hint::black_box;
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::Run;
 use crate::support::{files, root};
@@ -11,13 +12,13 @@ use crate::support::{files, root};
 pub(super) const FORMAT: u64 = 1;
 
 /// The runs in `path`, oldest first. An absent file has none.
-pub(crate) fn read(path: &Path) -> Result<Vec<Run>> {
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     parse(&text_of(path)?).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Adds a run. A file that is no history is left as it is.
-pub(crate) fn append(path: &Path, run: &Run) -> Result<()> {
-    read(path)?;
+/// Adds a run. A file that is no history of such runs is left as it is.
+pub(crate) fn append<T: Serialize + DeserializeOwned>(path: &Path, run: &T) -> Result<()> {
+    read::<T>(path)?;
     let text = text_of(path)? + "\n" + &serde_json::to_string(run)?;
     let lines = text.lines().filter(|line| !line.trim().is_empty());
     files::write(path, lines.flat_map(|line| [line, "\n"]).collect::<String>())
@@ -42,12 +43,12 @@ fn text_of(path: &Path) -> Result<String> {
         .with_context(|| format!("{} is not text", path.display()))
 }
 
-fn parse(text: &str) -> Result<Vec<Run>> {
+fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
     let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
     lines.map(|(line, number)| parse_run(line).with_context(|| format!("line {number}"))).collect()
 }
 
-fn parse_run(line: &str) -> Result<Run> {
+fn parse_run<T: DeserializeOwned>(line: &str) -> Result<T> {
     #[derive(Deserialize)]
     struct Version {
         format: u64,
@@ -68,10 +69,10 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let path = dir.path().join("history.jsonl");
         files::write(&path, format!("\u{feff}\r\n{}", SAMPLE.trim())).unwrap();
-        let run = parse(SAMPLE).unwrap().remove(0);
+        let run: Run = parse(SAMPLE).unwrap().remove(0);
         assert_eq!((run.rows[0].family.as_str(), run.rows[0].y), ("typical/generated", 0.7));
         append(&path, &run).unwrap();
-        assert_eq!(read(&path).unwrap(), [run.clone(), run]);
+        assert_eq!(read::<Run>(&path).unwrap(), [run.clone(), run]);
     }
 
     #[test]
@@ -80,7 +81,7 @@ mod tests {
         let path = dir.path().join("history.jsonl");
         let newer = SAMPLE.replace(r#""format":1"#, r#""format":2"#);
         files::write(&path, &newer).unwrap();
-        let error = append(&path, &parse(SAMPLE).unwrap()[0]).unwrap_err();
+        let error = append(&path, &parse::<Run>(SAMPLE).unwrap()[0]).unwrap_err();
         assert!(format!("{error:#}").contains("line 1: the run has format 2"), "{error:#}");
         assert_eq!(files::read(&path).unwrap(), newer.as_bytes());
     }

@@ -61,7 +61,7 @@ pub(super) fn build() -> Result<Fuzzer> {
     Ok(project.build(&BuildOptions::default(), project.targets(&[TARGET.to_owned()])?)?.remove(0))
 }
 
-fn kept() -> PathBuf {
+pub(super) fn kept() -> PathBuf {
     root().join("corpus").join(GROUP)
 }
 

@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: intake's time and memory against their budgets, or against a revision.
+//! `cargo xtask bench`: time and memory against their budgets, or against a revision.
 
 mod against;
 mod budgets;
@@ -7,6 +7,7 @@ pub(crate) mod hunter;
 mod programs;
 mod run;
 mod table;
+pub(crate) mod threshold;
 mod work;
 
 use std::path::{Path, PathBuf};
@@ -28,13 +29,16 @@ Examples:
   cargo xtask bench                               every family against benches/budgets.toml
   cargo xtask bench --only huge/enum-of-strings   one family; `--only huge` is its group
   cargo xtask bench --only typical --profile      where the instructions go
-  cargo xtask bench --against main --bisect       the commit that made intake slower";
+  cargo xtask bench --against main --bisect       the commit that made core slower";
 
 /// A busy machine can push a figure this far up, so a smaller excess is measured again.
 const DOUBTFUL: f64 = 4.0;
 const RETRIES: usize = 3;
+/// What a quick comparison covers beside the headline families.
+const AFTER_INTAKE: [&str; 4] =
+    ["typical/fingerprints", "calls/rows", "export/typical", "refresh/typical"];
 
-/// Measure intake's time and memory; exit 1 if a budget is passed or a revision was faster
+/// Measure time and memory; exit 1 if a budget is passed or a revision did better
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -50,18 +54,21 @@ pub(crate) struct Args {
     /// Scale up the best finds of the fuzz target `slowness`, in this campaign folder or the usual
     #[arg(long, value_name = "DIR", conflicts_with_all = ["mode", "only", "lists", "quick", "pin"])]
     hunted: Option<Option<PathBuf>>,
-    /// Append the run to this file of JSON lines
-    #[arg(long, value_name = "FILE", conflicts_with = "mode")]
+    /// Append the run to this file of JSON lines; --against learns its thresholds from such a file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["profile", "list"])]
     history: Option<PathBuf>,
     /// Make this run the baseline, benches/baseline.json, from which creep is reckoned
     #[arg(long, conflicts_with_all = ["mode", "only", "quick"])]
     pin: bool,
-    /// Compare the working tree's instruction counts with those of this git revision
+    /// Compare the working tree's instructions and peak memory with those of this git revision
     #[arg(long, value_name = "REV", group = "mode")]
     against: Option<String>,
     /// Find the commit that brought the regression
     #[arg(long, requires = "against")]
     bisect: bool,
+    /// Append a summary in Markdown to this file, for a pull request
+    #[arg(long, value_name = "FILE", requires = "against")]
+    summary: Option<PathBuf>,
     /// Count nothing and go by the clock alone, which needs fewer builds and tells less
     #[arg(long, conflicts_with_all = ["hunted", "profile", "list"])]
     wall: bool,
@@ -76,9 +83,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     let copies = args.lists.as_deref().map(copy_lists).transpose()?;
     let lists = copies.as_ref().map(|dir| dir.path().to_owned());
-    let selection = match args.quick {
+    let mut selection = match args.quick {
         true => headlines(lists),
-        false => Selection { only: args.only, lists, ..Selection::default() },
+        false => Selection { only: args.only.clone(), lists, ..Selection::default() },
     };
     let families = selection.families()?;
     if args.list {
@@ -87,10 +94,11 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         return Ok(Outcome::Clean);
     }
     if args.profile {
-        return against::profile(&families);
+        return against::profile(selection);
     }
     if let Some(revision) = &args.against {
-        return against::compare(revision, &families, args.wall, args.bisect);
+        selection.only.extend(AFTER_INTAKE.into_iter().filter(|_| args.quick).map(str::to_owned));
+        return against::compare(revision, selection, &args);
     }
     let run = match args.hunted {
         Some(dir) => hunter::scale_up(dir.as_deref())?,

@@ -56,7 +56,7 @@ impl Run {
         Run {
             format: FORMAT,
             time: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs()),
-            commit: ask("git", &["describe", "--always", "--dirty", "--exclude=*"]),
+            commit: commit(),
             toolchain: toolchain(),
             cpu: cpu(),
             yardstick_ns: rounded(yardsticks.get(yardsticks.len() / 2).copied().unwrap_or(0.0)),
@@ -165,6 +165,10 @@ pub(super) fn mib(bytes: usize) -> f64 {
 
 pub(super) fn rounded(figure: f64) -> f64 {
     (figure * 1e3).round() / 1e3
+}
+
+pub(super) fn commit() -> String {
+    ask("git", &["describe", "--always", "--dirty", "--exclude=*"])
 }
 
 pub(super) fn toolchain() -> String {

@@ -60,7 +60,7 @@ fn history_path(folder: &Folder) -> PathBuf {
 pub(super) fn bench(campaign: &Campaign, hunter: Option<&Fuzzer>) -> Result<Latency> {
     let (run, path) = (bench::quick(campaign.lists(), hunter)?, history_path(campaign.folder()));
     history::append(&path, &run)?;
-    let (runs, baseline) = (history::read(&path)?, history::baseline()?);
+    let (runs, baseline) = (history::read::<Run>(&path)?, history::baseline()?);
     let trends = run.rows.iter().map(|row| {
         let mut samples: Vec<_> = runs.iter().filter_map(|run| sample(run, &row.family)).collect();
         samples.drain(..samples.len().saturating_sub(RUNS_SHOWN));
@@ -85,13 +85,13 @@ pub(super) fn scale_up(fuzzer: &Fuzzer, folder: &Folder) -> Result<Option<Latenc
 fn sample(run: &Run, family: &str) -> Option<Sample> {
     let row = run.rows.iter().find(|row| row.family == family)?;
     let machine = format!("{} on {}", run.toolchain, run.cpu);
-    Some(Sample { time: run.time, commit: run.commit.clone(), machine, y: row.y })
+    Some(Sample { time: run.time, commit: run.commit.clone(), machine, y: row.y, work: row.work })
 }
 
 /// Adds the runs that only a shard has.
 pub(super) fn merge_history(shard: &Folder, into: &Folder) -> Result<()> {
-    let (path, theirs) = (history_path(into), history::read(&history_path(shard))?);
-    let ours = history::read(&path)?;
+    let (path, theirs) = (history_path(into), history::read::<Run>(&history_path(shard))?);
+    let ours: Vec<Run> = history::read(&path)?;
     let mut missing = theirs.iter().filter(|run| !ours.contains(run));
     missing.try_for_each(|run| history::append(&path, run))
 }

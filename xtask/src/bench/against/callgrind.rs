@@ -2,53 +2,47 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 
-use super::{Difference, Input};
 use crate::support::{files, process};
 
 const MEASURED: &str = "toolsieve_probe::measured";
 
 /// The instructions run in each function itself.
-pub(super) type Functions = BTreeMap<String, u64>;
+pub(super) type Functions = BTreeMap<String, i64>;
 
 pub(super) fn is_present() -> bool {
     process::read(process::command("valgrind").arg("--version").stderr(Stdio::null())).is_ok()
 }
 
-pub(super) fn compare(before: &Path, after: &Path, inputs: &[Input]) -> Result<Vec<Difference>> {
-    let counts = count(before, inputs)?.into_iter().zip(count(after, inputs)?);
-    let difference = |(input, (before, after)): (&Input, (Functions, Functions))| {
-        let gain = |(name, count): (&String, &u64)| {
-            Some((name.clone(), count.checked_sub(before.get(name).copied().unwrap_or(0))?))
-        };
-        Difference {
-            input: input.clone(),
-            before: before.values().sum(),
-            after: after.values().sum(),
-            gains: after.iter().filter_map(gain).collect(),
-        }
-    };
-    Ok(inputs.iter().zip(counts).map(difference).collect())
-}
-
-/// The counts for each input, from one process that is dumped after each.
-pub(super) fn count(probe: &Path, inputs: &[Input]) -> Result<Vec<Functions>> {
-    let dumps = tempfile::tempdir()?;
+/// Valgrind, to be given the probe. It leaves its counts in `dumps`.
+pub(super) fn command(dumps: &Path) -> Command {
     let mut valgrind = process::command("valgrind");
     valgrind.args(["--quiet", "--tool=callgrind", "--compress-strings=no", "--compress-pos=no"]);
     valgrind.args([format!("--toggle-collect={MEASURED}"), format!("--dump-after={MEASURED}")]);
-    valgrind.arg(format!("--callgrind-out-file={}/dump", dumps.path().display()));
-    process::read(valgrind.arg(probe).arg("1").args(inputs.iter().map(|input| &input.dir)))?;
-    let dump = |number| {
-        let text = files::read(&dumps.path().join(format!("dump.{number}")))?;
+    valgrind.arg(format!("--callgrind-out-file={}/dump", dumps.display()));
+    valgrind
+}
+
+/// The counts of the family at `index`. Each has two dumps: its job, and what is taken off that.
+pub(super) fn read(dumps: &Path, index: usize) -> Result<Functions> {
+    let dump = |number: usize| {
+        let text = files::read(&dumps.join(format!("dump.{number}")))?;
         let functions = parse(&String::from_utf8_lossy(&text));
         ensure!(!functions.is_empty(), "callgrind counted nothing in `{MEASURED}`");
         Ok(functions)
     };
-    (1..=inputs.len()).map(dump).collect()
+    let mut functions = dump(2 * index + 1)?;
+    add(&mut functions, &dump(2 * index + 2)?, -1);
+    Ok(functions)
+}
+
+pub(super) fn add(sum: &mut Functions, more: &Functions, times: i64) {
+    for (name, count) in more {
+        *sum.entry(name.clone()).or_default() += times * count;
+    }
 }
 
 fn parse(dump: &str) -> Functions {
@@ -63,7 +57,7 @@ fn parse(dump: &str) -> Functions {
             // The next line is the callee's cost, which is counted under the callee.
             lines.next();
         } else if line.starts_with(|c: char| c.is_ascii_digit()) {
-            let cost = line.split(' ').nth(1).and_then(|cost| cost.parse::<u64>().ok());
+            let cost = line.split(' ').nth(1).and_then(|cost| cost.parse::<i64>().ok());
             *functions.entry(function.to_owned()).or_default() += cost.unwrap_or(0);
         }
     }

@@ -1,4 +1,4 @@
-//! The sources of core, now and in the past.
+//! The sources of core and of the families, now and in the past.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use crate::support::{files, process, root};
 
 /// All that decides how fast core is.
-const SOURCES: [&str; 5] =
+pub(super) const CORE: [&str; 5] =
     ["core/src", "core/Cargo.toml", "core/README.md", "Cargo.toml", "Cargo.lock"];
 
 pub(super) enum Revision {
@@ -23,13 +23,13 @@ impl Revision {
         commits(&["-1", hash.trim()])?.pop().context("git names no commit")
     }
 
-    /// Each source file's path and text.
-    pub(super) fn sources(&self) -> Result<Vec<(String, Vec<u8>)>> {
+    /// The path and the text of each file under `paths`.
+    pub(super) fn sources(&self, paths: &[&str]) -> Result<Vec<(String, Vec<u8>)>> {
         let listing = match self {
             Revision::Commit { hash, .. } => vec!["ls-tree", "-r", "--name-only", hash],
             Revision::WorkingTree => vec!["ls-files", "--cached", "--others", "--exclude-standard"],
         };
-        let paths = git(&[&listing, &["-z", "--"][..], &SOURCES].concat())?;
+        let paths = git(&[&listing, &["-z", "--"][..], paths].concat())?;
         let mut sources = Vec::new();
         for path in paths.split_terminator('\0') {
             let text = match self {
@@ -57,12 +57,11 @@ impl fmt::Display for Revision {
     }
 }
 
-/// The commits after `base` that touch the sources, oldest first, and then the working tree.
+/// The commits after `base` that touch core, oldest first, and then the working tree.
 pub(super) fn since(base: &Revision) -> Result<Vec<Revision>> {
     let Revision::Commit { hash, .. } = base else { return Ok(vec![Revision::WorkingTree]) };
     let range = format!("{hash}..HEAD");
-    let mut later =
-        commits(&[&["--first-parent", "--reverse", &range, "--"][..], &SOURCES].concat())?;
+    let mut later = commits(&[&["--first-parent", "--reverse", &range, "--"][..], &CORE].concat())?;
     later.push(Revision::WorkingTree);
     Ok(later)
 }

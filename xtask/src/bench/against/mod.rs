@@ -1,105 +1,117 @@
-//! `--against` and `--profile`: one small program, built on any revision of core, runs today's
-//! inputs. So only core differs between the two sides.
+//! `--against` and `--profile`: one small program runs the same families on any revision of core.
+//! So only core differs between the two sides.
 
 mod callgrind;
+mod difference;
 mod git;
+mod method;
 mod probe;
-mod wall;
+mod report;
+mod thresholds;
 
-use std::cmp::Reverse;
+use std::fs::OpenOptions;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use tempfile::TempDir;
-use toolsieve_benches::{Family, SIZES};
+use anyhow::{Context, Result, ensure};
+use toolsieve_benches::verdict::Verdict;
+use toolsieve_benches::{SIZES, Selection};
 
-use self::callgrind::Functions;
+use self::difference::Difference;
 use self::git::Revision;
-use super::table::aligned;
-use crate::support::{Outcome, files, step};
+use self::method::Method;
+use self::thresholds::Thresholds;
+use super::{Args, hunter};
+use crate::support::{Outcome, step};
 
-const FUNCTIONS_SHOWN: usize = 8;
 const FUNCTIONS_IN_A_PROFILE: usize = 20;
 
-/// A family's lists, as files that the probe reads.
-#[derive(Clone)]
-struct Input {
-    family: String,
-    dir: PathBuf,
-    bytes: usize,
+/// The older side of a comparison, and how others are held against it.
+struct Gate {
+    method: Method,
+    thresholds: Thresholds,
+    before: PathBuf,
 }
 
-/// What a family costs before and after, in instructions or nanoseconds.
-struct Difference {
-    input: Input,
-    before: u64,
-    after: u64,
-    /// The instructions that each function gained. Wall times have none.
-    gains: Vec<(String, u64)>,
-}
-
-impl Difference {
-    fn percent(&self) -> f64 {
-        (self.after as f64 / self.before.max(1) as f64 - 1.0) * 100.0
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Method {
-    Instructions,
-    WallTime,
-}
-
-impl Method {
-    /// The growth, in percent, that counts as a regression.
-    fn tolerance(self) -> f64 {
-        match self {
-            Method::Instructions => 2.0,
-            Method::WallTime => 4.0,
+impl Gate {
+    /// The two sides take turns. A family that seems worse is measured again and again: noise goes
+    /// away under that, and a regression does not.
+    fn compare(&self, after: &Path, selection: &Selection) -> Result<Vec<Difference>> {
+        let pairs = |selection: &Selection| -> Result<_> {
+            let sample = |probe| self.method.sample(probe, selection, SIZES[1]);
+            Ok(sample(&self.before)?.into_iter().zip(sample(after)?))
+        };
+        step("Comparing", self.method.unit());
+        let mut differences = Vec::new();
+        for (before, after) in pairs(selection)? {
+            differences.push(Difference::new(self.thresholds.of(&before.family), before, after));
         }
-    }
-
-    fn is_slower(self, difference: &Difference) -> bool {
-        difference.percent() > self.tolerance()
-    }
-
-    fn compare(self, before: &Path, after: &Path, inputs: &[Input]) -> Result<Vec<Difference>> {
-        step("Comparing", format_args!("{} families", inputs.len()));
-        match self {
-            Method::Instructions => callgrind::compare(before, after, inputs),
-            Method::WallTime => wall::compare(before, after, inputs),
+        ensure!(!differences.is_empty(), "no family was measured");
+        let turns = self.method.turns();
+        for turn in 1..turns.end {
+            let is_open = |it: &Difference| turn < turns.start || it.verdict() != Verdict::Within;
+            let Some(open) = narrow(selection, &differences, is_open) else { break };
+            for (before, after) in pairs(&open)? {
+                if let Some(it) = differences.iter_mut().find(|it| it.family() == before.family) {
+                    it.add(before, after);
+                }
+            }
         }
+        Ok(differences)
     }
 }
 
-pub(super) fn compare(
-    name: &str,
-    families: &[Family],
-    wall: bool,
-    bisect: bool,
-) -> Result<Outcome> {
-    let base = Revision::named(name)?;
-    let method =
-        if wall || !callgrind::is_present() { Method::WallTime } else { Method::Instructions };
-    let (_scratch, inputs) = write_inputs(families, SIZES[1])?;
-    let before = probe::build(&base)?;
-    let after = probe::build(&Revision::WorkingTree)?;
-    let differences = method.compare(&before, &after, &inputs)?;
-    print!("{}", report(&differences, method));
-    let slower = differences.into_iter().filter(|difference| method.is_slower(difference));
-    let slower: Vec<_> = slower.map(|difference| difference.input).collect();
-    if bisect && !slower.is_empty() {
+/// The families of some differences, unless there are none.
+fn narrow(
+    selection: &Selection,
+    differences: &[Difference],
+    is_wanted: impl Fn(&Difference) -> bool,
+) -> Option<Selection> {
+    let wanted = differences.iter().filter(|it| is_wanted(it));
+    let only: Vec<_> = wanted.map(|it| it.family().to_owned()).collect();
+    (!only.is_empty()).then(|| Selection { only, ..selection.clone() })
+}
+
+pub(super) fn compare(name: &str, selection: Selection, args: &Args) -> Result<Outcome> {
+    let (base, method) = (Revision::named(name)?, Method::choose(args.wall));
+    let thresholds = Thresholds::learn(args.history.as_deref(), method)?;
+    let selection = Selection { recipes: Some(hunter::kept()), ..selection };
+    // Core's interface only grows, so the older families build on both sides if today's do not.
+    let (families, before) = match probe::build(&base, &Revision::WorkingTree, method) {
+        Ok(before) => (&Revision::WorkingTree, before),
+        Err(_) => {
+            step("Note", "today's families do not build on that revision, so its own are compared");
+            (&base, probe::build(&base, &base, method)?)
+        }
+    };
+    let after = probe::build(&Revision::WorkingTree, families, method)?;
+    let gate = Gate { method, thresholds, before };
+    let differences = gate.compare(&after, &selection)?;
+    print!("{}", report::text(&differences, method));
+    if let Some(path) = &args.summary {
+        let summary = report::markdown(&differences, method, &base.to_string());
+        let file = OpenOptions::new().create(true).append(true).open(path);
+        file.and_then(|mut file| file.write_all(summary.as_bytes()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    // A program against itself says nothing of how far a harmless edit moves a family.
+    if let Some(path) = args.history.as_ref().filter(|_| gate.before != after) {
+        thresholds::record(path, method, &differences)?;
+    }
+    let is_worse = |it: &Difference| it.verdict() == Verdict::Over;
+    let Some(worse) = narrow(&selection, &differences, is_worse) else { return Ok(Outcome::Clean) };
+    if args.bisect {
         let suspects = git::since(&base)?;
         let culprits = first_slow(&suspects, |revision| {
             // One that does not build cannot be judged, but the search goes on.
-            let Ok(probe) = probe::build(revision) else { return Ok(None) };
-            Ok(Some(method.compare(&before, &probe, &slower)?.iter().any(|d| method.is_slower(d))))
+            let Ok(probe) = probe::build(revision, families, method) else { return Ok(None) };
+            Ok(Some(gate.compare(&probe, &worse)?.iter().any(is_worse)))
         })?;
         let lead = if culprits.len() == 1 { "" } else { " one of these, not all of which build" };
         println!("\nThe regression came with{lead}:");
         culprits.iter().for_each(|revision| println!("  {revision}"));
     }
-    Ok(Outcome::found_if(!slower.is_empty()))
+    Ok(Outcome::found_if(true))
 }
 
 /// Bisects `suspects`, of which the last is slow. Several remain if some cannot be judged.
@@ -121,73 +133,16 @@ fn first_slow<T>(
     Ok(&suspects[first..=last])
 }
 
-fn report(differences: &[Difference], method: Method) -> String {
-    let unit = match method {
-        Method::Instructions => "instructions per byte",
-        Method::WallTime => "nanoseconds per byte",
-    };
-    let mut rows = vec![[unit, "before", "after", "change", ""].map(str::to_owned).to_vec()];
-    let mut gains = Functions::new();
-    for difference in differences {
-        let per_byte = |cost| format!("{:.2}", cost as f64 / difference.input.bytes as f64);
-        let is_slower = method.is_slower(difference);
-        rows.push(vec![
-            difference.input.family.clone(),
-            per_byte(difference.before),
-            per_byte(difference.after),
-            format!("{:+.1}%", difference.percent()),
-            if is_slower { "SLOWER" } else { "" }.into(),
-        ]);
-        for (function, gain) in difference.gains.iter().filter(|_| is_slower) {
-            *gains.entry(function.clone()).or_default() += gain;
-        }
-    }
-    let slower = differences.iter().filter(|difference| method.is_slower(difference)).count();
-    let (count, tolerance) = (differences.len(), method.tolerance());
-    let mut text = aligned(&rows);
-    text += &format!("\n{slower} of {count} families are more than {tolerance}% slower.\n");
-    if !gains.is_empty() {
-        text += "\nThe functions that grew in them, with their share of the growth:\n";
-        text += &shares(&gains, FUNCTIONS_SHOWN);
-    }
-    text
-}
-
-pub(super) fn profile(families: &[Family]) -> Result<Outcome> {
+pub(super) fn profile(selection: Selection) -> Result<Outcome> {
     ensure!(callgrind::is_present(), "--profile needs valgrind");
-    let (_scratch, inputs) = write_inputs(families, SIZES[2])?;
-    let probe = probe::build(&Revision::WorkingTree)?;
-    for (input, functions) in inputs.iter().zip(callgrind::count(&probe, &inputs)?) {
-        let per_byte = functions.values().sum::<u64>() as f64 / input.bytes as f64;
-        println!("{}: {per_byte:.1} instructions per byte", input.family);
-        println!("{}", shares(&functions, FUNCTIONS_IN_A_PROFILE));
+    let selection = Selection { recipes: Some(hunter::kept()), ..selection };
+    let probe = probe::build(&Revision::WorkingTree, &Revision::WorkingTree, Method::Instructions)?;
+    for sample in Method::Instructions.sample(&probe, &selection, SIZES[2])? {
+        let per_byte = sample.cost as f64 / sample.bytes as f64;
+        println!("{}: {per_byte:.1} instructions per byte", sample.family);
+        println!("{}", report::shares(&sample.functions, FUNCTIONS_IN_A_PROFILE));
     }
     Ok(Outcome::Clean)
-}
-
-fn shares(functions: &Functions, at_most: usize) -> String {
-    let total = functions.values().sum::<u64>() as f64;
-    let mut ranked: Vec<_> = functions.iter().collect();
-    ranked.sort_by_key(|(_, count)| Reverse(**count));
-    let shares = ranked.into_iter().map(|(name, count)| (name, *count as f64 / total * 100.0));
-    let shown = shares.take(at_most).filter(|(_, share)| *share >= 0.5);
-    shown.map(|(name, share)| format!("{share:7.1}%  {name}\n")).collect()
-}
-
-fn write_inputs(families: &[Family], size: usize) -> Result<(TempDir, Vec<Input>)> {
-    let scratch = tempfile::tempdir()?;
-    let mut inputs = Vec::new();
-    for family in families {
-        let Some(lists) = family.input(size) else { continue };
-        let dir = scratch.path().join(inputs.len().to_string());
-        for (index, list) in lists.iter().enumerate() {
-            files::write(&dir.join(format!("{index}.json")), list)?;
-        }
-        let bytes = lists.iter().map(Vec::len).sum();
-        inputs.push(Input { family: family.name().to_owned(), dir, bytes });
-    }
-    ensure!(!inputs.is_empty(), "only families of plain intake can be compared or profiled");
-    Ok((scratch, inputs))
 }
 
 #[cfg(test)]
@@ -208,18 +163,5 @@ mod tests {
         let commits: Vec<_> = (0..9).collect();
         let judge = |commit: &i32| Ok((![1, 4].contains(commit)).then_some(*commit >= 5));
         assert_eq!(first_slow(&commits, judge).unwrap(), [4, 5]);
-    }
-
-    #[test]
-    fn a_slowdown_of_five_percent_is_reported_with_the_function_that_grew() {
-        let difference = |family: &str, after| Difference {
-            input: Input { family: family.into(), dir: PathBuf::new(), bytes: 100 },
-            before: 1_000,
-            after,
-            gains: vec![(format!("core::{family}"), after - 1_000)],
-        };
-        let text = report(&[difference("a", 1_050), difference("b", 1_010)], Method::Instructions);
-        assert!(text.contains("+5.0%  SLOWER\n") && text.contains("+1.0%\n"), "{text}");
-        assert!(text.ends_with("  100.0%  core::a\n"), "{text}");
     }
 }
