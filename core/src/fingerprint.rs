@@ -39,9 +39,10 @@ pub(crate) fn canonical_form(entry: &[u8]) -> Cow<'_, [u8]> {
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut halves = self.0.as_chunks().0.iter().map(|&half| u128::from_be_bytes(half));
+        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+        let digits = self.0.map(|byte| [digit(byte >> 4), digit(byte & 15)]);
         f.write_str(PREFIX)?;
-        halves.try_for_each(|half| write!(f, "{half:032x}"))
+        f.write_str(str::from_utf8(digits.as_flattened()).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use crate::run::Run;
 use crate::text::visibility::{Visibility, classify};
 
 /// One line for a terminal or a log: control, hidden and invisible characters appear as escapes.
@@ -11,7 +12,7 @@ use crate::text::visibility::{Visibility, classify};
 /// assert_eq!(toolsieve_core::inert::terminal("a\x1b[2J\n"), r"a\u{1b}[2J\n");
 /// ```
 pub fn terminal(text: &str) -> Cow<'_, str> {
-    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+    if Run::Printable.covers(text.as_bytes()) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
@@ -69,8 +70,9 @@ pub fn clean(text: &str, max_chars: usize) -> Cow<'_, str> {
 }
 
 /// The start of `text`, short enough to quote in a message.
-pub(crate) fn excerpt(text: &str) -> String {
-    shortened(text, 60)
+pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
+    const MAX_CHARS: usize = 60;
+    if text.len() <= MAX_CHARS { terminal(text) } else { shortened(text, MAX_CHARS).into() }
 }
 
 /// At most `max_chars` of `text`, fit for a terminal, with a mark where it was cut.

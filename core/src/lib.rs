@@ -29,6 +29,7 @@ mod model;
 mod pattern;
 pub mod policy;
 pub mod registry;
+mod run;
 mod schema;
 mod settings;
 mod text;

@@ -13,7 +13,7 @@ pub struct ParseError {
 
 impl ParseError {
     pub(crate) fn new(found: &str, expected: &'static str) -> Self {
-        ParseError { found: crate::inert::excerpt(found), expected }
+        ParseError { found: crate::inert::excerpt(found).into_owned(), expected }
     }
 }
 

@@ -58,6 +58,7 @@ impl<'a> Work<'a> {
         self.intake.over_http
     }
 
+    #[inline]
     pub(crate) fn note(&mut self, code: Code, node: NodeId) {
         self.note_with(code, node, "");
     }
@@ -82,6 +83,7 @@ impl<'a> Work<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn add(&mut self, note: Note) {
         self.notes.add(note, self.intake.limit(Limit::Findings));
     }
@@ -123,8 +125,11 @@ impl<'a> Work<'a> {
     /// Looks at every string once, dropped parts included: hostile text marks a hostile tool.
     pub(crate) fn inspect_text(&mut self, wording: &mut Wording) {
         let mut flagged = Vec::new();
-        for node in 0..self.draft.node_count() {
-            if self.draft.is_key(node)
+        let mut next = 0;
+        let unusual = [Flag::Sigil, Flag::Special, Flag::Respelled];
+        while let Some(node) = self.draft.next_with(next, &unusual) {
+            next = node + 1;
+            if self.draft.has(node, Flag::Sigil)
                 && let Some(code) = dangerous_key(self.draft.text(node))
             {
                 self.taint(code, node);
@@ -154,6 +159,14 @@ impl<'a> Work<'a> {
 
     /// Returns whether the string holds anything that a person does not see.
     fn mark_unseen(&mut self, node: NodeId) -> bool {
+        let mut chars = self.draft.chars(node);
+        let mut unusual = std::iter::from_fn(|| {
+            chars.skip_plain();
+            chars.next()
+        });
+        if unusual.all(visibility::is_always_visible) {
+            return false;
+        }
         let (mut invisible, mut hidden) = (false, false);
         for (_, class) in visibility::classify(self.draft.chars(node)) {
             invisible |= class == Visibility::Invisible;

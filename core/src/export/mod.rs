@@ -37,7 +37,7 @@ use self::rebuild::CallMap;
 pub use self::rebuild::RestoreError;
 use self::report::{Quoted, Report};
 use self::rules::{Envelope, Rules};
-use crate::model::{Json, Outline};
+use crate::model::{Json, Outline, Text};
 use crate::{Code, Definition, Finding, Tool};
 
 /// An export is reported when it has grown by this factor and by this many bytes.
@@ -89,8 +89,11 @@ impl Exporter {
     ) -> Export {
         let (wishes, definitions): (Vec<N>, Vec<&Definition>) = tools.into_iter().unzip();
         let wishes: Vec<&str> = wishes.iter().map(AsRef::as_ref).collect();
-        let mut export =
-            Export { tools: Vec::new(), by_name: HashMap::new(), envelope: self.envelope() };
+        let mut export = Export {
+            tools: Vec::with_capacity(wishes.len()),
+            by_name: HashMap::with_capacity(wishes.len()),
+            envelope: self.envelope(),
+        };
         let mut quota = self.quota();
         for (index, name) in names::of_tools(self.rules.name, &wishes).into_iter().enumerate() {
             let mut report = Report::default();
@@ -191,7 +194,9 @@ impl Exporter {
         self.survey_members(&model.tool, report);
         let description = tool::description(&model.tool, name, &self.rules, report);
         let fitted = schema::fit(&model.input, &self.rules, quota, report)?;
-        let json = tool::wrap(model, name, description, &fitted, self.envelope()).to_text();
+        let tool = tool::wrap(model, name, description, &fitted, self.envelope());
+        let mut json = tool.to_text_of_about(2 * definition.as_json().len());
+        json.shrink_to_fit();
         let (from, to) = (definition.as_json().len(), json.len());
         if to > SWELLING.0 * from && to > from + SWELLING.1 {
             let message = format_args!("the tool grows from {from} to {to} bytes");
@@ -205,7 +210,7 @@ impl Exporter {
 #[derive(Clone, Debug)]
 pub struct Export {
     tools: Vec<ExportedTool>,
-    by_name: HashMap<String, usize>,
+    by_name: HashMap<Text, usize>,
     envelope: Envelope,
 }
 
@@ -232,7 +237,7 @@ impl Export {
 #[derive(Clone, Debug)]
 pub struct ExportedTool {
     index: usize,
-    name: String,
+    name: Text,
     json: Option<String>,
     calls: Option<CallMap>,
     findings: Vec<Finding>,

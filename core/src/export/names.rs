@@ -6,6 +6,7 @@ use std::fmt;
 use sha2::{Digest, Sha256};
 
 use super::rules::Alphabet;
+use crate::json::NameSet;
 use crate::model::Text;
 use crate::{Limit, Limits};
 
@@ -14,41 +15,48 @@ const TAG: usize = 9;
 
 /// Without an alphabet, a name is still held to what the next intake would take: a server's prefix
 /// can push it past that.
-pub(super) fn of_tools(alphabet: Option<Alphabet>, wishes: &[&str]) -> Vec<String> {
+pub(super) fn of_tools(alphabet: Option<Alphabet>, wishes: &[&str]) -> Vec<Text> {
     fit(alphabet, Limits::default().get(Limit::NameChars), wishes)
 }
 
-pub(super) fn of_properties(alphabet: Option<Alphabet>, wishes: &[&str]) -> Vec<String> {
+pub(super) fn of_properties(alphabet: Option<Alphabet>, wishes: &[&str]) -> Vec<Text> {
     fit(alphabet, usize::MAX, wishes)
 }
 
 /// A name for each wish, all different, in the same order.
 ///
 /// A wish that fits is granted before any other is respelled, so that no respelling takes its name.
-fn fit(alphabet: Option<Alphabet>, max_chars: usize, wishes: &[&str]) -> Vec<String> {
+fn fit(alphabet: Option<Alphabet>, max_chars: usize, wishes: &[&str]) -> Vec<Text> {
     let max = alphabet.map_or(max_chars, |alphabet| alphabet.max);
-    let is_short = |name: &str| name.chars().nth(max).is_none();
+    let is_short = |name: &str| name.len() <= max || name.chars().nth(max).is_none();
     let fits = |name: &str| is_short(name) && alphabet.is_none_or(|a| a.admits(name));
-    let mut taken: HashSet<Text> = HashSet::with_capacity(wishes.len());
-    let granted: Vec<bool> =
-        wishes.iter().map(|&wish| fits(wish) && taken.insert(wish.into())).collect();
+    let mut taken = NameSet::expecting(wishes.len());
+    let respell = |wish: &str| alphabet.map_or_else(|| wish.into(), |it| it.respell(wish));
+    let respelled: Vec<Option<Text>> = (wishes.iter())
+        .map(|&wish| (!fits(wish) || !taken.insert(wish.as_bytes())).then(|| respell(wish)))
+        .collect();
+    let mut with_tags: HashSet<Text> = HashSet::new();
     // Resuming the count keeps many equal wishes linear.
     let mut attempts: HashMap<&str, u32> = HashMap::new();
     let mut names = Vec::with_capacity(wishes.len());
-    for (&wish, granted) in wishes.iter().zip(granted) {
-        if granted {
-            names.push(wish.to_owned());
-            continue;
-        }
-        let spelled = alphabet.map_or_else(|| wish.to_owned(), |alphabet| alphabet.respell(wish));
-        let mut name = spelled.clone();
-        while !is_short(&name) || !taken.insert(name.as_str().into()) {
-            let attempt = attempts.entry(wish).or_default();
-            let stem: String = spelled.chars().take(max - TAG).collect();
-            name = tagged(&stem, wish, *attempt);
-            *attempt += 1;
-        }
-        names.push(name);
+    for (&wish, respelled) in wishes.iter().zip(&respelled) {
+        names.push(match respelled {
+            None => wish.into(),
+            Some(name)
+                if is_short(name) && !with_tags.contains(name) && taken.insert(name.as_bytes()) =>
+            {
+                name.clone()
+            }
+            Some(name) => loop {
+                let attempt = attempts.entry(wish).or_default();
+                let stem: String = name.chars().take(max - TAG).collect();
+                let name = Text::from(tagged(&stem, wish, *attempt));
+                *attempt += 1;
+                if !taken.contains(name.as_bytes()) && with_tags.insert(name.clone()) {
+                    break name;
+                }
+            },
+        });
     }
     names
 }
@@ -61,11 +69,14 @@ fn tagged(stem: &str, wish: &str, attempt: u32) -> String {
 
 impl Alphabet {
     pub(super) fn admits(self, name: &str) -> bool {
-        name.len() <= self.max && self.starts_well(name) && name.chars().all(|c| self.has(c))
+        name.len() <= self.max
+            && self.starts_well(name)
+            && name.bytes().all(|it| self.has(it.into()))
     }
 
+    #[inline]
     fn has(self, c: char) -> bool {
-        c.is_ascii_alphanumeric() || self.punctuation.contains(c)
+        c.is_ascii_alphanumeric() || self.punctuation.bytes().any(|mark| c == char::from(mark))
     }
 
     fn starts_well(self, name: &str) -> bool {
@@ -73,11 +84,11 @@ impl Alphabet {
     }
 
     /// Always ASCII.
-    fn respell(self, name: &str) -> String {
-        let mut spelled: String = name.chars().map(|c| if self.has(c) { c } else { '_' }).collect();
+    fn respell(self, name: &str) -> Text {
+        let spelled: Text = name.chars().map(|c| if self.has(c) { c } else { '_' }).collect();
         // `$$proto$$` must not become the key that intake cuts out.
         if !self.starts_well(&spelled) || spelled == "__proto__" {
-            spelled.insert(0, '_');
+            return ["_", &spelled].concat().into();
         }
         spelled
     }

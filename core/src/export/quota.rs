@@ -1,7 +1,6 @@
 //! What the strict tools of one request may have together.
 
-use std::collections::HashSet;
-
+use crate::json::NameSet;
 use crate::model::{Json, Keyword, Outline};
 
 #[derive(Clone, Copy, Debug)]
@@ -20,10 +19,13 @@ impl Quota {
         let (mut optional, mut unions) = (0, 0);
         for site in outline.sites() {
             let schema = outline.schema(site);
-            let required = schema.items_of("required").iter().filter_map(Json::as_text);
-            let required: HashSet<_> = required.collect();
-            let names = outline.under(site, Keyword::Properties).filter_map(|it| outline.key(it));
-            optional += names.filter(|name| !required.contains(name)).count();
+            let properties = outline.under(site, Keyword::Properties);
+            if !properties.is_empty() {
+                let required: NameSet =
+                    schema.items_of("required").iter().filter_map(Json::as_text).collect();
+                let names = properties.filter_map(|it| outline.key(it));
+                optional += names.filter(|name| !required.contains(name.as_bytes())).count();
+            }
             unions +=
                 usize::from(schema.get("anyOf").is_some() || schema.items_of("type").len() > 1);
         }

@@ -177,8 +177,9 @@ impl Rules {
     };
 
     /// Whether an export may use `keyword` at all.
+    #[inline]
     pub(super) fn has(&self, keyword: &str) -> bool {
-        self.subset.is_none_or(|subset| subset.kept.contains(&keyword))
+        self.subset.as_ref().is_none_or(|subset| subset.kept.contains(&keyword))
     }
 
     /// Whether an export may use `keyword` with this value.
@@ -188,16 +189,19 @@ impl Rules {
 
     /// Whether there is evidence that the provider refuses `keyword` with this value.
     pub(super) fn refuses(&self, keyword: &str, value: &Json) -> bool {
-        let doubtful = self.subset.is_some_and(|subset| {
-            subset.unconfirmed.contains(&keyword)
-                || (keyword == "format" && !subset.other_formats_refused)
-        });
-        !doubtful && !self.keeps(keyword, value)
+        let is_doubtful = || {
+            self.subset.as_ref().is_some_and(|subset| {
+                subset.unconfirmed.contains(&keyword)
+                    || (keyword == "format" && !subset.other_formats_refused)
+            })
+        };
+        !self.keeps(keyword, value) && !is_doubtful()
     }
 
     /// Whether every property is required, so that null has to stand for an absent one.
+    #[inline]
     pub(super) fn null_is_absent(&self) -> bool {
-        self.strict.is_some_and(|strict| strict.requires_all)
+        self.strict.as_ref().is_some_and(|strict| strict.requires_all)
     }
 
     /// Whether `keyword` may stand beside a `$ref`.
@@ -218,12 +222,15 @@ impl Rules {
         match (keyword, value) {
             ("pattern", Json::String(pattern)) => self.patterns.refused_in(pattern).is_none(),
             ("format", Json::String(format)) => {
-                self.subset.is_none_or(|subset| subset.formats.contains(&&**format))
+                self.subset.as_ref().is_none_or(|subset| subset.formats.contains(&&**format))
             }
-            ("minItems", _) if self.subset.is_some_and(|subset| subset.min_items_up_to_one) => {
+            ("minItems", _)
+                if self.subset.as_ref().is_some_and(|subset| subset.min_items_up_to_one) =>
+            {
                 value.as_f64() <= Some(1.0)
             }
             ("default" | "const", _) => true,
+            _ if self.max_bound == f64::INFINITY => true,
             _ => value.as_f64().is_none_or(|bound| bound.abs() <= self.max_bound),
         }
     }

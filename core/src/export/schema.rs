@@ -24,36 +24,53 @@ pub(super) fn fit(
     quota: &mut Quota,
     report: &mut Report,
 ) -> Option<Fitted> {
-    let id = match (attempt(outline, rules, true, quota, report), rules.strict) {
-        (Ok(fitted), _) => return Some(fitted),
-        (Err(obstacle), Some(strict)) => {
+    let fitted = match rules.strict {
+        None => loosely(outline, rules, true, report).ok_or(rules.id),
+        Some(strict) => strictly(outline, rules, quota, report).or_else(|obstacle| {
             let message = format_args!("the tool goes out non-strict: {obstacle}");
             report.at(Code::ExportNotStrict, (outline, obstacle.site(), ""), message);
             // Rebuilding costs about the same under the other rules.
             let may_rebuild = !matches!(obstacle, Obstacle::TooCostly);
-            match attempt(outline, &strict.otherwise.rules(), may_rebuild, quota, report) {
-                Ok(fitted) => return Some(fitted),
-                Err(_) => strict.otherwise.as_str(),
-            }
-        }
-        (Err(_), None) => rules.id,
+            let rules = strict.otherwise.rules();
+            loosely(outline, &rules, may_rebuild, report).ok_or(rules.id)
+        }),
     };
+    let Err(id) = fitted else { return fitted.ok() };
     let message = format_args!("the tool is left out: fitting it to {id} costs too much");
     report.at(Code::ExportTooCostly, (outline, ROOT, ""), message);
     None
 }
 
 /// Adds to `report` only if it succeeds.
-fn attempt(
+fn strictly(
     outline: &Outline,
     rules: &Rules,
-    may_rebuild: bool,
     quota: &mut Quota,
     report: &mut Report,
 ) -> Result<Fitted, Obstacle> {
-    if rules.strict.is_some() && quota.tools == 0 {
+    if quota.tools == 0 {
         return Err(Obstacle::OverQuota("strict tools"));
     }
+    let mut changes = Report::default();
+    let (schema, calls) = rebuild(outline, rules, &mut changes)?;
+    // The limits on size can be judged only now.
+    let rebuilt = Outline::new("inputSchema", &schema);
+    if let Some(finding) = survey(&rebuilt, rules).findings().first() {
+        return Err(Obstacle::Refused(finding.message().to_owned()));
+    }
+    quota.take(&rebuilt).map_err(Obstacle::OverQuota)?;
+    report.absorb(survey(outline, rules));
+    report.absorb(changes);
+    Ok(Fitted { schema, strict: true, calls })
+}
+
+/// The same outside strict mode, where only the cost can be in the way.
+fn loosely(
+    outline: &Outline,
+    rules: &Rules,
+    may_rebuild: bool,
+    report: &mut Report,
+) -> Option<Fitted> {
     let mut found = survey(outline, rules);
     let patchable = |code| {
         matches!(
@@ -61,35 +78,21 @@ fn attempt(
             Code::ExportItemsMissing | Code::ExportPropertiesMissing | Code::ExportBooleanSchema
         )
     };
-    let fitted = if rules.envelope.is_mcp() {
-        Fitted { schema: patch(outline, false), strict: false, calls: None }
+    let (schema, calls) = if rules.envelope.is_mcp() {
+        (patch(outline, false), None)
     } else if rules.subset.is_none()
         && found.findings().iter().all(|finding| patchable(finding.code()))
         && !(rules.needs_items && filling_would_loosen(outline))
         && refers_only_to_definitions(outline)
     {
-        Fitted {
-            schema: patch(outline, !filling_would_loosen(outline)),
-            strict: false,
-            calls: None,
-        }
-    } else if !may_rebuild {
-        return Err(Obstacle::TooCostly);
+        (patch(outline, !filling_would_loosen(outline)), None)
+    } else if may_rebuild {
+        rebuild(outline, rules, &mut found).ok()?
     } else {
-        let (schema, calls) = rebuild(outline, rules, &mut found)?;
-        Fitted { schema, strict: rules.strict.is_some(), calls }
+        return None;
     };
-    if fitted.strict {
-        // The limits on size can be judged only now.
-        let outline = Outline::new("inputSchema", &fitted.schema);
-        let left = survey(&outline, rules);
-        if let Some(finding) = left.findings().first() {
-            return Err(Obstacle::Refused(finding.message().to_owned()));
-        }
-        quota.take(&outline).map_err(Obstacle::OverQuota)?;
-    }
     report.absorb(found);
-    Ok(fitted)
+    Some(Fitted { schema, strict: false, calls })
 }
 
 /// Converters between a host and its provider lose the target of any other reference.

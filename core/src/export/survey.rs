@@ -1,15 +1,17 @@
 //! What a provider would refuse in a schema. The schema may be cleaned, or as a server sent it.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
 use std::fmt::Display;
 
 use super::report::{Quoted, Report};
 use super::rules::{Rules, Strict};
 use crate::Code;
+use crate::json::NameSet;
 use crate::model::{Json, Keyword, Outline, ROOT, SiteId, Types};
 
 pub(super) fn survey(outline: &Outline, rules: &Rules) -> Report {
-    let mut survey = Survey { outline, rules, report: Report::default() };
+    let alphabet = &OnceCell::new();
+    let mut survey = Survey { outline, rules, alphabet, report: Report::default() };
     survey.root();
     for site in outline.sites() {
         survey.site(site);
@@ -26,6 +28,8 @@ pub(super) fn survey(outline: &Outline, rules: &Rules) -> Report {
 struct Survey<'a> {
     outline: &'a Outline,
     rules: &'a Rules,
+    /// The alphabet of property names in words, once it has been needed.
+    alphabet: &'a OnceCell<String>,
     report: Report,
 }
 
@@ -51,13 +55,16 @@ impl Survey<'_> {
     fn site(&mut self, site: SiteId) {
         let (rules, holder) = (self.rules, self.outline.keyword(site));
         let is_property = holder == Some(Keyword::Properties);
-        if let (true, Some(key), Some(alphabet)) = (is_property, self.outline.key(site), rules.key)
+        if let (true, Some(alphabet)) = (is_property, rules.key)
+            && let Some(key) = self.outline.key(site)
             && !alphabet.admits(key)
         {
+            let alphabet = self.alphabet.get_or_init(|| alphabet.to_string());
             let what = format_args!("the property name {}: it takes {alphabet}", Quoted(key));
             self.refuses(Code::ExportPropertyName, site, "", what);
         }
-        if let (Some(Keyword::PatternProperties), Some(key)) = (holder, self.outline.key(site))
+        if holder == Some(Keyword::PatternProperties)
+            && let Some(key) = self.outline.key(site)
             && let Some(what) = rules.patterns.refused_in(key)
         {
             self.refuses(Code::ExportKeyword, site, "", format_args!("{what} in a pattern"));
@@ -86,12 +93,16 @@ impl Survey<'_> {
 
     fn object(&mut self, site: SiteId) {
         let (rules, schema) = (self.rules, self.outline.schema(site));
+        let (mut types, mut is_typed) = (Types::NONE, false);
         for (keyword, value) in schema.members() {
             self.keyword(site, keyword, value);
+            is_typed |= matches!(&**keyword, "type" | "anyOf" | "oneOf" | "allOf" | "$ref");
+            if keyword == "type" {
+                types = Types::named(value).unwrap_or(Types::NONE);
+            }
         }
         let has = |keyword: &str| schema.get(keyword).is_some();
-        let types = schema.get("type").and_then(Types::named).unwrap_or(Types::NONE);
-        if rules.needs_type && !["type", "anyOf", "oneOf", "allOf", "$ref"].into_iter().any(has) {
+        if rules.needs_type && !is_typed {
             self.refuses(Code::ExportTypeMissing, site, "", "a schema without `type`");
         }
         if rules.needs_items && types.has(Types::ARRAY) && !has("items") {
@@ -109,8 +120,8 @@ impl Survey<'_> {
                 );
             }
         }
-        let mut members = schema.items_of("enum").iter().chain(schema.get("const"));
-        if !rules.quotes_in_enums && !members.all(|member| rules.takes_member(member)) {
+        let members = || schema.items_of("enum").iter().chain(schema.get("const"));
+        if !rules.quotes_in_enums && !members().all(|member| rules.takes_member(member)) {
             let keyword = if has("enum") { "enum" } else { "const" };
             self.refuses(
                 Code::ExportEnum,
@@ -170,10 +181,12 @@ impl Survey<'_> {
                 self.refuses(Code::ExportKeyword, site, keyword, what);
             }
         }
+        if required(schema).next().is_none() {
+            return;
+        }
         let properties = self.outline.under(site, Keyword::Properties);
-        let known: HashSet<&str> =
-            properties.filter_map(|p| Some(&**self.outline.key(p)?)).collect();
-        if let Some(name) = required(schema).find(|name| !known.contains(name)) {
+        let known: NameSet = properties.filter_map(|it| self.outline.key(it)).collect();
+        if let Some(name) = required(schema).find(|name| !known.contains(name.as_bytes())) {
             let what = format_args!("the required name {}, which `properties` lacks", Quoted(name));
             self.refuses(Code::ExportKeyword, site, "required", what);
         }
@@ -188,9 +201,10 @@ impl Survey<'_> {
         if !self.rules.null_is_absent() {
             return;
         }
-        let required: HashSet<&str> = required(schema).collect();
+        let required: NameSet = required(schema).collect();
         for property in self.outline.under(site, Keyword::Properties) {
-            if let Some(name) = self.outline.key(property).filter(|key| !required.contains(&***key))
+            if let Some(name) =
+                self.outline.key(property).filter(|key| !required.contains(key.as_bytes()))
             {
                 let what = format_args!("the optional property {}", Quoted(name));
                 self.refuses(Code::ExportOptional, property, "", what);

@@ -24,7 +24,7 @@ pub(super) fn survey_description(tool: &Json, rules: &Rules, report: &mut Report
         {
             "an empty description".to_owned()
         }
-        (Some(Json::String(text)), _) if text.chars().count() > rules.max_description => {
+        (Some(Json::String(text)), _) if cut_at(text, rules.max_description).is_some() => {
             format!("a description of over {} characters", rules.max_description)
         }
         _ => return,
@@ -59,12 +59,17 @@ pub(super) fn description(
         (None, Description::NotEmpty) => return None,
         (None, Description::Optional) => return tool.get("description").cloned(),
     };
-    let Some((end, _)) = text.char_indices().nth(rules.max_description) else {
+    let Some(end) = cut_at(text, rules.max_description) else {
         return Some(text.into());
     };
     let message = format_args!("the description is cut at {} characters", rules.max_description);
     report.add(Code::ExportAnnotationDropped, "/description", message);
     Some(text[..end].into())
+}
+
+/// Where the first `chars` characters of `text` end, if it has more.
+fn cut_at(text: &str, chars: usize) -> Option<usize> {
+    (text.len() > chars).then(|| Some(text.char_indices().nth(chars)?.0))?
 }
 
 pub(super) fn wrap(

@@ -24,8 +24,9 @@ use crate::Severity;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Finding {
     code: Code,
-    pointer: String,
-    message: String,
+    /// The pointer and then the message, which spares an allocation.
+    text: Box<str>,
+    pointer_len: u32,
     span: Option<Range<usize>>,
 }
 
@@ -33,16 +34,22 @@ impl fmt::Debug for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Finding")
             .field("code", &self.code)
-            .field("pointer", &crate::inert::Logged(&self.pointer))
-            .field("message", &self.message)
+            .field("pointer", &crate::inert::Logged(self.pointer()))
+            .field("message", &self.message())
             .field("span", &self.span)
             .finish()
     }
 }
 
 impl Finding {
-    pub(crate) fn new(code: Code, pointer: impl Into<String>, message: impl Into<String>) -> Self {
-        Finding { code, pointer: pointer.into(), message: message.into(), span: None }
+    pub(crate) fn new(code: Code, pointer: impl AsRef<str>, message: impl AsRef<str>) -> Self {
+        let pointer = pointer.as_ref();
+        Finding::joined(code, [pointer, message.as_ref()].concat(), pointer.len())
+    }
+
+    /// `text` is a pointer of `pointer_len` bytes, and then the message.
+    pub(crate) fn joined(code: Code, text: impl Into<Box<str>>, pointer_len: usize) -> Self {
+        Finding { code, text: text.into(), pointer_len: pointer_len as u32, span: None }
     }
 
     pub(crate) fn spanning(self, span: Range<usize>) -> Self {
@@ -64,12 +71,12 @@ impl Finding {
     ///
     /// A pointer that would pass 1,024 bytes stops at the deepest ancestor that fits.
     pub fn pointer(&self) -> &str {
-        &self.pointer
+        &self.text[..self.pointer_len as usize]
     }
 
     /// One line for a person, safe in a terminal.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.text[self.pointer_len as usize..]
     }
 
     /// The place as a range of bytes in the page that was read, where there is one.
@@ -80,9 +87,9 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.code, self.message)?;
-        if !self.pointer.is_empty() {
-            write!(f, " (at {})", crate::inert::terminal(&self.pointer))?;
+        write!(f, "{}: {}", self.code, self.message())?;
+        if !self.pointer().is_empty() {
+            write!(f, " (at {})", crate::inert::terminal(self.pointer()))?;
         }
         Ok(())
     }
@@ -94,8 +101,8 @@ impl serde::Serialize for Finding {
         let mut finding = serializer.serialize_struct("Finding", 4)?;
         finding.serialize_field("code", &self.code)?;
         finding.serialize_field("severity", &self.severity())?;
-        finding.serialize_field("pointer", &self.pointer)?;
-        finding.serialize_field("message", &self.message)?;
+        finding.serialize_field("pointer", self.pointer())?;
+        finding.serialize_field("message", &self.message())?;
         finding.end()
     }
 }

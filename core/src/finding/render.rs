@@ -1,8 +1,13 @@
 //! Turns notes into findings, by reading the entry once more.
 
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+
 use super::{Code, Finding, Note};
 use crate::Limits;
 use crate::inert::excerpt;
+use crate::json::pointer::{push_index, push_key};
 use crate::json::{self, Ancestry, Bounds, Document, NodeId, Step, Tape};
 
 /// Without a cap, one long key above a hundred findings would be copied a hundred times.
@@ -20,25 +25,33 @@ pub(crate) fn render(
     if notes.is_empty() {
         return Vec::new();
     }
-    let mut notes = notes.to_vec();
+    let mut notes = SmallVec::<[Note; 4]>::from_slice(notes);
     notes.sort_by_key(|note| (note.at, note.code));
     // A schema that was copied for a reference is judged twice.
     notes.dedup_by_key(|note| (note.at, note.code));
 
-    let mut tape = Tape::default();
+    let mut tape = Tape::for_bytes(entry.len());
     let document = readable.then(|| json::scan(entry, Bounds::NONE, &mut tape).ok()).flatten();
     let source = document.map(|document| Source { ancestry: Ancestry::of(&document), document });
+    let mut text = String::with_capacity(256);
     let finding = |note: &Note| {
         let start = note.at as usize;
         let place = source.as_ref().map(|source| (source, source.document.node_at(note.at)));
         let describe = |what: &str| place.map(|(source, node)| source.describe(node, what));
         let detail = match note.cause {
-            Some(cause) => format!("{} ({cause})", fill(cause, limits, note.detail, describe)),
-            None => note.detail.to_owned(),
+            Some(cause) => {
+                format!("{} ({cause})", fill(cause, limits, note.detail, describe)).into()
+            }
+            None => Cow::from(note.detail),
         };
-        let pointer = place.map(|(source, node)| source.pointer(node)).unwrap_or_default();
+        text.clear();
+        if let Some((source, node)) = place {
+            source.write_pointer(node, &mut text);
+        }
+        let pointer_len = text.len();
+        write_message(note.code, limits, &detail, describe, &mut text);
         let end = place.map_or(start + 1, |(source, node)| source.document.source_end(node));
-        Finding::new(note.code, pointer, fill(note.code, limits, &detail, describe))
+        Finding::joined(note.code, text.as_str(), pointer_len)
             .spanning(offset + start.min(entry.len())..offset + end.min(entry.len()))
     };
     notes.iter().map(finding).collect()
@@ -49,7 +62,12 @@ pub(crate) fn pointers(notes: impl Iterator<Item = Note>, entry: &[u8]) -> Vec<S
     let mut tape = Tape::for_bytes(entry.len());
     let Ok(document) = json::scan(entry, Bounds::NONE, &mut tape) else { return Vec::new() };
     let source = Source { ancestry: Ancestry::of(&document), document };
-    notes.map(|note| source.pointer(source.document.node_at(note.at))).collect()
+    let pointer = |note: Note| {
+        let mut pointer = String::with_capacity(32);
+        source.write_pointer(source.document.node_at(note.at), &mut pointer);
+        pointer
+    };
+    notes.map(pointer).collect()
 }
 
 /// The message for `code`. `describe` supplies the placeholders that speak of the place.
@@ -60,20 +78,33 @@ pub(crate) fn fill(
     describe: impl Fn(&str) -> Option<String>,
 ) -> String {
     let mut message = String::new();
+    write_message(code, limits, detail, describe, &mut message);
+    message
+}
+
+fn write_message(
+    code: Code,
+    limits: &Limits,
+    detail: &str,
+    describe: impl Fn(&str) -> Option<String>,
+    message: &mut String,
+) {
     let mut rest = code.row().message;
-    while let Some((text, after)) = rest.split_once('{')
-        && let Some((name, after)) = after.split_once('}')
+    while let Some(open) = memchr::memchr(b'{', rest.as_bytes())
+        && let Some(len) = rest[open..].bytes().position(|byte| byte == b'}')
     {
-        message.push_str(text);
-        message.push_str(&match (name, code.limit()) {
-            ("", _) => "{}".to_owned(),
-            ("detail", _) => detail.to_owned(),
-            ("limit", Some(limit)) => format!("the limit `{limit}` of {}", limits.get(limit)),
-            _ => describe(name).unwrap_or_default(),
+        message.push_str(&rest[..open]);
+        message.push_str(&match (&rest[open + 1..open + len], code.limit()) {
+            ("", _) => Cow::from("{}"),
+            ("detail", _) => detail.into(),
+            ("limit", Some(limit)) => {
+                format!("the limit `{limit}` of {}", limits.get(limit)).into()
+            }
+            (name, _) => describe(name).unwrap_or_default().into(),
         });
-        rest = after;
+        rest = &rest[open + len + 1..];
     }
-    message + rest
+    message.push_str(rest);
 }
 
 struct Source<'a> {
@@ -105,7 +136,15 @@ impl Source<'_> {
         if self.document.as_text(node).is_none_or(str::is_empty) {
             return self.as_sent(node);
         }
-        format!("`{}`", excerpt(&self.document.chars(node).take(100).collect::<String>()))
+        ["`", &excerpt(&self.start_of(node, 100)), "`"].concat()
+    }
+
+    /// At most `max_chars` of a string's value.
+    fn start_of(&self, string: NodeId, max_chars: usize) -> Cow<'_, str> {
+        match self.document.text(string).len() <= max_chars {
+            true => self.document.string(string),
+            false => self.document.chars(string).take(max_chars).collect(),
+        }
     }
 
     fn as_sent(&self, node: NodeId) -> String {
@@ -119,26 +158,20 @@ impl Source<'_> {
         format!("`{}`", excerpt(&start.split_ascii_whitespace().collect::<Vec<_>>().join(" ")))
     }
 
-    fn pointer(&self, node: NodeId) -> String {
-        let steps: Vec<_> =
+    /// `pointer` must be empty.
+    fn write_pointer(&self, node: NodeId, pointer: &mut String) {
+        let steps: SmallVec<[_; 16]> =
             self.ancestry.steps_up(&self.document, self.member_value(node)).collect();
-        let mut pointer = String::new();
         for (_, step) in steps.into_iter().rev() {
             let fitting = pointer.len();
             match step {
-                Step::Index(index) => json::push_segment(&mut pointer, index.to_string().chars()),
-                Step::Key(key) => {
-                    json::push_segment(
-                        &mut pointer,
-                        self.document.chars(key).take(MAX_POINTER_BYTES),
-                    );
-                }
+                Step::Index(index) => push_index(pointer, index as usize),
+                Step::Key(key) => push_key(pointer, &self.start_of(key, MAX_POINTER_BYTES)),
             }
             if pointer.len() > MAX_POINTER_BYTES {
                 pointer.truncate(fitting);
                 break;
             }
         }
-        pointer
     }
 }

@@ -62,6 +62,19 @@ impl Definition {
         serde_json::from_str(self.member("title")?).ok()
     }
 
+    /// The JSON of each of these members. Strings are in canonical form, so equal ones look alike.
+    pub(crate) fn members<const N: usize>(&self, names: [&str; N]) -> [Option<&str>; N] {
+        let mut found = [None; N];
+        for (key, value) in skim::members(self.json.as_bytes()) {
+            if let Some(at) =
+                names.iter().position(|name| name.as_bytes() == &key[1..key.len() - 1])
+            {
+                found[at] = Some(&self.json[value]);
+            }
+        }
+        found
+    }
+
     fn member(&self, name: &str) -> Option<&str> {
         skim::member(self.json.as_bytes(), name).map(|value| &self.json[value])
     }

@@ -16,7 +16,7 @@ impl Ancestry {
     pub(crate) fn of(document: &Document<'_>) -> Ancestry {
         let end = document.after(0);
         let mut parents = vec![(0, 0); end as usize];
-        for container in (0..end).filter(|&id| document.kind(id).is_container()) {
+        for container in (0..end).filter(|&id| !document.is_leaf(id)) {
             for (position, value) in (0..).zip(document.iter(container)) {
                 parents[value as usize] = (container, position);
             }

@@ -16,17 +16,12 @@ pub(super) struct Edit {
     pub(super) or_null: bool,
 }
 
-impl Edit {
-    #[inline]
-    pub(super) fn is_none(&self) -> bool {
-        self.text == 0 && !self.removed && !self.or_null
-    }
-}
-
 /// The buffers behind a [`Draft`], kept from one entry to the next.
 #[derive(Default)]
 pub(crate) struct Edits {
-    pub(super) by_node: Vec<Edit>,
+    by_node: Vec<Edit>,
+    /// A bit for each node that has been edited, so that the writer passes the others in bulk.
+    touched: Vec<u64>,
     spans: Vec<Range<u32>>,
     texts: String,
 }
@@ -34,12 +29,13 @@ pub(crate) struct Edits {
 /// A tool on its way to being clean. Reading it gives what was sent; only writing shows the edits.
 pub(crate) struct Draft<'a> {
     document: Document<'a>,
-    pub(super) edits: &'a mut Edits,
+    edits: &'a mut Edits,
 }
 
 impl<'a> Deref for Draft<'a> {
     type Target = Document<'a>;
 
+    #[inline]
     fn deref(&self) -> &Document<'a> {
         &self.document
     }
@@ -54,6 +50,8 @@ impl<'a> Draft<'a> {
     pub(crate) fn new(document: Document<'a>, edits: &'a mut Edits) -> Self {
         edits.by_node.clear();
         edits.by_node.resize(document.nodes.len(), Edit::default());
+        edits.touched.clear();
+        edits.touched.resize(document.nodes.len().div_ceil(64), 0);
         edits.spans.clear();
         edits.texts.clear();
         Draft { document, edits }
@@ -64,15 +62,32 @@ impl<'a> Draft<'a> {
         self.edits.by_node[id as usize]
     }
 
+    /// The first node of `nodes` that may have an edit, or else a node past them.
+    #[inline]
+    pub(super) fn first_edited(&self, nodes: Range<NodeId>) -> NodeId {
+        let mut id = nodes.start;
+        while id < nodes.end {
+            match self.edits.touched[id as usize / 64] >> (id % 64) {
+                0 => id = (id / 64 + 1) * 64,
+                bits => return id + bits.trailing_zeros(),
+            }
+        }
+        id
+    }
+
+    #[inline]
     fn edit_mut(&mut self, id: NodeId) -> &mut Edit {
+        self.edits.touched[id as usize / 64] |= 1 << (id % 64);
         &mut self.edits.by_node[id as usize]
     }
 
+    #[inline]
     pub(super) fn text_of(&self, edit: Edit) -> Option<&str> {
         let span = &self.edits.spans[edit.text.checked_sub(1)? as usize];
         Some(&self.edits.texts[span.start as usize..span.end as usize])
     }
 
+    #[inline]
     fn store(&mut self, text: &str) -> u32 {
         // Dense faults all get the same replacement.
         let last = self.edits.spans.len() as u32;
@@ -91,15 +106,18 @@ impl<'a> Draft<'a> {
     }
 
     /// Leaves a value out, with its key if it has one.
+    #[inline]
     pub(crate) fn remove(&mut self, value: NodeId) {
         self.edit_mut(value).removed = true;
     }
 
+    #[inline]
     pub(crate) fn is_removed(&self, value: NodeId) -> bool {
         self.edit(value).removed
     }
 
     /// Writes `json` in place of a key or a value.
+    #[inline]
     pub(crate) fn replace(&mut self, id: NodeId, json: &str) {
         let text = self.store(json);
         *self.edit_mut(id) = Edit { text, replaces: true, ..self.edit(id) };
@@ -155,6 +173,7 @@ impl<'a> Draft<'a> {
         }
         nodes.extend_from_within(subtree);
         self.edits.by_node.resize(nodes.len(), Edit::default());
+        self.edits.touched.resize(nodes.len().div_ceil(64), 0);
         copy
     }
 }

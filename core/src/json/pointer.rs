@@ -23,9 +23,48 @@ pub(crate) fn push_segment(pointer: &mut String, segment: impl Iterator<Item = c
     }
 }
 
+/// [`push_segment`], for a segment that is at hand as text.
+#[inline]
+pub(crate) fn push_key(pointer: &mut String, key: &str) {
+    if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        return push_segment(pointer, key.chars());
+    }
+    pointer.push('/');
+    pointer.push_str(key);
+}
+
+/// Appends the segment for an array's item.
+pub(crate) fn push_index(pointer: &mut String, index: usize) {
+    pointer.push('/');
+    pointer.push_str(itoa::Buffer::new().format(index));
+}
+
+/// `str::split_once` for ASCII, whose searcher takes longer to set up than a short text to read.
+#[inline]
+fn split_at_first(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
+/// What stands before and after the `#` of an address.
+pub(crate) fn split_fragment(address: &str) -> (&str, &str) {
+    split_at_first(address, b'#').unwrap_or((address, ""))
+}
+
+/// What stands between the slashes of `path`.
+pub(crate) fn segments(path: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(path);
+    std::iter::from_fn(move || {
+        let path = rest?;
+        let (first, later) = split_at_first(path, b'/').unzip();
+        rest = later;
+        Some(first.unwrap_or(path))
+    })
+}
+
 /// The key that one segment stands for.
 pub(crate) fn key(segment: &str) -> Cow<'_, str> {
-    if !segment.contains('~') {
+    if !segment.bytes().any(|byte| byte == b'~') {
         return Cow::Borrowed(segment);
     }
     Cow::Owned(segment.replace("~1", "/").replace("~0", "~"))
@@ -33,7 +72,7 @@ pub(crate) fn key(segment: &str) -> Cow<'_, str> {
 
 /// Decodes what follows a `#`. A `%` that starts no escape stands for itself, as its sender meant.
 pub(crate) fn from_fragment(fragment: &str) -> Option<Cow<'_, str>> {
-    if !fragment.contains('%') {
+    if !fragment.bytes().any(|byte| byte == b'%') {
         return Some(Cow::Borrowed(fragment));
     }
     percent_decode_str(fragment).decode_utf8().ok()

@@ -1,9 +1,10 @@
 //! A strict JSON scanner without recursion.
 
 use super::tape::{Document, Flag, Kind, Node, Tape};
-use super::{NameSet, string};
+use super::{NameSet, skim, string};
 use crate::Code;
 use crate::finding::Note;
+use crate::run::Run;
 
 /// Where scanning gives up.
 #[derive(Clone, Copy)]
@@ -23,10 +24,12 @@ impl Bounds {
 #[derive(Clone, Copy)]
 pub(super) struct Open {
     node: u32,
-    is_object: bool,
-    /// Whether two keys fell on one bit of `key_bits`. If none did, they all differ.
-    keys_may_repeat: bool,
+    /// `}` or `]`, or 0 outside all containers.
+    closer: u32,
+    /// A bit for each key.
     key_bits: u64,
+    /// The bits on which two keys fell. If there are none, the keys all differ.
+    shared_bits: u64,
 }
 
 /// Scans the value at the start of `bytes`. The document's source ends where the value does.
@@ -61,7 +64,8 @@ fn fill(bytes: &[u8], bounds: Bounds, tape: &mut Tape) -> Result<Extent, Note> {
     tape.nodes.clear();
     tape.respelled.clear();
     tape.open.clear();
-    let mut scanner = Scanner { bytes, at: 0, slack: 0, depth: 0, bounds, tape };
+    let inner = Open { node: 0, closer: 0, key_bits: 0, shared_bits: 0 };
+    let mut scanner = Scanner { bytes, at: 0, slack: 0, depth: 0, inner, bounds, tape };
     scanner.run()?;
     Ok(Extent { at: scanner.at, slack: scanner.slack, depth: scanner.depth })
 }
@@ -77,6 +81,8 @@ struct Scanner<'a> {
     /// The bytes before `at` that compact JSON would not have.
     slack: usize,
     depth: usize,
+    /// The innermost container. Those around it are on the tape's stack.
+    inner: Open,
     bounds: Bounds,
     tape: &'a mut Tape,
 }
@@ -106,23 +112,20 @@ impl Scanner<'_> {
     /// The next byte that is not white space, or 0 at the end.
     #[inline(always)]
     fn peek(&mut self) -> u8 {
-        loop {
-            match self.bytes.get(self.at) {
-                Some(&byte @ b'!'..) => return byte,
-                Some(b' ' | b'\n' | b'\r' | b'\t') => {
-                    self.at += 1;
-                    self.slack += 1;
-                }
-                next => return next.copied().unwrap_or(0),
-            }
+        if let Some(&byte @ b'!'..) = self.bytes.get(self.at) {
+            return byte;
         }
+        let spaces = count_spaces(self.bytes, self.at);
+        self.at += spaces;
+        self.slack += spaces;
+        self.bytes.get(self.at).copied().unwrap_or(0)
     }
 
     /// Reads a value, or the start of one. Returns whether a container's first value comes next.
     #[inline(always)]
     fn value(&mut self) -> Result<bool, Note> {
         match self.peek() {
-            b'"' => _ = self.string(0)?,
+            b'"' => _ = self.string(false)?,
             b'{' => return self.open(Kind::Object, b'}'),
             b'[' => return self.open(Kind::Array, b']'),
             b't' => self.literal(b"true", Kind::True)?,
@@ -138,16 +141,16 @@ impl Scanner<'_> {
     /// Closes the containers that end here. Returns whether another value follows.
     #[inline(always)]
     fn reach_next_value(&mut self) -> Result<bool, Note> {
-        while let Some(&Open { is_object, .. }) = self.tape.open.last() {
-            match (self.peek(), is_object) {
-                (b',', _) => {
+        while self.inner.closer != 0 {
+            match self.peek() {
+                b',' => {
                     self.at += 1;
-                    if is_object {
+                    if self.inner.closer == b'}'.into() {
                         self.key()?;
                     }
                     return Ok(true);
                 }
-                (b'}', true) | (b']', false) => self.close()?,
+                byte if self.inner.closer == byte.into() => self.close()?,
                 _ => return Err(syntax(self.at, "expected a comma or a closing bracket")),
             }
         }
@@ -171,13 +174,13 @@ impl Scanner<'_> {
         if self.tape.open.len() >= self.bounds.depth {
             return Err(Note::new(Code::ToolTooDeep, self.at as u32));
         }
-        let is_object = kind == Kind::Object;
         let node = self.tape.nodes.len() as u32;
-        self.tape.open.push(Open { node, is_object, keys_may_repeat: false, key_bits: 0 });
+        self.tape.open.push(self.inner);
+        self.inner = Open { node, closer: closer.into(), key_bits: 0, shared_bits: 0 };
         self.depth = self.depth.max(self.tape.open.len());
         self.push(kind, 1);
         let has_values = self.peek() != closer;
-        if has_values && is_object {
+        if has_values && kind == Kind::Object {
             self.key()?;
         }
         Ok(has_values)
@@ -186,12 +189,13 @@ impl Scanner<'_> {
     #[inline(always)]
     fn close(&mut self) -> Result<(), Note> {
         self.at += 1;
-        let Some(open) = self.tape.open.pop() else { return Ok(()) };
+        let Some(outer) = self.tape.open.pop() else { return Ok(()) };
+        let open = std::mem::replace(&mut self.inner, outer);
         let count = self.tape.nodes.len() as u32;
         let node = &mut self.tape.nodes[open.node as usize];
         node.link = count - open.node;
         node.len = self.at as u32 - node.start;
-        if open.keys_may_repeat {
+        if open.shared_bits != 0 {
             check_keys(self.bytes, self.tape, open.node as usize)
         } else {
             Ok(())
@@ -203,14 +207,9 @@ impl Scanner<'_> {
         if self.peek() != b'"' {
             return Err(syntax(self.at, "expected a key in double quotes"));
         }
-        let node = self.string(Flag::Key as u8)?;
-        let key = token(self.bytes, self.tape, node);
-        let mix = key.len() + usize::from(key[1]) * 5 + usize::from(key[key.len() - 2]) * 11;
-        if let Some(open) = self.tape.open.last_mut() {
-            let bit = 1 << (mix % 64);
-            open.keys_may_repeat |= open.key_bits & bit != 0;
-            open.key_bits |= bit;
-        }
+        let bit = 1 << (self.string(true)? % 64);
+        self.inner.shared_bits |= self.inner.key_bits & bit;
+        self.inner.key_bits |= bit;
         if self.peek() != b':' {
             return Err(syntax(self.at, "expected a colon"));
         }
@@ -218,22 +217,27 @@ impl Scanner<'_> {
         Ok(())
     }
 
+    /// Reads a string. Returns a number that equal keys share.
     #[inline(always)]
-    fn string(&mut self, flags: u8) -> Result<Node, Note> {
-        let start = self.at;
-        let (end, found) = string::scan(self.bytes, start)?;
-        let (mut len, mut link) = (end - start, 0);
-        if found & Flag::Respelled as u8 != 0 {
-            link = self.tape.respelled.len();
-            string::respell(&self.bytes[start..end], &mut self.tape.respelled);
-            len = self.tape.respelled.len() - link;
-            self.slack += end - start - len;
+    fn string(&mut self, is_key: bool) -> Result<usize, Note> {
+        let (bytes, start) = (self.bytes, self.at);
+        let plain = Run::Plain.end(bytes, start + 1);
+        if bytes.get(plain) == Some(&b'"') {
+            self.at = plain + 1;
+            return Ok(push_string(
+                &mut self.tape.nodes,
+                &bytes[start..=plain],
+                start,
+                0,
+                0,
+                is_key,
+            ));
         }
-        let (start, len, link) = (start as u32, len as u32, link as u32);
-        let node = Node { start, len, link, kind: Kind::String, flags: flags | found };
-        self.tape.nodes.push(node);
+        let (end, mix) = rest_of_string(bytes, start, plain, is_key, self.tape)?;
+        let written = self.tape.nodes.last().map_or(0, |node| node.len as usize);
+        self.slack += end - start - written;
         self.at = end;
-        Ok(node)
+        Ok(mix)
     }
 
     #[inline(always)]
@@ -244,6 +248,54 @@ impl Scanner<'_> {
         self.push(kind, word.len());
         Ok(())
     }
+}
+
+/// A loop in each place that peeks would cost the scanner its registers.
+#[cold]
+#[inline(never)]
+fn count_spaces(bytes: &[u8], at: usize) -> usize {
+    skim::skip_space(bytes, at) - at
+}
+
+/// Reads a string that is plain only up to `plain`. Returns its end, and what [`push_string`] does.
+#[cold]
+#[inline(never)]
+fn rest_of_string(
+    bytes: &[u8],
+    start: usize,
+    plain: usize,
+    is_key: bool,
+    tape: &mut Tape,
+) -> Result<(usize, usize), Note> {
+    let (end, flags) = string::scan(bytes, start, plain)?;
+    let (mut token, mut link) = (&bytes[start..end], 0);
+    if flags & Flag::Respelled as u8 != 0 {
+        link = tape.respelled.len();
+        string::respell(token, &mut tape.respelled);
+        token = &tape.respelled[link..];
+    }
+    Ok((end, push_string(&mut tape.nodes, token, start, link, flags, is_key)))
+}
+
+/// Adds the string whose canonical form is `token`. Returns a number that equal keys share.
+#[inline(always)]
+fn push_string(
+    nodes: &mut Vec<Node>,
+    token: &[u8],
+    start: usize,
+    link: usize,
+    mut flags: u8,
+    is_key: bool,
+) -> usize {
+    let mut mix = 0;
+    if is_key {
+        let (first, last) = (token[1], token[token.len() - 2]);
+        flags |= Flag::Key as u8 | if matches!(first, b'_' | b'$') { Flag::Sigil as u8 } else { 0 };
+        mix = token.len() + usize::from(first) * 5 + usize::from(last) * 11;
+    }
+    let (start, len, link) = (start as u32, token.len() as u32, link as u32);
+    nodes.push(Node { start, len, link, kind: Kind::String, flags });
+    mix
 }
 
 #[inline(always)]
@@ -269,7 +321,15 @@ fn check_keys(bytes: &[u8], tape: &Tape, object: usize) -> Result<(), Note> {
     }
 }
 
+#[inline(always)]
 fn number_len(bytes: &[u8], at: usize) -> Result<usize, Note> {
+    match bytes[at..] {
+        [b'0'..=b'9', b',' | b']' | b'}', ..] => Ok(1),
+        _ => long_number_len(bytes, at),
+    }
+}
+
+fn long_number_len(bytes: &[u8], at: usize) -> Result<usize, Note> {
     let rest = &bytes[at..];
     let malformed = || syntax(at, "malformed number");
     let digits_from = |start: usize| {

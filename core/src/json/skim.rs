@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use crate::run::Run;
+
 /// The first offset from `at` on that is not white space.
+#[inline]
 pub fn skip_space(bytes: &[u8], at: usize) -> usize {
     let is_space = |byte: &&u8| matches!(byte, b' ' | b'\n' | b'\r' | b'\t');
     at + bytes[at..].iter().take_while(is_space).count()
@@ -47,11 +50,12 @@ fn container(bytes: &[u8], start: usize) -> Option<(usize, usize)> {
     }
 }
 
+#[inline]
 fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
-        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
-        if bytes[at] == b'"' {
+        at = Run::Unquoted.end(bytes, at);
+        if *bytes.get(at)? == b'"' {
             return Some(at + 1);
         }
         at += 2;
@@ -60,20 +64,21 @@ fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
 
 /// The value of the first member called `name` in the object that `bytes` holds.
 pub(crate) fn member(bytes: &[u8], name: &str) -> Option<Range<usize>> {
-    let mut at = 0;
-    let mut separator = b'{';
-    while *bytes.get(at)? == separator {
-        let key = skip_space(bytes, at + 1);
+    members(bytes).find(|(key, _)| is_key(key, name)).map(|(_, value)| value)
+}
+
+/// Each key of the object that `bytes` holds, with its value, as far as they can be told apart.
+pub(crate) fn members(bytes: &[u8]) -> impl Iterator<Item = (&[u8], Range<usize>)> {
+    let (mut at, mut separator) = (0, b'{');
+    std::iter::from_fn(move || {
+        let key = skip_space(bytes, (*bytes.get(at)? == separator).then_some(at + 1)?);
         let key_end = value_end(bytes, key)?;
         let colon = skip_space(bytes, key_end);
         let value = skip_space(bytes, (*bytes.get(colon)? == b':').then_some(colon + 1)?);
         let end = value_end(bytes, value)?;
-        if is_key(&bytes[key..key_end], name) {
-            return Some(value..end);
-        }
         (at, separator) = (skip_space(bytes, end), b',');
-    }
-    None
+        Some((&bytes[key..key_end], value..end))
+    })
 }
 
 /// Whether `token` is the word `name`, however it is escaped.

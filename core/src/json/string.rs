@@ -4,22 +4,14 @@ use super::scan::syntax;
 use super::tape::Flag;
 use crate::Code;
 use crate::finding::Note;
+use crate::run::Run;
 
-const fn splat(byte: u8) -> u64 {
-    u64::from_ne_bytes([byte; 8])
-}
-
-/// Scans the string whose opening quote is at `start`. Returns its end and its flags.
-#[inline(always)]
-pub(super) fn scan(bytes: &[u8], start: usize) -> Result<(usize, u8), Note> {
-    let mut at = start + 1;
+/// Scans the string whose opening quote is at `start`, and which is plain up to `at`. Returns its
+/// end and its flags.
+#[inline]
+pub(super) fn scan(bytes: &[u8], start: usize, mut at: usize) -> Result<(usize, u8), Note> {
     let mut flags = 0;
     loop {
-        let special;
-        (at, special) = skip_plain(bytes, at);
-        if special {
-            flags |= Flag::Special as u8;
-        }
         match bytes.get(at) {
             Some(b'"') => return Ok((at + 1, flags)),
             Some(b'\\') => {
@@ -27,40 +19,20 @@ pub(super) fn scan(bytes: &[u8], start: usize) -> Result<(usize, u8), Note> {
                 flags |= escape_flags(c, len);
                 at += len;
             }
-            Some(_) => return Err(syntax(at, "a control character in a string is not escaped")),
+            Some(..b' ') => {
+                return Err(syntax(at, "a control character in a string is not escaped"));
+            }
+            Some(b' '..=b'~') => at = Run::Plain.end(bytes, at),
+            Some(_) => {
+                flags |= Flag::Special as u8;
+                at = Run::Unescaped.end(bytes, at);
+            }
             None => return Err(syntax(start, "a string is not closed")),
         }
     }
 }
 
-/// Skips to the next quote, backslash or control character, eight bytes at a time. Also returns
-/// whether a byte above `~` was passed.
-#[inline(always)]
-fn skip_plain(bytes: &[u8], mut at: usize) -> (usize, bool) {
-    let mut high = 0;
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let word = u64::from_le_bytes(*chunk);
-        let below = |word: u64, bound: u8| word.wrapping_sub(splat(bound)) & !word;
-        let stops =
-            (below(word, b' ') | below(word ^ splat(b'"'), 1) | below(word ^ splat(b'\\'), 1))
-                & splat(0x80);
-        let above = (word | word.wrapping_add(splat(1))) & splat(0x80);
-        if stops != 0 {
-            high |= above & (stops - 1) & !stops;
-            return (at + stops.trailing_zeros() as usize / 8, high != 0);
-        }
-        high |= above;
-        at += 8;
-    }
-    while let Some(&byte) = bytes.get(at)
-        && !matches!(byte, 0..0x20 | b'"' | b'\\')
-    {
-        high |= u64::from(byte > b'~');
-        at += 1;
-    }
-    (at, high != 0)
-}
-
+#[inline]
 fn escape_flags(c: char, len: usize) -> u8 {
     let (escaped, respelled, special) =
         (Flag::Escaped as u8, Flag::Respelled as u8, Flag::Special as u8);
@@ -119,8 +91,9 @@ pub(super) fn respell(token: &[u8], out: &mut Vec<u8>) {
             out.extend_from_slice(spell(c, &mut [0; 6]).as_bytes());
             at += len;
         } else {
-            out.push(byte);
-            at += 1;
+            let end = Run::Unquoted.end(token, at + 1);
+            out.extend_from_slice(&token[at..end]);
+            at = end;
         }
     }
 }
@@ -154,15 +127,24 @@ pub(crate) fn quote(text: &str) -> String {
 
 /// Appends what [`quote`] gives.
 #[inline]
-pub(crate) fn push_quoted(out: &mut String, mut text: &str) {
+pub(crate) fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
-    while let Some(at) = text.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
-        out.push_str(&text[..at]);
-        out.push_str(spell(text.as_bytes()[at].into(), &mut [0; 6]));
-        text = &text[at + 1..];
+    if Run::Unescaped.covers(text.as_bytes()) {
+        out.push_str(text);
+    } else {
+        push_escaped(out, text);
     }
-    out.push_str(text);
     out.push('"');
+}
+
+fn push_escaped(out: &mut String, mut text: &str) {
+    loop {
+        let (plain, rest) = text.split_at(Run::Unescaped.end(text.as_bytes(), 0));
+        out.push_str(plain);
+        let Some(byte) = rest.bytes().next() else { break };
+        out.push_str(spell(byte.into(), &mut [0; 6]));
+        text = &rest[1..];
+    }
 }
 
 /// The first `chars` characters of canonical text, if it has more.
@@ -201,10 +183,38 @@ impl<'a> Chars<'a> {
     }
 }
 
+impl Chars<'_> {
+    /// Passes over the printable ASCII that comes next and is not escaped.
+    #[inline]
+    pub(crate) fn skip_plain(&mut self) {
+        if self.0.as_str().as_bytes().first().is_some_and(u8::is_ascii) {
+            self.skip_run(Run::Plain);
+        }
+    }
+
+    #[inline(always)]
+    fn skip_run(&mut self, run: Run) -> &str {
+        let text = self.0.as_str();
+        let (skipped, rest) = text.split_at(run.end(text.as_bytes(), 0));
+        self.0 = rest.chars();
+        skipped
+    }
+
+    /// What `collect` gives, a run at a time.
+    pub(super) fn into_string(mut self) -> String {
+        let mut string = String::with_capacity(self.0.as_str().len());
+        loop {
+            string.push_str(self.skip_run(Run::Unquoted));
+            let Some(escaped) = self.next() else { return string };
+            string.push(escaped);
+        }
+    }
+}
+
 impl Iterator for Chars<'_> {
     type Item = char;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<char> {
         let text = self.0.as_str();
         match self.0.next()? {

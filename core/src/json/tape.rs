@@ -19,10 +19,12 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    #[inline]
     pub(crate) fn is_boolean(self) -> bool {
         matches!(self, Kind::True | Kind::False)
     }
 
+    #[inline]
     pub(crate) fn is_container(self) -> bool {
         matches!(self, Kind::Array | Kind::Object)
     }
@@ -56,6 +58,8 @@ pub(crate) enum Flag {
     Tainted = 1 << 5,
     /// The value was normalised as a schema, so a reference may point at it.
     Schema = 1 << 6,
+    /// The key starts with `_` or `$`, as every dangerous one does.
+    Sigil = 1 << 7,
 }
 
 #[derive(Clone, Copy)]
@@ -111,6 +115,7 @@ impl<'a> Document<'a> {
         self.depth
     }
 
+    #[inline]
     pub(crate) fn node_count(&self) -> NodeId {
         self.nodes.len() as NodeId
     }
@@ -125,11 +130,20 @@ impl<'a> Document<'a> {
         self.node(id).flags & flag as u8 != 0
     }
 
+    /// The first node from `id` on that has one of `flags`.
+    #[inline]
+    pub(crate) fn next_with(&self, id: NodeId, flags: &[Flag]) -> Option<NodeId> {
+        let mask = flags.iter().fold(0, |mask, &flag| mask | flag as u8);
+        let later = self.nodes[id as usize..].iter().position(|node| node.flags & mask != 0)?;
+        Some(id + later as NodeId)
+    }
+
     #[inline]
     pub(crate) fn is_key(&self, id: NodeId) -> bool {
         self.has(id, Flag::Key)
     }
 
+    #[inline]
     pub(crate) fn start(&self, id: NodeId) -> u32 {
         self.node(id).start
     }
@@ -178,6 +192,13 @@ impl<'a> Document<'a> {
         &buffer[start + 1..end - 1]
     }
 
+    /// The same as bytes, which are quicker to cut out.
+    #[inline]
+    pub(crate) fn bytes(&self, id: NodeId) -> &'a [u8] {
+        let (buffer, start, end) = self.locate(id);
+        &buffer.as_bytes()[start + 1..end - 1]
+    }
+
     #[inline]
     fn locate(&self, id: NodeId) -> (&'a str, usize, usize) {
         let node = self.node(id);
@@ -194,13 +215,19 @@ impl<'a> Document<'a> {
         (self.kind(id) == Kind::String).then(|| self.text(id))
     }
 
+    #[inline]
     pub(crate) fn chars(&self, id: NodeId) -> string::Chars<'a> {
         string::Chars::new(self.text(id))
     }
 
     /// A string's value.
+    #[inline]
     pub(crate) fn string(&self, id: NodeId) -> Cow<'a, str> {
-        if self.has(id, Flag::Escaped) { self.chars(id).collect() } else { self.text(id).into() }
+        if self.has(id, Flag::Escaped) {
+            self.chars(id).into_string().into()
+        } else {
+            self.text(id).into()
+        }
     }
 
     /// Whether a string has more than `limit` characters.
@@ -229,6 +256,9 @@ impl<'a> Document<'a> {
 
     /// The bytes of a value as compact JSON.
     pub(crate) fn compact_len(&self, id: NodeId) -> usize {
+        if self.is_canonical {
+            return self.node(id).len as usize;
+        }
         // Each node but the first has a comma, a colon or an opening bracket before it.
         let bytes = |inner: NodeId| match self.node(inner) {
             Node { kind, link, .. } if kind.is_container() => 2 + usize::from(link == 1),
@@ -245,9 +275,15 @@ impl<'a> Document<'a> {
     }
 
     /// [`children`](Self::children), for a caller that changes nothing.
+    #[inline]
     pub(crate) fn iter(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        let mut children = self.children(id);
-        std::iter::from_fn(move || children.next(self))
+        Values { children: self.children(id), document: self }
+    }
+
+    /// Whether a container has more than `limit` values.
+    #[inline]
+    pub(crate) fn has_more_than(&self, id: NodeId, limit: usize) -> bool {
+        (self.after(id) - id) as usize > limit && self.iter(id).nth(limit).is_some()
     }
 
     /// The key of the member whose value is `value`.
@@ -261,7 +297,7 @@ impl<'a> Document<'a> {
         if self.kind(id) != Kind::Object {
             return None;
         }
-        self.iter(id).find(|&value| self.key_of(value) == key)
+        self.iter(id).find(|&value| self.bytes(value - 1) == key.as_bytes())
     }
 }
 
@@ -273,12 +309,26 @@ pub(crate) struct Children {
 }
 
 impl Children {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next(&mut self, document: &Document<'_>) -> Option<NodeId> {
         (self.next < self.end).then(|| {
             let value = self.next + self.skip;
             self.next = document.after(value);
             value
         })
+    }
+}
+
+struct Values<'d, 'a> {
+    children: Children,
+    document: &'d Document<'a>,
+}
+
+impl Iterator for Values<'_, '_> {
+    type Item = NodeId;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<NodeId> {
+        self.children.next(self.document)
     }
 }

@@ -19,16 +19,18 @@ struct Writer<'w, 'a> {
 
 impl<'a> Writer<'_, 'a> {
     /// The source from `first` to the end of `last`, if it needs no change.
-    #[inline]
+    #[inline(always)]
     fn verbatim(&mut self, first: NodeId, last: NodeId) -> Option<&'a str> {
         if self.unedited_until <= first {
-            let edits = &self.draft.edits.by_node[first as usize..self.end as usize];
-            self.unedited_until =
-                first + edits.iter().take_while(|edit| edit.is_none()).count() as NodeId;
+            self.unedited_until = self.draft.first_edited(first..self.end);
         }
-        self.draft.verbatim(first, last).filter(|_| self.draft.after(last) <= self.unedited_until)
+        if self.draft.after(last) > self.unedited_until {
+            return None;
+        }
+        self.draft.verbatim(first, last)
     }
 
+    #[inline(always)]
     fn value(&mut self, id: NodeId) {
         let (draft, edit) = (self.draft, self.draft.edit(id));
         if edit.replaces {
@@ -46,6 +48,7 @@ impl<'a> Writer<'_, 'a> {
         }
     }
 
+    #[inline(never)]
     fn container(&mut self, id: NodeId) {
         let draft = self.draft;
         let is_object = draft.kind(id) == Kind::Object;

@@ -46,7 +46,10 @@ impl Json {
             Kind::True => Json::Bool(true),
             Kind::False => Json::Bool(false),
             Kind::Number => Json::Number(document.token(node).into()),
-            Kind::String => Json::String(document.string(node).into()),
+            Kind::String => Json::String(Text::new(document.string(node))),
+            // Empty slices share one allocation.
+            Kind::Array if document.is_leaf(node) => Json::Array(Arc::default()),
+            Kind::Object if document.is_leaf(node) => Json::Object(Arc::default()),
             Kind::Array | Kind::Object => {
                 // A range has a known length, so each container is allocated once.
                 let mut children = document.children(node);
@@ -56,34 +59,40 @@ impl Json {
                     return Json::Array(values.map(|item| Json::read(document, item)).collect());
                 }
                 let member =
-                    |value| (document.string(value - 1).into(), Json::read(document, value));
+                    |value| (Text::new(document.string(value - 1)), Json::read(document, value));
                 Json::Object(values.map(member).collect())
             }
         }
     }
 
     /// Empty unless this is an object.
+    #[inline]
     pub(crate) fn members(&self) -> &[(Text, Json)] {
         if let Json::Object(members) = self { members } else { &[] }
     }
 
     /// Empty unless this is an array.
+    #[inline]
     pub(crate) fn items(&self) -> &[Json] {
         if let Json::Array(items) = self { items } else { &[] }
     }
 
+    #[inline(always)]
     pub(crate) fn get(&self, key: &str) -> Option<&Json> {
         find(self.members(), key)
     }
 
+    #[inline]
     pub(crate) fn items_of(&self, key: &str) -> &[Json] {
         self.get(key).map_or(&[], Json::items)
     }
 
+    #[inline]
     pub(crate) fn as_text(&self) -> Option<&Text> {
         if let Json::String(text) = self { Some(text) } else { None }
     }
 
+    #[inline]
     pub(crate) fn as_str(&self) -> Option<&str> {
         self.as_text().map(|text| &**text)
     }
@@ -125,7 +134,12 @@ impl Json {
     }
 
     pub(crate) fn to_text(&self) -> String {
-        let mut text = String::new();
+        self.to_text_of_about(0)
+    }
+
+    /// The same, for a caller who can guess its `bytes`.
+    pub(crate) fn to_text_of_about(&self, bytes: usize) -> String {
+        let mut text = String::with_capacity(bytes);
         self.write(&mut text, false);
         text
     }
@@ -157,7 +171,9 @@ impl Json {
             Json::Array(items) => {
                 out.push('[');
                 for (index, item) in items.iter().enumerate() {
-                    out.push_str(if index > 0 { "," } else { "" });
+                    if index > 0 {
+                        out.push(',');
+                    }
                     item.write(out, canonical);
                 }
                 out.push(']');
@@ -210,6 +226,7 @@ fn write_canonical(digits: &str, out: &mut String) {
     written.expect("a string takes every write");
 }
 
+#[inline(always)]
 fn find<'a>(members: &'a [(Text, Json)], key: &str) -> Option<&'a Json> {
     members.iter().find(|(name, _)| &**name == key).map(|(_, value)| value)
 }
@@ -231,13 +248,19 @@ impl Object {
         &self.0
     }
 
+    pub(crate) fn with_capacity(members: usize) -> Object {
+        Object(Vec::with_capacity(members))
+    }
+
     /// Adds a member whose key is known to be new.
+    #[inline]
     pub(crate) fn push(&mut self, key: impl Into<Text>, value: impl Into<Json>) {
         self.0.push((key.into(), value.into()));
     }
 
-    pub(crate) fn with(mut self, key: &str, value: impl Into<Json>) -> Object {
-        self.push(key, value);
+    #[inline]
+    pub(crate) fn with(mut self, key: &'static str, value: impl Into<Json>) -> Object {
+        self.push(Text::new_static(key), value);
         self
     }
 
@@ -265,7 +288,7 @@ impl IntoIterator for Object {
 
 impl From<Object> for Json {
     fn from(object: Object) -> Json {
-        Json::Object(object.0.into())
+        Json::Object(if object.0.is_empty() { Arc::default() } else { object.0.into() })
     }
 }
 

@@ -75,13 +75,6 @@ macro_rules! keywords {
             pub(crate) const ALL: &[Keyword] = &[$(Keyword::$variant,)*];
 
             #[inline]
-            pub(crate) fn from_name(name: &str) -> Option<Keyword> {
-                match name {
-                    $($name => Some(Keyword::$variant),)*
-                    _ => None,
-                }
-            }
-
             pub(crate) const fn name(self) -> &'static str {
                 match self { $(Keyword::$variant => $name,)* }
             }
@@ -182,20 +175,61 @@ keywords! {
     ContentSchema "contentSchema" Container Draft4, holds One Nowhere;
 }
 
+/// Where the search for a name starts in [`BY_NAME`].
+const fn slot(name: &[u8]) -> u8 {
+    let [first, second, .., last] = *name else { return 0 };
+    (name.len() * 61 + first as usize * 7 + second as usize * 19 + last as usize * 3) as u8
+}
+
+/// Each keyword in the first free place from its slot on. A `match` would try the names in turn.
+static BY_NAME: [Option<Keyword>; 256] = {
+    let (mut table, mut index) = ([None; 256], 0);
+    while index < Keyword::ALL.len() {
+        let mut at = slot(Keyword::ALL[index].name().as_bytes());
+        while table[at as usize].is_some() {
+            at = at.wrapping_add(1);
+        }
+        table[at as usize] = Some(Keyword::ALL[index]);
+        index += 1;
+    }
+    table
+};
+
 impl Keyword {
     #[inline]
-    pub(crate) fn is_read_in(self, dialect: Dialect) -> bool {
-        dialect >= self.since() && (self != Keyword::LegacyId || dialect == Dialect::Draft4)
+    pub(crate) fn from_name(name: &str) -> Option<Keyword> {
+        Keyword::from_bytes(name.as_bytes())
+    }
+
+    #[inline]
+    pub(crate) fn from_bytes(name: &[u8]) -> Option<Keyword> {
+        let mut at = slot(name);
+        loop {
+            let keyword = BY_NAME[usize::from(at)]?;
+            if keyword.name().as_bytes() == name {
+                return Some(keyword);
+            }
+            at = at.wrapping_add(1);
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn is_read_in(self, dialect: Dialect) -> bool {
+        match self {
+            Keyword::LegacyId => matches!(dialect, Dialect::Draft4),
+            _ => dialect as u8 >= self.since() as u8,
+        }
     }
 
     /// Whether the strict profile degrades a tool for this keyword.
-    pub(crate) fn is_composition(self) -> bool {
-        self.class() == Class::InPlace
+    pub(crate) const fn is_composition(self) -> bool {
+        matches!(self.class(), Class::InPlace)
             || matches!(self, Keyword::PatternProperties | Keyword::DependentRequired)
     }
 
     /// How `value` holds subschemas under this keyword. A schema as it was sent may have a value
     /// of the wrong form, which holds none, or an older draft's tuple under `items`.
+    #[inline]
     pub(crate) fn holds(self, value: &Json) -> Option<Holds> {
         match (self.subschemas()?.0, value) {
             (_, Json::Array(_)) if self == Keyword::Items => Some(Holds::List),
@@ -206,6 +240,7 @@ impl Keyword {
         }
     }
 
+    #[inline]
     pub(crate) fn reach(self) -> Reach {
         self.subschemas().map_or(Reach::Nowhere, |(_, reach)| reach)
     }

@@ -1,13 +1,13 @@
 //! A schema as a graph: its subschemas numbered, so that nothing else has to walk it, and its
 //! references resolved.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Holds, Json, Keyword, Text};
-use crate::json::{pointer, push_segment};
+use crate::IdMap;
+use crate::json::{NameSet, pointer};
 
 /// Subschemas are numbered level by level, so a parent comes before its children.
 pub(crate) type SiteId = usize;
@@ -57,10 +57,12 @@ impl Outline {
     pub(crate) fn new(member: &'static str, schema: &Json) -> Outline {
         let root =
             Group { parent: 0, keyword: None, member: 0, holds: Holds::One, sites: 0..1, level: 1 };
-        let mut groups = vec![root];
-        let mut found = vec![(schema, 0)];
+        let mut groups = Vec::with_capacity(4);
+        groups.push(root);
+        let mut found: SmallVec<[_; 32]> = SmallVec::from_slice(&[(schema, 0)]);
         let (mut sites, mut references) = (Vec::new(), Vec::new());
         while let Some(&(schema, group)) = found.get(sites.len()) {
+            sites.reserve(found.len() - sites.len());
             let (parent, level) = (sites.len() as u32, groups[group as usize].level);
             let held = groups.len() as u32;
             sites.push(Site { schema: schema.clone(), group, held, target: None });
@@ -85,7 +87,7 @@ impl Outline {
         sites.shrink_to_fit();
         groups.shrink_to_fit();
         let mut outline = Outline { member, sites, groups };
-        let mut resolver = Resolver { outline: &outline, by_key: HashMap::new() };
+        let mut resolver = Resolver { outline: &outline, by_key: IdMap::default() };
         let targets: Vec<_> = references.iter().map(|&(_, to)| resolver.resolve(to)).collect();
         for ((site, _), target) in references.into_iter().zip(targets) {
             outline.sites[site].target = target.map(|target| target as u32);
@@ -94,15 +96,18 @@ impl Outline {
     }
 
     /// Every subschema, the root first.
+    #[inline]
     pub(crate) fn sites(&self) -> Range<SiteId> {
         0..self.sites.len()
     }
 
+    #[inline]
     pub(crate) fn schema(&self, site: SiteId) -> &Json {
         &self.sites[site].schema
     }
 
     /// Where the `$ref` of `site` leads.
+    #[inline]
     pub(crate) fn target(&self, site: SiteId) -> Option<SiteId> {
         self.sites[site].target.map(|target| target as SiteId)
     }
@@ -129,25 +134,30 @@ impl Outline {
         left > 0
     }
 
+    #[inline]
     fn group(&self, site: SiteId) -> &Group {
         &self.groups[self.sites[site].group as usize]
     }
 
     /// The root is its own parent.
+    #[inline]
     pub(crate) fn parent(&self, site: SiteId) -> SiteId {
         self.group(site).parent as SiteId
     }
 
     /// The keyword that holds `site`, unless that is the root.
+    #[inline]
     pub(crate) fn keyword(&self, site: SiteId) -> Option<Keyword> {
         self.group(site).keyword
     }
 
     /// How deep the value lies that `site` describes. The arguments themselves are at 1.
+    #[inline]
     pub(crate) fn level(&self, site: SiteId) -> usize {
         self.group(site).level as usize
     }
 
+    #[inline(always)]
     pub(crate) fn slot(&self, site: SiteId) -> Slot<'_> {
         let group = self.group(site);
         let index = site - group.sites.start as usize;
@@ -161,50 +171,68 @@ impl Outline {
         }
     }
 
+    #[inline]
     pub(crate) fn key(&self, site: SiteId) -> Option<&Text> {
         if let Slot::Key(key) = self.slot(site) { Some(key) } else { None }
     }
 
+    #[inline]
     fn held_by(&self, site: SiteId) -> &[Group] {
         let end = self.sites.get(site + 1).map_or(self.groups.len(), |next| next.held as usize);
         &self.groups[self.sites[site].held as usize..end]
     }
 
     /// Each keyword of `site` that holds subschemas, with those.
+    #[inline]
     pub(crate) fn children(&self, site: SiteId) -> impl Iterator<Item = (Keyword, Range<SiteId>)> {
         self.held_by(site).iter().filter_map(|group| Some((group.keyword?, group.ids())))
     }
 
     /// The subschemas of `site` under `keyword`.
+    #[inline]
     pub(crate) fn under(&self, site: SiteId, keyword: Keyword) -> Range<SiteId> {
         self.children(site).find(|(held, _)| *held == keyword).map_or(0..0, |(_, sites)| sites)
     }
 
     /// The pointer from the tool to `keyword` of `site`, or to `site` itself if `keyword` is empty.
-    pub(crate) fn pointer(&self, mut site: SiteId, keyword: &str) -> String {
+    pub(crate) fn pointer(&self, site: SiteId, keyword: &str) -> String {
+        let mut pointer = String::new();
+        self.write_pointer(site, keyword, &mut pointer);
+        pointer
+    }
+
+    /// Writes that pointer into an empty string.
+    pub(crate) fn write_pointer(&self, mut site: SiteId, keyword: &str, out: &mut String) {
         const LONGEST: usize = 1024;
-        let mut steps: SmallVec<[_; 8]> = smallvec![(keyword, Slot::Only)];
-        while let Some(keyword) = self.keyword(site) {
-            steps.push((keyword.name(), self.slot(site)));
+        let mut path = SmallVec::<[SiteId; 8]>::new();
+        while site != ROOT {
+            path.push(site);
             site = self.parent(site);
         }
-        let mut pointer = String::with_capacity(64);
-        pointer.extend(["/", self.member]);
-        for (keyword, slot) in steps.into_iter().rev().filter(|(keyword, _)| !keyword.is_empty()) {
-            let index = if let Slot::Index(index) = slot { Some(index.to_string()) } else { None };
-            let key = if let Slot::Key(key) = slot { Some(&**key) } else { index.as_deref() };
-            for token in [Some(keyword), key].into_iter().flatten() {
-                if pointer.len() + 2 * token.len() >= LONGEST {
-                    return pointer;
-                }
-                if token.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
-                    push_segment(&mut pointer, token.chars());
-                } else {
-                    pointer.extend(["/", token]);
-                }
+        let has_room = |out: &String, token: &str| out.len() + 2 * token.len() < LONGEST;
+        let mut digits = itoa::Buffer::new();
+        out.push('/');
+        out.push_str(self.member);
+        for &site in path.iter().rev() {
+            let holder = self.keyword(site).map_or("", Keyword::name);
+            if !has_room(out, holder) {
+                return;
             }
+            out.push('/');
+            out.push_str(holder);
+            let key = match self.slot(site) {
+                Slot::Only => continue,
+                Slot::Index(index) => digits.format(index),
+                Slot::Key(key) => key,
+            };
+            if !has_room(out, key) {
+                return;
+            }
+            pointer::push_key(out, key);
         }
-        pointer
+        if !keyword.is_empty() && has_room(out, keyword) {
+            pointer::push_key(out, keyword);
+        }
     }
 
     /// The schema with what `edit` gives in the place of some subschemas. It gets each one with
@@ -239,6 +267,7 @@ impl Outline {
 }
 
 impl Group {
+    #[inline]
     fn ids(&self) -> Range<SiteId> {
         self.sites.start as SiteId..self.sites.end as SiteId
     }
@@ -247,15 +276,15 @@ impl Group {
 /// Follows the `#/pointer` references of a cleaned schema, each step in constant time.
 struct Resolver<'o> {
     outline: &'o Outline,
-    /// For each map that a reference has entered, by its first site: the site under each key.
-    by_key: HashMap<SiteId, HashMap<&'o str, SiteId>>,
+    /// For each map that a reference has entered, by its first site: its keys, in order.
+    by_key: IdMap<SiteId, NameSet<'o>>,
 }
 
 impl Resolver<'_> {
     fn resolve(&mut self, reference: &str) -> Option<SiteId> {
         let outline = self.outline;
         let pointer = pointer::from_fragment(reference.strip_prefix('#')?)?;
-        let mut tokens = pointer.split('/').skip(1);
+        let mut tokens = pointer::segments(&pointer).skip(1);
         let mut site = ROOT;
         while let Some(name) = tokens.next() {
             let mut children = outline.under(site, Keyword::from_name(name)?);
@@ -264,10 +293,9 @@ impl Resolver<'_> {
                 Slot::Only => first,
                 Slot::Index(_) => children.nth(tokens.next()?.parse().ok()?)?,
                 Slot::Key(_) => {
-                    let index =
-                        || children.filter_map(|id| Some((&**outline.key(id)?, id))).collect();
-                    let by_key = self.by_key.entry(first).or_insert_with(index);
-                    *by_key.get(&*pointer::key(tokens.next()?))?
+                    let index = || children.filter_map(|id| outline.key(id)).collect();
+                    let keys = self.by_key.entry(first).or_insert_with(index);
+                    first + keys.position(pointer::key(tokens.next()?).as_bytes())?
                 }
             };
         }

@@ -31,7 +31,10 @@ impl Types {
 
     /// Reads the value of `type`.
     pub(crate) fn named(value: &Json) -> Option<Types> {
-        let one = |value: &Json| Some(Types::NAMES.iter().find(|t| Some(t.0) == value.as_str())?.1);
+        let one = |value: &Json| {
+            let name = value.as_str()?;
+            Types::NAMES.into_iter().find_map(|(known, types)| (known == name).then_some(types))
+        };
         match value {
             Json::Array(names) => {
                 names.iter().try_fold(Types::NONE, |all, name| Some(all | one(name)?))
@@ -44,6 +47,7 @@ impl Types {
         match value {
             Json::Null => Types::NULL,
             Json::Bool(_) => Types::BOOLEAN,
+            Json::Number(digits) if digits.bytes().all(|it| it.is_ascii_digit()) => Types::INTEGER,
             Json::Number(_) if value.as_f64().is_some_and(|n| n.fract() == 0.0) => Types::INTEGER,
             Json::Number(_) => Types::FRACTION,
             Json::String(_) => Types::STRING,
@@ -58,11 +62,13 @@ impl Types {
     }
 
     /// Whether the two sets share a type.
+    #[inline]
     pub(crate) fn has(self, other: Types) -> bool {
         self & other != Types::NONE
     }
 
     /// Each name that `type` needs for this set, with the types that it stands for.
+    #[inline]
     pub(crate) fn each(self) -> impl Iterator<Item = (&'static str, Types)> {
         Types::NAMES.into_iter().filter(move |&(_, named)| match named {
             Types::NUMBER => self.has(Types::FRACTION),
@@ -75,6 +81,7 @@ impl Types {
 impl BitAnd for Types {
     type Output = Types;
 
+    #[inline]
     fn bitand(self, other: Types) -> Types {
         Types(self.0 & other.0)
     }
@@ -83,6 +90,7 @@ impl BitAnd for Types {
 impl BitOr for Types {
     type Output = Types;
 
+    #[inline]
     fn bitor(self, other: Types) -> Types {
         Types(self.0 | other.0)
     }

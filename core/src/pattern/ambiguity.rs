@@ -36,7 +36,8 @@ pub(super) struct Search {
     /// For each state that consumes a character: the last state from which it was reached.
     reached_from: Vec<StateId>,
     stack: Vec<(StateId, bool)>,
-    seen: HashSet<(StateId, StateId), RandomState>,
+    /// Each pair of states, as one number.
+    seen: HashSet<u64, RandomState>,
     pending: Vec<(StateId, StateId)>,
 }
 
@@ -66,6 +67,7 @@ impl Search {
         match syntax.expr(expr).shape {
             Shape::Sequence(last) | Shape::Choice(last) => syntax
                 .backwards(last)
+                .filter(|&part| !syntax.is_run(part))
                 .try_for_each(|part| self.visit(syntax, part, outer_repetitions)),
             Shape::Repeat { body, min, max } => {
                 let repetitions = outer_repetitions.saturating_mul(max);
@@ -108,7 +110,9 @@ impl Search {
             {
                 let moves = self.collect_moves(next)?;
                 self.moves_from[next as usize] = Some(moves);
-                self.part(syntax, moves)?;
+                if moves.1 - moves.0 > 1 {
+                    self.part(syntax, moves)?;
+                }
             }
         }
         while let Some((one, other)) = self.pending.pop() {
@@ -123,28 +127,32 @@ impl Search {
     fn collect_moves(&mut self, from: StateId) -> Result<(u32, u32), Refusal> {
         let first = self.moves.len() as u32;
         self.stack.clear();
-        self.stack.push((from, false));
-        while let Some((state, is_empty_iteration)) = self.stack.pop() {
+        let (mut state, mut is_empty_iteration) = (from, false);
+        loop {
             self.budget.spend(1)?;
-            match self.states[state as usize] {
+            let onward = match self.states[state as usize] {
                 State::Char { .. } if self.reached_from[state as usize] == from => {
                     return Err(Refusal::BACKTRACKING);
                 }
                 State::Char { set, next } => {
                     self.reached_from[state as usize] = from;
                     self.moves.push(Move { set, next });
+                    self.stack.pop()
                 }
                 State::Split(one, other) => {
-                    self.stack.extend([(one, is_empty_iteration), (other, is_empty_iteration)])
+                    self.stack.push((one, is_empty_iteration));
+                    Some((other, is_empty_iteration))
                 }
-                State::Enter(start) => self.stack.push((start, true)),
+                State::Enter(start) => Some((start, true)),
                 State::Leave { again, next } if !is_empty_iteration => {
-                    self.stack.extend([(again, false), (next, false)])
+                    self.stack.push((again, false));
+                    Some((next, false))
                 }
-                State::Leave { .. } | State::Dead => {}
-            }
+                State::Leave { .. } | State::Dead => self.stack.pop(),
+            };
+            let Some(onward) = onward else { return Ok((first, self.moves.len() as u32)) };
+            (state, is_empty_iteration) = onward;
         }
-        Ok((first, self.moves.len() as u32))
     }
 
     /// Starts a pair of paths wherever one character allows two moves.
@@ -175,7 +183,7 @@ impl Search {
             }
             self.budget.spend(if overlaps { steps + STEPS_PER_PAIR } else { steps })?;
             let pair = (one.next.min(other.next), one.next.max(other.next));
-            if overlaps && self.seen.insert(pair) {
+            if overlaps && self.seen.insert(u64::from(pair.0) << 32 | u64::from(pair.1)) {
                 self.pending.push(pair);
             }
         }

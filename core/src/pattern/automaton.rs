@@ -64,14 +64,24 @@ impl Builder<'_> {
         self.add(State::Char { set: 0, next: start });
     }
 
+    #[inline]
     fn add(&mut self, state: State) -> StateId {
         self.states.push(state);
         self.states.len() as StateId - 1
     }
 
     /// The state from which `expr` is matched and `next` is reached.
+    #[inline(always)]
     fn before(&mut self, expr: ExprId, next: StateId) -> Result<StateId, Refusal> {
         self.budget.spend(1)?;
+        match self.syntax.expr(expr).shape {
+            Shape::Char(set) => Ok(self.add(State::Char { set, next })),
+            _ => self.compound(expr, next),
+        }
+    }
+
+    #[inline(never)]
+    fn compound(&mut self, expr: ExprId, next: StateId) -> Result<StateId, Refusal> {
         let syntax = self.syntax;
         match syntax.expr(expr).shape {
             Shape::Empty | Shape::Boundary | Shape::Look { .. } => Ok(next),
@@ -84,7 +94,11 @@ impl Builder<'_> {
             }
             Shape::Char(set) => Ok(self.add(State::Char { set, next })),
             Shape::Sequence(last) => {
-                syntax.backwards(last).try_fold(next, |next, part| self.before(part, next))
+                let mut start = next;
+                for part in syntax.backwards(last) {
+                    start = self.before(part, start)?;
+                }
+                Ok(start)
             }
             Shape::Choice(last) => syntax.backwards(last).try_fold(DEAD, |others, alternative| {
                 let start = self.before(alternative, next)?;

@@ -84,6 +84,7 @@ impl CharSet {
     }
 
     /// The ASCII characters of the set, and the categories of its others.
+    #[inline]
     pub(super) fn summary(&self) -> (u128, Categories) {
         (self.ascii, self.categories | self.range_categories)
     }

@@ -28,14 +28,17 @@ const REREAD: usize = 3;
 struct Steps([f32; CUTS.len()]);
 
 impl Steps {
+    #[inline(always)]
     fn fixed(steps: f32) -> Steps {
         Steps([steps, 0.0, 0.0, 0.0, 0.0])
     }
 
+    #[inline(always)]
     fn with(self, other: Steps, join: impl Fn(f32, f32) -> f32) -> Steps {
         Steps(std::array::from_fn(|degree| join(self.0[degree], other.0[degree])))
     }
 
+    #[inline(always)]
     fn plus(self, other: Steps) -> Steps {
         self.with(other, |a, b| a + b)
     }
@@ -45,12 +48,14 @@ impl Steps {
     }
 
     /// These steps, taken once at every position.
+    #[inline(always)]
     fn everywhere(self) -> Steps {
         let [a, b, c, d, e] = self.0;
         Steps([0.0, a, b, c, if e > 0.0 { f32::INFINITY } else { d }])
     }
 
     /// These steps, taken at up to `stops` positions.
+    #[inline(always)]
     fn at(self, stops: u32) -> Steps {
         if stops <= COUNTED_STOPS {
             Steps(self.0.map(|steps| steps * stops as f32))
@@ -76,6 +81,7 @@ impl Next {
     const END: Next = Next { ascii: 0, wide: 0, end: true };
     const ANYTHING: Next = Next { ascii: u128::MAX, wide: Categories::MAX, end: true };
 
+    #[inline(always)]
     fn or(self, other: Next) -> Next {
         Next {
             ascii: self.ascii | other.ascii,
@@ -84,6 +90,7 @@ impl Next {
         }
     }
 
+    #[inline(always)]
     fn meets(self, other: Next) -> bool {
         self.ascii & other.ascii != 0 || self.wide & other.wide != 0 || (self.end && other.end)
     }
@@ -121,6 +128,29 @@ struct Unambiguous {
 impl Unambiguous {
     fn can_be_empty(&self) -> bool {
         self.empties > 0.0
+    }
+
+    #[inline(always)]
+    fn or(self, other: Unambiguous) -> Unambiguous {
+        Unambiguous {
+            states: self.states + other.states,
+            looks: self.looks.plus(other.looks),
+            first: self.first.or(other.first),
+            alphabet: self.alphabet.or(other.alphabet),
+            empties: self.empties + other.empties,
+            detours: self.detours.max(other.detours).max(self.empties + other.empties - 1.0),
+        }
+    }
+
+    #[inline(always)]
+    fn then(self, rest: Unambiguous) -> Unambiguous {
+        let all = self.or(rest);
+        Unambiguous {
+            first: if self.can_be_empty() { all.first } else { self.first },
+            empties: (self.empties * rest.empties).min(MOST_STEPS),
+            detours: ((self.detours + 1.0) * (rest.detours + 1.0) - 1.0).min(MOST_STEPS),
+            ..all
+        }
     }
 
     /// The ways to scatter empty matches over a repeat. A loop ends at one that is not required,
@@ -172,26 +202,40 @@ impl<'e> Effort<'e> {
         Effort { syntax, budget, is_behind: false, once: Steps::default() }
     }
 
+    #[inline(always)]
     fn set(&self, set: u32) -> Next {
         let (ascii, wide) = self.syntax.sets[set as usize].summary();
         Next { ascii, wide, end: false }
     }
 
+    #[inline(always)]
     fn is_decided(&self, one: Next, other: Next) -> bool {
         !self.is_behind && !one.meets(other)
     }
 
     /// Puts `expr` in front of `rest`. It stands in groups that repeat `outer` times.
-    #[inline]
+    #[inline(always)]
     fn before(&mut self, expr: ExprId, rest: &mut Rest, outer: u32) -> Result<(), Refusal> {
-        let Shape::Char(set) = self.syntax.expr(expr).shape else {
-            return self.compound(expr, rest, outer);
-        };
-        rest.steps.0[0] += 1.0;
-        *rest = Rest { steps: rest.steps, first: self.set(set), miss: 1.0, ..Rest::default() };
+        // Characters and their repeats are most of a pattern, and take no call.
+        match self.syntax.expr(expr).shape {
+            Shape::Char(set) => {
+                rest.steps.0[0] += 1.0;
+                *rest =
+                    Rest { steps: rest.steps, first: self.set(set), miss: 1.0, ..Rest::default() };
+            }
+            Shape::Repeat { body, min, max } if !rest.is_certain => {
+                let Shape::Char(set) = self.syntax.expr(body).shape else {
+                    return self.compound(expr, rest, outer);
+                };
+                self.budget.spend(if outer > 1 { REREAD } else { 0 })?;
+                *rest = self.run(self.set(set), min, max, rest);
+            }
+            _ => return self.compound(expr, rest, outer),
+        }
         Ok(())
     }
 
+    #[inline(never)]
     fn compound(&mut self, expr: ExprId, rest: &mut Rest, outer: u32) -> Result<(), Refusal> {
         // A group that repeats seldom is read once for each repetition.
         let cost = if outer > 1 { REREAD } else { 0 };
@@ -214,7 +258,9 @@ impl<'e> Effort<'e> {
                 *rest = Rest { steps, first: Next::ANYTHING, ..Rest::default() };
             }
             Shape::Sequence(last) => {
-                syntax.backwards(last).try_for_each(|part| self.before(part, rest, outer))?
+                for part in syntax.backwards(last) {
+                    self.before(part, rest, outer)?;
+                }
             }
             Shape::Choice(last) => {
                 let mut all = None;
@@ -238,6 +284,7 @@ impl<'e> Effort<'e> {
         Ok(())
     }
 
+    #[inline(always)]
     fn either(&self, one: Rest, other: Rest) -> Rest {
         let mut steps = if self.is_decided(one.first, other.first) {
             let [ours, theirs] = [(one, other), (other, one)]
@@ -278,6 +325,7 @@ impl<'e> Effort<'e> {
         }
     }
 
+    #[inline(never)]
     fn repeat(
         &mut self,
         body: ExprId,
@@ -320,7 +368,7 @@ impl<'e> Effort<'e> {
     }
 
     /// Between `min` and `max` characters of `set`, in front of `rest`.
-    #[inline]
+    #[inline(always)]
     fn run(&self, set: Next, min: u32, max: u32, rest: &Rest) -> Rest {
         let stops = (max - min).saturating_add(1);
         let steps = if rest.is_certain {
@@ -334,42 +382,43 @@ impl<'e> Effort<'e> {
         Rest { steps, first, miss: miss + 1.0, ..Rest::default() }
     }
 
+    #[inline(always)]
+    fn character(&self, set: u32) -> Unambiguous {
+        let set = self.set(set);
+        Unambiguous { states: 1.0, first: set, alphabet: set, ..Unambiguous::default() }
+    }
+
     fn unambiguous(&mut self, expr: ExprId) -> Result<Unambiguous, Refusal> {
         let syntax = self.syntax;
         let empty = Unambiguous { states: 1.0, empties: 1.0, ..Unambiguous::default() };
-        let both = |one: Unambiguous, other: Unambiguous| Unambiguous {
-            states: one.states + other.states,
-            looks: one.looks.plus(other.looks),
-            first: one.first.or(other.first),
-            alphabet: one.alphabet.or(other.alphabet),
-            empties: one.empties + other.empties,
-            detours: one.detours.max(other.detours).max(one.empties + other.empties - 1.0),
-        };
         Ok(match syntax.expr(expr).shape {
             Shape::Empty | Shape::Boundary | Shape::Anchor { .. } => empty,
-            Shape::Char(set) => {
-                let set = self.set(set);
-                Unambiguous { first: set, alphabet: set, empties: 0.0, ..empty }
-            }
+            Shape::Char(set) => self.character(set),
             Shape::Look { body, is_behind } => Unambiguous {
                 looks: self.look(body, is_behind, 1)?,
                 first: Next::ANYTHING,
                 ..empty
             },
-            Shape::Sequence(last) => syntax.backwards(last).try_fold(empty, |rest, part| {
-                let part = self.unambiguous(part)?;
-                let all = both(part, rest);
-                let first = if part.can_be_empty() { all.first } else { part.first };
-                Ok(Unambiguous {
-                    first,
-                    empties: (part.empties * rest.empties).min(MOST_STEPS),
-                    detours: ((part.detours + 1.0) * (rest.detours + 1.0) - 1.0).min(MOST_STEPS),
-                    ..all
-                })
-            })?,
-            Shape::Choice(last) => syntax
-                .backwards(last)
-                .try_fold(Unambiguous::default(), |all, it| Ok(both(all, self.unambiguous(it)?)))?,
+            Shape::Sequence(last) => {
+                let mut rest = empty;
+                for part in syntax.backwards(last) {
+                    rest = match syntax.expr(part).shape {
+                        Shape::Char(set) => self.character(set).then(rest),
+                        _ => self.unambiguous(part)?.then(rest),
+                    };
+                }
+                rest
+            }
+            Shape::Choice(last) => {
+                let mut all = Unambiguous::default();
+                for alternative in syntax.backwards(last) {
+                    all = match syntax.expr(alternative).shape {
+                        Shape::Char(set) => all.or(self.character(set)),
+                        _ => all.or(self.unambiguous(alternative)?),
+                    };
+                }
+                all
+            }
             Shape::Repeat { body, min, max } => {
                 let part = self.unambiguous(body)?;
                 let copies = if max - min > FEW_STOPS { min.max(1) } else { max };

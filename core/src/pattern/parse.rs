@@ -56,6 +56,7 @@ pub(super) struct Parser<'p> {
 }
 
 impl<'p> Parser<'p> {
+    #[inline]
     pub(super) fn rest(&self) -> &'p str {
         &self.pattern[self.at..]
     }
@@ -67,12 +68,13 @@ impl<'p> Parser<'p> {
 
     #[inline]
     pub(super) fn next(&mut self) -> Option<char> {
-        let c = self.rest().chars().next()?;
+        let byte = self.peek()?;
+        let c = if byte.is_ascii() { byte.into() } else { self.rest().chars().next()? };
         self.at += c.len_utf8();
         Some(c)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat(&mut self, text: &str) -> bool {
         let found = self.pattern.as_bytes()[self.at..].starts_with(text.as_bytes());
         self.at += if found { text.len() } else { 0 };
@@ -80,8 +82,10 @@ impl<'p> Parser<'p> {
     }
 
     /// Writes `text` in place of the `len` bytes at `at`.
+    #[inline]
     pub(super) fn respell(&mut self, at: usize, len: usize, text: &str) {
-        self.respelled.extend([&self.pattern[self.copied.unwrap_or(0)..at], text]);
+        self.respelled.push_str(&self.pattern[self.copied.unwrap_or(0)..at]);
+        self.respelled.push_str(text);
         self.copied = Some(at + len);
     }
 
@@ -104,6 +108,7 @@ impl<'p> Parser<'p> {
         Ok(name)
     }
 
+    #[inline]
     fn link(&mut self, previous: Option<ExprId>, next: ExprId) -> ExprId {
         self.syntax.exprs[next as usize].previous = previous;
         next
@@ -113,15 +118,18 @@ impl<'p> Parser<'p> {
         if nesting > MAX_NESTING {
             return Err(Refusal::TOO_COMPLEX);
         }
-        let first = self.sequence(nesting)?;
-        let mut last = first;
-        while self.eat("|") {
-            let next = self.sequence(nesting)?;
-            last = self.link(Some(last), next);
+        let mut earlier = None;
+        loop {
+            let sequence = self.sequence(nesting)?;
+            let last = self.link(earlier, sequence);
+            if !self.eat("|") {
+                return Ok(earlier.map_or(last, |_| self.syntax.add(Shape::Choice(last))));
+            }
+            earlier = Some(last);
         }
-        Ok(if last == first { first } else { self.syntax.add(Shape::Choice(last)) })
     }
 
+    #[inline(always)]
     fn sequence(&mut self, nesting: usize) -> Result<ExprId, Refusal> {
         let mut last = None;
         while !matches!(self.peek(), None | Some(b'|' | b')')) {
@@ -149,14 +157,16 @@ impl<'p> Parser<'p> {
 
     fn term(&mut self, nesting: usize) -> Result<ExprId, Refusal> {
         // An assertion takes no quantifier, so one that follows it ends up here.
-        if self.quantifier()?.is_some() {
+        if matches!(self.peek(), Some(b'*' | b'+' | b'?' | b'{')) && self.quantifier()?.is_some() {
             return Err(Refusal::invalid("a quantifier has nothing to repeat"));
         }
         let start = self.at;
         let body = match self.next().unwrap_or_default() {
             c @ ('^' | '$') => return Ok(self.syntax.add(Shape::Anchor { is_start: c == '^' })),
             '\\' if self.eat("b") || self.eat("B") => return Ok(self.syntax.add(Shape::Boundary)),
-            '(' if ["?=", "?!", "?<=", "?<!"].iter().any(|opener| self.eat(opener)) => {
+            '(' if self.peek() == Some(b'?')
+                && ["?=", "?!", "?<=", "?<!"].iter().any(|opener| self.eat(opener)) =>
+            {
                 let is_behind = self.pattern[start..].starts_with("(?<");
                 let body = self.group_body(nesting)?;
                 self.syntax.roots.push(body);
@@ -179,11 +189,16 @@ impl<'p> Parser<'p> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn single(&mut self, member: Member) -> ExprId {
         if let Member::Char(ascii @ 0..0x80) = member {
             return self.syntax.add_literal(ascii as u8, None);
         }
+        self.single_set(member)
+    }
+
+    #[inline(never)]
+    fn single_set(&mut self, member: Member) -> ExprId {
         let mut set = SetBuilder::new(&self.syntax.ranges);
         member.add_to(&mut set, &mut self.syntax.ranges);
         let set = set.finish(false, &mut self.syntax.ranges);
@@ -212,7 +227,7 @@ impl<'p> Parser<'p> {
         if self.eat(")") { Ok(body) } else { Err(Refusal::invalid("a group is not closed")) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn quantifier(&mut self) -> Result<Option<(u32, u32)>, Refusal> {
         let bounds = match self.peek() {
             Some(b'*') => (0, UNBOUNDED),
@@ -230,6 +245,7 @@ impl<'p> Parser<'p> {
     }
 
     /// Reads up to the closing brace of `{n}`, `{n,}` or `{n,m}`. Any other brace is a character.
+    #[inline(never)]
     fn counts(&mut self) -> Result<Option<(u32, u32)>, Refusal> {
         let start = self.at;
         self.at += 1;

@@ -67,6 +67,7 @@ const FEW_ELASTIC_REPETITIONS: u32 = 3;
 impl Expr {
     /// Whether this group, repeated up to `max` times inside groups that repeat `outer` times,
     /// repeats so seldom that it may be ambiguous.
+    #[inline]
     pub(super) fn repeats_seldom(self, max: u32, outer: u32) -> bool {
         let few = if self.is_elastic { FEW_ELASTIC_REPETITIONS } else { FEW_REPETITIONS };
         max < 2 || outer.saturating_mul(max) <= few
@@ -84,13 +85,23 @@ impl Syntax {
         self.has_choice = false;
     }
 
+    #[inline]
     pub(super) fn expr(&self, id: ExprId) -> Expr {
         self.exprs[id as usize]
     }
 
+    /// Whether `id` is one character, repeated or not.
+    #[inline]
+    pub(super) fn is_run(&self, id: ExprId) -> bool {
+        let body = if let Shape::Repeat { body, .. } = self.expr(id).shape { body } else { id };
+        matches!(self.expr(body).shape, Shape::Char(_))
+    }
+
     /// `last` and the siblings before it.
+    #[inline]
     pub(super) fn backwards(&self, last: ExprId) -> impl Iterator<Item = ExprId> {
-        std::iter::successors(Some(last), |&id| self.expr(id).previous)
+        let mut next = Some(last);
+        std::iter::from_fn(move || next.inspect(|&id| next = self.exprs[id as usize].previous))
     }
 
     #[inline(always)]
@@ -99,12 +110,12 @@ impl Syntax {
         let (can_be_empty, is_elastic) = match shape {
             Shape::Empty | Shape::Boundary | Shape::Look { .. } => (true, false),
             Shape::Anchor { .. } | Shape::Char(_) => (false, false),
-            Shape::Sequence(last) => {
-                (parts(last).all(|part| part.can_be_empty), parts(last).any(|part| part.is_elastic))
-            }
-            Shape::Choice(last) => {
-                (parts(last).any(|part| part.can_be_empty), parts(last).any(|part| part.is_elastic))
-            }
+            Shape::Sequence(last) => parts(last).fold((true, false), |(empty, elastic), part| {
+                (empty & part.can_be_empty, elastic | part.is_elastic)
+            }),
+            Shape::Choice(last) => parts(last).fold((false, false), |(empty, elastic), part| {
+                (empty | part.can_be_empty, elastic | part.is_elastic)
+            }),
             Shape::Repeat { body, min, max } => {
                 let body = self.expr(body);
                 (min == 0 || body.can_be_empty, body.is_elastic || max - min > FEW_STOPS)

@@ -1,6 +1,6 @@
 //! How a server's tools differ from what they were.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use serde::Serialize;
@@ -224,14 +224,20 @@ pub(super) fn between<'t>(
     list: &ToolList,
     after: &Holders<'_>,
 ) -> Vec<Change> {
-    let before: BTreeMap<&str, State<'_>> = before.collect();
-    let names: BTreeSet<&str> = before.keys().chain(after.keys()).copied().collect();
+    let mut before: Vec<_> = before.collect();
+    before.sort_unstable_by_key(|&(name, _)| name);
+    let (mut olds, mut news) = (before.iter().peekable(), after.iter().peekable());
+    let by_name = std::iter::from_fn(|| {
+        let next = [olds.peek().map(|old| old.0), news.peek().map(|new| *new.0)];
+        let name = next.into_iter().flatten().min()?;
+        let (old, new) = (olds.next_if(|old| old.0 == name), news.next_if(|new| *new.0 == name));
+        Some((name, old.map(|old| &old.1), new.map(|new| *new.1)))
+    });
     let new_strays: Vec<&Tool> = strays(list.tools(), after)
         .filter(|stray| !known_strays.contains(&stray.fingerprint()))
         .collect();
     let claimed: BTreeSet<&str> = new_strays.iter().filter_map(|stray| stray.name()).collect();
-    let change = |name: &str| {
-        let (old, new) = (before.get(name), after.get(name));
+    let change = |(name, old, new): (&str, Option<&State<'_>>, Option<&Tool>)| {
         let (kind, events) = match (old, new) {
             (None, _) => (ChangeKind::Added, Vec::new()),
             (_, None) if list.status() == Status::Ok => (ChangeKind::Removed, Vec::new()),
@@ -253,7 +259,7 @@ pub(super) fn between<'t>(
         after: Some(stray.fingerprint()),
         events: vec![Event::EntryAdded],
     });
-    names.into_iter().filter_map(change).chain(nameless).collect()
+    by_name.filter_map(change).chain(nameless).collect()
 }
 
 fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
@@ -275,15 +281,18 @@ fn events(before: &State<'_>, new: &Tool) -> Vec<Event> {
 }
 
 fn definition_events(old: &Definition, new: &Definition) -> Vec<Event> {
+    const COMPARED: [&str; 2] = ["inputSchema", "description"];
     let mut fields = Differences::default();
-    if old.input_schema() != new.input_schema() {
+    let (old_members, new_members) = (old.members(COMPARED), new.members(COMPARED));
+    let [has_other_input, is_reworded] = [0, 1].map(|at| old_members[at] != new_members[at]);
+    if has_other_input {
         let bytes = old.as_json().len() + new.as_json().len();
         fields = fields::compare(&old.model().input, &new.model().input, bytes);
     }
     let Differences { newly_required, removed, reworded } = fields;
     let required = newly_required.into_iter().map(|field| Event::RequiredFieldAdded { field });
     let removed = removed.into_iter().map(|field| Event::FieldRemoved { field });
-    let own = (old.description() != new.description()).then_some(None);
+    let own = is_reworded.then_some(None);
     let reworded = own.into_iter().chain(reworded.into_iter().map(Some));
     required
         .chain(removed)
@@ -292,6 +301,9 @@ fn definition_events(old: &Definition, new: &Definition) -> Vec<Event> {
 }
 
 fn explosion(old: &Tool, new: &Tool) -> Option<Event> {
+    if new.raw().len() < EXPLOSION.1 {
+        return None;
+    }
     // Spacing and escapes add nothing to a size. Most changes are told apart without working it out.
     let slack =
         |byte: &u8| usize::from(byte.is_ascii_whitespace()) + 5 * usize::from(*byte == b'\\');

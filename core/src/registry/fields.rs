@@ -36,20 +36,29 @@ enum Step<'s> {
 }
 
 /// The subschemas of one value, each with whether it applies whatever branch is taken.
-type Places = SmallVec<[(SiteId, bool); 1]>;
+type Places = SmallVec<[(SiteId, bool); 2]>;
 
-/// What a schema says about one value.
-struct Field {
-    required: bool,
-    places: Places,
+/// One thing that a schema says about a value inside another.
+#[derive(Clone, Copy)]
+struct Mention<'s> {
+    step: Step<'s>,
+    /// A subschema for it, or `None` if it is named in `required`.
+    site: Option<SiteId>,
+    /// Whether that applies whatever branch is taken.
+    is_certain: bool,
 }
 
-/// The same, once references and unions are followed.
+/// What a schema says about one value, once references and unions are followed. Its buffers serve
+/// one value after another.
 #[derive(Default)]
 struct Described<'s> {
-    wording: SmallVec<[&'s Text; 1]>,
+    wording: Vec<&'s Text>,
     /// Sorted by step.
-    inside: Vec<(Step<'s>, Field)>,
+    inside: Vec<Mention<'s>>,
+    pending: Vec<(SiteId, bool)>,
+    /// For each target, by whether it is certain: the number of the last value that reached it.
+    reached: Vec<[u32; 2]>,
+    values: u32,
 }
 
 struct Walk<'s> {
@@ -75,35 +84,36 @@ impl<'s> Walk<'s> {
     fn run(&mut self, old: &'s Outline, new: &'s Outline) -> Option<()> {
         let mut pending = VecDeque::from([(0, [smallvec![(ROOT, true)], smallvec![(ROOT, true)]])]);
         let mut seen = IdSet::default();
+        let (mut was, mut is) = (Described::default(), Described::default());
         while let Some((path, [before, after])) = pending.pop_front() {
             let [before, after] = [past_references(old, before), past_references(new, after)];
             let is_leaf = |outline, places: &Places| places.iter().all(|it| is_leaf(outline, it.0));
             let can_repeat = !is_leaf(old, &before) || !is_leaf(new, &after);
-            if can_repeat && !seen.insert((before.clone(), after.clone())) {
+            if can_repeat && !seen.insert(identity(&before, &after)) {
                 continue;
             }
-            let (before, after) = (self.describe(old, before)?, self.describe(new, after)?);
-            if before.wording != after.wording {
+            self.describe(old, &before, &mut was)?;
+            self.describe(new, &after, &mut is)?;
+            if was.wording != is.wording {
                 self.note(|found| &mut found.reworded, path, None);
             }
-            let (mut before, mut after) =
-                (before.inside.into_iter().peekable(), after.inside.into_iter().peekable());
+            let (mut before, mut after) = (&was.inside[..], &is.inside[..]);
             while let Some(step) =
-                [before.peek(), after.peek()].into_iter().flatten().map(|it| it.0).min()
+                before.first().into_iter().chain(after.first()).map(|it| it.step).min()
             {
-                let [old, new] = [&mut before, &mut after]
-                    .map(|fields| fields.next_if(|it| it.0 == step).map(|(_, field)| field));
-                let is_required =
-                    |field: &Option<Field>| field.as_ref().is_some_and(|it| it.required);
-                if is_required(&new) && !is_required(&old) {
+                let [old, new] = [&mut before, &mut after].map(|mentions| {
+                    let count = mentions.iter().take_while(|it| it.step == step).count();
+                    mentions.split_off(..count).unwrap_or_default()
+                });
+                if is_required(new) && !is_required(old) {
                     self.note(|found| &mut found.newly_required, path, Some(step));
                 }
                 match (old, new, step) {
-                    (Some(old), Some(new), _) => {
+                    ([_, ..], [_, ..], _) => {
                         self.paths.push((path, step));
-                        pending.push_back((self.paths.len(), [old.places, new.places]));
+                        pending.push_back((self.paths.len(), [places(old), places(new)]));
                     }
-                    (Some(_), None, Step::Property(_) | Step::Position(_)) => {
+                    ([_, ..], [], Step::Property(_) | Step::Position(_)) => {
                         self.note(|found| &mut found.removed, path, Some(step))
                     }
                     _ => {}
@@ -118,21 +128,37 @@ impl<'s> Walk<'s> {
         Some(())
     }
 
-    fn describe(&mut self, outline: &'s Outline, mut pending: Places) -> Option<Described<'s>> {
-        let mut described = Described::default();
-        let mut targets = IdSet::default();
+    fn describe(
+        &mut self,
+        outline: &'s Outline,
+        places: &Places,
+        described: &mut Described<'s>,
+    ) -> Option<()> {
+        let Described { wording, inside, pending, reached, values } = described;
+        wording.clear();
+        inside.clear();
+        pending.extend_from_slice(places);
+        *values += 1;
         while let Some((site, certain)) = pending.pop() {
             let schema = outline.schema(site);
             let description = schema.get("description").and_then(Json::as_text);
             self.spend(1 + description.map_or(0, |text| text.len() / 64))?;
-            described.wording.extend(description);
+            wording.extend(description);
             for name in schema.items_of("required").iter().filter_map(Json::as_str) {
                 self.spend(1 + name.len() / 64)?;
-                let field = Field { required: certain, places: Places::new() };
-                described.inside.push((Step::Property(name), field));
+                inside.push(Mention {
+                    step: Step::Property(name),
+                    site: None,
+                    is_certain: certain,
+                });
             }
-            let target = outline.target(site).map(|target| (target, certain));
-            pending.extend(target.filter(|&target| targets.insert(target)));
+            if let Some(target) = outline.target(site) {
+                reached.resize(outline.sites().len(), [0; 2]);
+                if std::mem::replace(&mut reached[target][usize::from(certain)], *values) != *values
+                {
+                    pending.push((target, certain));
+                }
+            }
             for (keyword, children) in outline.children(site) {
                 let step = match keyword.reach() {
                     Reach::Nowhere | Reach::Same(Role::Not) => continue,
@@ -147,29 +173,22 @@ impl<'s> Walk<'s> {
                     Reach::Name => Step::Name,
                 };
                 for child in children {
-                    let step = match (keyword.reach(), outline.slot(child)) {
+                    let slot = outline.slot(child);
+                    let step = match (keyword.reach(), slot) {
                         (Reach::Property, Slot::Key(name)) => Step::Property(name),
                         (Reach::Position, Slot::Index(index)) => Step::Position(index),
                         _ => step,
                     };
-                    self.spend(1 + outline.key(child).map_or(0, |key| key.len() / 64))?;
-                    let certain = certain && keyword != Keyword::Contains;
-                    let field = Field { required: false, places: smallvec![(child, certain)] };
-                    described.inside.push((step, field));
+                    self.spend(if let Slot::Key(key) = slot { 1 + key.len() / 64 } else { 1 })?;
+                    let is_certain = certain && keyword != Keyword::Contains;
+                    inside.push(Mention { step, site: Some(child), is_certain });
                 }
             }
         }
-        described.wording.sort_unstable();
-        described.wording.dedup();
-        described.inside.sort_by_key(|(step, _)| *step);
-        described.inside.dedup_by(|(step, field), (first_step, first)| {
-            if step == first_step {
-                first.required |= field.required;
-                first.places.append(&mut field.places);
-            }
-            step == first_step
-        });
-        Some(described)
+        wording.sort_unstable();
+        wording.dedup();
+        inside.sort_unstable_by_key(|mention| mention.step);
+        Some(())
     }
 
     fn note(
@@ -188,6 +207,26 @@ impl<'s> Walk<'s> {
         }
         kind(&mut self.found).push(written(steps.into_iter().rev()));
     }
+}
+
+fn is_required(mentions: &[Mention<'_>]) -> bool {
+    mentions.iter().any(|mention| mention.site.is_none() && mention.is_certain)
+}
+
+fn places(mentions: &[Mention<'_>]) -> Places {
+    let mut places = Places::with_capacity(mentions.len());
+    for &Mention { site, is_certain, .. } in mentions {
+        if let Some(site) = site {
+            places.push((site, is_certain));
+        }
+    }
+    places
+}
+
+/// A pair of values as one run of numbers, which is quick to hash.
+fn identity(before: &Places, after: &Places) -> Vec<u32> {
+    let number = |&(site, is_certain): &(SiteId, bool)| 2 * site as u32 + u32::from(is_certain);
+    before.iter().map(number).chain([u32::MAX]).chain(after.iter().map(number)).collect()
 }
 
 /// A path as people write it, such as `filter.tags[].name`.

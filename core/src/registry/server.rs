@@ -95,8 +95,8 @@ impl Server {
         let entry = |tool| Entry::new(&self.origin, tool, now);
         self.entries = list.into_tools().into_iter().map(entry).collect();
         let named = holders.into_iter().map(|index| &self.entries[index]);
-        let named = named.filter_map(|entry| Some((entry.name()?.to_owned(), entry.clone())));
-        let before = std::mem::replace(&mut self.named, named.collect());
+        let before = std::mem::replace(&mut self.named, HashMap::with_capacity(named.len()));
+        self.named.extend(named.filter_map(|it| Some((it.name()?.to_owned(), it.clone()))));
         if let Some(period) = self.origin.policy.stand_in() {
             self.keep_last_good(&before, complete, now + period);
             self.restore_pins(lock, period, now);
@@ -218,12 +218,8 @@ pub(super) type Holders<'t> = BTreeMap<&'t str, &'t Tool>;
 
 /// For each name, the tool that holds it: the first with a definition, or else the first.
 pub(super) fn holders(tools: &[Tool]) -> Holders<'_> {
-    let mut holders = BTreeMap::new();
-    for (name, tool) in tools.iter().filter_map(|tool| Some((tool.name()?, tool))) {
-        let holder = holders.entry(name).or_insert(tool);
-        if holder.definition().is_none() && tool.definition().is_some() {
-            *holder = tool;
-        }
-    }
-    holders
+    let mut named: Vec<_> = tools.iter().filter_map(|tool| Some((tool.name()?, tool))).collect();
+    named.sort_by_key(|&(name, tool)| (name, tool.definition().is_none()));
+    named.dedup_by_key(|&mut (name, _)| name);
+    named.into_iter().collect()
 }

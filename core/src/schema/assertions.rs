@@ -12,7 +12,9 @@ fn number(document: &Document<'_>, value: NodeId) -> Option<f64> {
 
 /// Whether `value` is a whole number that is not negative.
 pub(crate) fn is_count(document: &Document<'_>, value: NodeId) -> bool {
-    number(document, value).is_some_and(|number| number >= 0.0 && number.fract() == 0.0)
+    let is_digits = || document.token(value).bytes().all(|byte| byte.is_ascii_digit());
+    (document.kind(value) == Kind::Number && is_digits())
+        || number(document, value).is_some_and(|number| number >= 0.0 && number.fract() == 0.0)
 }
 
 fn is_too_long(work: &Work<'_>, value: NodeId) -> bool {
@@ -30,7 +32,7 @@ pub(crate) fn clean_enum(work: &mut Work<'_>, list: NodeId) -> bool {
     let too_long = work.draft.iter(list).find(|&member| is_too_long(work, member));
     let (code, place) = if work.draft.is_leaf(list) {
         (Code::EnumEmpty, list)
-    } else if work.draft.iter(list).nth(work.limit(Limit::EnumMembers)).is_some() {
+    } else if work.draft.has_more_than(list, work.limit(Limit::EnumMembers)) {
         (Code::EnumTooLarge, list - 1)
     } else if let Some(member) = too_long {
         (Code::EnumMemberTooLong, member)

@@ -4,7 +4,7 @@
 use super::place::{Identifier, Reference, ReferenceKind};
 use super::walk::{Current, Walker};
 use crate::Code;
-use crate::json::{Kind, NodeId};
+use crate::json::{Kind, NodeId, pointer};
 use crate::model::{Dialect, Keyword};
 
 impl Walker<'_, '_> {
@@ -43,7 +43,7 @@ impl Walker<'_, '_> {
             }
             (Keyword::Id | Keyword::LegacyId, Some(id), _) => {
                 // Up to draft-07 an anchor is the fragment of an id.
-                let (address, anchor) = id.split_once('#').unwrap_or((id, ""));
+                let (address, anchor) = pointer::split_fragment(id);
                 if !address.is_empty() {
                     declare(Identifier::Resource(address));
                 }

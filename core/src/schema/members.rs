@@ -1,7 +1,22 @@
 //! The members of one schema, sorted by keyword.
 
 use crate::json::NodeId;
-use crate::model::{Class, Keyword};
+use crate::model::{Class, Dialect, Keyword};
+
+/// The bits of the keywords that pass a test, worked out by the compiler.
+macro_rules! those {
+    (|$keyword:ident| $test:expr) => {
+        const {
+            let (mut bits, mut index) = (0_u128, 0);
+            while index < Keyword::ALL.len() {
+                let $keyword = Keyword::ALL[index];
+                bits |= ($test as u128) << index;
+                index += 1;
+            }
+            bits
+        }
+    };
+}
 
 /// The known members of one schema object.
 pub(super) struct Members {
@@ -45,6 +60,23 @@ impl Members {
 
     /// Whether other schemas apply to the same value.
     pub(super) fn has_in_place(&self) -> bool {
-        self.keywords().any(|keyword| keyword.class() == Class::InPlace)
+        self.present & those!(|keyword| matches!(keyword.class(), Class::InPlace)) != 0
+    }
+
+    pub(super) fn has_composition(&self) -> bool {
+        self.present & those!(|keyword| keyword.is_composition()) != 0
+    }
+
+    /// Whether `dialect` reads every keyword that is present.
+    #[inline]
+    pub(super) fn are_read_in(&self, dialect: Dialect) -> bool {
+        let read = match dialect {
+            Dialect::Draft4 => those!(|keyword| keyword.is_read_in(Dialect::Draft4)),
+            Dialect::Draft6 => those!(|keyword| keyword.is_read_in(Dialect::Draft6)),
+            Dialect::Draft7 => those!(|keyword| keyword.is_read_in(Dialect::Draft7)),
+            Dialect::Draft2019 => those!(|keyword| keyword.is_read_in(Dialect::Draft2019)),
+            Dialect::Draft2020 => those!(|keyword| keyword.is_read_in(Dialect::Draft2020)),
+        };
+        self.present & !read == 0
     }
 }

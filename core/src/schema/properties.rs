@@ -8,10 +8,18 @@ use crate::{Code, Limit};
 
 /// Whether every consumer takes `name` as a property's name.
 pub(crate) fn is_usual_property_name(name: &str) -> bool {
-    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    const IS_USUAL: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-');
+            byte += 1;
+        }
+        table
+    };
     name.len() <= 128
-        && name.bytes().next().is_some_and(is_word)
-        && name.bytes().all(|byte| is_word(byte) || matches!(byte, b'.' | b'-'))
+        && !matches!(name.as_bytes(), [] | [b'.' | b'-', ..])
+        && name.bytes().all(|byte| IS_USUAL[usize::from(byte)])
         && !matches!(name, "__proto__" | "constructor" | "prototype")
 }
 
@@ -23,7 +31,7 @@ impl<'a> Walker<'_, 'a> {
             }
             return;
         }
-        if self.work.draft.iter(map).nth(self.work.limit(Limit::Properties)).is_some() {
+        if self.work.draft.has_more_than(map, self.work.limit(Limit::Properties)) {
             self.work.note(Code::PropertiesTooMany, map - 1);
             return current.members.forget(Keyword::Properties);
         }
@@ -39,7 +47,9 @@ impl<'a> Walker<'_, 'a> {
             }
             self.schema(value, site);
         }
-        if !current.members.has(Keyword::Required) {
+        if !current.members.has(Keyword::Required)
+            && self.flagged_required.len() > current.outer_flags
+        {
             self.require_flagged(current, None, &NameSet::default());
         }
     }
@@ -109,12 +119,11 @@ impl<'a> Walker<'_, 'a> {
         }
         let mut described = NameSet::default();
         for value in properties.into_iter().flat_map(|map| draft.iter(map)) {
-            described.insert(draft.key_of(value).as_bytes());
+            described.insert(draft.bytes(value - 1));
         }
         let mut items = draft.children(list);
         while let Some(item) = items.next(&self.work.draft) {
-            if !self.work.draft.is_removed(item)
-                && !described.contains(self.work.draft.text(item).as_bytes())
+            if !self.work.draft.is_removed(item) && !described.contains(self.work.draft.bytes(item))
             {
                 self.work.note(Code::RequiredUnknownName, item);
             }

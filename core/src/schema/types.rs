@@ -41,18 +41,21 @@ impl Types {
     }
 
     /// The types that one name stands for, and whether it is spelled as JSON Schema has it.
-    #[inline]
+    #[inline(always)]
     fn named(document: &Document<'_>, name: NodeId) -> Option<(Types, bool)> {
-        let exact = match document.as_text(name) {
-            Some("string") => 0,
-            Some("integer") => 1,
-            Some("boolean") => 2,
-            Some("number") => 3,
-            Some("object") => 4,
-            Some("array") => 5,
-            Some("null") => 6,
-            Some(alias) => return Types::aliased(alias).map(|types| (types, false)),
-            None => return (document.kind(name) == Kind::Null).then_some((Types::NULL, false)),
+        let kind = document.kind(name);
+        if kind != Kind::String {
+            return (kind == Kind::Null).then_some((Types::NULL, false));
+        }
+        let exact = match document.bytes(name) {
+            b"string" => 0,
+            b"integer" => 1,
+            b"boolean" => 2,
+            b"number" => 3,
+            b"object" => 4,
+            b"array" => 5,
+            b"null" => 6,
+            _ => return Types::aliased(document.text(name)).map(|types| (types, false)),
         };
         Some((Types(1 << exact), true))
     }

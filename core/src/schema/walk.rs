@@ -78,12 +78,18 @@ impl<'w, 'a> Walker<'w, 'a> {
     }
 
     /// Normalises a value that stands where a schema belongs.
+    #[inline]
     pub(super) fn schema(&mut self, node: NodeId, site: Site) {
         let kind = self.work.draft.kind(node);
         if kind == Kind::Object && (!self.work.draft.is_leaf(node) || node == self.root) {
             self.work.draft.mark(node, Flag::Schema);
             return self.object(node, site);
         }
+        self.without_members(node, kind, site);
+    }
+
+    #[inline(never)]
+    fn without_members(&mut self, node: NodeId, kind: Kind, site: Site) {
         let attachment = site.attachment.filter(|attachment| attachment.applies());
         if let Some(attachment) = attachment {
             self.places[attachment.parent as usize].weight += 1;
@@ -99,6 +105,7 @@ impl<'w, 'a> Walker<'w, 'a> {
         }
     }
 
+    #[inline(never)]
     fn object(&mut self, node: NodeId, site: Site) {
         let place = self.places.len() as PlaceId;
         let outer_flags = self.flagged_required.len();
@@ -122,9 +129,11 @@ impl<'w, 'a> Walker<'w, 'a> {
     /// Sorts the members by keyword, and drops those that have no meaning here.
     #[inline(never)]
     fn gather(&mut self, current: &mut Current) {
+        let mut has_null = false;
         let mut members = self.work.draft.children(current.node);
         while let Some(value) = members.next(&self.work.draft) {
-            match Keyword::from_name(self.work.draft.key_of(value)) {
+            has_null |= self.work.draft.kind(value) == Kind::Null;
+            match Keyword::from_bytes(self.work.draft.bytes(value - 1)) {
                 None => self.work.drop_member(Code::KeywordUnknown, value),
                 Some(keyword) => current.members.insert(keyword, value),
             }
@@ -136,6 +145,11 @@ impl<'w, 'a> Walker<'w, 'a> {
         let has_address = |value| self.work.draft.kind(value) == Kind::String;
         let ref_hides_siblings = dialect <= Dialect::Draft7
             && current.members.get(Keyword::Ref).is_some_and(has_address);
+        let is_composed = self.role == Role::StrictInput && current.members.has_composition();
+        if current.members.are_read_in(dialect) && !(has_null || ref_hides_siblings || is_composed)
+        {
+            return;
+        }
         for keyword in current.members.keywords() {
             let Some(value) = current.members.get(keyword) else { continue };
             if self.role == Role::StrictInput && keyword.is_composition() {

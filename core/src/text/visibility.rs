@@ -50,6 +50,11 @@ where
     let mut flag_tags_left = 0;
     std::iter::from_fn(move || {
         let c = chars.next()?;
+        // No flag goes on with such a character.
+        if matches!(c, ' '..='~') {
+            previous = c;
+            return Some((c, Visibility::Visible));
+        }
         let visibility = if flag_tags_left > 0 {
             flag_tags_left -= 1;
             Visibility::Visible

@@ -67,16 +67,20 @@ struct Matcher {
     rare_words: AhoCorasick,
     /// Each word, sorted, with a bit for every step at which it may stand.
     words: Vec<(u128, u64)>,
+    /// For each first byte, a bit for each length that such a word has. Most words end here.
+    lengths: [u32; 256],
     steps: Vec<Step>,
 }
 
 static MATCHER: LazyLock<Matcher> = LazyLock::new(|| {
     let (mut steps, mut words, mut rare) =
         (Vec::new(), std::collections::BTreeMap::new(), Vec::new());
+    let mut lengths = [0; 256];
     for rule in RULES {
         for (index, &(gap, choices)) in rule.steps.iter().enumerate() {
             for word in choices.split(' ') {
                 *words.entry(pack(word.as_bytes())).or_default() |= 1 << steps.len();
+                lengths[usize::from(word.as_bytes()[0])] |= 1 << word.len();
             }
             let completes = (index + 1 == rule.steps.len()).then_some(rule);
             steps.push(Step { gap, is_first: index == 0, completes });
@@ -92,6 +96,7 @@ static MATCHER: LazyLock<Matcher> = LazyLock::new(|| {
     Matcher {
         rare_words: rare_words.expect("a few short words fit"),
         words: words.into_iter().collect(),
+        lengths,
         steps,
     }
 });
@@ -154,6 +159,9 @@ impl Matcher {
         let mut position = SENTENCE_GAP;
         for word in words(text) {
             position += if word == b"." { SENTENCE_GAP } else { 1 };
+            if self.lengths[usize::from(word[0])] >> word.len().min(31) & 1 == 0 {
+                continue;
+            }
             let found = self.words.binary_search_by_key(&pack(word), |&(packed, _)| packed);
             let mut bits = found.map_or(0, |index| self.words[index].1);
             // Later steps first, so that one word does not take two steps of a rule.
@@ -186,9 +194,11 @@ fn words(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         loop {
             let in_word = |at: &usize| match text[*at] {
+                b'a'..=b'z' => true,
                 b'.' | b'_' => is_letter(text.get(at + 1)),
                 byte => byte.is_ascii_alphanumeric(),
             };
+            text = text.strip_prefix(b" ").unwrap_or(text);
             let run = |text: &[u8], allowed: fn(&u8) -> bool| {
                 text.iter().take_while(|byte| allowed(byte)).count()
             };

@@ -19,8 +19,8 @@ const MOST_TOOLS: usize = 2;
 #[derive(Clone, Copy)]
 struct Line(usize, usize);
 
-/// An escape can be three times its character, and spacing adds three times as much again.
-const LOCK: Line = Line(12, 1_024);
+/// An escape can be three times its character, spacing adds to that, and a name stands twice.
+const LOCK: Line = Line(10, 1_024);
 /// Both definitions are parsed, and a subschema can be three bytes long.
 const COMPARISON: Line = Line(200, 32 * KIB);
 /// What all compiled schemas share, and as much again for the one that is being compiled.
@@ -94,6 +94,6 @@ fn peak_of_calling(tool: &Value, copies: usize) -> usize {
 
 #[test]
 fn a_cost_above_its_line_trips_it() {
-    assert_eq!(LOCK.holds("lock", 13_024, 1_000), Ok(()));
-    assert_eq!(LOCK.holds("lock", 13_025, 1_000).unwrap_err().cause(), "/lock");
+    assert_eq!(LOCK.holds("lock", 11_024, 1_000), Ok(()));
+    assert_eq!(LOCK.holds("lock", 11_025, 1_000).unwrap_err().cause(), "/lock");
 }

@@ -47,7 +47,8 @@ impl Tag {
 
     fn condition(&self) -> Json {
         let values: Vec<Json> = self.values.iter().cloned().map(Json::String).collect();
-        let property = Object::new().with(&self.name, Object::new().with("enum", values));
+        let mut property = Object::new();
+        property.push(self.name.clone(), Object::new().with("enum", values));
         Object::new().with("properties", property).into()
     }
 

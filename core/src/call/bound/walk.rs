@@ -51,7 +51,7 @@ pub(crate) fn afford(graph: &Graph, value: &Value, question: Question) -> Result
         deepest: 0,
         pending: Vec::new(),
     };
-    walk.visit(Task { id: ROOT, subject: Subject::Value(value), pass, depth: 1, path_bytes: 0 })?;
+    walk.visit(Task { id: ROOT, instance: Instance::Value(value), pass, depth: 1, path_bytes: 0 })?;
     while let Some(task) = walk.pending.pop() {
         walk.visit(task)?;
     }
@@ -74,7 +74,7 @@ enum Pass {
 }
 
 #[derive(Clone, Copy)]
-enum Subject<'v> {
+enum Instance<'v> {
     Value(&'v Value),
     Key(&'v str),
 }
@@ -82,7 +82,7 @@ enum Subject<'v> {
 #[derive(Clone, Copy)]
 struct Task<'v> {
     id: Id,
-    subject: Subject<'v>,
+    instance: Instance<'v>,
     pass: Pass,
     depth: u64,
     /// Bytes of the paths, in the value and in the schema, that an error here would hold.
@@ -94,8 +94,8 @@ impl<'v> Task<'v> {
         Task { id, pass, depth: self.depth + 1, ..self }
     }
 
-    fn inside(self, subject: Subject<'v>, key_bytes: usize) -> Task<'v> {
-        Task { subject, path_bytes: self.path_bytes + key_bytes as u64 + 1, ..self }
+    fn inside(self, instance: Instance<'v>, key_bytes: usize) -> Task<'v> {
+        Task { instance, path_bytes: self.path_bytes + key_bytes as u64 + 1, ..self }
     }
 }
 
@@ -146,17 +146,17 @@ impl<'v> Walk<'_, 'v> {
         if matches!(task.pass, Pass::Report | Pass::Copy) {
             self.errors(node, task)?;
         }
-        match task.subject {
-            Subject::Key(text) => self.string(node, text)?,
-            Subject::Value(Value::String(text)) => self.string(node, text)?,
-            Subject::Value(Value::Object(members)) => self.object(node, members, task)?,
-            Subject::Value(array @ Value::Array(items)) => {
+        match task.instance {
+            Instance::Key(text) => self.string(node, text)?,
+            Instance::Value(Value::String(text)) => self.string(node, text)?,
+            Instance::Value(Value::Object(members)) => self.object(node, members, task)?,
+            Instance::Value(array @ Value::Array(items)) => {
                 if node.unique {
                     self.traverse(array, HASH, task)?;
                 }
                 self.array(node, items, task)?;
             }
-            Subject::Value(_) => {}
+            Instance::Value(_) => {}
         }
         if node.has_unevaluated() && task.pass != Pass::Mark {
             self.push(task.to(task.id, Pass::Mark))?;
@@ -174,8 +174,8 @@ impl<'v> Walk<'_, 'v> {
         let errors = 1 + node.required.len() as u64;
         let paths = task.path_bytes + node.pointer_bytes;
         self.spend(errors.saturating_mul(ERROR + paths) + node.quoted.steps(COPY))?;
-        match task.subject {
-            Subject::Value(value) if task.pass == Pass::Copy || node.has_unevaluated() => {
+        match task.instance {
+            Instance::Value(value) if task.pass == Pass::Copy || node.has_unevaluated() => {
                 // Each missing name has an error, and so a copy, of its own.
                 let present = |name: &&Text| value.get(name.as_str()).is_some();
                 let missing = node.required.iter().filter(|name| !present(name)).count();
@@ -186,8 +186,8 @@ impl<'v> Walk<'_, 'v> {
     }
 
     fn in_place(&mut self, parent: &Node, role: Role, task: Task<'v>) -> Result<(), Bound> {
-        if let (Role::Then | Role::Else, Some(tag), Subject::Value(value)) =
-            (role, &parent.tag, task.subject)
+        if let (Role::Then | Role::Else, Some(tag), Instance::Value(value)) =
+            (role, &parent.tag, task.instance)
             && tag.holds_for(value) != (role == Role::Then)
         {
             return Ok(());
@@ -242,7 +242,7 @@ impl<'v> Walk<'_, 'v> {
         }
         for (key, member) in members {
             self.spend(LOOK_UP + key.len() as u64)?;
-            let inner = task.inside(Subject::Value(member), key.len());
+            let inner = task.inside(Instance::Value(member), key.len());
             let named = node.properties.get(key.as_str()).copied();
             let mut covered = named.is_some();
             for (pattern, id) in &node.pattern_properties {
@@ -252,7 +252,7 @@ impl<'v> Walk<'_, 'v> {
                 }
             }
             self.descend(if covered { named } else { node.additional_properties }, inner)?;
-            self.descend(node.property_names, task.inside(Subject::Key(key), key.len()))?;
+            self.descend(node.property_names, task.inside(Instance::Key(key), key.len()))?;
             self.probe(node.unevaluated_properties.filter(|_| !covered), inner)?;
         }
         Ok(())
@@ -267,7 +267,7 @@ impl<'v> Walk<'_, 'v> {
         };
         for (index, item) in items.iter().enumerate().take(reached) {
             self.spend(1)?;
-            let inner = task.inside(Subject::Value(item), 7);
+            let inner = task.inside(Instance::Value(item), 7);
             self.descend(node.prefix_items.get(index).copied().or(node.items), inner)?;
             self.probe(node.contains, inner)?;
             self.probe(node.unevaluated_items, inner)?;

@@ -16,13 +16,15 @@ impl Writer<'_> {
         level: usize,
     ) -> Result<(), Obstacle> {
         let strict = self.rules.strict.is_some();
-        let (mut properties, mut required) = (Object::new(), Vec::new());
+        let (mut properties, mut required) =
+            (Object::with_capacity(shape.fields.len()), Vec::new());
         for field in &shape.fields {
-            self.budget.spend(2 * field.shown.len())?;
+            let shown = &self.graph.key_of(field).shown;
+            self.budget.spend(2 * shown.len())?;
             let Some(property) = self.property(field, level + 1)? else { continue };
-            properties.push(field.shown.clone(), property);
+            properties.push(shown.clone(), property);
             if field.required || self.rules.null_is_absent() {
-                required.push(Json::String(field.shown.clone()));
+                required.push(Json::String(shown.clone()));
             }
         }
         if level == 1 || strict || !shape.fields.is_empty() {
@@ -77,7 +79,8 @@ impl Writer<'_> {
         // A value of any type has an obstacle of its own.
         let nullable =
             typed.filter(|&types| types != Types::ALL).any(|types| types.has(Types::NULL));
-        let default = edge.annotations.iter().find(|(keyword, _)| &**keyword == "default");
+        let default =
+            self.graph.annotations_of(edge).iter().find(|(keyword, _)| &**keyword == "default");
         if nullable && default.is_none_or(|(_, default)| *default != Json::Null) {
             return Err(Obstacle::Inexpressible(
                 edge.site,

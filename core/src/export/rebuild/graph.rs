@@ -7,6 +7,7 @@ use crate::IdSet;
 use crate::model::{Json, SiteId, Text, Types};
 
 pub(super) type NodeId = usize;
+pub(super) type KeyId = usize;
 
 /// A keyword and its value.
 pub(super) type Clause = (Text, Json);
@@ -14,6 +15,17 @@ pub(super) type Clause = (Text, Json);
 #[derive(Clone, Debug, Default)]
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
+    pub keys: Vec<Key>,
+    /// Each edge has a stretch of these. A union can repeat an edge in each branch, so it is small.
+    pub annotations: Vec<Clause>,
+}
+
+/// A property's name, as the provider is shown it and as the server knows it.
+#[derive(Clone, Debug)]
+pub(super) struct Key {
+    /// One spelling for the whole tool, so that it does not depend on the branch of a union.
+    pub shown: Text,
+    pub name: Text,
 }
 
 #[derive(Clone, Debug)]
@@ -24,11 +36,12 @@ pub(super) enum Node {
 }
 
 /// One use of a node. Annotations belong to the use, so that they do not hinder sharing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Edge {
     pub node: NodeId,
     pub site: SiteId,
-    pub annotations: Vec<Clause>,
+    /// The start and the end of its stretch of the graph's annotations.
+    pub annotations: (u32, u32),
 }
 
 #[derive(Clone, Debug)]
@@ -52,10 +65,10 @@ pub(super) struct Member {
     pub value: Json,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Field {
-    pub shown: Text,
-    pub name: Text,
+    pub key: KeyId,
+    pub is_respelled: bool,
     pub required: bool,
     pub edge: Edge,
 }
@@ -77,7 +90,10 @@ pub(super) struct Alternative<'a> {
     pub annotations: Vec<Clause>,
 }
 
+pub(super) type Alternatives<'a> = SmallVec<[Alternative<'a>; 1]>;
+
 impl Node {
+    #[inline]
     pub(super) fn as_shape(&self) -> Option<&Shape> {
         if let Node::Shape(shape) = self { Some(shape) } else { None }
     }
@@ -100,13 +116,19 @@ impl Shape {
 
     /// Whether mapping a call back can change a value's own keys, or the value itself.
     pub(super) fn rewrites(&self, strict: bool) -> bool {
-        self.fields.iter().any(|field| field.shown != field.name || (strict && !field.required))
+        self.fields.iter().any(|field| field.is_respelled || (strict && !field.required))
             || self.members.iter().flatten().any(|member| member.shown != member.value)
     }
 
     /// The node for an array's item at `index`.
     pub(super) fn item(&self, index: usize) -> Option<NodeId> {
         self.prefix.get(index).or(self.items.as_ref()).map(|edge| edge.node)
+    }
+
+    #[inline]
+    pub(super) fn has_edges(&self) -> bool {
+        !(self.fields.is_empty() && self.prefix.is_empty() && self.items.is_none())
+            || matches!(self.rest, Rest::Each(_))
     }
 
     pub(super) fn edges(&self) -> impl Iterator<Item = &Edge> {
@@ -127,18 +149,35 @@ impl Graph {
     }
 
     pub(super) fn add_edge(&mut self, site: SiteId, node: Node) -> Edge {
-        Edge { node: self.add(node), site, annotations: Vec::new() }
+        Edge { node: self.add(node), site, annotations: (0, 0) }
+    }
+
+    #[inline]
+    pub(super) fn annotations_of(&self, edge: &Edge) -> &[Clause] {
+        &self.annotations[edge.annotations.0 as usize..edge.annotations.1 as usize]
+    }
+
+    #[inline]
+    pub(super) fn key_of(&self, field: &Field) -> &Key {
+        &self.keys[field.key]
     }
 
     /// The shapes that `node` stands for, each once, in the schema's order.
+    #[inline]
     pub(super) fn alternatives(
         &self,
         node: NodeId,
         budget: &mut Budget,
-    ) -> Result<SmallVec<[Alternative<'_>; 2]>, Obstacle> {
+    ) -> Result<Alternatives<'_>, Obstacle> {
+        let Node::Shape(shape) = &self.nodes[node] else { return self.branches(node, budget) };
+        budget.spend(1)?;
+        Ok(SmallVec::from_buf([Alternative { node, shape, annotations: Vec::new() }]))
+    }
+
+    fn branches(&self, union: NodeId, budget: &mut Budget) -> Result<Alternatives<'_>, Obstacle> {
         let mut alternatives = SmallVec::new();
         let mut seen = IdSet::default();
-        let mut pending: SmallVec<[_; 4]> = smallvec![(node, Vec::new())];
+        let mut pending: SmallVec<[_; 4]> = smallvec![(union, Vec::new())];
         while let Some((node, annotations)) = pending.pop() {
             budget.spend(1)?;
             match &self.nodes[node] {
@@ -146,11 +185,15 @@ impl Graph {
                 Node::Union(branches) => {
                     budget.spend(branches.len())?;
                     seen.reserve(branches.len());
+                    pending.reserve(branches.len());
+                    alternatives.reserve(branches.len());
                     let first = pending.len();
                     for branch in branches.iter().filter(|branch| seen.insert(branch.node)) {
-                        budget.spend(annotations.len() + branch.annotations.len())?;
-                        pending
-                            .push((branch.node, [&annotations[..], &branch.annotations].concat()));
+                        let own = self.annotations_of(branch);
+                        let count = annotations.len() + own.len();
+                        budget.spend(count)?;
+                        let all = (count > 0).then(|| [&annotations, own].concat());
+                        pending.push((branch.node, all.unwrap_or_default()));
                     }
                     pending[first..].reverse();
                 }

@@ -1,31 +1,30 @@
 //! The names of a tool's properties, numbered, each with the spelling that the provider is shown.
 
-use std::collections::HashMap;
-
+use super::graph::{Key, KeyId};
 use crate::export::names;
 use crate::export::rules::Rules;
+use crate::json::NameSet;
 use crate::model::{Json, Keyword, Outline, ROOT, SiteId, Text};
 
-pub(super) type KeyId = usize;
-
+/// The number of each name.
 pub(super) struct Keys<'a> {
-    numbers: HashMap<&'a str, KeyId>,
+    numbers: NameSet<'a>,
     /// The key of each subschema under `properties`.
     of_site: Vec<KeyId>,
-    pub names: Vec<&'a Text>,
-    /// One spelling for the whole tool, so that it does not depend on the branch of a union.
-    pub shown: Vec<Text>,
 }
 
 impl<'a> Keys<'a> {
-    pub(super) fn of(outline: &'a Outline, rules: &Rules) -> Keys<'a> {
-        let mut numbers = HashMap::with_capacity(outline.under(ROOT, Keyword::Properties).len());
-        let (mut names, mut of_site) = (Vec::new(), vec![0; outline.sites().len()]);
+    /// The numbers, and the key that each stands for.
+    pub(super) fn of(outline: &'a Outline, rules: &Rules) -> (Keys<'a>, Vec<Key>) {
+        let at_least = outline.under(ROOT, Keyword::Properties).len();
+        let (mut numbers, mut keys) = (NameSet::expecting(at_least), Vec::with_capacity(at_least));
+        let mut of_site = vec![0; outline.sites().len()];
         let mut number = |name: &'a Text| {
-            *numbers.entry(name.as_str()).or_insert_with(|| {
-                names.push(name);
-                names.len() - 1
-            })
+            let number = numbers.number(name.as_bytes());
+            if number == keys.len() {
+                keys.push(Key { shown: name.clone(), name: name.clone() });
+            }
+            number
         };
         for site in outline.sites() {
             for property in outline.under(site, Keyword::Properties) {
@@ -35,20 +34,20 @@ impl<'a> Keys<'a> {
                 number(name);
             }
         }
-        let shown = if rules.key.is_none_or(|alphabet| names.iter().all(|it| alphabet.admits(it))) {
-            names.iter().map(|&name| name.clone()).collect()
-        } else {
-            let wishes: Vec<&str> = names.iter().map(|name| name.as_str()).collect();
-            names::of_properties(rules.key, &wishes).into_iter().map(Text::from).collect()
-        };
-        Keys { numbers, of_site, names, shown }
+        if rules.key.is_some_and(|alphabet| !keys.iter().all(|key| alphabet.admits(&key.name))) {
+            let wishes: Vec<&str> = keys.iter().map(|key| key.name.as_str()).collect();
+            let spellings = names::of_properties(rules.key, &wishes);
+            keys.iter_mut().zip(spellings).for_each(|(key, shown)| key.shown = shown);
+        }
+        (Keys { numbers, of_site }, keys)
     }
 
+    #[inline]
     pub(super) fn of_property(&self, site: SiteId) -> KeyId {
         self.of_site[site]
     }
 
     pub(super) fn of_required(&self, name: &Json) -> Option<KeyId> {
-        self.numbers.get(name.as_str()?).copied()
+        self.numbers.position(name.as_str()?.as_bytes())
     }
 }

@@ -7,7 +7,7 @@ use std::fmt::Display;
 
 use smallvec::SmallVec;
 
-use super::graph::{Clause, Edge, Graph, Node, NodeId};
+use super::graph::{Edge, Graph, Node, NodeId};
 use super::keys::Keys;
 use super::{Budget, Obstacle};
 use crate::export::report::Report;
@@ -33,8 +33,10 @@ pub(super) struct Lowering<'a> {
     pub rules: &'a Rules,
     pub budget: Budget,
     pub graph: Graph,
-    report: &'a mut Report,
+    pub report: &'a mut Report,
     pub keys: Keys<'a>,
+    /// For each key, where it last stood among the fields of a shape.
+    pub positions: Vec<usize>,
     known: IdMap<Parts, NodeId>,
     /// The edge to each subschema that has applied alone. Every branch of a union asks again.
     alone: Vec<Option<Edge>>,
@@ -48,13 +50,15 @@ pub(super) fn lower(
     budget: Budget,
     report: &mut Report,
 ) -> Result<(Graph, Edge), Obstacle> {
+    let (numbers, keys) = Keys::of(outline, rules);
     let mut lowering = Lowering {
         outline,
         rules,
         budget,
-        graph: Graph::default(),
+        positions: vec![0; keys.len()],
+        graph: Graph { keys, ..Graph::default() },
         report,
-        keys: Keys::of(outline, rules),
+        keys: numbers,
         known: IdMap::default(),
         alone: vec![None; outline.sites().len()],
         pending: Vec::new(),
@@ -70,16 +74,17 @@ pub(super) fn lower(
 
 impl Lowering<'_> {
     /// The edge to a value that all of `schemas` apply to. With none, it accepts anything.
+    #[inline(always)]
     pub(super) fn edge(&mut self, site: SiteId, schemas: &[SiteId]) -> Result<Edge, Obstacle> {
         let &[only] = schemas else {
             return self.edge_with(schemas.first().copied().unwrap_or(site), schemas, Parts::new());
         };
-        if let Some(edge) = &self.alone[only] {
-            self.budget.spend(1 + edge.annotations.len())?;
-            return Ok(edge.clone());
+        if let Some(edge) = self.alone[only] {
+            self.budget.spend(1 + self.graph.annotations_of(&edge).len())?;
+            return Ok(edge);
         }
         let edge = self.edge_with(only, schemas, Parts::new())?;
-        Ok(self.alone[only].insert(edge).clone())
+        Ok(*self.alone[only].insert(edge))
     }
 
     pub(super) fn report(&mut self, code: Code, site: SiteId, keyword: &str, what: impl Display) {
@@ -101,39 +106,43 @@ impl Lowering<'_> {
         schemas: &[SiteId],
         mut parts: Parts,
     ) -> Result<Edge, Obstacle> {
-        let mut annotations = Vec::new();
+        let first_annotation = self.graph.annotations.len() as u32;
         let mut seen = IdSet::default();
-        let mut unread: SmallVec<[SiteId; 4]> = schemas.iter().rev().copied().collect();
+        let mut unread = SmallVec::<[SiteId; 4]>::from_slice(schemas);
+        unread.reverse();
         self.budget.spend(1 + parts.len())?;
         while let Some(schema) = unread.pop() {
             self.budget.spend(1)?;
             // Intake has ruled out a loop of references, so a subschema that stands alone is new.
             if (unread.is_empty() && seen.is_empty()) || seen.insert(schema) {
-                self.read(schema, &mut parts, &mut annotations)?;
-                unread.extend(self.outline.under(schema, Keyword::AllOf).rev());
-                unread.extend(self.outline.target(schema));
+                self.read(schema, &mut parts)?;
+                for part in self.outline.under(schema, Keyword::AllOf).rev() {
+                    unread.push(part);
+                }
+                if let Some(target) = self.outline.target(schema) {
+                    unread.push(target);
+                }
             }
         }
         parts.sort_unstable();
         parts.dedup();
         let node = *self.known.entry(parts).or_insert_with_key(|parts| {
             let node = self.graph.add(Node::Union(Vec::new()));
-            self.pending.push((node, site, parts.clone()));
+            self.pending.push((node, site, Parts::from_slice(parts)));
             node
         });
-        Ok(Edge { node, site, annotations })
+        Ok(Edge {
+            node,
+            site,
+            annotations: (first_annotation, self.graph.annotations.len() as u32),
+        })
     }
 
     /// Sorts the keywords of one subschema.
-    fn read(
-        &mut self,
-        site: SiteId,
-        parts: &mut Parts,
-        annotations: &mut Vec<Clause>,
-    ) -> Result<(), Obstacle> {
+    fn read(&mut self, site: SiteId, parts: &mut Parts) -> Result<(), Obstacle> {
         let schema = self.outline.schema(site);
         self.budget.spend(schema.members().len())?;
-        let mut constrains = *schema == Json::Bool(false);
+        let mut constrains = matches!(schema, Json::Bool(false));
         for (name, value) in schema.members() {
             let Some(keyword) = Keyword::from_name(name) else { continue };
             match keyword {
@@ -149,7 +158,7 @@ impl Lowering<'_> {
                         self.dropped(site, name);
                     }
                     if !matches!(keyword, Keyword::Header | Keyword::ContentSchema) {
-                        annotations.push((name.clone(), value.clone()));
+                        self.graph.annotations.push((name.clone(), value.clone()));
                     }
                 }
                 _ => {
@@ -158,7 +167,9 @@ impl Lowering<'_> {
                 }
             }
         }
-        parts.extend(constrains.then_some(Part::Own(site)));
+        if constrains {
+            parts.push(Part::Own(site));
+        }
         Ok(())
     }
 
@@ -187,7 +198,8 @@ impl Lowering<'_> {
         if keyword == Keyword::OneOf && branches.len() > 1 {
             self.report(Code::ExportLoosened, union, "oneOf", "`oneOf` is exported as `anyOf`");
         }
-        let edges = branches.map(|branch| self.edge_with(branch, &[branch], shared.clone()));
+        let edges =
+            branches.map(|branch| self.edge_with(branch, &[branch], Parts::from_slice(&shared)));
         Ok(Node::Union(edges.collect::<Result<_, _>>()?))
     }
 }

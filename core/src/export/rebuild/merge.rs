@@ -5,12 +5,11 @@ use std::collections::HashSet;
 use smallvec::SmallVec;
 
 use super::Obstacle;
-use super::graph::{Field, Member, Node, Rest, Shape};
-use super::keys::KeyId;
+use super::graph::{Field, Key, KeyId, Member, Node, Rest, Shape};
 use super::lower::{Lowering, describes_more_properties};
+use crate::Code;
 use crate::export::report::Quoted;
 use crate::model::{Canonical, Json, Keyword, SiteId, Text, Types};
-use crate::{Code, IdMap};
 
 /// A property while its descriptions are gathered.
 struct Draft {
@@ -79,6 +78,10 @@ impl Lowering<'_> {
             ];
             for list in lists.into_iter().flatten() {
                 self.budget.spend(list.iter().map(|value| 1 + value.size() / 8).sum())?;
+                if let (None, [only]) = (&allowed, list) {
+                    allowed = Some(vec![(only.canonical(), only)]);
+                    continue;
+                }
                 let mut seen = HashSet::with_capacity(list.len());
                 let listed = list.iter().map(|value| (value.canonical(), value));
                 let listed: Vec<_> = listed.filter(|(key, _)| seen.insert(key.clone())).collect();
@@ -179,19 +182,22 @@ impl Lowering<'_> {
             owners.iter().filter_map(|&owner| Some((owner, self.additional(owner)?))).collect();
         let drafts = self.drafts(owners)?;
         shape.fields.reserve_exact(drafts.len());
-        for draft in drafts {
+        let mut schemas = SmallVec::<[SiteId; 2]>::new();
+        for draft in &drafts {
             self.budget.spend(rests.len() * (1 + draft.described.len()))?;
             let unnamed = rests.iter().filter(|rest| draft.described.iter().all(|d| d.0 != rest.0));
-            let schemas: SmallVec<[SiteId; 2]> =
-                draft.described.iter().chain(unnamed).map(|d| d.1).collect();
+            schemas.clear();
+            draft.described.iter().for_each(|described| schemas.push(described.1));
+            unnamed.for_each(|rest| schemas.push(rest.1));
             let edge = self.edge(draft.required_by.unwrap_or(shape.site), &schemas)?;
-            let (name, shown) = (self.keys.names[draft.key], self.keys.shown[draft.key].clone());
-            if shown != *name {
+            let Key { name, shown } = &self.graph.keys[draft.key];
+            let is_respelled = shown != name;
+            if is_respelled {
                 let what = format_args!("{} is shown as `{shown}`", Quoted(name));
-                self.report(Code::ExportEncoded, edge.site, "", what);
+                self.report.at(Code::ExportEncoded, (self.outline, edge.site, ""), what);
             }
             let required = draft.required_by.is_some();
-            shape.fields.push(Field { shown, name: name.clone(), required, edge });
+            shape.fields.push(Field { key: draft.key, is_respelled, required, edge });
         }
         Ok(())
     }
@@ -254,27 +260,29 @@ impl Lowering<'_> {
 
     /// Every property that is described or required, in the schema's order.
     fn drafts(&mut self, owners: &[SiteId]) -> Result<Vec<Draft>, Obstacle> {
-        let (outline, keys) = (self.outline, &self.keys);
+        let Lowering { outline, keys, graph, positions, budget, .. } = self;
         let properties = |owner| outline.under(owner, Keyword::Properties);
         let count = owners.iter().map(|&owner| properties(owner).len()).sum();
-        let described = owners.iter().flat_map(|&owner| {
-            properties(owner).map(move |site| (keys.of_property(site), owner, Some(site)))
-        });
-        let required = owners.iter().flat_map(|&owner| {
-            let names = outline.schema(owner).items_of("required").iter();
-            names.filter_map(move |name| Some((keys.of_required(name)?, owner, None)))
-        });
-        let mut drafts = Vec::with_capacity(count);
-        let mut positions = IdMap::with_capacity_and_hasher(count, Default::default());
-        for (key, owner, site) in described.chain(required) {
-            self.budget.spend(1 + keys.names[key].len() / 8)?;
-            let position = *positions.entry(key).or_insert_with(|| {
+        let mut drafts: Vec<Draft> = Vec::with_capacity(count);
+        let mut position = |key: KeyId, drafts: &mut Vec<Draft>| {
+            // What an earlier shape has left there leads to another key, or to none.
+            if drafts.get(positions[key]).is_none_or(|draft| draft.key != key) {
+                positions[key] = drafts.len();
                 drafts.push(Draft { key, described: SmallVec::new(), required_by: None });
-                drafts.len() - 1
-            });
-            match site {
-                Some(site) => drafts[position].described.push((owner, site)),
-                None => drafts[position].required_by = Some(owner),
+            }
+            budget.spend(1 + graph.keys[key].name.len() / 8).map(|()| positions[key])
+        };
+        for &owner in owners {
+            for site in properties(owner) {
+                let at = position(keys.of_property(site), &mut drafts)?;
+                drafts[at].described.push((owner, site));
+            }
+        }
+        for &owner in owners {
+            let names = outline.schema(owner).items_of("required").iter();
+            for key in names.filter_map(|name| keys.of_required(name)) {
+                let at = position(key, &mut drafts)?;
+                drafts[at].required_by = Some(owner);
             }
         }
         Ok(drafts)

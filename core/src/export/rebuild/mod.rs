@@ -66,6 +66,7 @@ impl Budget {
         cost <= self.0 / 2 && self.spend(cost).is_ok()
     }
 
+    #[inline]
     fn spend(&mut self, cost: usize) -> Result<(), Obstacle> {
         self.0 = self.0.checked_sub(cost).ok_or(Obstacle::TooCostly)?;
         Ok(())

@@ -1,17 +1,21 @@
 //! Maps the arguments of a call to an export back to the server's names and values.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::OnceLock;
 
-use super::graph::{Field, Graph, Node, NodeId, Rest, Shape};
+use super::graph::{Field, Graph, Member, Node, NodeId, Rest, Shape};
 use super::{Budget, Obstacle};
 use crate::IdMap;
 use crate::call::{Cause, Check, Problem};
 use crate::export::report::Quoted;
+use crate::json::NameSet;
 use crate::model::{Canonical, Json, Object, Text, Types};
 
-/// Up to this many fields are searched rather than indexed.
-const FEW: usize = 4;
+/// Up to this many fields or members are searched rather than indexed.
+const FEW: usize = 8;
+/// Room for this many judgements is kept from one value to the next.
+const JUDGEMENTS_KEPT: usize = 128;
 
 /// Why a call's arguments could not be mapped back. The message is meant for the model.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,6 +44,8 @@ impl From<Obstacle> for RestoreError {
     }
 }
 
+type Positions = OnceLock<HashMap<Canonical, usize>>;
+
 #[derive(Clone, Debug)]
 pub(in crate::export) struct CallMap {
     graph: Graph,
@@ -48,7 +54,7 @@ pub(in crate::export) struct CallMap {
     strict: bool,
     /// For each node, the position of each field or member, by what the provider is shown.
     /// Most are never asked for.
-    positions: Vec<OnceLock<HashMap<Canonical, usize>>>,
+    positions: OnceLock<Box<[Positions]>>,
 }
 
 impl CallMap {
@@ -58,30 +64,35 @@ impl CallMap {
         if !shapes().flatten().any(|shape| shape.rewrites(strict)) {
             return None;
         }
-        let positions = vec![OnceLock::new(); graph.nodes.len()];
-        Some(CallMap { graph, root, strict, positions })
+        Some(CallMap { graph, root, strict, positions: OnceLock::new() })
     }
 
     fn position(&self, node: NodeId, shown: &Canonical) -> Option<usize> {
         let shape = self.graph.nodes[node].as_shape()?;
         let all = || {
-            let fields = shape.fields.iter().map(|field| Canonical::String(field.shown.clone()));
+            let fields = shape
+                .fields
+                .iter()
+                .map(|field| Canonical::String(self.graph.key_of(field).shown.clone()));
             fields.chain(shape.members.iter().flatten().map(|member| member.shown.canonical()))
         };
-        if shape.members.is_none() && shape.fields.len() <= FEW {
-            return all().position(|known| known == *shown);
-        }
-        self.positions[node].get_or_init(|| all().zip(0..).collect()).get(shown).copied()
+        let positions =
+            self.positions.get_or_init(|| vec![OnceLock::new(); self.graph.nodes.len()].into());
+        positions[node].get_or_init(|| all().zip(0..).collect()).get(shown).copied()
     }
 
     pub(in crate::export) fn restore(&self, arguments: &str) -> Result<String, RestoreError> {
         let value = Json::parse(arguments.as_bytes()).map_err(RestoreError::Unreadable)?;
         let budget = Budget(arguments.len().saturating_mul(8).saturating_add(200_000));
-        let mut walk = Walk { map: self, budget, judged: IdMap::default() };
-        Ok(walk.restore(self.root, &value)?.to_text())
+        let mut walk =
+            Walk { map: self, budget, judged: IdMap::default(), unions: IdMap::default() };
+        Ok(walk.restore(self.root, &value)?.to_text_of_about(arguments.len()))
     }
 
     fn field<'a>(&self, node: NodeId, shape: &'a Shape, key: &Text) -> Option<&'a Field> {
+        if shape.fields.len() <= FEW {
+            return shape.fields.iter().find(|field| self.graph.key_of(field).shown == *key);
+        }
         shape.fields.get(self.position(node, &Canonical::String(key.clone()))?)
     }
 }
@@ -100,21 +111,43 @@ struct Walk<'a> {
     budget: Budget,
     /// Without it, a recursive union would cost twice as much with each level of the value.
     judged: IdMap<(NodeId, *const Json), Fit>,
+    unions: IdMap<NodeId, Union<'a>>,
+}
+
+/// The shapes of a union that has been met.
+struct Union<'a> {
+    shapes: Rc<[(NodeId, &'a Shape)]>,
+    /// What listing them costs, which each use pays.
+    steps: usize,
 }
 
 impl<'a> Walk<'a> {
     /// What fits no shape is passed on as it is, for the check against the server's schema.
     fn restore(&mut self, node: NodeId, value: &Json) -> Result<Json, RestoreError> {
+        let is_outermost = self.judged.is_empty();
+        let restored = self.restore_value(node, value);
+        // All that has been judged lies inside `value`, and is not asked for again.
+        if is_outermost && self.judged.capacity() > JUDGEMENTS_KEPT {
+            self.judged = IdMap::default();
+        } else if is_outermost {
+            self.judged.clear();
+        }
+        restored
+    }
+
+    fn restore_value(&mut self, node: NodeId, value: &Json) -> Result<Json, RestoreError> {
         let node = match self.map.graph.nodes[node] {
             Node::Shape(_) => node,
             Node::Union(_) => self.best(node, value)?.1,
         };
         let Some(shape) = self.map.graph.nodes[node].as_shape() else { return Ok(value.clone()) };
         match (&shape.members, value) {
-            (Some(members), _) => Ok(match self.member(node, value)?.map(|at| &members[at]) {
-                Some(member) if member.shown != member.value => member.value.clone(),
-                _ => value.clone(),
-            }),
+            (Some(members), _) => {
+                Ok(match self.member(node, members, value)?.map(|at| &members[at]) {
+                    Some(member) if member.shown != member.value => member.value.clone(),
+                    _ => value.clone(),
+                })
+            }
             (None, Json::Object(_)) => self.restore_object(node, shape, value),
             (None, Json::Array(items)) => {
                 let mut restored = Vec::with_capacity(items.len());
@@ -136,16 +169,19 @@ impl<'a> Walk<'a> {
         shape: &Shape,
         object: &Json,
     ) -> Result<Json, RestoreError> {
-        let mut restored = Object::new();
-        let mut names = HashSet::new();
+        let mut restored = Object::with_capacity(object.members().len());
+        let mut names = NameSet::expecting(object.members().len());
+        let graph = &self.map.graph;
         for (key, value) in object.members() {
             let (name, value) = match (self.map.field(node, shape, key), &shape.rest) {
                 (Some(field), _) if self.means_absent(field, value)? => continue,
-                (Some(field), _) => (&field.name, self.restore(field.edge.node, value)?),
+                (Some(field), _) => {
+                    (&graph.key_of(field).name, self.restore(field.edge.node, value)?)
+                }
                 (None, Rest::Each(edge)) => (key, self.restore(edge.node, value)?),
                 (None, _) => (key, value.clone()),
             };
-            if !names.insert(name) {
+            if !names.insert(name.as_bytes()) {
                 return Err(RestoreError::GivenTwice(Quoted(name).to_string()));
             }
             restored.push(name.clone(), value);
@@ -158,7 +194,16 @@ impl<'a> Walk<'a> {
         Ok(may_be && self.best(field.edge.node, value)?.0 < Fit::Maybe)
     }
 
-    fn member(&mut self, node: NodeId, value: &Json) -> Result<Option<usize>, Obstacle> {
+    fn member(
+        &mut self,
+        node: NodeId,
+        members: &[Member],
+        value: &Json,
+    ) -> Result<Option<usize>, Obstacle> {
+        if let Some(text) = value.as_text().filter(|_| members.len() <= FEW) {
+            self.budget.spend(text.len() / 8)?;
+            return Ok(members.iter().rposition(|member| member.shown.as_text() == Some(text)));
+        }
         let key = value.canonical();
         self.budget.spend(key.len() / 8)?;
         Ok(self.map.position(node, &key))
@@ -166,11 +211,15 @@ impl<'a> Walk<'a> {
 
     /// The first of the shapes that fit best.
     fn best(&mut self, node: NodeId, value: &Json) -> Result<(Fit, NodeId), Obstacle> {
+        if let Node::Shape(shape) = &self.map.graph.nodes[node] {
+            self.budget.spend(1)?;
+            return Ok((self.fit(node, shape, value)?, node));
+        }
         let mut best = (Fit::OtherType, node);
-        for alternative in self.map.graph.alternatives(node, &mut self.budget)? {
-            let fit = self.fit(alternative.node, alternative.shape, value)?;
+        for &(node, shape) in &*self.shapes_of(node)? {
+            let fit = self.fit(node, shape, value)?;
             if fit > best.0 {
-                best = (fit, alternative.node);
+                best = (fit, node);
             }
             if fit == Fit::Yes {
                 break;
@@ -179,13 +228,30 @@ impl<'a> Walk<'a> {
         Ok(best)
     }
 
+    fn shapes_of(&mut self, union: NodeId) -> Result<Rc<[(NodeId, &'a Shape)]>, Obstacle> {
+        if let Some(Union { shapes, steps }) = self.unions.get(&union) {
+            self.budget.spend(*steps)?;
+            return Ok(Rc::clone(shapes));
+        }
+        let before = self.budget.0;
+        let alternatives = self.map.graph.alternatives(union, &mut self.budget)?;
+        let shapes: Rc<[_]> = alternatives.iter().map(|it| (it.node, it.shape)).collect();
+        self.unions
+            .insert(union, Union { shapes: Rc::clone(&shapes), steps: before - self.budget.0 });
+        Ok(shapes)
+    }
+
     fn fit(&mut self, node: NodeId, shape: &'a Shape, value: &Json) -> Result<Fit, Obstacle> {
         let types = Types::of(value);
         let applies = |keyword: &str| Types::constrained_by(keyword).is_some_and(|t| t.has(types));
         let constrained = shape.constraints.iter().any(|(keyword, _)| applies(keyword));
         let own = if constrained { Fit::Maybe } else { Fit::Yes };
-        if shape.members.is_some() {
-            return Ok(if self.member(node, value)?.is_some() { own } else { Fit::OtherType });
+        if let Some(members) = &shape.members {
+            return Ok(if self.member(node, members, value)?.is_some() {
+                own
+            } else {
+                Fit::OtherType
+            });
         }
         if !shape.types.has(types) {
             return Ok(Fit::OtherType);

@@ -1,26 +1,25 @@
 //! Makes one object of a root that is a union, since no provider takes anything else.
 
-use std::collections::HashMap;
-
 use super::Obstacle;
 use super::graph::{Alternative, Edge, Field, Node, Rest, Shape};
 use super::lower::Lowering;
 use crate::model::{ROOT, Types};
-use crate::{Code, IdMap, IdSet};
+use crate::{Code, IdSet};
 
 impl Lowering<'_> {
     /// A reference to the root keeps leading to the union.
     pub(super) fn flatten(&mut self, mut root: Edge) -> Result<Edge, Obstacle> {
         let alternatives = self.graph.alternatives(root.node, &mut self.budget)?.into_vec();
+        let mut inner = Vec::new();
         let shape = match &alternatives[..] {
             [only] if only.shape.members.is_none() => {
-                root.annotations.extend(only.annotations.iter().cloned());
+                inner.clone_from(&only.annotations);
                 only.shape.clone()
             }
             _ => {
                 let mut shape = Shape::new(ROOT, Types::OBJECT);
                 shape.rest = rest(&alternatives);
-                for (mut field, edges) in fields(&alternatives) {
+                for (mut field, edges) in fields(&alternatives, self.graph.keys.len()) {
                     if edges.len() > 1 {
                         field.edge = self.graph.add_edge(field.edge.site, Node::Union(edges));
                     }
@@ -31,27 +30,37 @@ impl Lowering<'_> {
                 shape
             }
         };
+        let (annotations, (start, end)) = (&mut self.graph.annotations, root.annotations);
+        let first = annotations.len() as u32;
+        annotations.extend_from_within(start as usize..end as usize);
+        annotations.append(&mut inner);
+        root.annotations = (first, annotations.len() as u32);
         root.node = self.graph.add(Node::Shape(Box::new(shape)));
         Ok(root)
     }
 }
 
 /// Each property of any alternative, with its different schemas. It is required if all require it.
-fn fields(alternatives: &[Alternative<'_>]) -> Vec<(Field, Vec<Edge>)> {
+fn fields(alternatives: &[Alternative<'_>], keys: usize) -> Vec<(Field, Vec<Edge>)> {
     let mut fields: Vec<(Field, Vec<Edge>)> = Vec::new();
-    let mut positions = HashMap::new();
-    let mut demands: IdMap<usize, usize> = IdMap::default();
+    // For each key: its position in `fields`, and how many alternatives require it.
+    let mut known = vec![(None, 0); keys];
     let mut seen = IdSet::default();
     for field in alternatives.iter().flat_map(|alternative| &alternative.shape.fields) {
-        let position = *positions.entry(&field.shown).or_insert_with(|| {
-            fields.push((field.clone(), Vec::new()));
-            fields.len() - 1
-        });
-        let demanded = demands.entry(position).or_default();
-        *demanded += usize::from(field.required);
-        fields[position].0.required = *demanded == alternatives.len();
-        if seen.insert((position, field.edge.node)) {
-            fields[position].1.push(field.edge.clone());
+        let (position, demands) = &mut known[field.key];
+        let (merged, edges) = match *position {
+            Some(position) => &mut fields[position],
+            None => {
+                let position = *position.insert(fields.len());
+                fields.push((*field, Vec::new()));
+                &mut fields[position]
+            }
+        };
+        *demands += usize::from(field.required);
+        merged.required = *demands == alternatives.len();
+        let is_repeat = edges.last().is_some_and(|last| last.node == field.edge.node);
+        if !is_repeat && seen.insert((field.key, field.edge.node)) {
+            edges.push(field.edge);
         }
     }
     fields

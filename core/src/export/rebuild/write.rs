@@ -48,6 +48,7 @@ pub(super) fn write(
             rules,
             budget: if index + 1 == tries.len() { ample } else { modest },
             levels,
+            has_references,
             shared: &shared,
             report: Report::default(),
             path: Vec::new(),
@@ -73,15 +74,13 @@ fn shared_shapes(
     root: &Edge,
     mut budget: Budget,
 ) -> Result<IdSet<NodeId>, Obstacle> {
-    let (mut seen, mut shared) = (IdSet::default(), IdSet::default());
+    let (mut seen, mut shared) = (vec![false; graph.nodes.len()], IdSet::default());
     let mut pending = vec![root];
     while let Some(edge) = pending.pop() {
-        for Alternative { node, shape, .. } in graph.alternatives(edge.node, &mut budget)? {
-            if seen.insert(node) {
+        for &Alternative { node, shape, .. } in &graph.alternatives(edge.node, &mut budget)? {
+            if !std::mem::replace(&mut seen[node], true) {
                 pending.extend(shape.edges());
-            } else if shape.edges().next().is_some()
-                || shape.members.as_ref().is_some_and(|m| m.len() > 8)
-            {
+            } else if shape.has_edges() || shape.members.as_ref().is_some_and(|m| m.len() > 8) {
                 shared.insert(node);
             }
         }
@@ -108,6 +107,7 @@ pub(super) struct Writer<'a> {
     pub budget: Budget,
     outline: &'a Outline,
     levels: usize,
+    has_references: bool,
     shared: &'a IdSet<NodeId>,
     report: Report,
     /// The shapes being written, from the root down, each with a number for this visit to it.
@@ -115,8 +115,8 @@ pub(super) struct Writer<'a> {
     written: Written,
     /// The schema that stands for "anything", once it has been needed.
     pub anything: Option<Object>,
-    /// The name under `$defs` of each shape that has one.
-    defined: IdMap<NodeId, String>,
+    /// The name under `$defs` of each shape that has one, and the reference to it.
+    defined: IdMap<NodeId, (Text, Text)>,
     unwritten: VecDeque<(NodeId, &'a Shape, usize)>,
 }
 
@@ -128,7 +128,7 @@ impl<'a> Writer<'a> {
             // Only a limit on depth cares how deep the first use lies.
             let level = if self.rules.strict.is_some() { level } else { 2 };
             let definition = self.shape(shape, shape.types, level)?;
-            definitions.push(self.defined[&node].as_str(), definition);
+            definitions.push(self.defined[&node].0.clone(), definition);
         }
         if !self.defined.is_empty() {
             schema.push("$defs", definitions);
@@ -136,6 +136,7 @@ impl<'a> Writer<'a> {
         Ok(schema.into())
     }
 
+    #[inline]
     pub(super) fn report(&mut self, code: Code, site: SiteId, what: &str) {
         self.report.at(code, (self.outline, site, ""), what);
     }
@@ -165,7 +166,7 @@ impl<'a> Writer<'a> {
             }
             union(branches)
         };
-        annotate(&mut schema, &edge.annotations, self.rules, &mut self.budget)?;
+        annotate(&mut schema, self.graph.annotations_of(edge), self.rules, &mut self.budget)?;
         Ok(Some(schema))
     }
 
@@ -176,12 +177,12 @@ impl<'a> Writer<'a> {
         types: Types,
         level: usize,
     ) -> Result<Object, Obstacle> {
-        let has_parts = types.has(Types::OBJECT | Types::ARRAY) && shape.edges().next().is_some();
+        let has_parts = types.has(Types::OBJECT | Types::ARRAY) && shape.has_edges();
         let too_deep = has_parts && level >= self.levels;
         if self.rules.strict.is_some() && level > self.rules.max_depth {
             return Err(Obstacle::Inexpressible(shape.site, "values that nest this deeply"));
         }
-        if self.rules.has("$ref") && (too_deep || self.shared.contains(&node)) {
+        if self.has_references && (too_deep || self.shared.contains(&node)) {
             return self.reference(node, shape, level);
         }
         let around = self.path.iter().filter(|&&(outer, _)| outer == node).count();
@@ -191,7 +192,7 @@ impl<'a> Writer<'a> {
             return self.shape(&Shape::new(shape.site, types), types, level);
         }
         let is_large = has_parts || shape.members.as_ref().is_some_and(|all| all.len() > 1);
-        if self.rules.has("$ref") || !is_large {
+        if self.has_references || !is_large {
             return self.shape(shape, types, level);
         }
         self.in_place(node, shape, types, level)
@@ -233,27 +234,35 @@ impl<'a> Writer<'a> {
         level: usize,
     ) -> Result<Object, Obstacle> {
         let number = self.defined.len() + 1;
-        let name = self.defined.entry(node).or_insert_with(|| {
+        let (name, address) = self.defined.entry(node).or_insert_with(|| {
             self.unwritten.push_back((node, shape, level));
             let key = self.outline.key(shape.site).map_or("", |key| key);
             let letters = key.chars().take(40).filter(char::is_ascii_alphanumeric);
-            format!("{}_{number}", letters.collect::<String>())
+            let name = format!("{}_{number}", letters.collect::<String>());
+            (Text::new(&name), ["#/$defs/", &name].concat().into())
         });
         self.budget.spend(SCHEMA_BYTES + name.len())?;
-        Ok(Object::new().with("$ref", format!("#/$defs/{name}").as_str()))
+        Ok(Object::new().with("$ref", Json::String(address.clone())))
     }
 
     fn shape(&mut self, shape: &Shape, types: Types, level: usize) -> Result<Object, Obstacle> {
         self.budget.spend(SCHEMA_BYTES)?;
         let mut schema = Object::new();
-        let names: SmallVec<[Json; 2]> = types.each().map(|(name, _)| name.into()).collect();
-        match &names[..] {
-            _ if types == Types::ALL && self.rules.strict.is_some() => {
+        let mut names = types.each().map(|(name, _)| Json::String(Text::new_static(name)));
+        match types {
+            Types::ALL if self.rules.strict.is_some() => {
                 return Err(Obstacle::Inexpressible(shape.site, "a value of any type"));
             }
-            _ if types == Types::ALL => {}
-            [name] => schema.push("type", name.clone()),
-            _ => schema.push("type", names.into_vec()),
+            Types::ALL => {}
+            _ => {
+                let value = match (names.next(), names.next()) {
+                    (Some(only), None) => only,
+                    (first, second) => {
+                        Json::Array(first.into_iter().chain(second).chain(names).collect())
+                    }
+                };
+                schema = schema.with("type", value);
+            }
         }
         if let Some(members) = &shape.members {
             let shown = members.iter().map(|member| member.shown.clone());
@@ -264,7 +273,7 @@ impl<'a> Writer<'a> {
         if shape.members.is_none() && types.has(Types::OBJECT) {
             self.object(&mut schema, shape, level)?;
         }
-        if types.has(Types::ARRAY) && (types != Types::ALL || shape.edges().next().is_some()) {
+        if types.has(Types::ARRAY) && (types != Types::ALL || shape.has_edges()) {
             self.array(&mut schema, shape, level)?;
         }
         let applies = |keyword: &str| Types::constrained_by(keyword).is_some_and(|t| t.has(types));
@@ -297,10 +306,13 @@ pub(super) fn distinct(mut branches: Branches) -> Branches {
 }
 
 /// Equal branches are written once, and a single one needs no `anyOf`.
-pub(super) fn union(branches: Branches) -> Object {
-    let mut branches = distinct(branches);
-    if branches.len() == 1 {
-        return branches.swap_remove(0);
+#[inline]
+pub(super) fn union(mut branches: Branches) -> Object {
+    if branches.len() > 1 {
+        branches = distinct(branches);
+    }
+    if let [only] = &mut branches[..] {
+        return std::mem::take(only);
     }
     Object::new().with("anyOf", branches.into_iter().map(Json::from).collect::<Vec<_>>())
 }

@@ -87,6 +87,12 @@ struct Stored {
     servers: BTreeMap<String, Pins>,
 }
 
+#[derive(Serialize)]
+struct Written<'a> {
+    format: u64,
+    servers: &'a BTreeMap<String, Pins>,
+}
+
 impl Lock {
     /// Reads a lock file, in UTF-8 or UTF-16.
     ///
@@ -126,8 +132,8 @@ impl Lock {
     /// The file's text: sorted, a value a line, and the same for the same lock.
     pub fn to_json(&self) -> String {
         // Maps with string keys always serialize.
-        let servers = serde_json::to_string(&self.servers).unwrap_or_default();
-        layout::indented(&format!(r#"{{"format":{FORMAT},"servers":{servers}}}"#)) + "\n"
+        let written = serde_json::to_string(&Written { format: FORMAT, servers: &self.servers });
+        layout::indented(&written.unwrap_or_default()) + "\n"
     }
 }
 

@@ -1,6 +1,7 @@
 //! Lays valid JSON out anew without parsing it, so that key order and digits stay as they are.
 
 use crate::json::skim;
+use crate::run::Run;
 use crate::text::visibility::is_always_visible;
 
 /// Deeper values stay on one line, or indentation would outgrow them.
@@ -13,73 +14,91 @@ const SPACING: (usize, usize) = (3, 256);
 
 /// Without spacing.
 pub(super) fn compact(json: &str) -> String {
-    lay_out(json, 0)
-}
-
-/// A lock, with a member or an item a line.
-pub(super) fn indented(json: &str) -> String {
-    lay_out(json, MAX_INDENT)
-}
-
-/// Escapes whatever might be invisible or reorder text, so that a reviewer sees all of it.
-fn lay_out(json: &str, max_indent: usize) -> String {
-    const SPACES: &str = "\n                                ";
     let mut out = String::with_capacity(json.len());
-    let (mut at, mut depth, mut last) = (0, 0_usize, ' ');
-    let mut spacing_left = 0_usize;
-    while let Some(c) = json[at..].chars().next() {
-        let start = at;
-        at += c.len_utf8();
-        if c.is_ascii_whitespace() {
-            continue;
+    let (mut at, mut copied) = (0, 0);
+    while let Some(&byte) = json.as_bytes().get(at) {
+        at += 1;
+        if byte == b'"' {
+            at = pass_string(json, at, &mut copied, &mut out);
+        } else if byte.is_ascii_whitespace() {
+            out.push_str(&json[copied..at - 1]);
+            copied = at;
         }
-        let is_spaced = depth <= max_indent && (depth <= AROUND_A_DEFINITION || spacing_left > 0);
-        let (closes, opened) = (matches!(c, ']' | '}'), matches!(last, '[' | '{'));
-        if is_spaced && if closes { !opened } else { opened || last == ',' } {
+    }
+    out + &json[copied..]
+}
+
+/// A lock without spacing, with a member or an item a line.
+pub(super) fn indented(json: &str) -> String {
+    const SPACES: &str = "\n                                ";
+    let mut out = String::with_capacity(2 * json.len());
+    let (mut at, mut copied, mut depth, mut last) = (0, 0, 0_usize, b' ');
+    let mut spacing_left = 0_usize;
+    while let Some(&byte) = json.as_bytes().get(at) {
+        let is_spaced = depth <= MAX_INDENT && (depth <= AROUND_A_DEFINITION || spacing_left > 0);
+        let (closes, opened) = (matches!(byte, b']' | b'}'), matches!(last, b'[' | b'{'));
+        if is_spaced && if closes { !opened } else { opened || last == b',' } {
             let line = &SPACES[..=2 * depth.saturating_sub(usize::from(closes))];
             spacing_left = spacing_left.saturating_sub(line.len());
+            out.push_str(&json[std::mem::replace(&mut copied, at)..at]);
             out.push_str(line);
         }
-        out.push(c);
-        last = c;
-        match c {
-            '"' => at += copy_string(&json[at..], &mut out),
-            '[' | '{' => {
+        (at, last) = (at + 1, byte);
+        match byte {
+            b'"' => at = pass_string(json, at, &mut copied, &mut out),
+            b'[' | b'{' => {
                 if depth == AROUND_A_DEFINITION && is_spaced {
-                    let end = skim::value_end(json.as_bytes(), start).unwrap_or(start);
-                    spacing_left = SPACING.0 * (end - start) + SPACING.1;
+                    spacing_left = spacing_for(&json.as_bytes()[at - 1..]);
                 }
                 depth += 1;
             }
-            ']' | '}' => depth = depth.saturating_sub(1),
-            ':' if is_spaced => out.push(' '),
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b':' if is_spaced => {
+                out.push_str(&json[std::mem::replace(&mut copied, at)..at]);
+                out.push(' ');
+            }
             _ => {}
         }
     }
-    out
+    out + &json[copied..]
 }
 
-/// Copies the rest of a string, with its closing quote. Returns the bytes that it has read.
-fn copy_string(text: &str, out: &mut String) -> usize {
-    let (mut at, mut escaped) = (0, false);
+/// The spacing that the definition at the start of `json` may take.
+fn spacing_for(json: &[u8]) -> usize {
+    let definition = &json[..skim::value_end(json, 0).unwrap_or(0)];
+    let is_unicode = |&at: &usize| definition.get(at + 1) == Some(&b'u');
+    let escapes = memchr::memchr_iter(b'\\', definition).filter(is_unicode).count();
+    let as_sent = definition.len().saturating_sub(4 * escapes);
+    // An escape is already up to three times its character, which spacing must not multiply.
+    (SPACING.0 * definition.len()).min((SPACING.0 + 1) * as_sent) + SPACING.1
+}
+
+/// The end of the string whose text starts at `at`. Whatever in it might be invisible or reorder
+/// text is escaped, so that a reviewer sees all of it. `out` holds `json` up to `copied`.
+#[inline(always)]
+fn pass_string(json: &str, mut at: usize, copied: &mut usize, out: &mut String) -> usize {
+    let bytes = json.as_bytes();
     loop {
-        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-        let plain = text[at..].bytes().take_while(is_plain).count();
-        out.push_str(&text[at..at + plain]);
-        at += plain;
-        escaped &= plain == 0;
-        let Some(c) = text[at..].chars().next() else { return at };
-        push_visibly(out, c);
-        at += c.len_utf8();
-        if c == '"' && !escaped {
-            return at;
+        at = Run::Plain.end(bytes, at);
+        match bytes[at..] {
+            [] => return at,
+            [b'"', ..] => return at + 1,
+            [b'\\', b'"' | b'\\', ..] => at += 2,
+            [b'\\', ..] => at += 1,
+            _ => {
+                out.push_str(&json[*copied..at]);
+                for c in json[at..].chars().take_while(|c| !matches!(c, ' '..='~')) {
+                    push_visibly(out, c);
+                    at += c.len_utf8();
+                }
+                *copied = at;
+            }
         }
-        escaped = !escaped && c == '\\';
     }
 }
 
 fn push_visibly(out: &mut String, c: char) {
-    if matches!(c, ' '..='~') || (c.is_alphanumeric() && is_always_visible(c)) {
+    if c.is_alphanumeric() && is_always_visible(c) {
         return out.push(c);
     }
     for unit in c.encode_utf16(&mut [0; 2]) {

@@ -188,7 +188,7 @@ impl Lock {
         let absent = pins.pending.iter().filter(|(name, record)| {
             record.unusable_since.is_some() && !listed.contains_key(name.as_str())
         });
-        let mut pending: BTreeMap<_, _> =
+        let mut pending: Vec<_> =
             absent.map(|(name, record)| (name.clone(), record.clone())).collect();
         for (name, tool) in listed {
             let (pinned, noted) = (pins.pinned.get(name), pins.pending.get(name));
@@ -203,9 +203,9 @@ impl Lock {
                 record.unusable_since =
                     noted.and_then(|noted| noted.unusable_since).or(Some(seconds));
             }
-            pending.insert(name.to_owned(), record);
+            pending.push((name.to_owned(), record));
         }
-        std::mem::replace(&mut pins.pending, pending) != pins.pending
+        std::mem::replace(&mut pins.pending, pending.into_iter().collect()) != pins.pending
     }
 
     /// Approves one definition and pins it: the one with `fingerprint`, or else the pending one,

@@ -12,18 +12,16 @@ impl<T: Copy + Default> Adjacency<T> {
         edges: impl Iterator<Item = (PlaceId, T)> + Clone,
     ) -> Self {
         let mut starts = vec![0; places + 1];
-        for (from, _) in edges.clone() {
-            starts[from as usize] += 1;
-        }
+        edges.clone().for_each(|(from, _)| starts[from as usize] += 1);
         // Each entry is first the end of its place's edges, and moves down as they are filled in.
         for place in 0..places {
             starts[place + 1] += starts[place];
         }
         let mut sorted = vec![T::default(); starts[places] as usize];
-        for (from, edge) in edges {
+        edges.for_each(|(from, edge)| {
             starts[from as usize] -= 1;
             sorted[starts[from as usize] as usize] = edge;
-        }
+        });
         Adjacency { starts, edges: sorted }
     }
 
@@ -31,6 +29,7 @@ impl<T: Copy + Default> Adjacency<T> {
         self.starts.len() - 1
     }
 
+    #[inline]
     pub(in crate::schema) fn of(&self, place: PlaceId) -> &[T] {
         &self.edges[self.starts[place as usize] as usize..self.starts[place as usize + 1] as usize]
     }

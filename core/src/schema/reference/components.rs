@@ -10,6 +10,15 @@ pub(super) struct Components {
     pub(super) order: Vec<PlaceId>,
 }
 
+/// A place on the path of the search.
+struct Visit<'g, T> {
+    place: PlaceId,
+    /// Where it stands among the places whose component is still open.
+    position: u32,
+    /// Those that are still to be followed.
+    edges: &'g [T],
+}
+
 const NONE: u32 = u32::MAX;
 
 /// `follow` says where an edge leads, or that it does not count.
@@ -22,38 +31,50 @@ pub(super) fn components<T: Copy + Default>(
     // The lowest position on `open` that each visited place is known to reach.
     let mut lowest = vec![NONE; graph.places()];
     let mut open: Vec<PlaceId> = Vec::new();
-    let mut path: Vec<(PlaceId, u32, u32)> = Vec::new();
+    let mut path: Vec<Visit<'_, T>> = Vec::new();
+    let enter = |place: PlaceId, open: &mut Vec<PlaceId>, lowest: &mut [u32]| {
+        let position = open.len() as u32;
+        lowest[place as usize] = position;
+        open.push(place);
+        Visit { place, position, edges: graph.of(place) }
+    };
     for start in 0..graph.places() as PlaceId {
-        let mut entering = Some(start).filter(|&start| lowest[start as usize] == NONE);
+        if lowest[start as usize] != NONE {
+            continue;
+        }
+        let mut visit = enter(start, &mut open, &mut lowest);
         loop {
-            if let Some(place) = entering.take() {
-                lowest[place as usize] = open.len() as u32;
-                path.push((place, open.len() as u32, 0));
-                open.push(place);
-            }
-            let Some(&mut (place, position, ref mut next_edge)) = path.last_mut() else { break };
-            let Some(&edge) = graph.of(place).get(*next_edge as usize) else {
-                if lowest[place as usize] == position {
-                    for member in open.drain(position as usize..) {
-                        found.of[member as usize] = place;
+            let place = visit.place as usize;
+            let Some((&edge, later)) = visit.edges.split_first() else {
+                if lowest[place] == visit.position {
+                    for &member in &open[visit.position as usize..] {
+                        found.of[member as usize] = visit.place;
                         found.order.push(member);
                     }
+                    open.truncate(visit.position as usize);
                 }
-                path.pop();
+                let Some(outer) = path.pop() else { break };
+                visit = outer;
                 continue;
             };
-            match follow(edge).map(|to| to as usize) {
+            match follow(edge) {
+                Some(to) if found.of[to as usize] != NONE => {}
+                Some(to) if lowest[to as usize] != NONE => {
+                    lowest[place] = lowest[place].min(lowest[to as usize])
+                }
+                // Most places lead nowhere, and need no visit.
+                Some(to) if graph.of(to).is_empty() => {
+                    (lowest[to as usize], found.of[to as usize]) = (0, to);
+                    found.order.push(to);
+                }
                 // The edge is looked at again once its target has been visited.
-                Some(to) if lowest[to] == NONE => {
-                    entering = Some(to as PlaceId);
+                Some(to) => {
+                    path.push(std::mem::replace(&mut visit, enter(to, &mut open, &mut lowest)));
                     continue;
                 }
-                Some(to) if found.of[to] == NONE => {
-                    lowest[place as usize] = lowest[place as usize].min(lowest[to])
-                }
-                _ => {}
+                None => {}
             }
-            *next_edge += 1;
+            visit.edges = later;
         }
     }
     found

@@ -5,7 +5,7 @@ use super::resources::{ResourceId, Resources};
 use super::scopes::{ScopeId, Scopes};
 use crate::Code;
 use crate::IdMap;
-use crate::json::{self, Ancestry, Flag, Kind, NodeId, Step};
+use crate::json::{Ancestry, Flag, Kind, NodeId, Step, pointer};
 use crate::schema::node_map::NodeMap;
 use crate::schema::place::{PlaceId, Reference, ReferenceKind, Site};
 use crate::schema::walk::Walker;
@@ -119,15 +119,15 @@ impl<'a> Resolver<'a> {
     fn find(&mut self, walker: &Walker<'_, 'a>, reference: Reference) -> Result<Target, Code> {
         let draft = &walker.work.draft;
         let text = draft.string(reference.value);
-        let (address, fragment) = text.split_once('#').unwrap_or((&text, ""));
+        let (address, fragment) = pointer::split_fragment(&text);
         let mut resource =
             self.resources.find(self.resources.of_place[reference.from as usize], address)?;
-        let fragment = json::pointer::from_fragment(fragment).ok_or(Code::RefDangling)?;
+        let fragment = pointer::from_fragment(fragment).ok_or(Code::RefDangling)?;
         let mut node = walker.places[self.resources.place(resource) as usize].node;
 
-        if let Some(pointer) = fragment.strip_prefix('/') {
+        if let Some(path) = fragment.strip_prefix('/') {
             let is_spelled_out = resource == 0;
-            for segment in pointer.split('/') {
+            for segment in pointer::segments(path) {
                 node = self.lookup.step(draft, node, segment).ok_or(Code::RefDangling)?;
                 resource = self.resources.rooted_at(draft.start(node)).unwrap_or(resource);
             }

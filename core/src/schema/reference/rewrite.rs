@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use smallvec::SmallVec;
+
 use super::resolve::Links;
 use crate::json::{self, Draft, NodeId, Step};
 use crate::schema::is_usual_property_name;
@@ -42,7 +44,9 @@ pub(in crate::schema) fn rewrite(walker: &mut Walker<'_, '_>, links: &Links) {
 }
 
 fn point(draft: &mut Draft<'_>, schema: NodeId, reference: &Reference, address: &str) {
-    draft.replace(reference.value, address);
+    if draft.token(reference.value) != address {
+        draft.replace(reference.value, address);
+    }
     if reference.kind == ReferenceKind::Static {
         return;
     }
@@ -79,7 +83,7 @@ impl<'l, 'a> Layout<'l, 'a> {
 
     fn pointer(&mut self, target: NodeId) -> String {
         let draft = self.draft;
-        let (mut base, mut steps) = (self.root, Vec::new());
+        let (mut base, mut steps) = (self.root, SmallVec::<[_; 8]>::new());
         // Copies lie beyond the entry's own nodes.
         let mut is_lost = target >= draft.after(0);
         for (node, step) in
@@ -98,7 +102,7 @@ impl<'l, 'a> Layout<'l, 'a> {
         if is_lost {
             let name = self.free_name(target);
             self.moved.insert(target, name);
-            (base, steps) = (target, Vec::new());
+            (base, steps) = (target, SmallVec::new());
         }
 
         let mut pointer = String::with_capacity(32);
@@ -114,7 +118,7 @@ impl<'l, 'a> Layout<'l, 'a> {
         for (node, step) in steps.into_iter().rev() {
             descend_into(&mut pointer, std::mem::replace(&mut base, node));
             match step {
-                Step::Index(index) => json::push_segment(&mut pointer, index.to_string().chars()),
+                Step::Index(index) => json::pointer::push_index(&mut pointer, index as usize),
                 Step::Key(key) => json::push_segment(&mut pointer, draft.written_chars(key)),
             }
         }
@@ -142,7 +146,7 @@ impl<'l, 'a> Layout<'l, 'a> {
         let mut name = Cow::from(stem);
         while !taken.insert(name.clone()) {
             self.last_number += 1;
-            name = [stem, &self.last_number.to_string()].join("_").into();
+            name = [stem, "_", itoa::Buffer::new().format(self.last_number)].concat().into();
         }
         name
     }

@@ -125,3 +125,16 @@ fn a_key_that_serde_json_reserves_cannot_spoil_the_file() {
     assert!(lock.to_json().contains(r#""definition": "{\"name\":\"t\","#));
     assert_eq!(Lock::from_json(lock.to_json().as_bytes()), Ok(lock));
 }
+
+#[test]
+fn escapes_and_spacing_together_stay_within_ten_times_a_tool() {
+    let (text, nest) = ("§".repeat(30_000), ["[[[[[[[[[0]]]]]]]]]"; 700].join(","));
+    let tool = format!(
+        r#"{{"name":"t","description":"{text}","inputSchema":{{}},"_meta":{{"a":[{nest}]}}}}"#
+    );
+    let mut lock = Lock::new();
+    lock.pin("s", &toolsieve_core::intake(format!("[{tool}]").as_bytes()));
+    let file = lock.to_json();
+    assert!((3 * text.len()..=10 * tool.len()).contains(&file.len()), "{}", file.len());
+    assert_eq!(Lock::from_json(file.as_bytes()), Ok(lock));
+}
