@@ -24,7 +24,8 @@ const MEMORY: [&str; 8] =
     ["bcmp", "memcmp", "memcpy", "memmove", "memset", "malloc", "calloc", "realloc"];
 
 /// These count comparisons, copies and allocations, in `fuzz_targets/slowness/work.rs`.
-const HUNTERS: [&str; 4] = ["slowness", "slow_calls", "slow_exports", "slow_refreshes"];
+const HUNTERS: [&str; 5] =
+    ["slowness", "slow_calls", "slow_exports", "slow_refreshes", "slow_views"];
 
 /// libFuzzer records each comparison, to guess magic bytes. That takes half of a run's time, and
 /// does not help where inputs are mutated as JSON or steer a generator. Only these few gain from it.

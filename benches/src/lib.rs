@@ -15,6 +15,8 @@ pub mod verdict;
 pub mod work;
 
 pub use families::{Drifting, export_recipes, export_to_all, families, typical_list};
+#[cfg(feature = "view")]
+pub use families::{view_of, view_recipes};
 pub use family::{Family, Job};
 pub use selection::{Selection, covers};
 

@@ -40,7 +40,6 @@ pub use decode::decode;
 pub use finding::{Code, Finding, Stage};
 pub use fingerprint::Fingerprint;
 pub use intake::{Definition, Pages, Tool, ToolList};
-#[doc(hidden)] // For `toolsieve-wire`, and no part of the promised surface.
 pub use json::skim;
 pub use limits::{Limit, Limits};
 pub use settings::Intake;

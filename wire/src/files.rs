@@ -1,4 +1,4 @@
-//! Atomic writes.
+//! Atomic writes, as the guard makes them to its lock file.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -2,7 +2,6 @@
 
 mod backoff;
 pub mod client;
-#[doc(hidden)] // Shared with the `toolsieve` binary, and no part of the promised surface.
 pub mod files;
 pub mod guard;
 pub mod lock_file;

@@ -18,9 +18,9 @@ mod support;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::nightly::Nightly;
+use crate::nightly::{Nightly, transparent};
 use crate::support::{Outcome, project};
 
 /// Fuzz, benchmark and look after toolsieve.
@@ -52,11 +52,19 @@ enum Task {
     Semver(semver::Args),
 }
 
+/// The tasks, with the one flag that only our own campaign has.
+fn command() -> clap::Command {
+    Cli::command().mut_subcommand("campaign", |campaign| campaign.arg(transparent::flag()))
+}
+
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().task {
+    let matches = command().get_matches();
+    let campaign = matches.subcommand_matches("campaign");
+    let nightly = Nightly::new(campaign.and_then(|it| it.get_one(transparent::FLAG).copied()));
+    let outcome = match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).task {
         Task::Bench(args) => bench::run(args),
         Task::Corpus(args) => corpus::run(args),
-        Task::Fuzzing(task) => project().and_then(|it| task.run_with(&it, &Nightly::default())),
+        Task::Fuzzing(task) => project().and_then(|it| task.run_with(&it, &nightly)),
         Task::Bugs(args) => bugs::run(args),
         Task::Coverage(args) => coverage::run(args),
         Task::Mutants(args) => mutants::run(args),
@@ -78,7 +86,7 @@ fn every_task_that_the_readme_names_parses() {
         include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("cargo xtask"));
     let words = commands.map(|line| line.split_whitespace().take_while(|&word| word != "#"));
     let tasks: Vec<_> = words
-        .map(|words| Cli::try_parse_from(["xtask"].into_iter().chain(words)).unwrap())
+        .map(|words| command().try_get_matches_from(["xtask"].into_iter().chain(words)).unwrap())
         .collect();
     assert!(!tasks.is_empty());
 }

@@ -9,11 +9,15 @@ mod recursive;
 mod refresh;
 mod text;
 mod typical;
+#[cfg(feature = "view")]
+mod view;
 
 pub use export::{export_recipes, export_to_all};
 pub use refresh::Drifting;
 pub(crate) use typical::real;
 pub use typical::typical_list;
+#[cfg(feature = "view")]
+pub use view::{view_of, view_recipes};
 
 use crate::Family;
 
@@ -29,6 +33,8 @@ pub fn families() -> Vec<Family> {
         calls::families,
         export::families,
         refresh::families,
+        #[cfg(feature = "view")]
+        view::families,
     ];
     groups.into_iter().flat_map(|group| group()).collect()
 }

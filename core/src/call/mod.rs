@@ -20,7 +20,6 @@ mod unique;
 mod validator;
 
 pub use bound::Bound;
-#[doc(hidden)] // For the corpus's reports, and no part of the promised surface.
 pub use bound::price::price;
 pub use check::{Cause, Check, Outcome, Problem};
 pub use limitations::limitations;

@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::run::Run;
 
 /// The first offset from `at` on that is not white space.
+///
+/// # Panics
+/// If `at` is greater than the length of `bytes`.
 #[inline]
 pub fn skip_space(bytes: &[u8], at: usize) -> usize {
     let is_space = |byte: &&u8| matches!(byte, b' ' | b'\n' | b'\r' | b'\t');

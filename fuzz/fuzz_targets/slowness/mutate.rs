@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use toolsieve_benches::{Selection, export_recipes, families};
+use toolsieve_benches::{Selection, export_recipes, families, view_recipes};
 
 const KEYS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveRef $ref \
     $schema _meta additionalItems additionalProperties allOf annotations anyOf const contains \
@@ -22,7 +22,7 @@ static FAMILIES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     // The corpus's slowest recipes are among them, except on a machine without the checkout.
     let families = Selection::default().families().unwrap_or_else(|_| families());
     let recipes = families.iter().filter_map(|family| Some(family.as_recipe()?.text().to_owned()));
-    recipes.chain(export_recipes().map(String::into_bytes)).collect()
+    recipes.chain(export_recipes().chain(view_recipes()).map(String::into_bytes)).collect()
 });
 
 /// Replaces the recipe in libFuzzer's buffer by what `next` makes of it. Returns the new size.

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
-use toolsieve_core::Fingerprint;
 use toolsieve_core::export::Exporter;
+use toolsieve_core::{Fingerprint, ToolList};
 
 use super::catalog::Catalog;
 use super::session::Session;
@@ -59,14 +59,28 @@ fn views(session: &Session) -> impl Iterator<Item = (Arc<View>, usize)> {
 /// The result of `tools/list`.
 pub(super) async fn serve(session: &Session) -> Vec<u8> {
     session.listing.served.store(true, Ordering::SeqCst);
+    let views = shown(session);
+    let bytes = views.iter().flat_map(|(view, _)| &view.tools).map(Vec::len).sum();
+    by_size(bytes, move || write(&views)).await
+}
+
+/// As [`serve`], on this thread and after taking in a list for each server.
+pub(super) fn preview(session: &Session, lists: Vec<ToolList>) -> Vec<u8> {
+    for (server, list) in lists.into_iter().enumerate() {
+        revise_here(session, server, |catalog, settings| catalog.refresh(settings, list));
+    }
+    write(&shown(session))
+}
+
+fn shown(session: &Session) -> Vec<(Arc<View>, usize)> {
     let views: Vec<_> = views(session).collect();
     report_crowded_out(session, &views);
-    let bytes = views.iter().flat_map(|(view, _)| &view.tools).map(Vec::len).sum();
-    by_size(bytes, move || {
-        let tools = views.iter().flat_map(|(view, room)| view.tools.iter().take(*room));
-        raw::object(&[("tools", &raw::array(tools))])
-    })
-    .await
+    views
+}
+
+fn write(views: &[(Arc<View>, usize)]) -> Vec<u8> {
+    let tools = views.iter().flat_map(|(view, room)| view.tools.iter().take(*room));
+    raw::object(&[("tools", &raw::array(tools))])
 }
 
 fn report_crowded_out(session: &Session, views: &[(Arc<View>, usize)]) {
@@ -100,20 +114,21 @@ pub(super) async fn revise(
     change: impl FnOnce(&mut Catalog, &Settings) + Send + 'static,
 ) {
     let session = Arc::clone(session);
-    offload(move || {
-        let upstream = &session.upstreams[server];
-        let mut catalog = lock(&upstream.catalog);
-        if let Some(pins) = &session.pins {
-            catalog.set_pins(pins.in_force(&upstream.id));
-        }
-        change(&mut catalog, &session.settings);
-        let view = Arc::new(catalog.view(&session));
-        let before = upstream.publish(Arc::clone(&view));
-        if session.listing.was_served() && before.tools != view.tools {
-            session.listing.stale.notify_one();
-        }
-    })
-    .await;
+    offload(move || revise_here(&session, server, change)).await;
+}
+
+fn revise_here(session: &Session, server: usize, change: impl FnOnce(&mut Catalog, &Settings)) {
+    let upstream = &session.upstreams[server];
+    let mut catalog = lock(&upstream.catalog);
+    if let Some(pins) = &session.pins {
+        catalog.set_pins(pins.in_force(&upstream.id));
+    }
+    change(&mut catalog, &session.settings);
+    let view = Arc::new(catalog.view(session));
+    let before = upstream.publish(Arc::clone(&view));
+    if session.listing.was_served() && before.tools != view.tools {
+        session.listing.stale.notify_one();
+    }
 }
 
 /// Takes in approvals made since the last look, and lets stand-ins lapse.

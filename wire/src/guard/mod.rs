@@ -42,16 +42,21 @@ mod upstream;
 mod view;
 
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fmt, io};
 
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::mpsc;
+use toolsieve_core::ToolList;
 use toolsieve_core::export::Provider;
 use toolsieve_core::policy::Policy;
 
+use self::host::Terms;
 pub use self::report::{Event, Report};
+use self::session::Session;
 use self::upstream::{Source, Upstream};
+use crate::Revision;
 use crate::client::{Options, Server};
 
 /// The `result` of a response, or its `error`.
@@ -159,6 +164,38 @@ impl Guard {
     pub fn on_report(mut self, handler: impl Fn(&Report) + Send + Sync + 'static) -> Guard {
         self.settings.on_report = Box::new(handler);
         self
+    }
+
+    /// The result of `tools/list` that a host of `revision` would get, if the servers with these ids
+    /// sent these lists. The policy and the provider apply, and what is hidden is reported.
+    ///
+    /// It needs no runtime: servers that were added are not started, and the lock is not read.
+    ///
+    /// ```
+    /// use toolsieve_core::{intake, policy::Policy};
+    /// use toolsieve_wire::{Revision, guard::Guard};
+    ///
+    /// let list = || intake(br#"[{"name": "now", "inputSchema": {"type": "object"}}, null]"#);
+    /// let lists = [("east".to_owned(), list()), ("west".to_owned(), list())];
+    /// let shown = Guard::new(Policy::default()).preview(Revision::LATEST, lists);
+    ///
+    /// let shown = intake(&shown);
+    /// let names: Vec<_> = shown.tools().iter().map(|tool| tool.name()).collect();
+    /// assert_eq!(names, [Some("east__now"), Some("west__now")]);
+    /// ```
+    pub fn preview(
+        self,
+        revision: Revision,
+        lists: impl IntoIterator<Item = (String, ToolList)>,
+    ) -> Vec<u8> {
+        let (ids, lists): (Vec<_>, _) = lists.into_iter().unzip();
+        let upstream = |id: &String| {
+            Upstream::new(id, Source::Unavailable(String::new()), &self.settings.policy)
+        };
+        let (upstreams, nowhere) = (ids.iter().map(upstream).collect(), mpsc::channel(1).0);
+        let session = Session::new(Arc::new(self.settings), upstreams, None, nowhere.downgrade());
+        session.host.terms.send_replace(Some(Terms { revision, capabilities: b"{}".to_vec() }));
+        listing::preview(&session, lists)
     }
 
     /// Serves one host until it closes `reader` or `stop` is done, then stops the servers.

@@ -78,18 +78,18 @@ struct Work {
 struct Waiting {
     work: Work,
     answer: oneshot::Sender<Answer>,
-    subject: Subject,
+    purpose: Purpose,
     since: Instant,
 }
 
 /// What a request is for. An answer counts only for the request that it was asked about.
 #[derive(PartialEq)]
-struct Subject(String, [Option<serde_json::Value>; 3]);
+struct Purpose(String, [Option<serde_json::Value>; 3]);
 
-impl Subject {
-    fn of(request: &Request) -> Subject {
+impl Purpose {
+    fn of(request: &Request) -> Purpose {
         let part = |key| serde_json::from_slice(request.param(key)?).ok();
-        Subject(request.message.method().to_owned(), ["name", "uri", "arguments"].map(part))
+        Purpose(request.message.method().to_owned(), ["name", "uri", "arguments"].map(part))
     }
 }
 
@@ -138,14 +138,14 @@ impl Parked {
             ("inputRequests", &raw::object(&[(KEY, &question.request)])),
             ("requestState", &raw::quote(&state)),
         ]);
-        let (subject, since) = (Subject::of(request), Instant::now());
-        parked.insert(state, Waiting { work, answer: question.answer, subject, since });
+        let (purpose, since) = (Purpose::of(request), Instant::now());
+        parked.insert(state, Waiting { work, answer: question.answer, purpose, since });
         Ok(result)
     }
 
     fn resume(&self, request: &Request, state: &str) -> Result<Work, Vec<u8>> {
         let waiting = lock(&self.waiting).remove(state);
-        let waiting = waiting.filter(|it| it.subject == Subject::of(request)).ok_or_else(|| {
+        let waiting = waiting.filter(|it| it.purpose == Purpose::of(request)).ok_or_else(|| {
             let why = "`requestState` has expired, has been used, or is another request's.";
             rpc::failure(code::INVALID_PARAMS, why)
         })?;

@@ -11,13 +11,13 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 
 use super::batch::{self, Destination};
-use super::host::Host;
+use super::host::{Host, Outgoing};
 use super::listing::{self, Listing};
 use super::pins::Pins;
 use super::rounds::Parked;
 use super::subscriptions::Subscriptions;
 use super::upstream::{self, Upstream};
-use super::{Settings, relay, requests};
+use super::{Settings, relay, requests, view};
 use crate::raw;
 use crate::rpc::{self, BATCH_MESSAGES, Kind, Lines, Message, Parcel, code};
 
@@ -32,6 +32,8 @@ pub(super) struct Session {
     pub(super) settings: Arc<Settings>,
     pub(super) host: Host,
     pub(super) upstreams: Vec<Upstream>,
+    /// What stands before the names of each server's tools, by its id.
+    pub(super) prefixes: HashMap<String, String>,
     pub(super) listing: Listing,
     pub(super) pins: Option<Arc<Pins>>,
     pub(super) parked: Parked,
@@ -40,6 +42,25 @@ pub(super) struct Session {
 }
 
 impl Session {
+    pub(super) fn new(
+        settings: Arc<Settings>,
+        upstreams: Vec<Upstream>,
+        pins: Option<Pins>,
+        outbox: mpsc::WeakSender<Outgoing>,
+    ) -> Session {
+        Session {
+            listing: Listing::new(&settings),
+            prefixes: view::prefixes(&settings, &upstreams),
+            pins: pins.map(Arc::new),
+            host: Host::new(outbox),
+            settings,
+            upstreams,
+            parked: Parked::default(),
+            subscriptions: Subscriptions::default(),
+            stopping: watch::Sender::new(false),
+        }
+    }
+
     /// The one server to which everything but tools passes, if there is only one.
     pub(super) fn sole(&self) -> Option<&Upstream> {
         self.upstreams.first().filter(|_| self.upstreams.len() == 1)
@@ -56,16 +77,7 @@ pub(super) async fn serve(
     let (outbox, queue) = mpsc::channel(QUEUED_MESSAGES);
     let (settings, ids) = (Arc::new(settings), upstreams.iter().map(|upstream| &upstream.id));
     let pins = settings.lock.as_deref().map(|path| Pins::open(path, &settings, ids)).transpose()?;
-    let session = Arc::new(Session {
-        listing: Listing::new(&settings),
-        pins: pins.map(Arc::new),
-        host: Host::new(outbox.downgrade()),
-        settings,
-        upstreams,
-        parked: Parked::default(),
-        subscriptions: Subscriptions::default(),
-        stopping: watch::Sender::new(false),
-    });
+    let session = Arc::new(Session::new(settings, upstreams, pins, outbox.downgrade()));
     let mut writing = JoinSet::new();
     writing.spawn(rpc::write_lines(queue, writer));
     let mut keepers = JoinSet::new();

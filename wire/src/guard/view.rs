@@ -9,8 +9,9 @@ use toolsieve_core::export::{Export, Exporter, Provider};
 use toolsieve_core::registry::{Audience, Entry, Lock, Reason, Registry, qualified_name};
 use toolsieve_core::{Limit, Tool};
 
-use super::output;
 use super::session::Session;
+use super::upstream::Upstream;
+use super::{Settings, output};
 use crate::offload::Recurring;
 use crate::{HEADER_MARK, raw};
 
@@ -78,12 +79,12 @@ impl View {
         let (for_modern_host, expiry) = (session.host.is_modern(), registry.next_expiry(now));
         let basis = Some(Basis { pins, for_modern_host, expiry });
         let mut view = View { registry: registry.clone(), basis, ..View::default() };
-        let (policy, prefix) = (session.settings.policy.server(server), prefix(session, server));
+        let (policy, prefix) = (session.settings.policy.server(server), &*session.prefixes[server]);
         let name_chars = policy.intake().limit(Limit::NameChars);
         let mut wishes = Vec::new();
         for entry in registry.tools(Audience::Model, now) {
             let Some(definition) = entry.definition() else { continue };
-            let wish = [&prefix, definition.name()].concat();
+            let wish = [prefix, definition.name()].concat();
             if wish.chars().count() > name_chars {
                 let why =
                     "with its server's prefix, its name is longer than the limit `name_chars`";
@@ -184,18 +185,18 @@ impl View {
     }
 }
 
-/// What stands before the names of `server`'s tools.
-fn prefix(session: &Session, server: &str) -> String {
-    if session.sole().is_some() {
-        return String::new();
-    }
+/// What stands before the names of each server's tools, by its id.
+pub(super) fn prefixes(settings: &Settings, upstreams: &[Upstream]) -> HashMap<String, String> {
     // A provider may spell `a.b` as `a_b`. If that is taken, a space has the prefix hashed.
     let respelled = |id: &str| id.replace('.', "_");
-    let mut others = session.upstreams.iter().filter(|other| other.id != server);
-    let clashes = session.settings.is_for_provider()
-        && server.contains('.')
-        && others.any(|other| respelled(&other.id) == respelled(server));
-    qualified_name(&if clashes { format!("{server} ") } else { server.to_owned() }, "")
+    let mut uses = HashMap::<_, usize>::new();
+    upstreams.iter().for_each(|it| *uses.entry(respelled(&it.id)).or_default() += 1);
+    let prefix = |id: &str| match settings.is_for_provider() && id.contains('.') {
+        _ if upstreams.len() == 1 => String::new(),
+        true if uses[&respelled(id)] > 1 => qualified_name(&format!("{id} "), ""),
+        _ => qualified_name(id, ""),
+    };
+    upstreams.iter().map(|upstream| (upstream.id.clone(), prefix(&upstream.id))).collect()
 }
 
 fn needs_task(tool: &[u8]) -> bool {

@@ -1,19 +1,17 @@
 //! JSON-RPC as bytes: messages are routed by `id` and `method`, and what they carry is untouched.
 //!
 //! The functions that write a message take JSON text and copy it as it is, sound or not.
+//! [`Lines`] and [`Events`] cut the streams of the two transports into messages.
 
 mod events;
 mod lines;
 mod message;
 
+pub use events::Events;
 pub(crate) use lines::write_lines;
+pub use lines::{Line, Lines};
 pub(crate) use message::{BATCH_MESSAGES, Parcel};
 pub use message::{Kind, Message};
-#[doc(hidden)] // For the fuzz targets, and no part of the promised surface.
-pub use {
-    events::Events,
-    lines::{Line, Lines},
-};
 
 use crate::raw;
 

@@ -3,9 +3,11 @@
 
 mod cases;
 mod latency;
+pub(crate) mod transparent;
 mod trend;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,7 @@ use toolsieve_engine::report::{Page, Tone, count};
 use self::cases::Replay;
 use self::latency::Latency;
 use crate::bench::hunter;
+use crate::peers::transparent::Summary;
 use crate::support::{files, project};
 
 pub(crate) const PROPOSALS: &str = "proposals";
@@ -29,8 +32,11 @@ const TEMPLATES: [(&str, &str); 5] = [
     Chart::TEMPLATE,
 ];
 
-#[derive(Default)]
-pub(crate) struct Nightly(Mutex<Results>);
+pub(crate) struct Nightly {
+    /// How long the official clients get, if they were asked for.
+    transparent: Option<Duration>,
+    results: Mutex<Results>,
+}
 
 /// Members of the campaign's `report.json`.
 #[derive(Default, Serialize, Deserialize)]
@@ -39,11 +45,16 @@ struct Results {
     #[serde(default)]
     proposals: Vec<String>,
     latency: Option<Latency>,
+    transparent: Option<Summary>,
 }
 
 impl Nightly {
+    pub(crate) fn new(transparent: Option<Duration>) -> Nightly {
+        Nightly { transparent, results: Mutex::default() }
+    }
+
     fn results(&self) -> MutexGuard<'_, Results> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.results.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn add(&self, more: Option<Latency>) {
@@ -61,6 +72,10 @@ impl Extension for Nightly {
         if campaign.is_first_shard() {
             self.results().replay =
                 campaign.attempt("replaying the corpus", cases::replay(campaign));
+        }
+        if let Some(time) = self.transparent.filter(|_| campaign.is_first_shard()) {
+            let summary = transparent::run(campaign.folder(), time);
+            self.results().transparent = campaign.attempt("the official clients", summary);
         }
     }
 
@@ -90,6 +105,10 @@ impl Extension for Nightly {
             let mut ours = self.results();
             ours.replay = ours.replay.take().or(theirs.replay);
             ours.proposals.extend(theirs.proposals);
+            if let Some(summary) = theirs.transparent {
+                ours.transparent = Some(summary);
+                transparent::merge(shard, into)?;
+            }
             latency::merge_history(shard, into)?;
             for dir in [PROPOSALS, hunter::GROUP] {
                 files::copy_all(&shard.join(dir), &into.join(dir))?;
@@ -119,6 +138,7 @@ impl Extension for Nightly {
             }
             None => {}
         }
+        results.transparent.iter().for_each(|it| transparent::report(it, page, folder));
         if !results.proposals.is_empty() {
             let dir = format!(" --dir {}", files::as_argument(&folder.join("")));
             let dir = if folder.is(&project()?.folder(None)?) { "" } else { &dir };

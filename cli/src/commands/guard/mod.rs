@@ -1,6 +1,7 @@
 //! `toolsieve guard`.
 
 mod log;
+mod stdio;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -92,9 +93,9 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let log = Arc::new(Log::open(args.log)?);
     let writer = Arc::clone(&log);
     let guard = guard.on_report(move |report| writer.write(report));
-    let served = live::run_until_done(async {
-        guard.serve(tokio::io::stdin(), tokio::io::stdout(), live::interrupted()).await
-    });
+    let served = live::run_until_done(stdio::serve(async |input, output| {
+        guard.serve(input, output, live::interrupted()).await
+    }));
     log.flush();
     served??;
     Ok(Exit::Clean)

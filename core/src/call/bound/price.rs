@@ -8,6 +8,9 @@ use super::walk::{Question, afford};
 use crate::model::{Json, Outline};
 
 /// What is counted to compile `schema` as it stands, and for each question about `value`.
+///
+/// It is a line for people who want to know why a check met a bound. Its wording and its figures
+/// may change with any version.
 pub fn price(schema: &Value, value: &Value) -> String {
     let schema = Json::parse(schema.to_string().as_bytes()).unwrap_or(Json::Null);
     let graph = match Graph::of(&Outline::new("inputSchema", &schema)) {

@@ -100,6 +100,27 @@ fn camel_case(field: &str) -> String {
     })
 }
 
+/// `schema` with `dependencies` in force. 2019-09 split that keyword in two, and many validators
+/// still heed the old name, Ajv among them. In an older draft it is in force already.
+pub(super) fn honouring_dependencies(schema: &Value) -> Value {
+    if is_of_an_old_draft(schema) {
+        return schema.clone();
+    }
+    with_edited(schema, "dependencies", |keywords| {
+        let Some(Value::Object(entries)) = keywords.remove("dependencies") else { return };
+        let (names, schemas): (Map<_, _>, Map<_, _>) =
+            entries.into_iter().partition(|(_, entry)| entry.is_array());
+        if let Value::Array(all) = keywords.entry("allOf").or_insert(json!([])) {
+            all.push(json!({"dependentRequired": names, "dependentSchemas": schemas}));
+        }
+    })
+}
+
+/// Whether `schema` declares draft-07 or an earlier one.
+pub(super) fn is_of_an_old_draft(schema: &Value) -> bool {
+    schema["$schema"].as_str().is_some_and(|dialect| dialect.contains("/draft-0"))
+}
+
 /// `schema` as OpenAPI reads it, where `"nullable": true` admits null.
 pub(super) fn honouring_nullable(schema: &Value) -> Value {
     with_edited(schema, "nullable", |keywords| {

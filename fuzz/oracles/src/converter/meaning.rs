@@ -1,8 +1,8 @@
 //! Whether two schemas accept the same values.
 //!
-//! A schema can have several fair readings: with or without `nullable`, in the dialect that its
-//! original declared, less what a provider does not take. A value is a witness only if all the
-//! readings of one schema accept it and all those of the other refuse it.
+//! A schema can have several fair readings: with or without `nullable` or `dependencies`, in the
+//! dialect that its original declared, less what a provider does not take. A value is a witness
+//! only if all the readings of one schema accept it and all those of the other refuse it.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use toolsieve_core::intake;
 
-use super::forms::{Output, honouring_nullable};
+use super::forms::{Output, honouring_dependencies, honouring_nullable};
 use super::reading::{Reading, Unread};
 use super::sites::sites;
 use super::terms::{Terms, absent_for_null, named_only, without_nulls};
@@ -44,6 +44,12 @@ impl Readings {
             }
         }
         Readings::of(schemas)
+    }
+
+    fn of_original(schema: &Value) -> Option<Readings> {
+        let both = [schema.clone(), honouring_nullable(schema)];
+        let schemas = both.into_iter().flat_map(|it| [honouring_dependencies(&it), it]);
+        Readings::of(schemas.collect()).ok()
     }
 
     /// Those of `schemas` that are valid. If none is, the last says why.
@@ -84,7 +90,7 @@ pub(super) fn compare(
     verdict: &mut Verdict,
 ) -> Option<()> {
     let output = &after.0[0].0;
-    let before = Readings::of(vec![original.clone(), honouring_nullable(original)]).ok()?;
+    let before = Readings::of_original(original)?;
     let excuses = match terms {
         Some(terms) => Some(terms.excuses(original)?),
         None => None,
@@ -92,9 +98,7 @@ pub(super) fn compare(
     let null_for_absent = terms.is_some_and(|terms| terms.null_for_absent);
     let lenient = if null_for_absent { Some(after.and(absent_for_null)?) } else { None };
     let relaxed = match excuses.as_ref().map(|excuses| &excuses.relaxed) {
-        Some(relaxed) if relaxed != original => {
-            Some(Readings::of(vec![relaxed.clone(), honouring_nullable(relaxed)]).ok()?)
-        }
+        Some(relaxed) if relaxed != original => Some(Readings::of_original(relaxed)?),
         _ => None,
     };
     let (lenient, relaxed) =

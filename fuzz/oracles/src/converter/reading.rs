@@ -7,6 +7,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use super::Fault;
+use super::forms::is_of_an_old_draft;
 use super::shape::known_keyword;
 use super::sites::{sites, with_edited};
 use crate::reference::panics;
@@ -104,7 +105,7 @@ fn compile(schema: &Value, places: &[String]) -> Result<Reading, Unread> {
 /// `schema` without what boon heeds though the dialect says to ignore it: `const` beside `$ref`
 /// before 2019-09, and `dependencies` from then on.
 fn for_boon(schema: &Value) -> Value {
-    match schema["$schema"].as_str().is_some_and(|dialect| dialect.contains("/draft-0")) {
+    match is_of_an_old_draft(schema) {
         true => with_edited(schema, "$ref", |keywords| drop(keywords.remove("const"))),
         false => with_edited(schema, "dependencies", |it| drop(it.remove("dependencies"))),
     }

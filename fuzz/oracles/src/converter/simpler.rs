@@ -10,9 +10,9 @@ use serde_json::{Map, Value, json};
 use super::shape::{DRAFT_7, Shape};
 use super::sites::{
     DEFINITIONS, Site, below, edit_all, holds_by_name, holds_schemas, members, parts, pointer_of,
-    remove, sites, step,
+    remove, sites,
 };
-use crate::reference::schema::{inside, target};
+use crate::reference::schema::{inside, step, target};
 
 /// Past this many subschemas, only cuts are tried: the rest would cost the square of the size.
 const MANY: usize = 24;
@@ -307,8 +307,9 @@ impl Tries<'_> {
     /// keyword's subschemas mostly overlooks several.
     fn holders(&mut self, site: &Site<'_>) {
         let is_odd = |child: &Site<'_>| {
-            // Nearly every rule of a strict mode is about objects.
-            Shape::of(child.schema).is_odd() || child.schema["type"] == "object"
+            // The rules of a strict mode are about objects and arrays.
+            Shape::of(child.schema).is_odd()
+                || matches!(child.schema["type"].as_str(), Some("object" | "array"))
         };
         let is_held = |child: &Site<'_>| !DEFINITIONS.contains(&child.keyword);
         for child in site.children().into_iter().filter(is_held).filter(is_odd) {
@@ -319,6 +320,8 @@ impl Tries<'_> {
                 json!({"type": "array", "items": inner}),
                 json!({"type": "object", "additionalProperties": inner}),
                 json!({"anyOf": [inner]}),
+                // Many keywords let two schemas speak of one object, and this is the plainest.
+                json!({"type": "object", "properties": {"a": {"type": "string"}}, "anyOf": [inner]}),
                 json!({"allOf": [inner]}),
                 json!({"oneOf": [inner]}),
                 json!({"not": inner}),

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::reference::schema::target;
+use crate::reference::schema::{step, target};
 
 #[rustfmt::skip]
 const HOLD_ONE_OR_A_LIST: &[&str] = &[
@@ -152,11 +152,6 @@ pub(super) fn is_recursive(site: &Site<'_>, all: &[Site<'_>]) -> bool {
 /// The way from `outer` down to `pointer`, which is empty if they are the same.
 pub(super) fn below<'a>(pointer: &'a str, outer: &str) -> Option<&'a str> {
     pointer.strip_prefix(outer).filter(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// A key as one step of a JSON pointer.
-pub(super) fn step(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 pub(super) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {

@@ -8,9 +8,9 @@ use toolsieve_core::export::{Exporter, Provider};
 use toolsieve_core::{Code, Finding, intake};
 
 use super::forms::Output;
-use super::sites::{self, below, edit_all, is_recursive, members, parts, remove, sites};
+use super::sites::{below, edit_all, is_recursive, members, parts, remove, sites};
 use super::tool_with;
-use crate::reference::schema::{inside, target};
+use crate::reference::schema::{inside, step, target};
 
 /// The keywords that a provider may lack though no refusal of them is on record.
 const DOUBTFUL: &str = r##"{"type":"object","required":["a","b","c","d","e","f"],"properties":{
@@ -115,7 +115,7 @@ impl Terms {
             let is_lost = |keyword: &&String| {
                 site.has(keyword) && (*keyword != "$ref" || is_recursive(site, &all))
             };
-            let at = |keyword: &str| site.pointer.clone() + &sites::step(keyword);
+            let at = |keyword: &str| site.pointer.clone() + &step(keyword);
             dropped.extend(self.lacks.iter().filter(is_lost).map(|keyword| at(keyword)));
             for (first, second) in COMPANIONS {
                 dropped.extend(dropped.contains(&at(first)).then(|| at(second)));
@@ -221,7 +221,7 @@ pub(super) fn without_nulls(value: &Value) -> Option<Vec<Value>> {
     for (pointer, part) in parts(value) {
         for (name, _) in members(part).filter(|(_, member)| member.is_null()) {
             let mut without = ways.clone();
-            let place = pointer.clone() + &sites::step(name);
+            let place = pointer.clone() + &step(name);
             without.iter_mut().for_each(|way| drop(remove(way, &place)));
             ways.extend(without);
             if ways.len() > 64 {

@@ -3,7 +3,7 @@ use toolsieve_core::export::{Exporter, Provider};
 use toolsieve_core::intake;
 use toolsieve_generators::Sample;
 
-use super::sites::edit_all;
+use super::sites::{Site, below, edit_all, sites};
 use super::*;
 
 fn with(property: Value) -> Value {
@@ -27,10 +27,18 @@ fn editing(edit: impl Fn(&mut Map<String, Value>)) -> impl Fn(&Value) -> Value {
 }
 
 /// The cause that is left when `schema` is shrunk for as long as it is loosened.
-fn shrunk(convert: impl Fn(&Value) -> Value, mut schema: Value) -> String {
+fn shrunk(convert: impl Fn(&Value) -> Value, schema: Value) -> String {
+    shrunk_while(&Judge::new(), |fault| fault.change == Change::Loosened, convert, schema)
+}
+
+fn shrunk_while(
+    judge: &Judge,
+    is_held: fn(&Fault) -> bool,
+    convert: impl Fn(&Value) -> Value,
+    mut schema: Value,
+) -> String {
     let fault = |schema: &Value| {
-        let faults = Judge::new().judge(schema, &[], &convert(schema)).faults;
-        faults.into_iter().find(|fault| fault.change == Change::Loosened)
+        judge.judge(schema, &[], &convert(schema)).faults.into_iter().find(is_held)
     };
     while let Some(next) =
         simpler(schema.clone()).find(|it| is_valid_schema(it) && fault(it).is_some())
@@ -98,6 +106,26 @@ fn no_fair_reading_of_an_output_is_held_against_it() {
     }
     let openai = Judge::new().provider(Provider::OpenAi);
     assert_eq!(causes(&openai, &listed, &nullable), ["narrowed/type-list"]);
+}
+
+#[test]
+fn dependencies_may_be_heeded_or_ignored_unless_an_old_draft_is_declared() {
+    let mut schema = with(json!({"dependencies": {"b": ["c"], "d": {"required": ["e"]}}}));
+    let heeded =
+        json!({"dependentRequired": {"b": ["c"]}, "dependentSchemas": {"d": {"required": ["e"]}}});
+    let changes = |schema: &Value, output: Value| {
+        let values = [json!({"a": {"b": 0}}), json!({"a": {"c": 0}}), json!({"a": {"d": 0}})];
+        let faults = Judge::new().judge(schema, &values, &with(output)).faults;
+        faults.first().map(|fault| fault.change)
+    };
+    assert_eq!(changes(&schema, heeded), None);
+    assert_eq!(changes(&schema, json!({})), None);
+    assert_eq!(
+        changes(&schema, json!({"dependentRequired": {"c": ["b"]}})),
+        Some(Change::Narrowed)
+    );
+    schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    assert_eq!(changes(&schema, json!({})), Some(Change::Loosened));
 }
 
 #[test]
@@ -186,5 +214,51 @@ fn a_bug_that_any_keyword_shows_has_one_cause() {
         let schema =
             with(json!({"anyOf": [{"type": "string"}, {"type": "number"}], keyword: value}));
         assert_eq!(shrunk(&convert, schema), "loosened/anyOf", "{keyword}");
+    }
+}
+
+#[test]
+fn a_bug_where_two_schemas_meet_has_one_cause_whatever_makes_them_meet() {
+    let close_each_object = editing(|keywords| {
+        if keywords.get("type").is_some_and(|it| it == "object") {
+            keywords.insert("additionalProperties".into(), false.into());
+        }
+    });
+    let (strict, object) =
+        (Judge::new().provider(Provider::OpenAiStrict), json!({"type": "object"}));
+    for meeting in [
+        json!({"if": {"type": "string"}, "else": object}),
+        json!({"dependentSchemas": {"a": object}}),
+        json!({"not": {"not": object}}),
+        json!({"allOf": [object]}),
+    ] {
+        let mut inner = with(json!({"type": "string"}));
+        inner.as_object_mut().unwrap().extend(meeting.as_object().unwrap().clone());
+        let is_held = |fault: &Fault| fault.symptom() == "narrowed by additionalProperties";
+        let cause = shrunk_while(&strict, is_held, &close_each_object, with(inner));
+        assert_eq!(cause, "narrowed/anyOf", "{meeting}");
+    }
+}
+
+#[test]
+fn an_array_that_is_overlooked_has_one_cause_wherever_it_stood() {
+    let strict = Judge::new().provider(Provider::OpenAiStrict);
+    // It gives each array its `items`, but does not look into a container that has no type.
+    let convert = |schema: &Value| {
+        let (all, mut output) = (sites(schema), schema.clone());
+        let is_overlooked = |site: &Site| {
+            let mut around = all.iter().filter(|it| below(&site.pointer, &it.pointer).is_some());
+            around.any(|it| !it.has("type") && (it.has("properties") || it.has("items")))
+        };
+        for site in all.iter().filter(|it| it.schema["type"] == "array" && !is_overlooked(it)) {
+            let array = output.pointer_mut(&site.pointer).and_then(Value::as_object_mut).unwrap();
+            array.entry("items").or_insert(json!({"type": "string"}));
+        }
+        output
+    };
+    let array = json!({"type": "array"});
+    for untyped in [json!({"items": array}), json!({"properties": {"a": array}})] {
+        let cause = shrunk_while(&strict, |it| it.rule == "items-missing", convert, with(untyped));
+        assert_eq!(cause, "refused-by-provider/items-missing/untyped");
     }
 }

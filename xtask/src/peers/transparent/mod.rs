@@ -10,19 +10,23 @@ mod scene;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
+use serde::{Deserialize, Serialize};
 use toolsieve_engine::report::{Card, Page, Table};
 use toolsieve_engine::{
-    Budget, Example, Folder, Interrupted, Memory, Subject, duration, excerpt, interrupt,
+    Budget, Example, Folder, Interrupted, Memory, Progress, Status, Subject, duration, excerpt,
+    interrupt, versioned,
 };
 
 use self::pairing::{CLIENTS, Client, Pairing};
 use self::puppet::Role;
 use self::scene::Scene;
-use super::install;
-use crate::support::{Outcome, step, target_dir};
+use super::overhead::release_build;
+use crate::support::{Outcome, files, step, target_dir};
 
+const SUMMARY: &str = "report.json";
+const FORMAT: u64 = 1;
 const SHRINKING: Budget = Budget { runs: 300, time: Duration::from_secs(10) };
 
 /// Play generated tools, results and conversations to the official clients, with and without the guard
@@ -48,7 +52,7 @@ pub(crate) struct Args {
     #[arg(long)]
     dir: Option<PathBuf>,
 
-    /// Test this `toolsieve` [default: a debug build]
+    /// Test this `toolsieve` [default: a release build]
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
 
@@ -61,18 +65,30 @@ pub(crate) struct Args {
     role: Role,
 }
 
-#[derive(Default)]
-struct Played {
-    scenes: u64,
-    tools: u64,
-    compared: u64,
+/// What was played, and what came of it.
+#[derive(Default, Deserialize, Serialize)]
+pub(crate) struct Summary {
+    pub(crate) scenes: u64,
+    pub(crate) tools: u64,
+    /// The calls that worked directly, and had no logged reason to differ.
+    pub(crate) compared: u64,
+    /// The causes of the finds that are new or have regressed.
+    pub(crate) new: Vec<String>,
+    pub(crate) known: Vec<String>,
+}
+
+impl Summary {
+    pub(crate) fn read(dir: &Path) -> Result<Summary> {
+        versioned::read(&dir.join(SUMMARY), FORMAT)
+    }
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     if let Some(dir) = &args.puppet {
         return puppet::serve(dir, args.role).map(|()| Outcome::Clean);
     }
-    let binary = args.binary.map_or_else(|| install::binary("toolsieve", "toolsieve"), Ok)?;
+    let binary = std::path::absolute(args.binary.map_or_else(release_build, Ok)?)?;
+    ensure!(binary.is_file(), "{} is not a file", binary.display());
     let folder = Folder::claim(args.dir.unwrap_or_else(|| target_dir().join("transparent")))?;
     let (memory, start) = (Memory::open(&folder)?, Instant::now());
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
@@ -84,34 +100,40 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let pairings: Vec<_> =
         clients.flat_map(|client| [(client, Role::Older), (client, Role::Newer)]).collect();
     let share = args.time / u32::try_from(pairings.len())?;
-    let columns = ["Client and server", "Scenes", "Tools", "Calls compared"];
+    let columns = ["Client and server", "Scenes", "Tools", "Tools a second", "Calls compared"];
     let mut table = Table::new(
         "Played",
         "A call is compared if it works directly and the log has no reason for a difference.",
         columns,
     );
-    let (mut rng, mut scenes) = (fastrand::Rng::with_seed(seed), 0);
+    let (mut rng, mut all) = (fastrand::Rng::with_seed(seed), Summary::default());
     for (client, role) in pairings.into_iter().take_while(|_| !interrupt::is_requested()) {
         let name = format!("{}+{}", client.name, if role == Role::Newer { "2026" } else { "2025" });
-        let pairing = Pairing::new(client, role, &std::path::absolute(&binary)?)?;
-        let played = match play(&name, pairing, &memory, share, &mut rng) {
+        let pairing = Pairing::new(client, role, &binary)?;
+        // How far one pairing gets depends on the machine, and must not change the next one's scenes.
+        let played = play(&name, pairing, &memory, share, rng.fork());
+        let Summary { scenes, tools, compared, .. } = match played {
             Err(error) if error.is::<Interrupted>() => break,
             played => played?,
         };
-        let Played { tools, compared, .. } = played;
-        step("Played", format_args!("{name}: {tools} tools, {compared} calls compared"));
-        table =
-            table.row([name, played.scenes.to_string(), tools.to_string(), compared.to_string()]);
-        scenes += played.scenes;
+        let rate = (tools as f64 / share.as_secs_f64()) as u64;
+        step(
+            "Played",
+            format!("{name}: {tools} tools, {rate} a second, {compared} calls compared"),
+        );
+        let figures = [scenes, tools, rate, compared].map(|figure| figure.to_string());
+        table = table.row([name].into_iter().chain(figures));
+        (all.scenes, all.tools) = (all.scenes + scenes, all.tools + tools);
+        all.compared += compared;
     }
     let mut page = Page::new("transparent", "the guard", memory.started());
     (page.seed, page.seconds) = (Some(seed), start.elapsed().as_secs());
     page.finished = !interrupt::is_requested();
     page.tables.push(table);
-    let has_news = memory.has_news();
-    memory.end_night(scenes, page.finished)?;
-    report(page, &memory, folder.path())?;
-    Ok(Outcome::found_if(has_news))
+    report(&mut page, &mut all, &memory)?;
+    memory.end_night(all.scenes, page.finished)?;
+    ensure!(page.finished || page.has_news(), Interrupted);
+    Ok(Outcome::found_if(page.has_news()))
 }
 
 /// The saved finds first. Then cases of the corpus and generated scenes in turn, since a short run
@@ -121,39 +143,51 @@ fn play(
     mut pairing: Pairing,
     memory: &Memory,
     time: Duration,
-    rng: &mut fastrand::Rng,
-) -> Result<Played> {
+    mut rng: fastrand::Rng,
+) -> Result<Summary> {
     let mut examples = memory.replay(name, &mut pairing)?;
-    let mut corpus: Vec<_> = Scene::of_corpus().collect();
+    let mut corpus: Vec<_> = Scene::corpus().collect();
     rng.shuffle(&mut corpus);
-    let (mut played, mut left) = (Played::default(), time);
+    let (mut played, mut spent) = (Summary::default(), Duration::ZERO);
     // The processes start on the first scene, which is not counted.
     pairing.run(b"{}")?;
-    while !left.is_zero() && !interrupt::is_requested() {
-        let scene = corpus.pop_if(|_| rng.bool()).unwrap_or_else(|| Scene::generate(rng.u64(..)));
-        let (input, start, before) =
-            (serde_json::to_vec(&scene)?, Instant::now(), pairing.compared);
+    let progress = Progress::new("Playing", time.as_secs());
+    while spent < time && !interrupt::is_requested() {
+        let (start, before) = (Instant::now(), pairing.compared);
+        let case = corpus.pop_if(|_| rng.bool()).map(Scene::of_list);
+        let scene = case.unwrap_or_else(|| Scene::generate(rng.u64(..)));
+        let input = serde_json::to_vec(&scene)?;
         let failures = pairing.run(&input)?.into_iter();
         examples.extend(failures.map(|failure| Example { input: input.clone(), failure }));
-        left = left.saturating_sub(start.elapsed());
+        spent += start.elapsed();
         played.scenes += 1;
         played.tools += scene.tools.len() as u64;
         played.compared += pairing.compared - before;
+        progress.set(spent.as_secs(), format_args!("{name}: {} tools", played.tools));
         for example in examples.drain(..) {
             if let Some(find) = memory.triage(name, &mut pairing, example, SHRINKING, false)? {
-                step("Found", &find.cause);
+                progress.say("Found", &find.cause);
             }
         }
     }
+    progress.finish();
     Ok(played)
 }
 
-fn report(mut page: Page, memory: &Memory, dir: &Path) -> Result<()> {
+fn report(page: &mut Page, summary: &mut Summary, memory: &Memory) -> Result<()> {
     for find in memory.finds() {
         let scene = memory.input(&find)?.map(|input| excerpt(&input)).unwrap_or_default();
         page.finds.push(Card::of(&find).remark(&find.target).field("Scene", scene));
+        match find.status {
+            Status::New | Status::Regressed => summary.new.push(find.cause),
+            Status::Known => summary.known.push(find.cause),
+            Status::Fixed => {}
+        }
     }
-    page.save(dir)?;
+    let folder = memory.folder();
+    page.save(folder.path())?;
+    versioned::write(&folder.join(SUMMARY), FORMAT, summary)?;
     println!("{}", page.text()?);
+    step("Wrote", files::as_argument(&folder.join("report.html")));
     Ok(())
 }

@@ -3,11 +3,14 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use toolsieve_engine::{Adapter, Failure, Reply, Subject};
@@ -100,16 +103,22 @@ impl Pairing {
     }
 
     fn once(&mut self, scene: &Scene, input: &[u8]) -> Result<Vec<Failure>> {
-        let guarded = self.guarded.play(scene, input)?;
-        let direct =
-            if scene.is_invalid { Account::default() } else { self.direct.play(scene, input)? };
-        let reasons = self.reasons(scene)?;
+        let (direct, guarded) = thread::scope(|scope| {
+            let direct =
+                (!scene.is_invalid).then(|| scope.spawn(|| self.direct.play(scene, input)));
+            let guarded = self.guarded.play(scene, input);
+            (direct.map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic))), guarded)
+        });
+        let (direct, guarded) = (direct.transpose()?.unwrap_or_default(), guarded?);
+        let is_any_missing = direct.tools.iter().any(|name| !guarded.tools.contains(name));
+        let reasons = self.reasons(if is_any_missing { &scene.tools } else { &[] })?;
         let (failures, compared) = judge(scene, &direct, &guarded, &reasons);
         self.compared += compared;
         Ok(failures)
     }
 
-    fn reasons(&mut self, scene: &Scene) -> Result<Reasons> {
+    /// What the log has said of the calls since the last look, and which of `tools` it has hidden.
+    fn reasons(&mut self, tools: &[Box<RawValue>]) -> Result<Reasons> {
         let mut reasons = Reasons::default();
         for line in self.guarded.take::<Value>(LOG)? {
             let text = |key| line[key].as_str().map(str::to_owned);
@@ -119,7 +128,7 @@ impl Pairing {
                 _ => {}
             }
         }
-        for tool in toolsieve_core::intake(&serde_json::to_vec(&scene.tools)?).tools() {
+        for tool in toolsieve_core::intake(&serde_json::to_vec(tools)?).tools() {
             if self.hidden.contains(&tool.fingerprint().to_string()) {
                 reasons.hidden.extend(tool.name().map(str::to_owned));
             }
@@ -138,6 +147,11 @@ impl Subject for Pairing {
             failures.retain(|failure| again.iter().any(|it| it.cause == failure.cause));
         }
         Ok(failures)
+    }
+
+    fn simpler(&mut self, input: &[u8]) -> Box<dyn Iterator<Item = Vec<u8>>> {
+        let parts = serde_json::from_slice::<Scene>(input).unwrap_or_default().parts();
+        Box::new(parts.into_iter().filter_map(|part| serde_json::to_vec(&part).ok()))
     }
 
     fn restart(&mut self) {

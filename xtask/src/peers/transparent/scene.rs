@@ -6,8 +6,10 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use toolsieve_generators::{Composer, Generator, Sample};
 
-/// A scene has several tools, since a client spends most of its time on each request.
-const TOOLS: usize = 8;
+/// A client spends most of its time on each request, so a scene has several calls.
+const CALLS: usize = 8;
+/// Where the list itself is what is tried, one request can carry many more tools.
+const LISTED: usize = 64;
 const CORPUS_BYTES: usize = 64 << 10;
 
 /// Values that are put in place of any part of a result.
@@ -36,7 +38,7 @@ pub(super) struct Scene {
     pub(super) is_invalid: bool,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Call {
     pub(super) name: String,
     pub(super) arguments: Box<RawValue>,
@@ -66,30 +68,48 @@ impl Scene {
         match rng.u8(..16) {
             0..4 => with_schemas(rng),
             4..6 => composed(rng),
-            6..8 => Scene::of_list(Generator::new().valid().tools(TOOLS).generate(seed).bytes()),
-            8..10 => Scene::of_list(Generator::new().small().generate(seed).bytes()),
+            6..8 => Scene::of_list(Generator::new().valid().tools(LISTED).generate(seed).bytes()),
+            8..10 => Scene::of_list(Generator::new().small().tools(LISTED).generate(seed).bytes()),
             10..12 => with_results(rng, false),
             12..15 => with_results(rng, true),
             _ => conversation(rng),
         }
     }
 
-    pub(super) fn of_corpus() -> impl Iterator<Item = Scene> {
+    /// The lists of the corpus that are small enough to make a scene of.
+    pub(super) fn corpus() -> impl Iterator<Item = &'static [u8]> {
         let pages = toolsieve_corpus::cases().iter().flat_map(|case| case.pages());
-        pages.filter(|page| page.len() < CORPUS_BYTES).map(Scene::of_list)
+        pages.filter(|page| page.len() < CORPUS_BYTES)
     }
 
     /// Each tool is called without arguments. A list that is not JSON gives no tools.
-    fn of_list(list: &[u8]) -> Scene {
+    pub(super) fn of_list(list: &[u8]) -> Scene {
         let list = toolsieve_core::intake(list);
         let tools = list.tools().iter().filter_map(|tool| serde_json::from_slice(tool.raw()).ok());
         let result = json!({"content": [], "structuredContent": {}});
         let call = |name: &str| Call::new(name, "{}", &result.to_string());
         Scene {
             tools: tools.collect(),
-            calls: list.usable().take(TOOLS).map(|tool| call(tool.name())).collect(),
+            calls: list.usable().take(CALLS).map(|tool| call(tool.name())).collect(),
             is_invalid: list.usable().count() < list.tools().len(),
         }
+    }
+
+    /// Each call alone with its tool, and then each half of the tools. Most finds need no more, and
+    /// one call that hangs would use up the time for shrinking all the others.
+    pub(super) fn parts(&self) -> Vec<Scene> {
+        let part = |tools, calls| Scene { tools, calls, is_invalid: self.is_invalid };
+        let alone = self.calls.iter().map(|call| {
+            let is_called = |tool: &&RawValue| {
+                serde_json::from_str::<Value>(tool.get()).is_ok_and(|it| it["name"] == *call.name)
+            };
+            let tools = self.tools.iter().map(AsRef::as_ref).filter(is_called);
+            part(tools.map(RawValue::to_owned).collect(), vec![call.clone()])
+        });
+        let halves = self.tools.chunks(self.tools.len().div_ceil(2).max(1));
+        let parts = alone.chain(halves.map(|tools| part(tools.to_vec(), Vec::new())));
+        let size = |scene: &Scene| scene.tools.len() + scene.calls.len();
+        parts.filter(|part| size(part) < size(self)).collect()
     }
 
     fn of_calls(calls: Vec<Call>, is_invalid: bool) -> Scene {
@@ -112,7 +132,7 @@ fn raw(json: &str) -> Box<RawValue> {
 /// Tools of any dialect and style, with arguments that fit, and results that fit, miss or fail.
 fn with_schemas(rng: &mut Rng) -> Scene {
     let mut scene = Scene::default();
-    for index in 0..TOOLS {
+    for index in 0..CALLS {
         let [input, output] = [(); 2].map(|()| Sample::from_seed(rng.u64(..)));
         let (name, schemas) = (format!("tool{index}"), [input.schema(), output.schema()]);
         let [takes, gives] = schemas;
@@ -137,7 +157,7 @@ fn composed(rng: &mut Rng) -> Scene {
         let schemas = format!(r#""inputSchema":{takes},"outputSchema":{gives}"#);
         format!(r#"{{"name":"tool{index}",{schemas},"execution":{{"taskSupport":"{tasks}"}}}}"#)
     };
-    let tools: Vec<_> = (0..TOOLS).map(tool).collect();
+    let tools: Vec<_> = (0..LISTED).map(tool).collect();
     Scene::of_list(format!("[{}]", tools.join(",")).as_bytes())
 }
 
@@ -158,7 +178,7 @@ fn with_results(rng: &mut Rng, spoiled: bool) -> Scene {
         let odd = ODD_VALUES.get(rng.usize(..=ODD_VALUES.len())).copied().unwrap_or(&deep);
         Call::new("tool", "{}", &result.to_string().replace(r#""ODD""#, odd))
     };
-    Scene::of_calls((0..TOOLS).map(call).collect(), spoiled)
+    Scene::of_calls((0..CALLS).map(call).collect(), spoiled)
 }
 
 fn block(rng: &mut Rng) -> Value {
@@ -223,4 +243,16 @@ fn every_scene_is_read_back_and_most_have_calls() {
     let scenes = (0..100).map(Scene::generate).map(|scene| serde_json::to_vec(&scene).unwrap());
     let scenes = scenes.map(|scene| serde_json::from_slice::<Scene>(&scene).unwrap());
     assert!(scenes.filter(|scene| !scene.calls.is_empty()).count() > 80);
+}
+
+#[test]
+fn a_scene_falls_into_single_calls_and_halves_until_nothing_is_left() {
+    let sizes = |scene: &Scene| -> Vec<_> {
+        scene.parts().iter().map(|part| (part.tools.len(), part.calls.len())).collect()
+    };
+    let scene = with_schemas(&mut Rng::with_seed(1));
+    assert_eq!(sizes(&scene), [vec![(1, 1); CALLS], vec![(CALLS / 2, 0); 2]].concat());
+    let single = &scene.parts()[0];
+    assert_eq!(sizes(single), [(1, 0)]);
+    assert!(single.parts()[0].parts().is_empty());
 }
