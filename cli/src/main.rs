@@ -13,6 +13,7 @@ mod trial;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use tracing_subscriber::EnvFilter;
 
 use crate::commands::Command;
@@ -35,13 +36,22 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| with_our_tip(error).exit());
     start_logging();
     let exit = cli.command.run().unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));
         Exit::Failed
     });
     exit.into()
+}
+
+/// clap advises `--` before the unknown flag, but here it goes before the whole command.
+fn with_our_tip(mut error: clap::Error) -> clap::Error {
+    if error.kind() == ErrorKind::UnknownArgument && error.get(ContextKind::Suggested).is_some() {
+        let tip = "if it belongs to a program that toolsieve starts, put `--` before that program";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 fn start_logging() {

@@ -44,8 +44,10 @@ fn findings() -> String {
         ("Exports", &[Stage::Export]),
     ];
     let mut page = String::from(
-        "`toolsieve explain CODE` prints a row. A finding about a list makes it `partial`, or `failed` if no entry was read.\n\
-         A *marked* repair is cosmetic, but a validator may accept other values after it.\n",
+        "A finding is one thing that is wrong with a list or a tool, and `toolsieve explain CODE` prints its row.\n\
+         The effect is its severity and the [verdict](../embed.md#verdicts) that follows. A finding about a list makes the\n\
+         list `partial`, or `failed` if no entry was read. A *marked* repair is cosmetic, but a validator may accept\n\
+         other values after it.\n",
     );
     for (title, stages) in sections {
         let rows = Code::ALL.iter().filter(|code| stages.contains(&code.stage())).map(|code| {
@@ -81,8 +83,9 @@ fn limits() -> String {
 
 fn defects() -> String {
     let mut page = String::from(
-        "`toolsieve generate --defect NAME` plants one. The verdict is that of the `standard` profile with the default limits.\n\
-         A usable defect without a finding is legal, but awkward for clients.\n",
+        "A defect is something wrong that the [generators](../generators.md) plant in a list, and\n\
+         `toolsieve generate --defect NAME` plants one. The verdict is that of the `standard` profile with the default\n\
+         limits. A defect that is usable and has no finding is legal, but awkward for clients.\n",
     );
     for &family in Family::ALL {
         let rows = Defect::all().filter(|defect| defect.family() == family).map(|defect| {
@@ -106,7 +109,8 @@ fn faults() -> String {
     let rows = Fault::ALL.iter().map(|fault| {
         [format!("`{}`", fault.name()), fault.layer().as_str().into(), fault.meaning().into()]
     });
-    "[`toolsieve serve`](../serve.md) injects these on the wire.\n\n".to_owned()
+    "[`toolsieve serve`](../serve.md) is a server that misbehaves on purpose, in these ways.\n\n"
+        .to_owned()
         + &table(["Fault", "Layer", "What happens"], rows)
 }
 

@@ -81,12 +81,17 @@ fn main() -> ExitCode {
 }
 
 #[test]
-fn every_task_that_the_readme_names_parses() {
-    let commands =
-        include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("cargo xtask"));
-    let words = commands.map(|line| line.split_whitespace().take_while(|&word| word != "#"));
-    let tasks: Vec<_> = words
-        .map(|words| command().try_get_matches_from(["xtask"].into_iter().chain(words)).unwrap())
-        .collect();
+fn every_task_in_the_manual_parses() {
+    let pages = support::files::list(&support::root().join("docs")).unwrap().into_iter();
+    let pages = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    let pages = pages.chain([support::root().join("README.md")]);
+    let manual: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let tasks: Vec<_> = manual.lines().filter_map(|it| it.strip_prefix("cargo xtask")).collect();
     assert!(!tasks.is_empty());
+    for task in tasks {
+        let words = shlex::split(task).unwrap();
+        if let Err(error) = command().try_get_matches_from(["xtask".to_owned()].into_iter().chain(words)) {
+            panic!("cargo xtask{task}: {error}");
+        }
+    }
 }

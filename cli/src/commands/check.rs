@@ -1,5 +1,6 @@
 //! `toolsieve check`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use toolsieve_core::export::{Exporter, Provider};
@@ -13,7 +14,7 @@ const EXAMPLES: &str = "\
 Examples:
   toolsieve check tools.json
   toolsieve check lists/*.json --format sarif > toolsieve.sarif
-  toolsieve check tools.json --for gemini
+  toolsieve check tools.json --for openai,anthropic,gemini
   toolsieve check -- npx -y some-server
   toolsieve check --config .vscode/mcp.json --save received
 
@@ -28,9 +29,10 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
 
-    /// Also report what this provider would refuse
-    #[arg(long = "for", value_name = "PROVIDER", value_parser = args::provider())]
-    provider: Option<Provider>,
+    /// Also report what this provider would refuse; separate several with commas
+    #[arg(long = "for", value_name = "PROVIDER", value_delimiter = ',')]
+    #[arg(value_parser = args::provider())]
+    providers: Vec<Provider>,
 
     /// Show every finding in the human report, and not only the most serious few
     #[arg(long)]
@@ -55,7 +57,10 @@ enum Format {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    let exporter = args.provider.map(Exporter::new);
+    let mut providers = args.providers.clone();
+    let mut named = HashSet::new();
+    providers.retain(|&provider| named.insert(provider));
+    let exporters: Vec<_> = providers.iter().copied().map(Exporter::new).collect();
     let policy = args.source.policy();
     let mut exit = Exit::Clean;
     let mut saver = args.save.as_deref().map(Saver::new).transpose()?;
@@ -67,13 +72,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         if args.format != Format::Human {
             server.tell_error();
         }
-        let checked = Checked::new(server, exporter.as_ref(), &policy);
+        let checked = Checked::new(server, &exporters, &policy);
         exit = exit.max(checked.exit());
         checked
     });
     match args.format {
         Format::Human => {
-            report::human(&mut output::styled_stdout(), servers, args.provider, args.all)?
+            report::human(&mut output::styled_stdout(), servers, &providers, args.all)?
         }
         Format::Json => report::json(&mut output::stdout(), servers)?,
         Format::Sarif => report::sarif(&mut output::stdout(), servers)?,

@@ -95,6 +95,12 @@ impl Args {
         } else if self.pending {
             lock_file::update(&self.lock.path, |lock| lock.observe(id, list, SystemTime::now()))?;
         }
+        if !lock.uncompared(id, list).is_empty() {
+            output::warning(format_args!(
+                "{id} has entries without a name of their own, and its pins are too old to say \
+                 whether they are new; review them with `toolsieve check`, then pin it again"
+            ));
+        }
         Ok(drift(lock.diff(id, list, &self.source.intake_for(id))))
     }
 }

@@ -26,10 +26,11 @@ const SUMMED: usize = 8;
 pub(crate) fn human(
     out: &mut impl Write,
     servers: impl Iterator<Item = Checked>,
-    provider: Option<Provider>,
+    providers: &[Provider],
     all: bool,
 ) -> io::Result<()> {
-    let mut tally = Tally { provider, ..Tally::default() };
+    let refused = providers.iter().map(|&provider| (provider, 0)).collect();
+    let mut tally = Tally { refused, ..Tally::default() };
     let mut selection = Selection::default();
     for checked in servers {
         tally.add(&checked);
@@ -175,14 +176,13 @@ impl Selection {
 
 #[derive(Default)]
 struct Tally {
-    provider: Option<Provider>,
     lists: usize,
     partial: usize,
     failed: usize,
     usable: usize,
     degraded: usize,
     unusable: usize,
-    refused: usize,
+    refused: Vec<(Provider, usize)>,
     withheld: usize,
     omitted: usize,
 }
@@ -198,7 +198,9 @@ impl Tally {
                 Verdict::Degraded => self.degraded += 1,
                 _ => self.unusable += 1,
             }
-            self.refused += usize::from(checked.is_refused(tool) == Some(true));
+            for ((_, refused), refusals) in self.refused.iter_mut().zip(&checked.refusals) {
+                *refused += usize::from(!refusals[tool.index()].is_empty());
+            }
             self.withheld += usize::from(checked.withheld(tool).is_some());
             self.omitted += tool.omitted_findings();
         }
@@ -218,11 +220,11 @@ impl fmt::Display for Tally {
         if self.withheld > 0 {
             write!(f, "; policy hides {} of the usable from a model", self.withheld)?;
         }
-        if let Some(provider) = self.provider {
-            write!(f, "; {provider} would refuse {}", self.refused)?;
-            if *unusable > 0 {
-                f.write_str(", not counting the unusable")?;
-            }
+        for (provider, refused) in &self.refused {
+            write!(f, "; {provider} would refuse {refused}")?;
+        }
+        if !self.refused.is_empty() && *unusable > 0 {
+            f.write_str(", not counting the unusable")?;
         }
         for (lists, status) in [(self.partial, Status::Partial), (self.failed, Status::Failed)] {
             if lists > 0 {

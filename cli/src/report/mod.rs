@@ -22,18 +22,18 @@ pub(crate) use self::sarif::sarif;
 use crate::exit::Exit;
 use crate::source::Server;
 
-/// A server, and what a provider would refuse in its list.
+/// A server, and what the providers would refuse in its list.
 pub(crate) struct Checked {
     server: Server,
-    /// For each tool, if a provider was named.
-    refusals: Option<Vec<Vec<Finding>>>,
+    /// For each provider that was named, and then for each tool.
+    refusals: Vec<Vec<Vec<Finding>>>,
     /// The usable tools that policy keeps from a model, by their index.
     withheld: HashMap<usize, Reason>,
 }
 
 impl Checked {
-    pub(crate) fn new(server: Server, exporter: Option<&Exporter>, policy: &Policy) -> Checked {
-        let refusals = exporter.map(|exporter| exporter.refusals(server.tools()));
+    pub(crate) fn new(server: Server, exporters: &[Exporter], policy: &Policy) -> Checked {
+        let refusals = exporters.iter().map(|it| it.refusals(server.tools())).collect();
         Checked { withheld: withheld(&server, policy), server, refusals }
     }
 
@@ -48,11 +48,12 @@ impl Checked {
         self.server.exit().max(Exit::found_if(self.server.tools().iter().any(fails)))
     }
 
+    /// Whether any provider would refuse the tool, if one was named.
     fn is_refused(&self, tool: &Tool) -> Option<bool> {
-        Some(!self.refusals.as_ref()?[tool.index()].is_empty())
+        self.refusals.iter().map(|refusals| !refusals[tool.index()].is_empty()).max()
     }
 
-    /// Intake's findings, then what limits the checks of calls, then the provider's refusals.
+    /// Intake's findings, then what limits the checks of calls, then the providers' refusals.
     fn findings(&self, tool: &Tool) -> Vec<Finding> {
         let mut findings = tool.findings();
         findings.extend(call::limitations(tool));

@@ -130,12 +130,25 @@ impl SourceArgs {
         let intake = self.intake_for(&id);
         let (list, pages) = match files::read_up_to(path, intake.limit(Limit::ListBytes)) {
             Ok(bytes) => (Ok(read_list(&intake, &bytes, &id, extent)), vec![bytes]),
-            Err(error) => (Err(format!("{error:#}")), Vec::new()),
+            Err(error) => (Err(format!("{error:#}{}", advice(path))), Vec::new()),
         };
         let is_file = path != Path::new("-");
         let server = Server { id, origin: files::name(path), is_file, pages, list };
         tracing::debug!(server = ?server.id, status = %server.status(), tools = server.tools().len(), "read");
         server
+    }
+}
+
+/// What was probably meant by a file that cannot be read.
+fn advice(path: &Path) -> &'static str {
+    if path.is_dir() {
+        "; name the lists in it, as in DIR/*.json"
+    } else if path.to_string_lossy().contains("://") {
+        "; give a server's address to --url"
+    } else if path.extension().is_none() && !path.exists() && !files::is_stdin(path) {
+        "; to start a server, put `--` before its command"
+    } else {
+        ""
     }
 }
 

@@ -125,3 +125,13 @@ fn approving_with_nothing_pending_says_which_definition_that_was() {
     sandbox.run(&["diff", "docs.json", "--pending"]);
     assert!(!says_so());
 }
+
+#[test]
+fn a_lock_that_cannot_tell_whether_an_entry_is_new_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write("toolsieve.lock", r#"{"format": 1, "servers": {"docs": {"pinned": {}}}}"#);
+    let run = sandbox.write("docs.json", "[null]").run(&["diff", "docs.json"]);
+    assert!(run.status == 0 && run.stderr.contains("pin it again"), "{run:?}");
+    sandbox.run(&["pin", "docs.json"]);
+    assert!(!sandbox.run(&["diff", "docs.json"]).stderr.contains("pin it again"));
+}

@@ -38,6 +38,9 @@ impl CargoTool {
         process::run(
             process::cargo()
                 .args(["install", &name, "--version", self.version])
+                // `--debug` alone would leave a tool's own manifest free to optimise its dependencies.
+                .args(["--config", r#"profile.dev.package."*".opt-level=0"#])
+                .args(["--config", "profile.dev.debug=false"])
                 .args(["--locked", "--debug", "--force", "--root"])
                 .arg(&home),
         )

@@ -203,6 +203,25 @@ fn the_frozen_formats_open_and_newer_ones_are_refused() {
     assert!(stage.run(NIGHT).exits(2).stderr.contains("has format 2; this version reads 1"));
 }
 
+/// The sample is what release 192de2a left after two nights on this stage.
+#[test]
+fn a_campaign_goes_on_in_the_frozen_folder() {
+    let stage = Stage::with_bugs(&["ant clean/hidden", "bee settled/changed"]);
+    let frozen = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/campaign-folder-1");
+    assert!(
+        Command::new("cp").arg("-R").arg(frozen).arg(stage.path("out")).status().unwrap().success()
+    );
+    let inputs = stage.texts("out/inputs");
+    stage.run(NIGHT).exits(1);
+    assert_eq!(
+        stage.finds("out"),
+        ["fixed total/panic@core/src/a.rs:7", "known settled/changed", "regressed clean/hidden"]
+    );
+    let kept = stage.texts("out/inputs");
+    assert!(inputs.len() == 3 && inputs.iter().all(|input| kept.contains(input)), "{kept:?}");
+    assert_eq!(stage.read("out/state.json").matches("\"started\"").count(), 3);
+}
+
 #[test]
 fn what_cannot_be_done_is_refused_with_its_cause() {
     let stage = Stage::with_bugs(&[]);

@@ -24,6 +24,15 @@ fn a_providers_refusals_fail_a_list_that_is_usable() {
 }
 
 #[test]
+fn each_of_several_providers_is_counted_once() {
+    let run = check(HEALTHY, &["--for", "anthropic,openai", "--for", "anthropic"]);
+    assert!(run.stdout.ends_with("; anthropic would refuse 0; openai would refuse 1\n"), "{run:?}");
+    assert_eq!(run.status, 1);
+    let run = check(HEALTHY, &["--for", "openai,anthropic", "--format", "json"]);
+    assert_eq!(run.json()["servers"][0]["tools"][0]["refused"], true);
+}
+
+#[test]
 fn ten_thousand_broken_tools_give_a_short_report_and_all_shows_every_one() {
     let broken = |tools| format!("[{}]", vec!["null"; tools].join(","));
     let short = check(broken(10_000), &[]).stdout;

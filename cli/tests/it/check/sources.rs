@@ -44,6 +44,22 @@ fn a_source_that_holds_no_list_is_named_and_the_others_are_still_checked() {
 }
 
 #[test]
+fn a_source_that_is_taken_for_a_file_gets_the_way_to_name_it() {
+    for (words, advice) in [
+        (&["https://docs.invalid/mcp"][..], "to --url"),
+        (&["."], "DIR/*.json"),
+        (&["node", "server.js"], "put `--` before its command"),
+        (&["npx", "-y", "some-server"], "put `--` before that program"),
+    ] {
+        let run = Sandbox::new().run(&[&["check"], words].concat());
+        assert!(
+            run.status == 2 && format!("{}{}", run.stdout, run.stderr).contains(advice),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
 fn files_with_one_stem_stay_apart() {
     let files =
         ["x/a/tools.json", "x/b/tools.json", "x/mail.json", "d.json", "d.txt", "e.json", "e.json"];

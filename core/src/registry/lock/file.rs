@@ -10,7 +10,7 @@ use super::{Lock, LockError, Pins, Record, layout};
 use crate::call::{quote, unique_keys};
 use crate::{Code, Intake, Limit, Limits, Tool, Verdict, decode};
 
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 /// A tool as its server sent it, without spacing.
 #[derive(Clone, Debug)]
@@ -104,9 +104,9 @@ impl Lock {
         let json = decode(file);
         let malformed = |error| LockError::new(format!("this is not a lock file: {error}"));
         let Version { format } = serde_json::from_slice(&json).map_err(malformed)?;
-        if format != FORMAT {
+        if !(1..=FORMAT).contains(&format) {
             let message =
-                format!("the lock has format {format}, and this toolsieve reads format {FORMAT}");
+                format!("the lock has format {format}, and this toolsieve reads 1 to {FORMAT}");
             return Err(LockError::new(message));
         }
         let Stored { servers, .. } = serde_json::from_slice(&json).map_err(malformed)?;

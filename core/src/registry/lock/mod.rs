@@ -50,9 +50,10 @@ struct Pins {
     pinned: BTreeMap<String, Record>,
     #[serde(default, deserialize_with = "unique_keys", skip_serializing_if = "BTreeMap::is_empty")]
     pending: BTreeMap<String, Record>,
-    /// The fingerprints of the accepted list's entries that hold no name.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    other_entries: BTreeSet<Fingerprint>,
+    /// The fingerprints of the accepted list's entries that hold no name. Format 1 may lack them,
+    /// and they then stay unknown until the server is pinned again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    other_entries: Option<BTreeSet<Fingerprint>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -152,10 +153,11 @@ impl Lock {
         }
         let pins = self.servers.entry(server.to_owned()).or_default();
         let listed = holders(list.tools());
+        let others = pins.other_entries.get_or_insert_default();
         if list.status() == Status::Ok {
-            pins.other_entries.clear();
+            others.clear();
         }
-        pins.other_entries.extend(drift::strays(list.tools(), &listed).map(Tool::fingerprint));
+        others.extend(drift::strays(list.tools(), &listed).map(Tool::fingerprint));
         pins.pending.clear();
         pins.pinned
             .retain(|name, _| list.status() != Status::Ok || listed.contains_key(name.as_str()));
@@ -259,8 +261,18 @@ impl Lock {
                 tool.as_ref().map_or(Verdict::Unusable, Tool::verdict).max(record.verdict);
             (name.as_str(), State { fingerprint: record.fingerprint, verdict, tool: tool.as_ref() })
         });
-        let strays = self.servers.get(server).map(|pins| &pins.other_entries);
-        drift::between(before, strays.unwrap_or(&BTreeSet::new()), list, &holders(list.tools()))
+        let mut known = self.uncompared(server, list);
+        known.extend(self.servers.get(server).iter().flat_map(|it| &it.other_entries).flatten());
+        drift::between(before, &known, list, &holders(list.tools()))
+    }
+
+    /// The entries of `list` that [`diff`](Self::diff) passes over: they hold no name of their
+    /// own, and `server` was pinned by a version that kept no record of such entries.
+    pub fn uncompared(&self, server: &str, list: &ToolList) -> BTreeSet<Fingerprint> {
+        if self.servers.get(server).is_none_or(|pins| pins.other_entries.is_some()) {
+            return BTreeSet::new();
+        }
+        drift::strays(list.tools(), &holders(list.tools())).map(Tool::fingerprint).collect()
     }
 
     fn pin_of(&self, entry: &Entry) -> Option<&Record> {

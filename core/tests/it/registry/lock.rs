@@ -3,7 +3,7 @@ use toolsieve_core::registry::{Approval, Lock, Reason};
 
 use super::{Host, described, flagged, unusable, usable};
 
-const SAMPLE: &str = include_str!("../../formats/lock-1.json");
+const SAMPLE: &str = include_str!("../../formats/lock-2.json");
 
 fn refusal(file: &str) -> String {
     Lock::from_json(file.as_bytes()).unwrap_err().to_string()
@@ -93,6 +93,29 @@ fn the_frozen_sample_opens_and_is_what_is_written() {
 }
 
 #[test]
+fn the_first_format_opens_with_its_pins_and_approvals() {
+    let mut lock = Lock::from_json(include_bytes!("../../formats/lock-1.json")).unwrap();
+    assert_eq!(lock.to_json(), SAMPLE.replace(",\n      \"other_entries\": []", ""));
+    assert!(lock.approve("s", "zip", None, Approval::Reviewed).is_ok());
+}
+
+#[test]
+fn entries_that_the_first_format_left_out_are_no_drift_until_the_next_pin() {
+    let sent =
+        r#"[{"name":"a","inputSchema":{}},{"name":"a","title":"twin","inputSchema":{}},null]"#;
+    let intake = toolsieve_core::Intake::new();
+    let [same, longer] =
+        [sent, &sent.replace("null", "null,7")].map(|it| intake.read(it.as_bytes()));
+    let old = Lock::from_json(include_bytes!("../../formats/lock-1-of-odd-entries.json")).unwrap();
+    let mut lock = Lock::from_json(old.to_json().as_bytes()).unwrap();
+    assert!(lock.diff("s", &same, &intake).is_empty());
+    assert_eq!(lock.uncompared("s", &same).len(), 2);
+    lock.pin("s", &same);
+    assert!(lock.uncompared("s", &longer).is_empty());
+    assert_eq!(lock.diff("s", &longer, &intake).len(), 1);
+}
+
+#[test]
 fn a_file_as_people_save_it_opens() {
     let windows = format!("\u{feff}\r\n{}\r\n", SAMPLE.replace('\n', "\r\n"));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -103,7 +126,7 @@ fn a_file_as_people_save_it_opens() {
 
 #[test]
 fn a_newer_damaged_or_edited_file_is_refused_with_the_cause() {
-    assert!(refusal(r#"{"format": 2, "other": 1}"#).contains("has format 2"));
+    assert!(refusal(r#"{"format": 3, "other": 1}"#).contains("has format 3"));
     assert!(refusal(&SAMPLE[..SAMPLE.len() / 2]).contains("line"));
     assert!(refusal(&SAMPLE.replace("Reads.", "Harmless.")).contains(r#"definition of "read""#));
     assert!(refusal(&SAMPLE.replace("\"zip\": {", "\"write\": {")).contains("occurs twice"));
