@@ -90,7 +90,9 @@ fn every_task_in_the_manual_parses() {
     assert!(!tasks.is_empty());
     for task in tasks {
         let words = shlex::split(task).unwrap();
-        if let Err(error) = command().try_get_matches_from(["xtask".to_owned()].into_iter().chain(words)) {
+        if let Err(error) =
+            command().try_get_matches_from(["xtask".to_owned()].into_iter().chain(words))
+        {
             panic!("cargo xtask{task}: {error}");
         }
     }

@@ -145,12 +145,12 @@ impl Scanner<'_> {
             match self.peek() {
                 b',' => {
                     self.at += 1;
-                    if self.inner.closer == b'}'.into() {
+                    if self.inner.closer == u32::from(b'}') {
                         self.key()?;
                     }
                     return Ok(true);
                 }
-                byte if self.inner.closer == byte.into() => self.close()?,
+                byte if self.inner.closer == u32::from(byte) => self.close()?,
                 _ => return Err(syntax(self.at, "expected a comma or a closing bracket")),
             }
         }
