@@ -193,12 +193,12 @@ fn words(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_letter = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
     std::iter::from_fn(move || {
         loop {
+            text = text.strip_prefix(b" ").unwrap_or(text);
             let in_word = |at: &usize| match text[*at] {
                 b'a'..=b'z' => true,
                 b'.' | b'_' => is_letter(text.get(at + 1)),
                 byte => byte.is_ascii_alphanumeric(),
             };
-            text = text.strip_prefix(b" ").unwrap_or(text);
             let run = |text: &[u8], allowed: fn(&u8) -> bool| {
                 text.iter().take_while(|byte| allowed(byte)).count()
             };
