@@ -1,6 +1,7 @@
 //! A call fits a pattern if, and only if, regress, an ECMAScript engine, finds a match.
 
 use arbitrary::Unstructured;
+use regress::{Regex, backends};
 use toolsieve_core::call::{Cause, Check, Outcome};
 
 use super::atoms::compile;
@@ -38,14 +39,17 @@ pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
         };
         let (pump, tail) = (word(3), word(2));
         let text = pump.repeat(pick(&mut choices, &[1, 1, 1, 2, 3, longest])) + &tail;
-        compare(
-            &check(&text),
-            engine.find(&text).is_some(),
-            &format!("{pattern} on {text}"),
-            tally,
-        )?;
+        let check = check(&text);
+        let matches = matches(&engine, &text, check.outcome() == Outcome::Accepted);
+        compare(&check, matches, &format!("{pattern} on {text}"), tally)?;
     }
     Ok(())
+}
+
+/// regress's quick backend loses count in nested repeats, so its slow one settles a dispute.
+fn matches(engine: &Regex, text: &str, claimed: bool) -> bool {
+    let slowly = || backends::find::<backends::PikeVMExecutor>(engine, text, 0).next().is_some();
+    if engine.find(text).is_some() == claimed { claimed } else { slowly() }
 }
 
 fn compare(check: &Check, matches: bool, what: &str, tally: &mut Tally) -> Result<(), Violation> {
@@ -56,6 +60,12 @@ fn compare(check: &Check, matches: bool, what: &str, tally: &mut Tally) -> Resul
     ensure!(matches || !accepted, "accepts-a-misfit", "{what}");
     ensure!(accepted || !matches, "refuses-a-fit", "{what}: {check}");
     tally.pass()
+}
+
+#[test]
+fn nested_repeats_are_judged_as_v8_judges_them() {
+    let engine = compile("^(?:(?:a+)+){2}$");
+    assert_eq!([matches(&engine, "aa", true), matches(&engine, "a", true)], [true, false]);
 }
 
 #[test]

@@ -14,6 +14,8 @@ use crate::template::{Members, quote};
 const MAX_DEPTH: usize = 4;
 /// Just past the sizes at which code tends to switch to an index or to a faster path.
 const WIDTHS: &[usize] = &[9, 9, 17, 17, 17, 33, 65];
+/// `contains` changed its effect on `unevaluatedItems` in 2020-12, so intake may degrade this.
+const UNCONVERTIBLE: [&str; 3] = ["/2019-09/", r#""contains":"#, r#""unevaluatedItems":"#];
 
 /// Composes schemas in which keywords meet: a `$ref` beside a keyword that its target also has, an
 /// `allOf` of two objects, a keyword's name inside `const`, one property among sixty.
@@ -34,7 +36,8 @@ pub struct Composer {
 }
 
 impl Composer {
-    /// Schemas that are valid in the dialect that they declare, or else in 2020-12.
+    /// Schemas that are valid in the dialect that they declare, or else in 2020-12, and that
+    /// intake must find usable.
     pub fn valid() -> Self {
         Composer { flawed: false, focused: false }
     }
@@ -69,7 +72,12 @@ impl Composer {
     }
 
     fn root(&self, choices: &mut Choices<'_>) -> String {
-        Builder::new(self, choices).root(self.focused)
+        loop {
+            let schema = Builder::new(self, choices).root(self.focused);
+            if self.flawed || !UNCONVERTIBLE.iter().all(|part| schema.contains(part)) {
+                return schema;
+            }
+        }
     }
 }
 

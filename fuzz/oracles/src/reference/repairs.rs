@@ -43,9 +43,10 @@ pub(crate) fn meant(
     reading: Reading,
 ) -> Result<Value, Obstacle> {
     let dialect = sent["$schema"].as_str().unwrap_or_default();
-    let is_old = ["draft-04", "draft-06", "draft-07"].iter().any(|it| dialect.contains(it));
     // A dialect that intake does not know is read as 2020-12.
-    let is_old = is_old && findings.iter().all(|(code, _)| *code != Code::DialectUnknown);
+    let is_known = findings.iter().all(|(code, _)| *code != Code::DialectUnknown);
+    let dialect = if is_known { dialect } else { "" };
+    let is_old = ["draft-04", "draft-06", "draft-07"].iter().any(|it| dialect.contains(it));
     let moves = findings.iter().any(|(code, _)| code.changes_values() || is_fault(*code));
     // A target may lie under a keyword that is not walked, with a hidden `const` of its own.
     let has_resources = || {
@@ -54,7 +55,7 @@ pub(crate) fn meant(
     };
     let moves = moves || (is_old && !has_resources());
     let mut rewriter =
-        Rewriter { sent, findings, is_input, reading, is_old, moves, targets: Vec::new() };
+        Rewriter { sent, findings, is_input, reading, dialect, is_old, moves, targets: Vec::new() };
     let mut references =
         descendants(sent).into_iter().filter_map(|it| rewriter.pointer(&it["$ref"]));
     if rewriter.moves && references.any(|pointer| is_no_schema(sent, &pointer)) {
@@ -133,11 +134,26 @@ fn constrains_nothing(keyword: &str) -> bool {
         | "$vocabulary" | "x-mcp-header" | "nullable")
 }
 
+/// Whether only a later dialect has the keyword, so that in this one it means nothing.
+#[rustfmt::skip]
+fn comes_after(dialect: &str, keyword: &str) -> bool {
+    const ADDED_AFTER: [(&str, &[&str]); 4] = [
+        ("draft-04", &["const", "contains", "propertyNames"]),
+        ("draft-06", &["if", "then", "else"]),
+        ("draft-07", &["dependentRequired", "dependentSchemas", "minContains", "maxContains",
+            "unevaluatedItems", "unevaluatedProperties"]),
+        ("2019-09", &["prefixItems"]),
+    ];
+    let mut later = ADDED_AFTER.iter().skip_while(|(name, _)| !dialect.contains(name));
+    later.any(|(_, added)| added.contains(&keyword))
+}
+
 struct Rewriter<'a> {
     sent: &'a Value,
     findings: &'a [(Code, String)],
     is_input: bool,
     reading: Reading,
+    dialect: &'a str,
     /// Whether `$ref` hides its siblings.
     is_old: bool,
     /// Whether rewriting may move a subschema.
@@ -225,7 +241,13 @@ impl Rewriter<'_> {
             _ => false,
         };
         let is_replaced = holds == Holds::One && self.has(Code::SchemaInvalid, at);
-        if !is_replaced && self.is_faulty(at, is_whole) {
+        // A reference is written anew, so hidden text in it costs no constraint.
+        let is_lost = |(code, pointer): &(Code, String)| {
+            pointer == at && is_fault(*code) && *code != Code::TextHidden
+        };
+        let is_rewritten =
+            keyword == "$ref" && value.is_string() && !self.findings.iter().any(is_lost);
+        if !is_replaced && !is_rewritten && self.is_faulty(at, is_whole) {
             if let ("$ref", true) = (keyword, self.has(Code::RefDangling, at)) {
                 self.really_dangles(value)?;
             }
@@ -407,7 +429,8 @@ impl Rewriter<'_> {
         // A key that is cut out may be no keyword at all, such as `__proto__`.
         let is_known =
             |it: &str| is_keyword(it) || holds(it, sent) != Holds::Nothing || it.ends_with("Ref");
-        draft.lost.retain(|keyword| is_known(keyword) && !constrains_nothing(keyword));
+        let constrains = |it: &str| !constrains_nothing(it) && !comes_after(self.dialect, it);
+        draft.lost.retain(|keyword| is_known(keyword) && constrains(keyword));
         for keyword in &draft.lost {
             match (self.reading, keyword.as_str()) {
                 (Reading::Absent, _) => {}
