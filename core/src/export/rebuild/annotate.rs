@@ -45,11 +45,8 @@ fn add(
         match (&**keyword, value) {
             ("description", Json::String(text)) => paragraphs.push(text.clone()),
             // The nearest comes first, and overrides those behind references.
-            _ if rules.keeps(keyword, value) => {
-                if kept.get(keyword).is_none() {
-                    kept.push(keyword.clone(), value.clone());
-                }
-            }
+            _ if kept.get(keyword).is_some() && rules.keeps(keyword, value) => {}
+            _ if rules.keeps(keyword, value) => kept.push(keyword.clone(), value.clone()),
             ("title" | "$comment", _) | (_, Json::Null | Json::Bool(false)) => {}
             _ if size <= LONGEST_HINT => hints.push(format!("{keyword}: {}", value.to_text())),
             _ => {}
