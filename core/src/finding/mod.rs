@@ -4,10 +4,10 @@
 //! when someone asks.
 
 mod code;
-mod export_table;
 mod notes;
 mod render;
 mod table;
+mod table_end;
 
 use std::fmt;
 use std::ops::Range;

@@ -1,14 +1,14 @@
 //! The one table of findings. `explain`, the SARIF rules and the reference page come from it.
-//! The rows about exports are in `export_table.rs`.
+//! It goes on in `table_end.rs`. A new row goes last there, so that every code keeps its number.
 //!
 //! A row is `Variant "code" Stage Effect [Limit]`, then the message, the meaning and the fix.
 //! In a message `{kind}`, `{value}`, `{json}` and `{key}` describe the place, `{limit}` is the
 //! limit that was passed, and `{detail}` is what the reporter adds.
 
 use super::code::codes;
-use super::export_table::with_export_codes;
+use super::table_end::with_last_rows;
 
-with_export_codes! {
+with_last_rows! {
     // The list around the entries.
     ListNotFound "list-not-found" List Fatal
         "this is not a tool list: found {detail}"
@@ -102,10 +102,6 @@ with_export_codes! {
         "`name` holds a control or invisible character"
         "Such a name can pass for another or drive a terminal, and a name cannot be rewritten."
         "Use letters, digits, `_`, `-` and `.` only.";
-    NameProto "name-proto" Tool Fatal
-        "the tool is named `__proto__`"
-        "A JavaScript host that keeps its tools by name would change an object's prototype, and a name cannot be rewritten."
-        "Rename the tool.";
     NameUnusual "name-unusual" Tool Cosmetic
         "the name {value} is outside what MCP recommends"
         "MCP recommends 1 to 128 ASCII letters, digits, `_`, `-` and `.`. The name is kept as it is."
@@ -126,10 +122,6 @@ with_export_codes! {
         "the tool has no `inputSchema`"
         "`inputSchema` is absent or null, so no call can be checked."
         "Use `{\"type\": \"object\", \"additionalProperties\": false}` for a tool without arguments.";
-    ProviderForm "provider-form" Tool Fatal
-        "the entry has {key}, so it is in a model provider's form and not in MCP's"
-        "Intake reads what an MCP server lists. What `toolsieve export` writes is for the provider alone."
-        "Check the server's own list, with `--for` to apply a provider's rules to it.";
     InputSchemaNotObject "input-schema-not-object" Tool Fatal
         "`inputSchema` is {kind}, not an object"
         "No call can be checked against it."
@@ -226,10 +218,6 @@ with_export_codes! {
         "{key} is written as an older draft has it, and is converted to 2020-12"
         "The form belongs to an older draft, and means nothing or something else in 2020-12."
         "Use the 2020-12 form, or declare the older draft in `$schema`.";
-    KeywordUnconvertible "keyword-unconvertible" Tool Structural
-        "{key} would mean something else in 2020-12, and is dropped"
-        "Before 2020-12, `unevaluatedItems` also applies to the items that a `contains` matches."
-        "Declare 2020-12 in `$schema`, or describe the items with `items`.";
     FormatUnknown "format-unknown" Tool Cosmetic
         "the format {value} is unknown, and is dropped"
         "Validators ignore or warn about it, and some providers refuse it."
@@ -254,10 +242,6 @@ with_export_codes! {
         "`properties` is {kind}, not an object"
         "The properties are unknown, so their constraints are lost."
         "Write `\"properties\": {\"name\": {\"type\": \"string\"}}`.";
-    PropertiesMisplaced "properties-misplaced" Tool Structural
-        "{key} looks like an argument, but stands outside `properties`"
-        "The root names no argument, and holds what look like the schemas of arguments. They are dropped as unknown keywords, so a call could send nothing."
-        "Move these under `properties`: `{\"type\": \"object\", \"properties\": {\"name\": {\"type\": \"string\"}}}`.";
     PropertiesTooMany "properties-too-many" Tool Fatal [Properties]
         "an object has more properties than {limit}"
         "Forms, validators and models all choke on such an object."
@@ -328,10 +312,6 @@ with_export_codes! {
         "a repeated group in {value} can match the same text in two ways"
         "A backtracking engine takes exponential time on a near miss. The pattern is never passed on."
         "Make each repetition end in a way that it cannot continue, as in `^\\d+(?:-\\d+)*$`.";
-    PatternSlow "pattern-slow" Tool CutOut
-        "{value} has so many ways to match that a near miss may take seconds"
-        "The choices in a pattern multiply. On 100 characters a backtracking engine could take over 25 million steps, so the pattern is never passed on."
-        "Let the next character decide each choice: write `[^:]*:` for `.*:`, and join alternatives that start alike.";
 
     // References.
     RefDangling "ref-dangling" Tool Structural
@@ -400,14 +380,4 @@ with_export_codes! {
         "the text is cut at {detail} characters"
         "The strict profile shows a model 500 characters for a tool and 300 for a field."
         "Say what matters first.";
-
-    // Where the bound on a check would refuse ordinary values. `check` reports them.
-    CallTooCostly "call-too-costly" Call Cosmetic
-        "{detail}"
-        "Compiling the schema would pass the bound `compile_steps`, so every call, or every result, is refused."
-        "Use fewer subschemas, and smaller counts in patterns.";
-    CallMayBeRefused "call-may-be-refused" Call Cosmetic
-        "{detail}"
-        "Matching the pattern can pass the bound on a check, so a string of ordinary length may be refused although it fits."
-        "Set `maxLength`, avoid back-references, and keep look-around that scans the text out of repeated groups.";
 }

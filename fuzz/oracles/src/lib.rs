@@ -35,5 +35,12 @@ pub use intake::faithful::VALUES_KEY;
 pub use intake::{Oracle, judge};
 pub use meter::Meter;
 pub use normaliser::{Find, Guarantee, Normaliser, healthy_tools, hunt, hunt_all, keeps_the_point};
-pub use reference::validator::is_valid_tool;
 pub use violation::Violation;
+
+/// Whether this is a valid tool of MCP 2026-07-28, whose schemas are valid in their own dialects.
+///
+/// References are not followed and patterns are not compiled.
+// Not a re-export, since the crate behind it promises nothing and cargo-semver-checks cannot see it.
+pub fn is_valid_tool(tool: &serde_json::Value) -> bool {
+    reference::validator::is_valid_tool(tool)
+}

@@ -1,7 +1,7 @@
-//! The end of the table of findings: the rows about exports.
+//! The end of the table of findings: the rows about exports, and every newer row.
 
 /// Makes the table of the given rows and these.
-macro_rules! with_export_codes { ($($rows:tt)*) => { codes! {
+macro_rules! with_last_rows { ($($rows:tt)*) => { codes! {
     $($rows)*
 
     // What a provider refuses. Export repairs each; `check --for` reports them.
@@ -103,6 +103,10 @@ macro_rules! with_export_codes { ($($rows:tt)*) => { codes! {
         "{detail}"
         "The tool is exported with `\"strict\": false`, so the provider does not hold the model to its schema."
         "Give every value a `type`, name the properties of every object, and give an optional property that allows null the default null.";
+    ExportTooCostly "export-too-costly" Export Fatal
+        "{detail}"
+        "Export may spend time and memory only in proportion to the size of a schema. Unions and references can multiply out to far more."
+        "Combine fewer unions and references on one value.";
     ExportAppOnly "export-app-only" Export Cosmetic
         "{detail}"
         "`_meta.ui.visibility` lacks `model`, so MCP's Apps extension forbids showing the tool to one. An export in MCP's form keeps it, since the app calls it through its host."
@@ -111,10 +115,38 @@ macro_rules! with_export_codes { ($($rows:tt)*) => { codes! {
         "{detail}"
         "The export is over twice the tool's size and 4 KiB larger, and a model reads all of it. A provider without references gets a copy of a definition for each use."
         "Refer to large definitions from fewer places, and give every value a `type`.";
-    ExportTooCostly "export-too-costly" Export Fatal
+
+    // Where the bound on a check would refuse ordinary values. `check` reports them.
+    CallTooCostly "call-too-costly" Call Cosmetic
         "{detail}"
-        "Export may spend time and memory only in proportion to the size of a schema. Unions and references can multiply out to far more."
-        "Combine fewer unions and references on one value.";
+        "Compiling the schema would pass the bound `compile_steps`, so every call, or every result, is refused."
+        "Use fewer subschemas, and smaller counts in patterns.";
+    CallMayBeRefused "call-may-be-refused" Call Cosmetic
+        "{detail}"
+        "Matching the pattern can pass the bound on a check, so a string of ordinary length may be refused although it fits."
+        "Set `maxLength`, avoid back-references, and keep look-around that scans the text out of repeated groups.";
+
+    // Others, in the order in which they were added.
+    NameProto "name-proto" Tool Fatal
+        "the tool is named `__proto__`"
+        "A JavaScript host that keeps its tools by name would change an object's prototype, and a name cannot be rewritten."
+        "Rename the tool.";
+    ProviderForm "provider-form" Tool Fatal
+        "the entry has {key}, so it is in a model provider's form and not in MCP's"
+        "Intake reads what an MCP server lists. What `toolsieve export` writes is for the provider alone."
+        "Check the server's own list, with `--for` to apply a provider's rules to it.";
+    KeywordUnconvertible "keyword-unconvertible" Tool Structural
+        "{key} would mean something else in 2020-12, and is dropped"
+        "Before 2020-12, `unevaluatedItems` also applies to the items that a `contains` matches."
+        "Declare 2020-12 in `$schema`, or describe the items with `items`.";
+    PropertiesMisplaced "properties-misplaced" Tool Structural
+        "{key} looks like an argument, but stands outside `properties`"
+        "The root names no argument, and holds what look like the schemas of arguments. They are dropped as unknown keywords, so a call could send nothing."
+        "Move these under `properties`: `{\"type\": \"object\", \"properties\": {\"name\": {\"type\": \"string\"}}}`.";
+    PatternSlow "pattern-slow" Tool CutOut
+        "{value} has so many ways to match that a near miss may take seconds"
+        "The choices in a pattern multiply. On 100 characters a backtracking engine could take over 25 million steps, so the pattern is never passed on."
+        "Let the next character decide each choice: write `[^:]*:` for `.*:`, and join alternatives that start alike.";
 } } }
 
-pub(super) use with_export_codes;
+pub(super) use with_last_rows;
