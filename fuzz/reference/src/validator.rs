@@ -49,7 +49,7 @@ impl Validator {
         let compile = || {
             let mut compiler = compiler();
             let mut schema = schema.clone();
-            hide_constants_beside_references(&mut schema, false, true);
+            avoid_faults_of_boon(&mut schema, false, true);
             compiler.add_resource(BASE, schema).ok()?;
             let mut schemas = Schemas::new();
             let root = compiler.compile(BASE, &mut schemas).ok()?;
@@ -103,8 +103,9 @@ impl Miss {
     }
 }
 
-/// Up to draft-07, "all other properties in a `$ref` object MUST be ignored". boon still checks `const`.
-fn hide_constants_beside_references(schema: &mut Value, mut is_old: bool, is_root: bool) {
+/// Respells what boon reads against the specification. Up to draft-07 it checks a `const` that
+/// `$ref` hides, and it ignores a count such as `maxItems` that is written `-0.0`.
+fn avoid_faults_of_boon(schema: &mut Value, mut is_old: bool, is_root: bool) {
     if let Some(dialect) =
         schema["$schema"].as_str().filter(|_| is_root || schema.get("$id").is_some())
     {
@@ -123,14 +124,13 @@ fn hide_constants_beside_references(schema: &mut Value, mut is_old: bool, is_roo
                     }
                     (_, held) => vec![held],
                 };
-                inside
-                    .into_iter()
-                    .for_each(|it| hide_constants_beside_references(it, is_old, false));
+                inside.into_iter().for_each(|it| avoid_faults_of_boon(it, is_old, false));
             }
         }
         Value::Array(items) => {
-            items.iter_mut().for_each(|it| hide_constants_beside_references(it, is_old, false))
+            items.iter_mut().for_each(|it| avoid_faults_of_boon(it, is_old, false))
         }
+        Value::Number(number) if number.as_f64() == Some(0.0) => *number = 0.into(),
         _ => {}
     }
 }
@@ -167,4 +167,10 @@ fn patterns_that_take_boon_seconds_are_not_compiled_wherever_they_stand() {
     let many = serde_json::json!({"allOf": vec![with(50); 100]});
     assert!(Validator::of(&with(2)).is_some());
     assert!([with(200), hidden, many].iter().all(|schema| Validator::of(schema).is_none()));
+}
+
+#[test]
+fn a_count_of_negative_zero_is_a_count() {
+    let validator = Validator::of(&serde_json::json!({"maxItems": -0.0})).unwrap();
+    assert!(!validator.accepts(&serde_json::json!([1])));
 }
