@@ -6,6 +6,8 @@ use crate::Family;
 const EMAIL: &str = r"^(?!\\.)(?!.*\\.\\.)([A-Za-z0-9_'+\\-\\.]*)[A-Za-z0-9_+-]@([A-Za-z0-9][A-Za-z0-9\\-]*\\.)+[A-Za-z]{2,}$";
 
 pub(super) fn families() -> Vec<Family> {
+    // Spelled out: as a repeat it would be shorter in a small list, and that would look like growth.
+    let named_groups: String = (0..120).map(|n| format!(r"(?<g{n}>a)\\k<g{n}>")).collect();
     let patterns = [
         ("tiny", "<n>"),
         ("tiny-loops", "(a|b<n>)+"),
@@ -21,7 +23,7 @@ pub(super) fn families() -> Vec<Family> {
         ("large-class", r"(?:[<*300:<n>-香*>]x|y)+"),
         ("unicode-properties", r"(?:<*240:\\p{L}<n>*>)+"),
         ("counted", "(?:(?:a{1,200}b){1,200}<n>){1,200}"),
-        ("named-groups", r"<*120:(?<g<n>>a)\\k<g<n>>*>"),
+        ("named-groups", &named_groups),
         ("many-choices", "^<*250:(a|ab)?*><n>$"),
         ("seldom-repeated", "(?:<*900:a?b*>){8}<n>"),
         ("respelled", r"<*990:\\_*>"),

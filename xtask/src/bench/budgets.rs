@@ -16,7 +16,7 @@ pub(super) struct Budgets {
     /// What holds for any input.
     pub(super) y: f64,
     /// The same, with every finding and fingerprint built.
-    pub(super) report_y: Option<f64>,
+    report_y: Option<f64>,
     pub(super) growth: f64,
     memory_factor: usize,
     memory_allowance_mib: usize,
@@ -28,6 +28,7 @@ pub(super) struct Budgets {
 #[serde(deny_unknown_fields)]
 struct Own {
     y: Option<f64>,
+    report_y: Option<f64>,
     growth: Option<f64>,
     memory_factor: Option<usize>,
     #[serde(default)]
@@ -50,6 +51,10 @@ impl Budgets {
 
     pub(super) fn y_of(&self, family: &str) -> f64 {
         self.own(family).find_map(|own| own.y).unwrap_or(self.y)
+    }
+
+    pub(super) fn report_y_of(&self, family: &str) -> Option<f64> {
+        self.own(family).find_map(|own| own.report_y).or(self.report_y)
     }
 
     pub(super) fn growth_of(&self, family: &str) -> f64 {

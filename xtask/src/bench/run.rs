@@ -96,7 +96,7 @@ fn row(timings: &Timings, peak: &Peak, budgets: &Budgets) -> Option<Row> {
         peak_bytes: peak.peak_bytes,
         budget_peak_bytes: budgets.peak_for(&timings.family, peak.bytes),
         beside: timings.beside.iter().map(beside).collect(),
-        budget_report_y: budgets.report_y,
+        budget_report_y: budgets.report_y_of(&timings.family),
         noise: rounded(noise + timings.yardstick.noise),
         work: None,
     })
