@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::HumanCount;
+use toolsieve_engine::report::count;
 use toolsieve_engine::{Progress, duration};
 
 use super::Campaign;
@@ -63,6 +64,6 @@ fn draw(campaign: &Campaign, progress: &Progress, time: Duration) {
         (duration::show(time - elapsed), HumanCount(night.runs), HumanCount(night.edges));
     progress.set(
         elapsed.as_secs(),
-        format_args!("{left} left, {runs} runs, {edges} edges, {open} finds"),
+        format_args!("{left} left, {runs} runs, {edges} edges, {}", count(open as u64, "find")),
     );
 }
