@@ -5,7 +5,7 @@ use crate::json::{self, Draft, Flag, Kind, NodeId};
 use crate::pattern::Patterns;
 use crate::text::visibility::{self, Visibility};
 use crate::text::wording::Wording;
-use crate::{Code, Intake, Limit, Severity, Verdict};
+use crate::{Code, IdSet, Intake, Limit, Severity, Verdict};
 
 const DROPPED: &str = "in a key or a value, which is dropped";
 
@@ -34,6 +34,8 @@ pub(crate) struct Work<'a> {
     pub(crate) listening: Listening,
     pub(crate) intake: &'a Intake,
     pub(crate) notes: &'a mut Notes,
+    /// What has been noted, once the same place can be judged again.
+    noted: Option<IdSet<(u32, Code)>>,
     has_taint: bool,
     has_invisible: bool,
 }
@@ -46,7 +48,15 @@ impl<'a> Work<'a> {
         notes: &'a mut Notes,
     ) -> Self {
         let listening = Listening::All;
-        Work { draft, patterns, listening, intake, notes, has_taint: false, has_invisible: false }
+        let (noted, has_taint, has_invisible) = (None, false, false);
+        Work { draft, patterns, listening, intake, notes, noted, has_taint, has_invisible }
+    }
+
+    /// A copy of `node`, to be judged like the original. Findings that it repeats take no room.
+    pub(crate) fn copy(&mut self, node: NodeId) -> NodeId {
+        let listed = self.notes.listed().iter().map(|note| (note.at, note.code));
+        self.noted.get_or_insert_with(|| listed.collect());
+        self.draft.copy(node)
     }
 
     #[inline]
@@ -85,7 +95,9 @@ impl<'a> Work<'a> {
 
     #[inline]
     pub(crate) fn add(&mut self, note: Note) {
-        self.notes.add(note, self.intake.limit(Limit::Findings));
+        if self.noted.as_mut().is_none_or(|noted| noted.insert((note.at, note.code))) {
+            self.notes.add(note, self.intake.limit(Limit::Findings));
+        }
     }
 
     /// Drops the member whose value is `value`, with a note on its key.

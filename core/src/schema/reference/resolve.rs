@@ -177,7 +177,7 @@ impl<'a> Resolver<'a> {
         }
         let bytes = walker.work.draft.compact_len(target.node);
         self.copy_bytes_left = self.copy_bytes_left.checked_sub(bytes).ok_or(Code::RefTooCostly)?;
-        let copy = walker.work.draft.copy(target.node);
+        let copy = walker.work.copy(target.node);
         self.copies.insert((target.node, scope), copy);
         self.links.originals.insert(copy, target.node);
         walker.schema(
