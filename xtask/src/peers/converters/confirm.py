@@ -91,6 +91,9 @@ def confirm(find: dict[str, Any], form: str) -> bool | None:
     output = (
         find["output"] if form == "schema" else schema_of(find["output"], form == "google-tool")
     )
+    # Ajv's and boon's draft-07 meta-schema wants an enum's items unique, and this one does not.
+    if find["cause"] == "invalid/malformed/enum" and is_valid(output):
+        return None
     if find["kind"] == "invalid" or not is_valid(output):
         return find["kind"] == "invalid" and not is_valid(output)
     before, after = (validator(it).is_valid(find["value"]) for it in (find["schema"], output))
