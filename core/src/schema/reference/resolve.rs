@@ -166,13 +166,15 @@ impl<'a> Resolver<'a> {
         let home = self.resources.place(target.resource) as usize;
         let scope =
             self.scopes.enter(self.scope_of_place[reference.from as usize], target.resource);
+        let copied = self.copies.get(&(target.node, scope)).copied();
         if walker.work.draft.has(target.node, Flag::Schema)
             && scope == self.scope_of_place[home]
-            && (target.is_spelled_out || self.has_short_pointer(walker, target.node))
+            && (target.is_spelled_out
+                || copied.is_none() && self.has_short_pointer(walker, target.node))
         {
             return Ok(target.node);
         }
-        if let Some(&copy) = self.copies.get(&(target.node, scope)) {
+        if let Some(copy) = copied {
             return Ok(copy);
         }
         let bytes = walker.work.draft.compact_len(target.node);

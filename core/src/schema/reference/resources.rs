@@ -111,14 +111,21 @@ impl<'a> Resources<'a> {
         self.anchors.entry((resource, name)).and_modify(same_schema).or_insert(Some(anchor));
     }
 
+    fn address(&self, resource: ResourceId) -> Option<&Iri<String>> {
+        self.resources[resource as usize].address.as_ref()
+    }
+
+    fn spend(&mut self, address: &str, base: Option<ResourceId>) -> Result<(), Code> {
+        let base = base.and_then(|base| self.address(base)).map_or("", Iri::as_str);
+        let left = self.address_bytes_left.checked_sub(address.len() + base.len());
+        self.address_bytes_left = left.ok_or(Code::RefTooCostly)?;
+        Ok(())
+    }
+
     fn absolute(&mut self, base: ResourceId, address: &str) -> Result<Option<Iri<String>>, Code> {
         let Ok(address) = IriRef::parse(address) else { return Ok(None) };
-        let base = self.resources[base as usize].address.as_ref();
-        let bytes = address.as_str().len()
-            + base.filter(|_| !address.has_scheme()).map_or(0, |base| base.as_str().len());
-        self.address_bytes_left =
-            self.address_bytes_left.checked_sub(bytes).ok_or(Code::RefTooCostly)?;
-        Ok(match base {
+        self.spend(address.as_str(), (!address.has_scheme()).then_some(base))?;
+        Ok(match self.address(base) {
             Some(base) => address.resolve_against(base).ok(),
             None => Iri::parse(address.as_str().to_owned()).ok(),
         })
@@ -132,18 +139,30 @@ impl<'a> Resources<'a> {
         if self.by_address.is_empty() {
             return Err(Code::RefRemote);
         }
-        let address = self.absolute(base, address)?.ok_or(Code::RefDangling)?;
+        let address = match self.beside(base, address) {
+            Some(resolved) => self.spend(address, Some(base)).map(|()| resolved)?,
+            None => self.absolute(base, address)?.ok_or(Code::RefDangling)?.into_string(),
+        };
         // A recursive type that is embedded twice still means itself.
-        if self.resources[base as usize].address.as_ref() == Some(&address) {
+        if self.address(base).is_some_and(|own| own.as_str() == address) {
             return Ok(base);
         }
-        self.by_address.get(address.as_str()).ok_or(Code::RefRemote)?.ok_or(Code::RefDangling)
+        self.by_address.get(&address).ok_or(Code::RefRemote)?.ok_or(Code::RefDangling)
+    }
+
+    /// Resolves a bare word, which only replaces the last segment of a plain base, without parsing.
+    fn beside(&self, base: ResourceId, word: &str) -> Option<String> {
+        let is_word = word.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let own = self.address(base).filter(|own| is_word && !own.has_query())?;
+        let (folder, last) = own.path().as_str().rsplit_once('/')?;
+        let is_plain = own.path().is_absolute() && !folder.bytes().any(|it| b".%".contains(&it));
+        is_plain.then(|| [&own.as_str()[..own.as_str().len() - last.len()], word].concat())
     }
 
     /// Whether `address` is a bare word that ends the address of `base`, as a recursive type's is.
     /// That takes no resolving.
     fn is_own_name(&self, base: ResourceId, address: &str) -> bool {
-        let own = self.resources[base as usize].address.as_ref().filter(|own| !own.has_query());
+        let own = self.address(base).filter(|own| !own.has_query());
         let folder = own.and_then(|own| own.path().as_str().strip_suffix(address));
         folder.is_some_and(|folder| folder.starts_with('/') && folder.ends_with('/'))
             && address.bytes().all(|byte| byte.is_ascii_alphanumeric())
