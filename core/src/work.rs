@@ -36,6 +36,8 @@ pub(crate) struct Work<'a> {
     pub(crate) notes: &'a mut Notes,
     /// What has been noted, once the same place can be judged again.
     noted: Option<IdSet<(u32, Code)>>,
+    /// The notes that had no room in `notes`, which a copy must not count again either.
+    omitted: Vec<(u32, Code)>,
     has_taint: bool,
     has_invisible: bool,
 }
@@ -48,14 +50,14 @@ impl<'a> Work<'a> {
         notes: &'a mut Notes,
     ) -> Self {
         let listening = Listening::All;
-        let (noted, has_taint, has_invisible) = (None, false, false);
-        Work { draft, patterns, listening, intake, notes, noted, has_taint, has_invisible }
+        let (noted, omitted, has_taint, has_invisible) = (None, Vec::new(), false, false);
+        Work { draft, patterns, listening, intake, notes, noted, omitted, has_taint, has_invisible }
     }
 
-    /// A copy of `node`, to be judged like the original. Findings that it repeats take no room.
+    /// A copy of `node`, to be judged like the original. Findings that it repeats count once.
     pub(crate) fn copy(&mut self, node: NodeId) -> NodeId {
         let listed = self.notes.listed().iter().map(|note| (note.at, note.code));
-        self.noted.get_or_insert_with(|| listed.collect());
+        self.noted.get_or_insert_with(|| listed.chain(self.omitted.drain(..)).collect());
         self.draft.copy(node)
     }
 
@@ -96,7 +98,8 @@ impl<'a> Work<'a> {
     #[inline]
     pub(crate) fn add(&mut self, note: Note) {
         if self.noted.as_mut().is_none_or(|noted| noted.insert((note.at, note.code))) {
-            self.notes.add(note, self.intake.limit(Limit::Findings));
+            let omitted = self.notes.add(note, self.intake.limit(Limit::Findings));
+            self.omitted.extend(omitted.map(|note| (note.at, note.code)));
         }
     }
 

@@ -33,24 +33,25 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
-    /// Adds `note`, listing at most `limit` notes.
+    /// Adds `note`, listing at most `limit` notes. Returns the note that has no room, if any.
     #[inline(always)]
-    pub(crate) fn add(&mut self, note: Note, limit: usize) {
+    pub(crate) fn add(&mut self, note: Note, limit: usize) -> Option<Note> {
         let new_kind = self.codes.insert(note.code);
         self.worst = self.worst.max(Some(note.code.verdict()));
         if self.listed.len() < limit {
             self.listed.push(note);
-        } else {
-            self.omit(note, new_kind);
+            return None;
         }
+        Some(self.omit(note, new_kind))
     }
 
-    fn omit(&mut self, note: Note, new_kind: bool) {
+    fn omit(&mut self, note: Note, new_kind: bool) -> Note {
         self.omitted += 1;
         // A flood of one kind must not hide the finding that decides the verdict.
         if new_kind && let Some(spare) = self.spare_for(note.code) {
-            self.listed[spare] = note;
+            return std::mem::replace(&mut self.listed[spare], note);
         }
+        note
     }
 
     /// The listed note that tells least: the last repeat of a kind, or else one milder than `code`.

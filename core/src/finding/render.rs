@@ -27,8 +27,6 @@ pub(crate) fn render(
     }
     let mut notes = SmallVec::<[Note; 4]>::from_slice(notes);
     notes.sort_by_key(|note| (note.at, note.code));
-    // A schema that was copied for a reference is judged twice.
-    notes.dedup_by_key(|note| (note.at, note.code));
 
     let mut tape = Tape::for_bytes(entry.len());
     let document = readable.then(|| json::scan(entry, Bounds::NONE, &mut tape).ok()).flatten();

@@ -53,7 +53,7 @@ pub(super) fn judge<'b>(
     // Only its delimiter shows that a bare word such as `12` or `nullable` is whole.
     let is_word = !matches!(bytes.first()?, b'{' | b'[' | b'"');
     let bytes = if is_word { &bytes[..skim::value_end(bytes, 0)?] } else { bytes };
-    let mut refuse = |fault| judgement.notes.add(fault, intake.limit(Limit::Findings));
+    let mut refuse = |fault| _ = judgement.notes.add(fault, intake.limit(Limit::Findings));
     match json::scan(bytes, bounds, tape) {
         Ok(document) if is_word && document.source().len() < bytes.len() => {
             refuse(Note { detail: "expected a value", ..Note::new(Code::JsonSyntax, 0) });

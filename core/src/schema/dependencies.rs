@@ -55,6 +55,7 @@ impl Walker<'_, '_> {
             let mut schema = String::from(r#"{"required":"#);
             self.work.draft.write(list, &mut schema);
             self.work.draft.replace(list, &(schema + "}"));
+            self.places[current.place as usize].added += 1;
         }
     }
 }

@@ -48,6 +48,8 @@ pub(super) struct Place {
     pub(super) dialect: Dialect,
     /// This schema and its subschemas that have no place of their own.
     pub(super) weight: u32,
+    /// The subschemas that repairs add to it, all of which apply to the same value.
+    pub(super) added: u32,
     /// Whether a fault has made it accept values that it was meant to refuse.
     pub(super) is_loosened: bool,
 }

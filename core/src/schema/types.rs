@@ -139,7 +139,7 @@ impl Walker<'_, '_> {
         let is_full = list.is_some_and(|list| draft.iter(list).count() >= max_members);
         if is_full || current.members.has_in_place() || current.members.has(Keyword::Const) {
             current.site.is_static = false;
-            self.places[current.place as usize].weight += Draft::OR_NULL_SCHEMAS;
+            self.places[current.place as usize].added += Draft::OR_NULL_SCHEMAS;
             return draft.or_null(current.node);
         }
         if let Some(list) = list {

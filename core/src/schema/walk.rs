@@ -113,7 +113,14 @@ impl<'w, 'a> Walker<'w, 'a> {
             Current { node, place, site, members: Members::NONE, types: None, outer_flags };
         self.gather(&mut current);
         let Site { attachment, dialect, .. } = current.site;
-        self.places.push(Place { node, attachment, dialect, weight: 1, is_loosened: false });
+        self.places.push(Place {
+            node,
+            attachment,
+            dialect,
+            weight: 1,
+            added: 0,
+            is_loosened: false,
+        });
         for keyword in current.members.keywords() {
             // An earlier keyword may have dealt with this one.
             if let Some(value) = current.members.get(keyword) {

@@ -2,9 +2,10 @@
 
 use super::Adjacency;
 use super::components::components;
-use crate::json::{Draft, NodeId};
+use super::rewrite::needs_a_branch;
+use crate::json::NodeId;
 use crate::model::Class;
-use crate::schema::place::PlaceId;
+use crate::schema::place::{Place, PlaceId};
 use crate::schema::walk::Walker;
 use crate::{Code, Limit};
 
@@ -22,6 +23,10 @@ type Fault = (Code, NodeId);
 
 /// Returns whether the references stay within the limits.
 pub(in crate::schema) fn check_cost(walker: &mut Walker<'_, '_>) -> bool {
+    for reference in &walker.references {
+        let from = &mut walker.places[reference.from as usize];
+        from.added += u32::from(needs_a_branch(&walker.work.draft, from.node, reference));
+    }
     let children = (0..).zip(&walker.places).filter_map(|(child, place)| {
         let attachment = place
             .attachment
@@ -59,8 +64,7 @@ fn on_one_value(walker: &Walker<'_, '_>, graph: &Adjacency<Edge>) -> Result<(), 
     // For each place: the schemas that apply through it, and the longest run of references.
     let mut totals = vec![(0_u32, 0_u32); graph.places()];
     for &place in &components.order {
-        let is_or_null = walker.work.draft.is_or_null(walker.places[place as usize].node);
-        let (mut schemas, mut chain) = (1 + u32::from(is_or_null) * Draft::OR_NULL_SCHEMAS, 0);
+        let (mut schemas, mut chain) = (1 + walker.places[place as usize].added, 0);
         for edge in graph.of(place).iter().filter(|edge| edge.is_in_place) {
             let (their_schemas, their_chain) = edge.to.map_or((1, 0), |to| totals[to as usize]);
             schemas = schemas.saturating_add(their_schemas);
@@ -89,9 +93,8 @@ fn when_expanded(walker: &Walker<'_, '_>, graph: &Adjacency<Edge>) -> Result<(),
             Some(other) => totals[other],
             None => 1,
         });
-        totals[own] = beyond
-            .chain([walker.places[place as usize].weight])
-            .fold(totals[own], u32::saturating_add);
+        let Place { weight, added, .. } = walker.places[place as usize];
+        totals[own] = beyond.chain([weight, added]).fold(totals[own], u32::saturating_add);
         if totals[own] as usize > walker.work.limit(Limit::ExpandedSchemas) {
             return Err((Code::RefTooCostly, walker.root));
         }

@@ -20,6 +20,23 @@ const DEFAULT_BASE: &str = "x:/schema";
 struct Resource {
     place: PlaceId,
     address: Option<Iri<String>>,
+    /// The [`folder_len`] of its address.
+    folder_len: Option<usize>,
+}
+
+impl Resource {
+    fn new(place: PlaceId, address: Option<Iri<String>>) -> Resource {
+        Resource { place, folder_len: address.as_ref().and_then(folder_len), address }
+    }
+}
+
+/// How much of `base` stays when a bare word is resolved against it, if that needs no parsing.
+fn folder_len(base: &Iri<String>) -> Option<usize> {
+    let (folder, last) = base.path().as_str().rsplit_once('/')?;
+    let may_be_dots = |step: &str| step.len() <= "%2e%2e".len() && step.starts_with(['.', '%']);
+    let is_plain = base.path().is_absolute() && !base.has_query() && !base.has_fragment();
+    (is_plain && !folder.split('/').chain([last]).any(may_be_dots))
+        .then(|| base.as_str().len() - last.len())
 }
 
 pub(super) struct Resources<'a> {
@@ -51,7 +68,7 @@ impl<'a> Resources<'a> {
         let address =
             walker.identifiers.first().and_then(|_| Iri::parse(DEFAULT_BASE.to_owned()).ok());
         let mut all = Resources {
-            resources: vec![Resource { place: 0, address }],
+            resources: vec![Resource::new(0, address)],
             by_address: HashMap::new(),
             by_offset: IdMap::default(),
             anchors: HashMap::new(),
@@ -99,7 +116,7 @@ impl<'a> Resources<'a> {
         if let Some(address) = &address {
             claim(&mut self.by_address, address.as_str().to_owned(), id);
         }
-        self.resources.push(Resource { place, address });
+        self.resources.push(Resource::new(place, address));
         Ok(id)
     }
 
@@ -133,14 +150,21 @@ impl<'a> Resources<'a> {
 
     /// The resource that `address`, without a fragment, names from within `base`.
     pub(super) fn find(&mut self, base: ResourceId, address: &str) -> Result<ResourceId, Code> {
-        if address.is_empty() || self.is_own_name(base, address) {
+        if address.is_empty() {
             return Ok(base);
         }
         if self.by_address.is_empty() {
             return Err(Code::RefRemote);
         }
-        let address = match self.beside(base, address) {
-            Some(resolved) => self.spend(address, Some(base)).map(|()| resolved)?,
+        let is_word = address.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let address = match self.folder_and_name(base).filter(|_| is_word) {
+            // A recursive type names itself, which takes no resolving and so none of the budget.
+            Some((_, name)) if name == address => return Ok(base),
+            Some((folder, _)) => {
+                let resolved = [folder, address].concat();
+                self.spend(address, Some(base))?;
+                resolved
+            }
             None => self.absolute(base, address)?.ok_or(Code::RefDangling)?.into_string(),
         };
         // A recursive type that is embedded twice still means itself.
@@ -150,23 +174,9 @@ impl<'a> Resources<'a> {
         self.by_address.get(&address).ok_or(Code::RefRemote)?.ok_or(Code::RefDangling)
     }
 
-    /// Resolves a bare word, which only replaces the last segment of a plain base, without parsing.
-    fn beside(&self, base: ResourceId, word: &str) -> Option<String> {
-        let is_word = word.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let own = self.address(base).filter(|own| is_word && !own.has_query())?;
-        let (folder, last) = own.path().as_str().rsplit_once('/')?;
-        let is_plain = own.path().is_absolute() && !folder.bytes().any(|it| b".%".contains(&it));
-        is_plain.then(|| [&own.as_str()[..own.as_str().len() - last.len()], word].concat())
-    }
-
-    /// Whether `address` is a bare word that ends the address of `base`, as a recursive type's is.
-    /// That takes no resolving.
-    fn is_own_name(&self, base: ResourceId, address: &str) -> bool {
-        let own = self.address(base).filter(|own| !own.has_query());
-        let folder = own.and_then(|own| own.path().as_str().strip_suffix(address));
-        folder.is_some_and(|folder| folder.starts_with('/') && folder.ends_with('/'))
-            && address.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && !self.by_address.is_empty()
+    fn folder_and_name(&self, resource: ResourceId) -> Option<(&str, &str)> {
+        let Resource { address, folder_len, .. } = &self.resources[resource as usize];
+        Some(address.as_ref()?.as_str().split_at((*folder_len)?))
     }
 
     pub(super) fn count(&self) -> usize {
@@ -191,4 +201,23 @@ impl<'a> Resources<'a> {
             .filter(|(_, anchor)| anchor.is_some_and(|anchor| anchor.is_dynamic))
             .map(|(&key, _)| key)
     }
+}
+
+#[test]
+fn a_word_after_the_folder_is_what_resolving_gives() {
+    let steps = ["", "/", "a", "/a", "/.", "/..", "/%2E", "/.%2e", "/v1.0", "/é", "?q/r", "#f/g"];
+    let mut quick = 0;
+    for start in ["x:", "x://host"] {
+        for number in 0..steps.len().pow(3) {
+            let step = |digit| steps[number / steps.len().pow(digit) % steps.len()];
+            let Ok(base) = Iri::parse([start, step(0), step(1), step(2)].concat()) else {
+                continue;
+            };
+            let Some(folder) = folder_len(&base).map(|len| &base.as_str()[..len]) else { continue };
+            let resolved = IriRef::parse("word").unwrap().resolve_against(&base).unwrap();
+            assert_eq!(resolved.as_str(), format!("{folder}word"), "against {base}");
+            quick += 1;
+        }
+    }
+    assert!(quick > 200, "{quick}");
 }

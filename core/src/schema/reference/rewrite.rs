@@ -43,6 +43,11 @@ pub(in crate::schema) fn rewrite(walker: &mut Walker<'_, '_>, links: &Links) {
     }
 }
 
+/// A dynamic reference becomes a `$ref`, in a branch of `allOf` if its schema has one already.
+pub(super) fn needs_a_branch(draft: &Draft<'_>, schema: NodeId, reference: &Reference) -> bool {
+    reference.kind != ReferenceKind::Static && draft.kept(schema, "$ref").is_some()
+}
+
 fn point(draft: &mut Draft<'_>, schema: NodeId, reference: &Reference, address: &str) {
     if draft.token(reference.value) != address {
         draft.replace(reference.value, address);
@@ -50,7 +55,7 @@ fn point(draft: &mut Draft<'_>, schema: NodeId, reference: &Reference, address: 
     if reference.kind == ReferenceKind::Static {
         return;
     }
-    if draft.kept(schema, "$ref").is_none() {
+    if !needs_a_branch(draft, schema, reference) {
         return draft.replace(reference.value - 1, r#""$ref""#);
     }
     draft.remove(reference.value);

@@ -151,6 +151,8 @@ fn findings_are_listed(entry: &Entry, most: usize) -> Result<(), Violation> {
     ensure!(tells, "crowded-out", "{findings:?} of {:?}", entry.codes);
     let ordered = findings.iter().filter_map(Finding::span).map(|span| span.start).is_sorted();
     ensure!(ordered, "order", "{findings:?}");
+    let is_twice = |pair: &[Finding]| pair[0] == pair[1];
+    ensure!(!findings.windows(2).any(is_twice), "repeated", "{findings:?}");
     Ok(())
 }
 

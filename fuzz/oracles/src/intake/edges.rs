@@ -11,6 +11,8 @@ use crate::reference::json::Spelling;
 use crate::reference::measure;
 use crate::{Tally, Violation, ensure};
 
+const MOST_SEARCHED: usize = 63;
+
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
     if !judged.is_by_default() {
         return Ok(());
@@ -23,6 +25,8 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
         }
         before_repair(judged.subject, entry)?;
         after_repair(judged.subject, entry)?;
+        of_expansion(judged.subject, entry)?;
+        of_findings(judged.subject, entry)?;
         tally.pass()?;
     }
     Ok(())
@@ -59,6 +63,33 @@ fn after_repair(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
         return Ok(());
     };
     is_on_the_edge(subject, definition.as_bytes(), entry, &measure::usage(json, tool))
+}
+
+/// No second opinion counts subschemas, so the least value that admits the entry is searched for.
+/// Its definition must then be admitted too.
+fn of_expansion(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
+    let Some(definition) = &entry.definition else { return Ok(()) };
+    let admits = |bytes: &[u8], value| {
+        let again = subject.with(Limit::ExpandedSchemas, value).read_alone(bytes);
+        again.is_some_and(|it| it.definition == entry.definition)
+    };
+    let values: [usize; MOST_SEARCHED] = std::array::from_fn(|value| value);
+    let least = values.partition_point(|&value| !admits(entry.raw(), value));
+    let is_settled = least == MOST_SEARCHED || admits(definition.as_bytes(), least);
+    ensure!(is_settled, "under-expanded_schemas", "{entry} is admitted at {least}, but not again");
+    Ok(())
+}
+
+/// However few findings there is room for, the listed and the omitted add up to the same.
+fn of_findings(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
+    let all = entry.findings().len() + entry.tool.omitted_findings();
+    for room in [all, all.saturating_sub(1), 1] {
+        let again = subject.with(Limit::Findings, room).read_alone(entry.raw());
+        let counts = again.map(|it| (it.findings().len(), it.tool.omitted_findings()));
+        let wanted = (all.min(room), all.saturating_sub(room));
+        ensure!(counts == Some(wanted), "findings", "{counts:?} of {all} for {room} in {entry}");
+    }
+    Ok(())
 }
 
 fn is_on_the_edge(
@@ -102,5 +133,27 @@ mod tests {
             "edges/over-enum_members"
         );
         assert_eq!(trip(Oracle::Edges, &list, |it, pages| off_by(-1, it, pages)), "edges/under");
+    }
+
+    #[test]
+    fn a_repair_whose_subschemas_are_not_counted_trips_it() {
+        let list =
+            tool_with(r##""properties":{"a":{"$ref":"#/$defs/a"}},"$defs":{"a":{"maximum":1}}"##);
+        let cause = trip(Oracle::Edges, &list, |subject, pages| {
+            let is_definition = pages[0].windows(7).any(|it| it == b"minimum");
+            let limit = subject.limits.get(Limit::ExpandedSchemas);
+            let limit = limit.saturating_sub(is_definition.into());
+            miswriting(&subject.with(Limit::ExpandedSchemas, limit), pages, "maximum", "minimum")
+        });
+        assert_eq!(cause, "edges/under-expanded_schemas");
+    }
+
+    #[test]
+    fn findings_that_are_lost_to_the_limit_trip_it() {
+        let cause = trip(Oracle::Edges, &tool_with(r#""a":1,"b":1"#), |subject, pages| {
+            let room = subject.limits.get(Limit::Findings);
+            read_honestly(&subject.with(Limit::Findings, room.saturating_sub(1)), pages)
+        });
+        assert_eq!(cause, "edges/findings");
     }
 }
