@@ -49,7 +49,8 @@ impl Validator {
         let compile = || {
             let mut compiler = compiler();
             let mut schema = schema.clone();
-            avoid_faults_of_boon(&mut schema, false, true);
+            let is_old = dialect(&schema).is_some_and(|it| it.starts_with("draft-0"));
+            avoid_faults_of_boon(&mut schema, is_old);
             compiler.add_resource(BASE, schema).ok()?;
             let mut schemas = Schemas::new();
             let root = compiler.compile(BASE, &mut schemas).ok()?;
@@ -103,14 +104,27 @@ impl Miss {
     }
 }
 
+/// The dialect that a schema declares, such as `draft-07/schema`.
+fn dialect(schema: &Value) -> Option<&str> {
+    let address = schema["$schema"].as_str()?.trim_end_matches('#');
+    Some(address.split_once("json-schema.org/").map_or(address, |(_, path)| path))
+}
+
+/// Why boon would read `root` against the specification, in a way that no respelling avoids.
+pub fn misreading(root: &Value) -> Option<&'static str> {
+    let outer = dialect(root).unwrap_or("draft/2020-12/schema");
+    text::descendants(root).into_iter().find_map(|it| {
+        if it["format"] == "regex" {
+            return Some("boon asserts the format `regex`");
+        }
+        let is_foreign = schema::has_address(it) && dialect(it).is_some_and(|it| it != outer);
+        is_foreign.then_some("boon reads an embedded resource in the root's dialect")
+    })
+}
+
 /// Respells what boon reads against the specification. Up to draft-07 it checks a `const` that
 /// `$ref` hides, and it ignores a count such as `maxItems` that is written `-0.0`.
-fn avoid_faults_of_boon(schema: &mut Value, mut is_old: bool, is_root: bool) {
-    if let Some(dialect) =
-        schema["$schema"].as_str().filter(|_| is_root || schema.get("$id").is_some())
-    {
-        is_old = dialect.contains("/draft-0");
-    }
+fn avoid_faults_of_boon(schema: &mut Value, is_old: bool) {
     match schema {
         Value::Object(keywords) => {
             if is_old && keywords.get("$ref").is_some_and(Value::is_string) {
@@ -124,12 +138,10 @@ fn avoid_faults_of_boon(schema: &mut Value, mut is_old: bool, is_root: bool) {
                     }
                     (_, held) => vec![held],
                 };
-                inside.into_iter().for_each(|it| avoid_faults_of_boon(it, is_old, false));
+                inside.into_iter().for_each(|it| avoid_faults_of_boon(it, is_old));
             }
         }
-        Value::Array(items) => {
-            items.iter_mut().for_each(|it| avoid_faults_of_boon(it, is_old, false))
-        }
+        Value::Array(items) => items.iter_mut().for_each(|it| avoid_faults_of_boon(it, is_old)),
         Value::Number(number) if number.as_f64() == Some(0.0) => *number = 0.into(),
         _ => {}
     }
@@ -173,4 +185,14 @@ fn patterns_that_take_boon_seconds_are_not_compiled_wherever_they_stand() {
 fn a_count_of_negative_zero_is_a_count() {
     let validator = Validator::of(&serde_json::json!({"maxItems": -0.0})).unwrap();
     assert!(!validator.accepts(&serde_json::json!([1])));
+}
+
+#[test]
+fn only_an_embedded_resource_of_another_dialect_is_misread() {
+    let embedding = |inner: &str| {
+        let items = serde_json::json!({"$id": "a", "$schema": inner});
+        misreading(&serde_json::json!({"items": items}))
+    };
+    assert!(embedding("http://json-schema.org/draft-07/schema#").is_some());
+    assert!(embedding("https://json-schema.org/draft/2020-12/schema#").is_none());
 }

@@ -16,7 +16,7 @@ use crate::reference::NOTHING_TO_JUDGE;
 use crate::reference::cost::LARGEST_TOOL_BYTES;
 use crate::reference::judge::Judge;
 use crate::reference::repairs::{Obstacle, Reading, is_fault, meant};
-use crate::reference::validator::is_slow_to_compile;
+use crate::reference::validator::{is_slow_to_compile, misreading};
 use crate::reference::{schema, text};
 use crate::{Tally, Violation, ensure};
 
@@ -109,11 +109,8 @@ impl Pair<'_> {
         if (sent == kept && !is_faulty) || sent.is_null() {
             return tally.skip(NOTHING_TO_JUDGE);
         }
-        if asserts_a_format(sent) {
-            return tally.skip("boon asserts the format `regex`");
-        }
-        if embeds_another_dialect(sent) {
-            return tally.skip("boon reads an embedded resource in the root's dialect");
+        if let Some(reason) = misreading(sent) {
+            return tally.skip(reason);
         }
         if is_slow_to_compile(sent) || is_slow_to_compile(kept) {
             return tally.skip("too costly for the validator");
@@ -188,20 +185,6 @@ fn can_be_sent(value: &Value) -> bool {
             && !text.starts_with("$serde_json::private::")
     };
     text::strings(value).into_iter().all(is_harmless)
-}
-
-/// Whether this holds the one format that boon cannot be told to ignore in older drafts.
-fn asserts_a_format(value: &Value) -> bool {
-    value["format"] == "regex" || schema::inside(value).any(asserts_a_format)
-}
-
-/// Whether a resource inside `root` declares a dialect that is not the root's.
-fn embeds_another_dialect(root: &Value) -> bool {
-    let outer = root["$schema"].as_str().unwrap_or("https://json-schema.org/draft/2020-12/schema");
-    text::descendants(root).into_iter().any(|it| {
-        let is_resource = it["$id"].is_string() || it["id"].is_string();
-        is_resource && it["$schema"].as_str().is_some_and(|inner| inner != outer)
-    })
 }
 
 #[cfg(test)]

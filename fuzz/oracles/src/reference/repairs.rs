@@ -6,7 +6,7 @@
 use serde_json::{Map, Value, json};
 use toolsieve_core::{Code, Verdict};
 
-use super::schema::{inside, is_keyword, step};
+use super::schema::{has_address, inside, is_keyword, step};
 use super::spellings::{alias, respelled};
 use super::text::descendants;
 use crate::Violation;
@@ -49,10 +49,7 @@ pub(crate) fn meant(
     let is_old = ["draft-04", "draft-06", "draft-07"].iter().any(|it| dialect.contains(it));
     let moves = findings.iter().any(|(code, _)| code.changes_values() || is_fault(*code));
     // A target may lie under a keyword that is not walked, with a hidden `const` of its own.
-    let has_resources = || {
-        let mut inner = descendants(sent).into_iter().skip(1);
-        inner.any(|it| it["$id"].is_string() || it["id"].is_string())
-    };
+    let has_resources = || descendants(sent).into_iter().skip(1).any(has_address);
     let moves = moves || (is_old && !has_resources());
     let mut rewriter =
         Rewriter { sent, findings, is_input, reading, dialect, is_old, moves, targets: Vec::new() };
