@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use toolsieve_benches::Selection;
 use toolsieve_benches::figures::{Peak, Timings};
 
@@ -91,7 +92,10 @@ impl Programs {
         for family in &families {
             progress.set_message(family.name().to_owned());
             let stopped = || format!("`{name}` stopped at the family {}", family.name());
-            figures.push(serde_json::from_str(&lines.next().with_context(stopped)??)?);
+            let line: Value = serde_json::from_str(&lines.next().with_context(stopped)??)?;
+            let (measured, wanted) = (&line["family"], family.name());
+            ensure!(measured == wanted, "`{name}` measured {measured} in place of {wanted}");
+            figures.push(serde_json::from_value(line)?);
             progress.inc(1);
         }
         progress.finish_and_clear();
