@@ -58,7 +58,8 @@ impl<'a> Judged<'a> {
     pub(super) fn fresh(&self, tally: &mut Tally) -> impl Iterator<Item = &Entry> + use<'_> {
         let entries = &self.reading.entries;
         let at_the_ends = ends(entries).count();
-        tally.skip_many("in the middle of a long list", entries.len() - at_the_ends);
+        // Once for the list, or one of 10,000 empty entries would outweigh a night's other inputs.
+        tally.skip_many("the middle of a long list", usize::from(entries.len() > at_the_ends));
         tally.skip_many(PASSED_BEFORE, at_the_ends - self.fresh.len());
         self.fresh.iter().map(|&(at, _)| &entries[at])
     }
