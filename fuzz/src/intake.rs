@@ -79,7 +79,7 @@ pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
         return Ok(());
     }
     // The default setting, in which most of a schema's meaning survives.
-    judge(&[Oracle::Faithful, Oracle::Clean, Oracle::Accounted], &list, 0, run)?;
+    judge(&[Oracle::Faithful, Oracle::Clean, Oracle::Accounted, Oracle::Edges], &list, 0, run)?;
     if is_valid { run.counts.judge_valid(&list) } else { Ok(()) }
 }
 

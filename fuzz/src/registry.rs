@@ -1,8 +1,10 @@
 //! What the targets for calls, exports, the registry and its files do with an input.
 
+use arbitrary::Unstructured;
 use toolsieve_checks::{calls, drift, governed, portable, stored};
 use toolsieve_core::ToolList;
 use toolsieve_core::export::Provider;
+use toolsieve_generators::Composer;
 use toolsieve_oracles::Violation;
 
 use crate::{Run, choice};
@@ -42,6 +44,20 @@ pub fn export(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let provider = Provider::ALL[choice(input) as usize % Provider::ALL.len()];
     let has_tool = portable::glance(&list, provider, &mut run.counts)?;
     run.examine(has_tool, |counts| portable::judge(&list, counts))
+}
+
+/// `composed`: the input steers the making of a small schema, which is called and exported.
+///
+/// What `calls` and `export` keep is mostly broken, and few of their inputs are examined. Here
+/// each is whole and cheap, and gets every oracle.
+pub fn composed(input: &[u8], run: &mut Run) -> Result<(), Violation> {
+    let list = run.list(|| {
+        let schema = Composer::valid().focused().arbitrary(&mut Unstructured::new(input));
+        format!(r#"[{{"name":"a","inputSchema":{schema}}}]"#).into_bytes()
+    });
+    let Some(list) = new_list(&list, run) else { return Ok(()) };
+    run.counts.run("calls", |tally| calls::check(&list, tally))?;
+    portable::judge(&list, &mut run.counts)
 }
 
 /// `governed`: the input is a history.

@@ -68,19 +68,20 @@ impl Validator {
         with_ample_stack(|| self.schemas.validate(value, self.root).is_ok())
     }
 
-    /// Each way in which `value` misses, in any branch.
-    pub fn misses(&self, value: &Value) -> Vec<Miss> {
-        let error = with_ample_stack(|| self.schemas.validate(value, self.root).err());
-        let (mut misses, mut pending) = (Vec::new(), Vec::from_iter(&error));
-        while let Some(error) = pending.pop() {
-            pending.extend(&error.causes);
-            let only_holds_others = matches!(
-                error.kind,
-                ErrorKind::Group | ErrorKind::Schema { .. } | ErrorKind::AllOf
-            );
-            misses.extend((!only_holds_others).then(|| Miss::of(error)));
-        }
-        misses
+    /// Whether `value` would fit, but for the misses that are `excused`.
+    pub fn accepts_but_for(&self, value: &Value, excused: &dyn Fn(&Miss) -> bool) -> bool {
+        self.refusal(value).is_none_or(|error| is_excused(&error, excused))
+    }
+}
+
+fn is_excused(error: &ValidationError<'_, '_>, excused: &dyn Fn(&Miss) -> bool) -> bool {
+    use ErrorKind::*;
+    let mut causes = error.causes.iter().map(|it| with_ample_stack(|| is_excused(it, excused)));
+    match error.kind {
+        Group | Schema { .. } | AllOf => causes.all(|it| it),
+        _ if excused(&Miss::of(error)) => true,
+        AnyOf | OneOf(None) | Contains | MinContains { .. } => causes.any(|it| it),
+        _ => !error.causes.is_empty() && causes.all(|it| it),
     }
 }
 

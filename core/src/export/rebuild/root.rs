@@ -16,6 +16,11 @@ impl Lowering<'_> {
                 inner.clone_from(&only.annotations);
                 only.shape.clone()
             }
+            [] => {
+                let what = "no call fits the schema, so the tool is shown without arguments";
+                self.report(Code::ExportLoosened, ROOT, "", what);
+                Shape { rest: rest(&[]), ..Shape::new(ROOT, Types::OBJECT) }
+            }
             _ => {
                 let mut shape = Shape::new(ROOT, Types::OBJECT);
                 shape.rest = rest(&alternatives);

@@ -23,7 +23,7 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
         return tally.pass();
     }
     let names = Names::of(input.schema);
-    let (mut spoilt, mut decoded) = (0, 0);
+    let (mut spoilt, mut decoded, mut nested) = (0, 0, 0);
     for (value, is_cheap) in served.values(input.schema, tally)? {
         let text = value.to_string();
         let [lax, strict] = [served.lax, served.strict].map(|it| it.check_call(text.as_bytes()));
@@ -39,6 +39,13 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
         if let Some(encoded) = encoded(&value).filter(|_| !fits(&strict) && decoded < 2 * SPOILT) {
             decoded += 1;
             repair_fits(served.strict, &encoded.to_string())?;
+        }
+        // Only the arguments themselves can be unknown, however their objects are described.
+        let deeper = (fits(&strict) && nested < 2 * SPOILT).then(|| with_inner_strangers(&value));
+        if let Some(deeper) = deeper.filter(|deeper| *deeper != value) {
+            nested += 1;
+            let [lax, strict] = [served.lax, served.strict].map(|it| it.check_arguments(&deeper));
+            names.judge(&deeper, &lax, &strict)?;
         }
         if let Some(members) = value.as_object().filter(|_| fits(&strict) && spoilt < SPOILT) {
             spoilt += 1;
@@ -63,6 +70,20 @@ fn is_uncheckable(entry: &Entry) -> Result<bool, Violation> {
     let right = has_no_schema == is_unknown || is_uncompiled;
     ensure!(right, "no-schema", "{:?} gives {check:?}", entry.tool());
     Ok(is_unknown)
+}
+
+/// `value`, with a stranger in each object inside it.
+fn with_inner_strangers(value: &Value) -> Value {
+    let part = |part| {
+        let mut part = with_inner_strangers(part);
+        part.as_object_mut().map(|members| members.insert(STRANGER.into(), Value::Null));
+        part
+    };
+    match value {
+        Value::Array(items) => items.iter().map(part).collect(),
+        Value::Object(members) => members.iter().map(|(key, it)| (key.clone(), part(it))).collect(),
+        _ => value.clone(),
+    }
 }
 
 fn fits(check: &Check) -> bool {

@@ -103,7 +103,8 @@ impl Pair<'_> {
             // A value and the string that is its text have one spelling, which stands for only one.
             let is_another = |it: &Value| {
                 let is_alike = is_text_for(it, value) || is_text_for(value, it);
-                !same(it, value, true) && is_alike && server.accepts(it) == Some(true)
+                let is_meant = || server.accepts(it) == Some(true) || is_listed(it, value, server);
+                !same(it, value, true) && is_alike && is_meant()
             };
             came_back.extend(restored.filter(|it| !is_another(it)));
         }
@@ -166,6 +167,16 @@ fn is_text_for(restored: &Value, value: &Value) -> bool {
     }
 }
 
+/// Whether `restored` has new strings, each of which the server's own schema gives as a value.
+fn is_listed(restored: &Value, value: &Value, server: &Judge) -> bool {
+    let schemas = schema::all(&server.schema).into_iter();
+    let listed: Vec<_> =
+        schemas.flat_map(|at| schema::inside(&at["enum"]).chain([&at["const"]])).collect();
+    let mut new = text::strings(restored);
+    new.retain(|it| !text::strings(value).contains(it));
+    !new.is_empty() && new.iter().all(|it| listed.iter().any(|own| own == it))
+}
+
 /// Gemini's dialect as JSON Schema.
 fn without_nullable(at: &Value) -> Value {
     let mut read = at.clone();
@@ -214,6 +225,11 @@ mod tests {
     fn a_finding_excuses_nothing_beside_its_pointer() {
         let own = json!({"type": "number", "minimum": 0, "maximum": 5});
         let findings = [(Code::ExportLoosened, "/properties/a/maximum")];
+        assert_eq!(trip(own, json!({"type": "number"}), &findings), "/loosened-in-silence");
+
+        // Not even in a value that also misses what was announced.
+        let own = json!({"type": "number", "minimum": 1, "allOf": [{"minimum": 100}]});
+        let findings = [(Code::ExportLoosened, "/properties/a/allOf/0/minimum")];
         assert_eq!(trip(own, json!({"type": "number"}), &findings), "/loosened-in-silence");
 
         let row = |b| json!({"type": "object", "properties": {"b": b, "c": {"type": "string"}}});

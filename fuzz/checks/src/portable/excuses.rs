@@ -64,8 +64,7 @@ impl Excuses {
         self.findings.iter().any(|found| found.0 == code)
     }
 
-    /// Whether `value` misses the server's schema in a way that was announced. The export need not
-    /// hold such a call to anything else: behind a `maxItems` of 0, the items go undescribed.
+    /// Whether `value` misses the server's schema only in ways that were announced.
     pub(super) fn loosen(&self, server: &Judge, value: &Value) -> bool {
         // Several subschemas may describe one part of the value, and are exported as one.
         let parts = LazyCell::new(|| places(&server.schema, &self.schemas, value));
@@ -79,7 +78,7 @@ impl Excuses {
                 || parts.iter().any(|part| is_under(&miss.value, part))
                 || (miss.keyword.ends_with("/required") && owners.contains(&miss.value))
         };
-        server.validator().is_some_and(|validator| validator.misses(value).iter().any(is_announced))
+        server.validator().is_some_and(|validator| validator.accepts_but_for(value, &is_announced))
     }
 
     /// Whether a finding with this code is about a subschema that applies to a part of `value`.

@@ -5,7 +5,8 @@ use crate::template::{Members, quote};
 
 const BOUNDS: &[&str] = &["1", "2", "0", "3", "-1", "1.5", "10", "2.0", "1e1", "9007199254740993"];
 const COUNTS: &[&str] = &["1", "2", "0", "3"];
-const PATTERNS: &[&str] = &["^a", "b$", "^[ab]*$", r"^\d+$", "^.$", "a|1", r"^\p{L}+$", "^a+$"];
+const PATTERNS: &[&str] =
+    &["^a", "b$", "^[ab]*$", r"^\d+$", "^.$", "a|1", r"^\p{L}+$", "^a+$", "^.{1,2}$"];
 const FORMATS: &[&str] = &["date-time", "uri", "uuid", "email", "int32"];
 
 const STRINGS: &[&str] =

@@ -238,7 +238,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         root.set("type", r#""object""#);
         if focused {
             (self.room, self.may_refer) = (0, false);
-            self.odd_name_odds = self.odd_name_odds.min(4);
+            self.odd_name_odds = self.odd_name_odds.min(3);
             self.focus(&mut root, &site);
         } else {
             if !self.choices.one_in(8) {

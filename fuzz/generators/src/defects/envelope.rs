@@ -19,6 +19,11 @@ defects! { Envelope:
             r#"{"name":"no_schema"}"#, r#"{"name":"no_schema","schema":{"type":"object"}}"#,
             r#"{"name":"no_schema","input_schema":{"type":"object"}}"#, r#"{"name":"no_schema","parameters":{"type":"object"}}"#,
         ]));
+    "provider-form" Unusable ["provider-form"] "A tool in a model provider's form."
+        => Entry(OneOf(&[
+            r#"{"type":"function","function":<here>{"name":"search","parameters":{"type":"object"}}}"#,
+            r#"{"functionDeclarations":<here>[{"name":"search"}]}"#, r#"{"toolSpec":<here>{"name":"search"}}"#,
+        ]));
     "input-schema-null" Unusable ["input-schema-missing"] "A null `inputSchema`." => Member("inputSchema", OneOf(&["<near>null"]));
     "input-schema-not-object" Unusable ["input-schema-not-object"] "An `inputSchema` that is text, a number or a list."
         => Member("inputSchema", OneOf(&[r#"<here>"object""#, r#"<here>"{\"type\":\"object\"}""#, "<here>7", "<here>true", r#"<here>[{"name":"query"}]"#]));

@@ -26,6 +26,7 @@ const BACKTRACKING: &[&str] = &[
     "^(?<run>[a-z]+?)+",
     r"^(?:\x61|\u0061)+",
 ];
+const SLOW: &[&str] = &["^.*.*.*.*.*.*.*.*", r"^\w*\d*\w*\d*\w*\d*\w*\d*"];
 
 defects! { Patterns:
     "pattern-of-another-engine" Degraded ["pattern-invalid"] "A pattern in the syntax of Python or PCRE."
@@ -38,6 +39,8 @@ defects! { Patterns:
         => Field(Made(|choices| placed(BACKTRACKING, MARKER, choices)));
     "pattern-backtracking-in-output" Degraded ["pattern-backtracking"] .marked(MARKER) "Such a pattern in `outputSchema`."
         => Member("outputSchema", Made(|choices| fill(OUTPUT, &placed(BACKTRACKING, MARKER, choices))));
+    "pattern-choices-multiply" Degraded ["pattern-slow"] .marked(MARKER) "A pattern without a nested repeat, whose choices still multiply."
+        => Field(Made(|choices| placed(SLOW, MARKER, choices)));
     "pattern-invalid-in-output" Usable ["output-schema-dropped"] "A pattern in `outputSchema` that does not compile."
         => Member("outputSchema", Made(|choices| fill(OUTPUT, &placed(choices.pick(&[FOREIGN, BROKEN]), "", choices))));
     "pattern-lenient-in-output" Usable ["pattern-respelled"] "A pattern in `outputSchema` that compiles only outside Unicode mode."

@@ -22,6 +22,11 @@ defects! { Schema:
         => Member("inputSchema", OneOf(&[r#"{"type":<here>["object","null"]}"#, r#"{"type":<here>["object"]}"#]));
     "root-bare" Usable [] "A root with no properties."
         => Member("inputSchema", OneOf(&[r#"{"type":"object"}"#, r#"{"type":"object","properties":{},"required":[]}"#]));
+    "root-map-of-properties" Degraded ["properties-misplaced"] "The arguments stand in the root itself, without `properties`."
+        => Member("inputSchema", OneOf(&[
+            r#"{"query":<here>{"type":"string"}}"#, r#"{"type":"object","limit":<here>"integer"}"#,
+            r#"{"type":"object","properties":{},"query":<here>{"_def":{"typeName":"ZodString"}}}"#,
+        ]));
     "root-combinator" Usable [] "A union or a conditional at the root."
         => Member("inputSchema", OneOf(&[
             r#"{"type":"object","properties":{"a":{},"b":{}},"oneOf":[{"required":["a"]},{"required":["b"]}]}"#,
@@ -116,6 +121,11 @@ defects! { Schema:
         => Field(OneOf(&[
             r#"{"minimum":0,"exclusiveMinimum":<here>true}"#, r#"{"exclusiveMaximum":<here>false,"maximum":9}"#,
             r#"{"items":<here>[{"type":"number"}],"additionalItems":false}"#, r#"{"dependencies":<here>{"a":["b"],"c":{"required":["d"]}}}"#,
+        ]));
+    "keyword-changed-since" Degraded ["keyword-unconvertible"] "Keywords of an older draft that mean something else together in 2020-12."
+        => Member("inputSchema", OneOf(&[
+            r#"{"$schema":"https://json-schema.org/draft/2019-09/schema","type":"object","properties":{"a":{"contains":{"type":"string"},"unevaluatedItems":<here>false}}}"#,
+            r#"{"$schema":"https://json-schema.org/draft/2019-09/schema","type":"object","properties":{"a":{"allOf":[{"contains":{}}],"unevaluatedItems":<here>{"type":"integer"}}}}"#,
         ]));
     "annotation-invalid" Usable ["member-invalid"] .undeclared() "An annotation of the wrong type."
         => Field(OneOf(&[r#"{"description":<here>7}"#, r#"{"title":<here>["a"]}"#, r#"{"examples":<here>"a"}"#, r#"{"deprecated":<here>"soon"}"#, r#"{"format":<here>1}"#]));

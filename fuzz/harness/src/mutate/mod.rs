@@ -2,12 +2,14 @@
 
 mod compose;
 mod document;
+mod grow;
 mod vocabulary;
 
 use fastrand::Rng;
 
 use compose::{add_tool, merge_part, replace_schema, start_afresh, widen};
 use document::Document;
+use grow::{add_data, magnify, stretch};
 use vocabulary::pick;
 
 /// `None` if the document has no place for the edit.
@@ -21,7 +23,7 @@ const EDITS: &[Edit] = &[
     edit_text, edit_pattern, edit_pattern, stretch, start_afresh, start_afresh, start_afresh,
     start_afresh, start_afresh, start_afresh, start_afresh, start_afresh, start_afresh, start_afresh,
     replace_schema, replace_schema, merge_part, merge_part, add_tool, widen,
-    edit_character, edit_character, copy_nearly,
+    edit_character, edit_character, copy_nearly, magnify, add_data, start_afresh, start_afresh,
 ];
 
 /// What can stand around a value, and leave a schema a schema.
@@ -137,7 +139,8 @@ fn add_item(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
 
 fn add_reference(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
     let fragment = doc.fragment(pick_schema(doc, rng)?)?;
-    Some(doc.insert(pick_schema(doc, rng)?, &[br#""$ref":""#, &fragment[..], b"\""].concat()))
+    let keyword = rng.choice(["$ref", "$ref", "$dynamicRef"])?.as_bytes();
+    Some(doc.insert(pick_schema(doc, rng)?, &[b"\"", keyword, b"\":\"", &fragment, b"\""].concat()))
 }
 
 fn replace_value(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
@@ -207,18 +210,6 @@ fn copy_nearly(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
 fn edit_pattern(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
     let place = doc.pick(rng, |place| doc.key(place) == b"pattern")?;
     splice(doc, place.value.clone(), pick("regex", rng), rng)
-}
-
-/// Lengthens a string, towards the limits on text.
-fn stretch(doc: &Document<'_>, rng: &mut Rng) -> Option<Vec<u8>> {
-    let at = doc.pick_opening(rng, b'"')?.value.start + 1;
-    let times = (1 << rng.u8(..11)) + rng.usize(..3) - 1;
-    Some(
-        doc.replace(
-            at..at,
-            &[&rng.choice(["a", "a", "é", "a ", "😀"])?.repeat(times).into_bytes()],
-        ),
-    )
 }
 
 /// Puts `word` between the quotes of a string, in place of up to two bytes.

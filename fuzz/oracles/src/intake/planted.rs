@@ -73,6 +73,7 @@ fn has_its_verdict(entry: &Entry, answer: &generators::Entry) -> Result<(), Viol
 
 #[cfg(test)]
 mod tests {
+    use toolsieve_core::Stage;
     use toolsieve_generators::{Defect, Generator};
 
     use super::*;
@@ -83,6 +84,15 @@ mod tests {
         assert_eq!(Counts::default().judge_planted(list), Ok(()));
         let subject = Setup { reader, ..Setup::standard() };
         Counts::default().run("planted", |tally| check(&subject, list, tally)).unwrap_err().cause()
+    }
+
+    #[test]
+    fn every_finding_on_a_list_or_a_tool_has_a_defect() {
+        let is_planted = |code: &Code| Defect::all().any(|it| it.code() == Some(code.as_str()));
+        let by_default =
+            Code::ALL.iter().filter(|it| matches!(it.stage(), Stage::List | Stage::Tool));
+        let missing: Vec<_> = by_default.filter(|code| !is_planted(code)).collect();
+        assert!(missing.is_empty(), "no defect is planted for {missing:?}");
     }
 
     #[test]

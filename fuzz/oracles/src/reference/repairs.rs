@@ -53,8 +53,8 @@ pub(crate) fn meant(
     let moves = moves || (is_old && !has_resources());
     let mut rewriter =
         Rewriter { sent, findings, is_input, reading, dialect, is_old, moves, targets: Vec::new() };
-    let mut references =
-        descendants(sent).into_iter().filter_map(|it| rewriter.pointer(&it["$ref"]));
+    let references = descendants(sent).into_iter().flat_map(|it| [&it["$ref"], &it["$dynamicRef"]]);
+    let mut references = references.filter_map(|it| rewriter.pointer(it));
     if rewriter.moves && references.any(|pointer| is_no_schema(sent, &pointer)) {
         return Err(Obstacle::Unstated("a reference to what is no schema"));
     }
@@ -242,8 +242,9 @@ impl Rewriter<'_> {
         let is_lost = |(code, pointer): &(Code, String)| {
             pointer == at && is_fault(*code) && *code != Code::TextHidden
         };
-        let is_rewritten =
-            keyword == "$ref" && value.is_string() && !self.findings.iter().any(is_lost);
+        let is_rewritten = matches!(keyword, "$ref" | "$dynamicRef")
+            && value.is_string()
+            && !self.findings.iter().any(is_lost);
         if !is_replaced && !is_rewritten && self.is_faulty(at, is_whole) {
             if let ("$ref", true) = (keyword, self.has(Code::RefDangling, at)) {
                 self.really_dangles(value)?;
@@ -266,7 +267,7 @@ impl Rewriter<'_> {
             (_, "pattern") if self.has(Code::PatternRespelled, at) => {
                 respelled(value.as_str().unwrap_or_default()).map_err(Obstacle::Broken)?.into()
             }
-            (_, "$ref") => self.reference(value),
+            (_, "$ref" | "$dynamicRef") => self.reference(value),
             _ => value.clone(),
         };
         draft.members.insert(keyword.to_owned(), value);
@@ -439,7 +440,7 @@ impl Rewriter<'_> {
                     patterns.as_object_mut().map(|it| it.entry("").or_insert(json!({})));
                 }
                 (_, "prefixItems") => _ = draft.members.insert(keyword.clone(), json!([{}, {}])),
-                (_, "$ref" | "allOf" | "anyOf" | "oneOf") => {
+                (_, "$ref" | "$dynamicRef" | "allOf" | "anyOf" | "oneOf") => {
                     draft.also.push(json!({"additionalProperties": {}, "items": {}}));
                 }
                 _ => {}

@@ -13,7 +13,7 @@ const ORDINARY: usize = 100;
 impl Session {
     /// The host gets one array that answers every request, or one error for them all.
     pub(super) async fn batch(&mut self, choices: &mut Choices<'_>) -> Result<(), Violation> {
-        let size = (1 + choices.below(3)) << choices.rarely(8, &[4, 7, 10]).unwrap_or(0);
+        let size = (1 + choices.below(3)) << choices.rarely(4, &[4, 7, 10]).unwrap_or(0);
         let ids: Vec<Value> = (0..size).map(|index| format!("b{index}").into()).collect();
         let request = |id| peer::request(id, choices.pick(&["ping", "tasks/get"]), "{}");
         let mut messages: Vec<_> = ids.iter().map(request).collect();

@@ -20,7 +20,7 @@ pub(super) struct Call {
     /// The name that the host gave.
     name: String,
     /// The tool that this name is the listed name of, if any.
-    meant: Option<(usize, Name)>,
+    pub(super) meant: Option<(usize, Name)>,
     arguments: Arguments,
     /// The host's own members of `_meta`.
     pub(super) fields: Value,

@@ -170,7 +170,7 @@ impl History<'_> {
             session.stop().await?;
         }
         if self.choices.one_in(2) {
-            tools::change(&mut tools[0], &mut self.choices);
+            tools::change(&mut tools[0], tools::name(&mut self.choices), &mut self.choices);
         }
         self.start(&tools).await
     }
@@ -179,10 +179,14 @@ impl History<'_> {
     async fn change(&mut self, server: usize) -> Result<(), Violation> {
         let session = self.sessions.last_mut().expect("a guard is running");
         let announced = !self.choices.one_in(4);
+        // A change matters most to a call that is under way.
+        let called = session.calls.last().and_then(|call| call.meant);
+        let called = called.filter(|it| it.0 == server && !self.choices.one_in(4));
+        let name = called.map_or_else(|| tools::name(&mut self.choices), |it| it.1);
         {
             let mut state = session.servers[server].state();
             state.failing = self.choices.one_in(8);
-            tools::change(&mut state.tools, &mut self.choices);
+            tools::change(&mut state.tools, name, &mut self.choices);
             let (id, tools, failing) = (SERVERS[server], &state.tools, state.failing);
             self.trace
                 .push(format!("{id} has {tools:?}, failing: {failing}, says so: {announced}"));

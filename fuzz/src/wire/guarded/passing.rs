@@ -19,7 +19,19 @@ const REQUESTS: [&str; 6] = [
 ];
 
 impl Session {
+    /// There are many kinds of message and each is cheap, so a step has several.
     pub(super) async fn pass(
+        &mut self,
+        choices: &mut Choices<'_>,
+        trace: &mut Vec<String>,
+    ) -> Result<(), Violation> {
+        for _ in 0..=choices.below(6) {
+            self.pass_one(choices, trace).await?;
+        }
+        Ok(())
+    }
+
+    async fn pass_one(
         &mut self,
         choices: &mut Choices<'_>,
         trace: &mut Vec<String>,

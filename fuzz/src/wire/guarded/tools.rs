@@ -127,15 +127,14 @@ pub(super) fn name(choices: &mut Choices) -> Name {
 
 pub(super) fn listing(choices: &mut Choices) -> Listing {
     let mut listing = Listing::from([(NAMES[0], Plain), (NAMES[1], Structured)]);
-    for _ in 0..choices.below(4) {
-        change(&mut listing, choices);
+    for _ in 0..choices.below(6) {
+        change(&mut listing, name(choices), choices);
     }
     listing
 }
 
 /// Adds, removes or redefines one tool.
-pub(super) fn change(listing: &mut Listing, choices: &mut Choices) {
-    let name = name(choices);
+pub(super) fn change(listing: &mut Listing, name: Name, choices: &mut Choices) {
     match choices.below(KINDS.len() + 4).checked_sub(3) {
         None => listing.insert(name, choices.pick(&[Plain, Structured, Unusable])),
         Some(index) if index < KINDS.len() => listing.insert(name, KINDS[index]),
