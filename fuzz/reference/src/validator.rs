@@ -69,16 +69,20 @@ impl Validator {
     }
 
     /// Whether `value` would fit, but for the misses that are `excused`.
-    pub fn accepts_but_for(&self, value: &Value, excused: &dyn Fn(&Miss) -> bool) -> bool {
+    pub fn accepts_but_for(&self, value: &Value, excused: &dyn Fn(&Miss<'_>) -> bool) -> bool {
         self.refusal(value).is_none_or(|error| is_excused(&error, excused))
     }
 }
 
-fn is_excused(error: &ValidationError<'_, '_>, excused: &dyn Fn(&Miss) -> bool) -> bool {
-    use ErrorKind::*;
+fn only_holds_others(error: &ValidationError<'_, '_>) -> bool {
+    matches!(error.kind, ErrorKind::Group | ErrorKind::Schema { .. } | ErrorKind::AllOf)
+}
+
+fn is_excused(error: &ValidationError<'_, '_>, excused: &dyn Fn(&Miss<'_>) -> bool) -> bool {
+    use ErrorKind::{AnyOf, Contains, MinContains, OneOf};
     let mut causes = error.causes.iter().map(|it| with_ample_stack(|| is_excused(it, excused)));
     match error.kind {
-        Group | Schema { .. } | AllOf => causes.all(|it| it),
+        _ if only_holds_others(error) => causes.all(|it| it),
         _ if excused(&Miss::of(error)) => true,
         AnyOf | OneOf(None) | Contains | MinContains { .. } => causes.any(|it| it),
         _ => !error.causes.is_empty() && causes.all(|it| it),
@@ -86,13 +90,25 @@ fn is_excused(error: &ValidationError<'_, '_>, excused: &dyn Fn(&Miss) -> bool) 
 }
 
 /// One way in which a value misses a schema, as two JSON pointers.
-pub struct Miss {
+pub struct Miss<'e> {
     pub keyword: String,
     pub value: String,
+    /// Why each branch refuses it, if the keyword is a union.
+    branches: &'e [ValidationError<'e, 'e>],
 }
 
-impl Miss {
-    fn of(error: &ValidationError<'_, '_>) -> Miss {
+impl<'e> Miss<'e> {
+    /// The misses in all the branches of a union, at any depth.
+    pub fn in_branches(&self) -> Vec<Miss<'e>> {
+        let (mut misses, mut pending) = (Vec::new(), Vec::from_iter(self.branches));
+        while let Some(error) = pending.pop() {
+            pending.extend(&error.causes);
+            misses.extend((!only_holds_others(error)).then(|| Miss::of(error)));
+        }
+        misses
+    }
+
+    fn of(error: &'e ValidationError<'e, 'e>) -> Miss<'e> {
         let fragment = error.schema_url.split_once('#').map_or("", |(_, fragment)| fragment);
         let mut keyword =
             percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned();
@@ -101,7 +117,9 @@ impl Miss {
             Some(name) => keyword.extend(["/", name]),
             None => {}
         }
-        Miss { keyword, value: error.instance_location.to_string() }
+        let is_union = matches!(error.kind, ErrorKind::AnyOf | ErrorKind::OneOf(None));
+        let branches = if is_union { &error.causes[..] } else { &[] };
+        Miss { keyword, value: error.instance_location.to_string(), branches }
     }
 }
 

@@ -77,9 +77,10 @@ impl Pair<'_> {
             None => return Ok(Trip::Untried),
             Some(false) => {}
         }
+        let is_mapped = self.shown.null_is_absent || self.excuses.has(Code::ExportEncoded);
         let is_ambiguous = || self.excuses.touch(Code::ExportAmbiguous, &server.schema, &restored);
         ensure!(
-            self.excuses.loosen(server, &restored) || is_ambiguous(),
+            self.excuses.loosen(server, &restored, is_mapped) || is_ambiguous(),
             "loosened-in-silence",
             "{}: {call} fits {}, but {restored} misses {}",
             self.provider,
@@ -167,14 +168,18 @@ fn is_text_for(restored: &Value, value: &Value) -> bool {
     }
 }
 
-/// Whether `restored` has new strings, each of which the server's own schema gives as a value.
+/// Whether `restored` differs from `value` only by what the server's own schema lists as values.
 fn is_listed(restored: &Value, value: &Value, server: &Judge) -> bool {
-    let schemas = schema::all(&server.schema).into_iter();
-    let listed: Vec<_> =
-        schemas.flat_map(|at| schema::inside(&at["enum"]).chain([&at["const"]])).collect();
-    let mut new = text::strings(restored);
-    new.retain(|it| !text::strings(value).contains(it));
-    !new.is_empty() && new.iter().all(|it| listed.iter().any(|own| own == it))
+    let lists = |at: &Value| {
+        schema::inside(&at["enum"]).chain(at.get("const")).any(|own| same(restored, own, false))
+    };
+    match (restored, value) {
+        (Value::Array(_), Value::Array(_)) | (Value::Object(_), Value::Object(_)) => {
+            let mut parts = schema::inside(restored).zip(schema::inside(value));
+            parts.all(|(restored, value)| is_listed(restored, value, server))
+        }
+        _ => same(restored, value, false) || schema::all(&server.schema).into_iter().any(lists),
+    }
 }
 
 /// Gemini's dialect as JSON Schema.

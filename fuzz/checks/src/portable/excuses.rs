@@ -65,12 +65,14 @@ impl Excuses {
     }
 
     /// Whether `value` misses the server's schema only in ways that were announced.
-    pub(super) fn loosen(&self, server: &Judge, value: &Value) -> bool {
+    ///
+    /// If it `is_mapped`, one such miss excuses a whole union: no branch was right to map it by.
+    pub(super) fn loosen(&self, server: &Judge, value: &Value, is_mapped: bool) -> bool {
         // Several subschemas may describe one part of the value, and are exported as one.
         let parts = LazyCell::new(|| places(&server.schema, &self.schemas, value));
         let owners = LazyCell::new(|| places(&server.schema, &self.owners, value));
         let is_flattened = self.has(Code::ExportFlattened);
-        let is_announced = |miss: &Miss| {
+        let is_announced = |miss: &Miss<'_>| {
             // What a flattened root shares among its alternatives is kept.
             let is_shared = miss.keyword == "/required" || is_under(&miss.keyword, "/properties");
             (is_flattened && !is_shared)
@@ -78,7 +80,11 @@ impl Excuses {
                 || parts.iter().any(|part| is_under(&miss.value, part))
                 || (miss.keyword.ends_with("/required") && owners.contains(&miss.value))
         };
-        server.validator().is_some_and(|validator| validator.accepts_but_for(value, &is_announced))
+        let Some(validator) = server.validator() else { return false };
+        let is_excused = |miss: &Miss<'_>| {
+            is_announced(miss) || (is_mapped && miss.in_branches().iter().any(is_announced))
+        };
+        validator.accepts_but_for(value, &is_excused)
     }
 
     /// Whether a finding with this code is about a subschema that applies to a part of `value`.
