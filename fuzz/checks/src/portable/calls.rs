@@ -120,7 +120,8 @@ impl Pair<'_> {
         let touches = |code| self.excuses.touch(code, &server.schema, value);
         let announced = touches(Code::ExportNarrowed) || touches(Code::ExportFlattened);
         // A null that only another branch of a flattened root allowed is read as "absent".
-        let lost_nulls = |restored| self.shown.null_is_absent && same(value, restored, true);
+        let lost_nulls =
+            |restored| self.shown.null_is_absent && same(restored, &without_nulls(value), true);
         let cannot_be_sent = came_back.iter().all(lost_nulls);
         let kind = if came_back.is_empty() { "narrowed-in-silence" } else { "comes-back-changed" };
         ensure!(
@@ -152,6 +153,17 @@ pub(super) fn same(restored: &Value, value: &Value, null_is_absent: bool) -> boo
             a.iter().all(matches) && b.keys().all(|key| a.contains_key(key))
         }
         _ => restored == value,
+    }
+}
+
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        Value::Object(members) => {
+            let present = members.iter().filter(|(_, member)| !member.is_null());
+            present.map(|(key, member)| (key.clone(), without_nulls(member))).collect()
+        }
+        _ => value.clone(),
     }
 }
 
