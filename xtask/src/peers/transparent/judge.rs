@@ -90,7 +90,7 @@ fn difference<'a>(ours: &'a [String], theirs: &'a [String]) -> Option<&'a str> {
     odd?.split(' ').next()
 }
 
-fn gist(error: &str) -> String {
+pub(super) fn gist(error: &str) -> String {
     let words = error.split_whitespace().map(|word| word.trim_end_matches([':', ',', '.']));
     let plain =
         words.filter(|word| !word.is_empty() && word.bytes().all(|it| it.is_ascii_alphabetic()));

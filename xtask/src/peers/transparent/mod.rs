@@ -7,6 +7,7 @@ mod pairing;
 mod puppet;
 mod scene;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -107,11 +108,12 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         columns,
     );
     let (mut rng, mut all) = (fastrand::Rng::with_seed(seed), Summary::default());
+    let mut set_aside = BTreeMap::<_, u64>::new();
     for (client, role) in pairings.into_iter().take_while(|_| !interrupt::is_requested()) {
         let name = format!("{}+{}", client.name, if role == Role::Newer { "2026" } else { "2025" });
-        let pairing = Pairing::new(client, role, &binary)?;
+        let mut pairing = Pairing::new(client, role, &binary)?;
         // How far one pairing gets depends on the machine, and must not change the next one's scenes.
-        let played = play(&name, pairing, &memory, share, rng.fork());
+        let played = play(&name, &mut pairing, &memory, share, rng.fork());
         let Summary { scenes, tools, compared, .. } = match played {
             Err(error) if error.is::<Interrupted>() => break,
             played => played?,
@@ -121,6 +123,9 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
             "Played",
             format!("{name}: {tools} tools, {rate} a second, {compared} calls compared"),
         );
+        for remark in pairing.set_aside {
+            *set_aside.entry([name.clone(), remark]).or_default() += 1;
+        }
         let figures = [scenes, tools, rate, compared].map(|figure| figure.to_string());
         table = table.row([name].into_iter().chain(figures));
         (all.scenes, all.tools) = (all.scenes + scenes, all.tools + tools);
@@ -130,6 +135,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     (page.seed, page.seconds) = (Some(seed), start.elapsed().as_secs());
     page.finished = !interrupt::is_requested();
     page.tables.push(table);
+    page.tables.extend((!set_aside.is_empty()).then(|| table_of(set_aside)));
     report(&mut page, &mut all, &memory)?;
     memory.end_night(all.scenes, page.finished)?;
     ensure!(page.finished || page.has_news(), Interrupted);
@@ -140,12 +146,12 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
 /// has no time for the whole corpus.
 fn play(
     name: &str,
-    mut pairing: Pairing,
+    pairing: &mut Pairing,
     memory: &Memory,
     time: Duration,
     mut rng: fastrand::Rng,
 ) -> Result<Summary> {
-    let mut examples = memory.replay(name, &mut pairing)?;
+    let mut examples = memory.replay(name, pairing)?;
     let mut corpus: Vec<_> = Scene::corpus().collect();
     rng.shuffle(&mut corpus);
     let (mut played, mut spent) = (Summary::default(), Duration::ZERO);
@@ -165,13 +171,24 @@ fn play(
         played.compared += pairing.compared - before;
         progress.set(spent.as_secs(), format_args!("{name}: {} tools", played.tools));
         for example in examples.drain(..) {
-            if let Some(find) = memory.triage(name, &mut pairing, example, SHRINKING, false)? {
+            if let Some(find) = memory.triage(name, pairing, example, SHRINKING, false)? {
                 progress.say("Found", &find.cause);
             }
         }
     }
     progress.finish();
     Ok(played)
+}
+
+fn table_of(set_aside: BTreeMap<[String; 2], u64>) -> Table {
+    let table = Table::new(
+        "Set aside",
+        "The client had no list even without the guard, or a failure did not come a second time.",
+        ["Client and server", "What happened", "Times"],
+    );
+    set_aside
+        .into_iter()
+        .fold(table, |table, ([name, what], times)| table.row([name, what, times.to_string()]))
 }
 
 fn report(page: &mut Page, summary: &mut Summary, memory: &Memory) -> Result<()> {

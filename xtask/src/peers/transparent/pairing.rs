@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use toolsieve_engine::{Adapter, Failure, Reply, Subject};
 
-use super::judge::{Account, Reasons, judge};
+use super::judge::{Account, Reasons, gist, judge};
 use super::puppet::{HEARD, INDEX, Role, SCENE};
 use super::scene::Scene;
 use crate::peers::install::{self, PYTHON, TYPESCRIPT_CLIENT, TYPESCRIPT_SDK};
@@ -79,6 +79,8 @@ pub(super) struct Pairing {
     hidden: HashSet<String>,
     /// The calls that worked directly and had no reason to differ.
     pub(super) compared: u64,
+    /// What went wrong and is no find. A race in the guard would show only here.
+    pub(super) set_aside: Vec<String>,
 }
 
 struct Side {
@@ -99,6 +101,7 @@ impl Pairing {
             guarded: Side::new(client, role, guard)?,
             hidden: HashSet::new(),
             compared: 0,
+            set_aside: Vec::new(),
         })
     }
 
@@ -110,6 +113,7 @@ impl Pairing {
             (direct.map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic))), guarded)
         });
         let (direct, guarded) = (direct.transpose()?.unwrap_or_default(), guarded?);
+        self.set_aside.extend(direct.error.iter().map(|it| format!("directly: {}", gist(it))));
         let is_any_missing = direct.tools.iter().any(|name| !guarded.tools.contains(name));
         let reasons = self.reasons(if is_any_missing { &scene.tools } else { &[] })?;
         let (failures, compared) = judge(scene, &direct, &guarded, &reasons);
@@ -144,7 +148,9 @@ impl Subject for Pairing {
         let mut failures = self.once(&scene, input)?;
         if !failures.is_empty() {
             let again = self.once(&scene, input)?;
-            failures.retain(|failure| again.iter().any(|it| it.cause == failure.cause));
+            let is_gone = |failure: &mut Failure| again.iter().all(|it| it.cause != failure.cause);
+            let gone = failures.extract_if(.., is_gone);
+            self.set_aside.extend(gone.map(|failure| format!("only once: {}", failure.cause)));
         }
         Ok(failures)
     }
