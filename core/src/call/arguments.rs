@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 use super::bound::estimate::Estimated;
 use super::bound::graph::{Graph, ROOT};
 use super::check::MAX_PROBLEMS;
-use super::explain::{child, describe, list, quote};
+use super::explain::{child, describe};
+use super::quoting::{ROOM, in_quotes, list};
 use super::validator::Validator;
 use super::{Bound, Cause, Check, Outcome, Problem, parse};
 use crate::model::{self, Json, Keyword, Outline, Role, Text};
@@ -195,9 +196,11 @@ impl Known {
         let advice = match (self.names.is_empty(), self.patterns.is_empty()) {
             (true, true) => "it takes none".to_owned(),
             (true, false) => "names must match its `patternProperties`".to_owned(),
-            (false, _) => format!("it takes {}", list(self.names.iter().map(|name| quote(name)))),
+            (false, _) => {
+                format!("it takes {}", list(self.names.iter().map(|name| in_quotes(name)), ROOM))
+            }
         };
-        let message = format!("{} is not an argument of this tool; {advice}", quote(name));
+        let message = format!("{} is not an argument of this tool; {advice}", in_quotes(name));
         Problem::new(Cause::UnknownArgument, &child("", name), message)
     }
 }

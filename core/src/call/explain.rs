@@ -5,12 +5,12 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
 
 use super::check::MAX_PROBLEMS;
+use super::quoting::{ROOM, cut, in_quotes, list, literal, short};
 use super::{Cause, Problem};
-use crate::inert::shortened;
 use crate::json::push_segment;
 
-const MAX_LISTED: usize = 20;
-const MAX_QUOTED_CHARS: usize = 80;
+/// What each branch of a union gets of a message.
+const BRANCH_ROOM: usize = 200;
 
 /// The first problems that `errors` stand for.
 pub(super) fn problems<'e>(errors: impl IntoIterator<Item = ValidationError<'e>>) -> Vec<Problem> {
@@ -34,7 +34,7 @@ fn explain(error: &ValidationError<'_>, problems: &mut Vec<Problem>) {
             for name in unexpected.iter().take(MAX_PROBLEMS) {
                 add(
                     &child(pointer, name),
-                    &format!("{} is not allowed here; remove it", quote(name)),
+                    &format!("{} is not allowed here; remove it", in_quotes(name)),
                 );
             }
         }
@@ -45,7 +45,7 @@ fn explain(error: &ValidationError<'_>, problems: &mut Vec<Problem>) {
             }
             add(pointer, &alternatives(context, pointer));
         }
-        _ => add(pointer, &words(error)),
+        _ => add(pointer, &words(error, ROOM)),
     }
 }
 
@@ -69,15 +69,15 @@ fn alternatives(branches: &[Vec<ValidationError<'_>>], pointer: &str) -> String 
     let first_errors = branches.iter().filter_map(|errors| errors.first());
     let described = first_errors.map(|error| {
         match error.instance_path().as_str().get(pointer.len()..).unwrap_or_default() {
-            "" => words(error),
-            below => format!("{} {}", shortened(below, MAX_QUOTED_CHARS), words(error)),
+            "" => words(error, BRANCH_ROOM),
+            below => format!("{} {}", short(below), words(error, BRANCH_ROOM)),
         }
     });
-    let described: Vec<String> = described.take(8).map(|text| shortened(&text, 200)).collect();
+    let described: Vec<String> = described.take(8).map(|text| cut(&text, BRANCH_ROOM)).collect();
     format!("fits none of the {} alternatives: {}", branches.len(), described.join("; or "))
 }
 
-fn words(error: &ValidationError<'_>) -> String {
+fn words(error: &ValidationError<'_>, room: usize) -> String {
     match error.kind() {
         Kind::Type { kind } => {
             let wanted: Vec<String> = match kind {
@@ -89,7 +89,7 @@ fn words(error: &ValidationError<'_>) -> String {
         Kind::Required { property } => format!("lacks the required property {}", literal(property)),
         Kind::Enum { options } => {
             let options = options.as_array().map_or(&[][..], Vec::as_slice);
-            format!("must be one of {}", list(options.iter().map(literal)))
+            format!("must be one of {}", list(options.iter().map(literal), room))
         }
         Kind::Constant { expected_value } => format!("must be {}", literal(expected_value)),
         Kind::Minimum { limit } => format!("must be at least {limit}"),
@@ -112,10 +112,14 @@ fn words(error: &ValidationError<'_>) -> String {
         }
         Kind::UnevaluatedItems { .. } => "holds more items than the schema describes".into(),
         Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-            format!("must not have {}", list(unexpected.iter().map(|name| quote(name))))
+            format!("must not have {}", list(unexpected.iter().map(|name| in_quotes(name)), room))
         }
         Kind::PropertyNames { error } => {
-            format!("has the property name {}, which {}", literal(error.instance()), words(error))
+            format!(
+                "has the property name {}, which {}",
+                literal(error.instance()),
+                words(error, room)
+            )
         }
         Kind::FalseSchema => "is not allowed here; remove it".into(),
         Kind::Not { schema } => format!("must not fit {}", literal(schema)),
@@ -139,24 +143,6 @@ pub(super) fn describe(value: &Value) -> &'static str {
         Value::Array(_) => "an array",
         Value::Object(_) => "an object",
     }
-}
-
-fn literal(value: &Value) -> String {
-    match value {
-        Value::String(text) => quote(text),
-        other => shortened(&other.to_string(), 2 * MAX_QUOTED_CHARS),
-    }
-}
-
-/// In quotes, short, and inert in a terminal.
-pub(crate) fn quote(text: &str) -> String {
-    format!("\"{}\"", shortened(text, MAX_QUOTED_CHARS).replace('"', "\\\""))
-}
-
-pub(super) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(MAX_LISTED);
-    let listed = items.take(MAX_LISTED).collect::<Vec<_>>().join(", ");
-    if more == 0 { listed } else { format!("{listed} and {more} more") }
 }
 
 /// The pointer to the member `name` of the value at `pointer`.

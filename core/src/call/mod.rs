@@ -14,6 +14,7 @@ mod limitations;
 mod matcher;
 mod parse;
 mod pattern;
+mod quoting;
 mod respell;
 mod results;
 mod unique;
@@ -26,5 +27,5 @@ pub use limitations::limitations;
 
 pub(crate) use checker::Checker;
 pub use errors::clean_error_data;
-pub(crate) use explain::quote;
 pub(crate) use parse::unique_keys;
+pub(crate) use quoting::quote;

@@ -12,7 +12,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, Seq
 use serde_json::value::RawValue;
 use serde_json::{Map, Number, Value};
 
-use super::explain::quote;
+use super::quoting::quote;
 use super::{Bound, Cause, Problem};
 use crate::json::RESERVED_PREFIX;
 

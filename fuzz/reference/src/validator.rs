@@ -70,7 +70,7 @@ impl Validator {
 
     /// Whether `value` would fit, but for the misses that are `excused`.
     pub fn accepts_but_for(&self, value: &Value, excused: &dyn Fn(&Miss<'_>) -> bool) -> bool {
-        self.refusal(value).is_none_or(|error| is_excused(&error, excused))
+        self.refusal(value).is_none_or(|error| is_excused(&error, value, excused))
     }
 }
 
@@ -78,21 +78,30 @@ fn only_holds_others(error: &ValidationError<'_, '_>) -> bool {
     matches!(error.kind, ErrorKind::Group | ErrorKind::Schema { .. } | ErrorKind::AllOf)
 }
 
-fn is_excused(error: &ValidationError<'_, '_>, excused: &dyn Fn(&Miss<'_>) -> bool) -> bool {
+fn is_excused(
+    error: &ValidationError<'_, '_>,
+    whole: &Value,
+    excused: &dyn Fn(&Miss<'_>) -> bool,
+) -> bool {
     use ErrorKind::{AnyOf, Contains, MinContains, OneOf};
-    let mut causes = error.causes.iter().map(|it| with_ample_stack(|| is_excused(it, excused)));
+    let mut causes =
+        error.causes.iter().map(|it| with_ample_stack(|| is_excused(it, whole, excused)));
     match error.kind {
         _ if only_holds_others(error) => causes.all(|it| it),
-        _ if excused(&Miss::of(error)) => true,
+        _ if excused(&Miss::of(error, whole)) => true,
         AnyOf | OneOf(None) | Contains | MinContains { .. } => causes.any(|it| it),
         _ => !error.causes.is_empty() && causes.all(|it| it),
     }
 }
 
-/// One way in which a value misses a schema, as two JSON pointers.
+/// One way in which a value misses a schema.
 pub struct Miss<'e> {
+    /// A JSON pointer into the schema.
     pub keyword: String,
-    pub value: String,
+    /// The pointer into the value. boon forgets where a refused name stood, so that has one for
+    /// each object with the name.
+    pub places: Vec<String>,
+    whole: &'e Value,
     /// Why each branch refuses it, if the keyword is a union.
     branches: &'e [ValidationError<'e, 'e>],
 }
@@ -103,12 +112,12 @@ impl<'e> Miss<'e> {
         let (mut misses, mut pending) = (Vec::new(), Vec::from_iter(self.branches));
         while let Some(error) = pending.pop() {
             pending.extend(&error.causes);
-            misses.extend((!only_holds_others(error)).then(|| Miss::of(error)));
+            misses.extend((!only_holds_others(error)).then(|| Miss::of(error, self.whole)));
         }
         misses
     }
 
-    fn of(error: &'e ValidationError<'e, 'e>) -> Miss<'e> {
+    fn of(error: &'e ValidationError<'e, 'e>, whole: &'e Value) -> Miss<'e> {
         let fragment = error.schema_url.split_once('#').map_or("", |(_, fragment)| fragment);
         let mut keyword =
             percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned();
@@ -119,8 +128,25 @@ impl<'e> Miss<'e> {
         }
         let is_union = matches!(error.kind, ErrorKind::AnyOf | ErrorKind::OneOf(None));
         let branches = if is_union { &error.causes[..] } else { &[] };
-        Miss { keyword, value: error.instance_location.to_string(), branches }
+        let places = match &error.kind {
+            ErrorKind::PropertyName { prop } => objects_with(prop, whole),
+            _ => vec![error.instance_location.to_string()],
+        };
+        Miss { keyword, places, whole, branches }
     }
+}
+
+/// The pointers to the objects in `whole` that have a member called `name`.
+fn objects_with(name: &str, whole: &Value) -> Vec<String> {
+    let (mut found, mut pending) = (Vec::new(), vec![(whole, String::new())]);
+    while let Some((value, place)) = pending.pop() {
+        let members = value.as_object().into_iter().flatten();
+        pending.extend(members.map(|(key, it)| (it, place.clone() + &schema::step(key))));
+        let items = value.as_array().into_iter().flatten().enumerate();
+        pending.extend(items.map(|(index, it)| (it, format!("{place}/{index}"))));
+        found.extend(value.get(name).map(|_| place));
+    }
+    found
 }
 
 /// The dialect that a schema declares, such as `draft-07/schema`.
@@ -214,4 +240,11 @@ fn only_an_embedded_resource_of_another_dialect_is_misread() {
     };
     assert!(embedding("http://json-schema.org/draft-07/schema#").is_some());
     assert!(embedding("https://json-schema.org/draft/2020-12/schema#").is_none());
+}
+
+#[test]
+fn a_refused_name_is_placed_in_its_object() {
+    let names = serde_json::json!({"items": {"propertyNames": {"minLength": 2}}});
+    let (validator, value) = (Validator::of(&names).unwrap(), serde_json::json!([{}, {"a": 1}]));
+    assert!(validator.accepts_but_for(&value, &|miss| miss.places == ["/1"]));
 }

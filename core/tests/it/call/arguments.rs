@@ -9,6 +9,19 @@ fn words(schema: Value, value: Value) -> String {
 }
 
 #[test]
+fn a_problem_quotes_only_the_start_of_what_is_large() {
+    let small = json!({"a": [1, "b\"", null], "c": {}});
+    assert_eq!(words(json!({"const": small}), json!(0)), format!("/a: must be {small}"));
+    let long = words(json!({"const": {"a": "é".repeat(900)}}), json!(0));
+    assert_eq!(long, format!(r#"/a: must be {{"a":"{}..."}}"#, "é".repeat(80)));
+
+    let members: Vec<_> = (10..40).map(|number| vec![number; 100]).collect();
+    let listed = words(json!({"enum": members}), json!(0));
+    assert!(listed.starts_with("/a: must be one of [10,10,"), "{listed}");
+    assert!(listed.ends_with("14,14... and 25 more") && listed.len() < 1_000, "{listed}");
+}
+
+#[test]
 fn a_problem_says_where_and_what_would_fit() {
     let circle = json!({"properties": {"kind": {"const": "circle"}}, "required": ["radius"]});
     let square = json!({"properties": {"kind": {"const": "square"}}, "required": ["side"]});

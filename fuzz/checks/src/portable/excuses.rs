@@ -77,8 +77,9 @@ impl Excuses {
             let is_shared = miss.keyword == "/required" || is_under(&miss.keyword, "/properties");
             (is_flattened && !is_shared)
                 || self.keywords.iter().any(|keyword| is_under(&miss.keyword, keyword))
-                || parts.iter().any(|part| is_under(&miss.value, part))
-                || (miss.keyword.ends_with("/required") && owners.contains(&miss.value))
+                || parts.iter().any(|part| miss.places.iter().any(|it| is_under(it, part)))
+                || (miss.keyword.ends_with("/required")
+                    && owners.iter().any(|it| miss.places.contains(it)))
         };
         let Some(validator) = server.validator() else { return false };
         let is_excused = |miss: &Miss<'_>| {
