@@ -7,8 +7,8 @@ use toolsieve_core::Code;
 use toolsieve_core::call::{Cause, Check, Outcome};
 use toolsieve_core::registry::Entry;
 
-use super::Served;
 use super::reference::Reference;
+use super::{Served, forecast};
 use toolsieve_oracles::{Tally, Violation, ensure};
 use toolsieve_reference::schema::{self, Reach, inside};
 
@@ -22,6 +22,7 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
     if is_uncheckable(served.lax)? {
         return tally.pass();
     }
+    forecast::of_tool(served.lax, &served.definition, &served.lax.check_call(b"{}"))?;
     let names = Names::of(input.schema);
     let (mut spoilt, mut decoded, mut nested) = (0, 0, 0);
     for (value, is_cheap) in served.values(input.schema, tally)? {
@@ -49,6 +50,7 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
         }
         if let Some(members) = value.as_object().filter(|_| fits(&strict) && spoilt < SPOILT) {
             spoilt += 1;
+            forecast::of_call(served.lax, &value, &lax)?;
             let mut more = value.clone();
             more[STRANGER] = Value::Null;
             let [lax, strict] = [served.lax, served.strict].map(|it| it.check_arguments(&more));

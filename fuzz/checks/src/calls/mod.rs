@@ -2,6 +2,7 @@
 //! independent validator gives for the cleaned schema.
 
 mod arguments;
+mod forecast;
 mod reference;
 mod results;
 

@@ -3,7 +3,7 @@
 use std::time::UNIX_EPOCH;
 
 use arbitrary::Unstructured;
-use toolsieve_core::policy::Policy;
+use toolsieve_core::policy::{Confirm, Policy};
 use toolsieve_core::registry::{Audience, Registry};
 use toolsieve_core::{Intake, Limit, Limits, Profile};
 
@@ -92,10 +92,34 @@ fn means(policy: &Policy, defaults: &Table, own: &Table) -> Result<(), &'static 
     let offered = registry.tools(Audience::Model, UNIX_EPOCH).filter_map(|entry| entry.name());
     holds("names", offered.eq(permitted))?;
 
+    holds("confirm", flags_decide_who_confirms(policy))?;
+
     registry.fail("s", "gone", UNIX_EPOCH);
     let seconds = own.stand_in_seconds.or(defaults.stand_in_seconds).unwrap_or(86_400);
     let lapse = registry.next_expiry(UNIX_EPOCH).and_then(|at| at.duration_since(UNIX_EPOCH).ok());
     holds("stand-in", lapse.map(|it| it.as_secs()) == Some(seconds).filter(|&it| trusted && it > 0))
+}
+
+/// What is added to any policy holds for its servers and for the others, and `always` comes first.
+fn flags_decide_who_confirms(policy: &Policy) -> bool {
+    let risky = |name| {
+        format!(
+            r#"{{"name":"{name}","inputSchema":{{}},"annotations":{{"destructiveHint":true}}}}"#
+        )
+    };
+    let list = toolsieve_core::intake(format!("[{}]", NAMES.map(risky).join(",")).as_bytes());
+    [(Confirm::HighRisk, "s"), (Confirm::HighRisk, "other"), (Confirm::Host, "s")].into_iter().all(
+        |(confirm, server)| {
+            let flagged = policy.clone().with_confirm(confirm).always_confirming(vec!["aa".into()]);
+            let mut registry = Registry::new(flagged.never_confirming(vec!["a*".into()]));
+            registry.refresh(server, list.clone(), UNIX_EPOCH);
+            registry.tools(Audience::Person, UNIX_EPOCH).all(|entry| {
+                let name = entry.name().unwrap_or_default();
+                let by_risk = confirm == Confirm::HighRisk && !name.starts_with('a');
+                registry.needs_confirmation(entry) == (name == "aa" || by_risk)
+            })
+        },
+    )
 }
 
 /// Tries every way in which each `*` could match.
