@@ -58,6 +58,8 @@ fn command() -> clap::Command {
 }
 
 fn main() -> ExitCode {
+    // A task that needs the path reports the error.
+    let _ = support::own_path();
     let matches = command().get_matches();
     let campaign = matches.subcommand_matches("campaign");
     let nightly = Nightly::new(campaign.and_then(|it| it.get_one(transparent::FLAG).copied()));

@@ -2,8 +2,8 @@
 
 use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use toolsieve_campaign::fuzzer::Input;
 
 use super::PROPOSALS;
 use crate::corpus;
-use crate::support::{files, process};
+use crate::support::{files, own_path, process};
 
 const TIME_TO_REPLAY: Duration = Duration::from_secs(300);
 const MOST_LINES: usize = 40;
@@ -31,7 +31,7 @@ pub(super) fn replay(campaign: &Campaign) -> Result<Replay> {
     campaign.say("Replaying", format_args!("{cases} cases"));
     let path = campaign.folder().scratch().join("replay.log");
     let log = File::create(&path)?;
-    let mut command = process::command(env::current_exe()?);
+    let mut command = process::command(own_path()?);
     command.args(["corpus", "check"]).stdout(log.try_clone()?).stderr(log);
     let (mut check, deadline) = (process::spawn(&mut command)?, Instant::now() + TIME_TO_REPLAY);
     let ending = loop {

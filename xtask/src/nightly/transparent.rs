@@ -7,7 +7,7 @@ use toolsieve_engine::report::{Page, Tone, count};
 use toolsieve_engine::{Folder, State};
 
 use crate::peers::transparent::Summary;
-use crate::support::{duration, files, process};
+use crate::support::{duration, files, own_path, process};
 
 /// Its finds are scenes, which no fuzzer can replay, so it has a folder of its own in the campaign's.
 const FOLDER: &str = "transparent";
@@ -27,7 +27,7 @@ pub(crate) fn flag() -> clap::Arg {
 /// It runs in a process of its own, since it watches for signals and a campaign does not.
 pub(super) fn run(folder: &Folder, time: Duration) -> Result<Summary> {
     let dir = folder.join(FOLDER);
-    let mut command = process::command(std::env::current_exe()?);
+    let mut command = process::command(own_path()?);
     command.args(["transparent", "--time", &duration::show(time), "--dir"]).arg(&dir);
     let status = process::status(&mut command)?;
     ensure!(matches!(status.code(), Some(0 | 1)), "they could not be run ({status})");

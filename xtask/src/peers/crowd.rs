@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
@@ -11,7 +11,7 @@ use toolsieve_core::Limit;
 
 use super::host::Host;
 use super::overhead::{release_build, time_call};
-use crate::support::{Outcome, files, process, step};
+use crate::support::{Outcome, files, own_path, process, step};
 
 /// About twenty tools, which is what a real server has.
 const LIST_BYTES: usize = 20_000;
@@ -101,8 +101,7 @@ fn beside(binary: &Path, family: Option<&str>) -> Result<(Duration, u64)> {
         let list = family.map_or(Ok(br#"{"tools":[]}"#.to_vec()), |name| list_of(name, size))?;
         files::write(&dir.path().join(file), list)?;
     }
-    let storm =
-        json!({"command": env::current_exe()?, "args": ["crowd", "--storm", "1.json", "2.json"]});
+    let storm = json!({"command": own_path()?, "args": ["crowd", "--storm", "1.json", "2.json"]});
     let calm = json!({"command": binary, "args": ["serve"]});
     let servers = Map::from_iter([("calm".to_owned(), calm), ("storm".to_owned(), storm)]);
     let mut host = guard(binary, dir.path(), servers)?;

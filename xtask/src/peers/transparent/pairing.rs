@@ -19,7 +19,7 @@ use super::judge::{Account, Reasons, gist, judge};
 use super::puppet::{HEARD, INDEX, Role, SCENE};
 use super::scene::Scene;
 use crate::peers::install::{self, PYTHON, TYPESCRIPT_CLIENT, TYPESCRIPT_SDK};
-use crate::support::{files, root};
+use crate::support::{files, own_path, root};
 
 const LOG: &str = "log.jsonl";
 /// A client's own deadline for each request comes first. This one is for a client that is stuck.
@@ -172,7 +172,7 @@ impl Side {
         files::write(&dir.path().join(SCENE), "{}")?;
         let mut command = client.command()?;
         command.extend(before(dir.path()).into_iter().map(OsString::from));
-        command.push(std::env::current_exe()?.into());
+        command.push(own_path()?.into());
         command.extend(["transparent".into(), "--puppet".into(), dir.path().into()]);
         command
             .extend(role.to_possible_value().map(|it| format!("--role={}", it.get_name()).into()));
