@@ -77,8 +77,16 @@ pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
 
 /// At most `max_chars` of `text`, fit for a terminal, with a mark where it was cut.
 pub(crate) fn shortened(text: &str, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}...", terminal(&text[..end])),
-        None => terminal(text).into_owned(),
-    }
+    let (start, mark) = start_and_mark(text, max_chars);
+    terminal(start).into_owned() + mark
+}
+
+/// The same, for a part of a message that is made inert as a whole.
+pub(crate) fn cut(text: &str, max_chars: usize) -> String {
+    let (start, mark) = start_and_mark(text, max_chars);
+    [start, mark].concat()
+}
+
+fn start_and_mark(text: &str, max_chars: usize) -> (&str, &'static str) {
+    text.char_indices().nth(max_chars).map_or((text, ""), |(end, _)| (&text[..end], "..."))
 }

@@ -5,8 +5,9 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
 
 use super::check::MAX_PROBLEMS;
-use super::quoting::{ROOM, cut, in_quotes, list, literal, short};
+use super::quoting::{ROOM, in_quotes, list, literal, short};
 use super::{Cause, Problem};
+use crate::inert::cut;
 use crate::json::push_segment;
 
 /// What each branch of a union gets of a message.

@@ -23,15 +23,7 @@ pub(super) fn in_quotes(text: &str) -> String {
 }
 
 pub(super) fn short(text: &str) -> String {
-    cut(text, MAX_QUOTED_CHARS)
-}
-
-/// At most `max_chars` of `text`, with a mark where it was cut.
-pub(super) fn cut(text: &str, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
+    inert::cut(text, MAX_QUOTED_CHARS)
 }
 
 pub(super) fn literal(value: &Value) -> String {
