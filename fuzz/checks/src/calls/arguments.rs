@@ -19,10 +19,11 @@ const SPOILT: usize = 4;
 
 pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violation> {
     let input = Reference::of(&served.definition["inputSchema"]);
-    if is_uncheckable(served.lax)? {
+    let empty = served.lax.check_call(b"{}");
+    if is_uncheckable(served.lax, &empty)? {
         return tally.pass();
     }
-    forecast::of_tool(served.lax, &served.definition, &served.lax.check_call(b"{}"))?;
+    forecast::of_tool(served.lax, &served.definition, &empty)?;
     let names = Names::of(input.schema);
     let (mut spoilt, mut decoded, mut nested) = (0, 0, 0);
     for (value, is_cheap) in served.values(input.schema, tally)? {
@@ -64,9 +65,8 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
 
 /// A tool with an unknown dialect or a remote reference takes no call. No other tool is turned away
 /// for want of a schema, unless the validator cannot compile it.
-fn is_uncheckable(entry: &Entry) -> Result<bool, Violation> {
-    let check = entry.check_call(b"{}");
-    let has_no_schema = has(&check, |cause| cause == Cause::NoSchema);
+fn is_uncheckable(entry: &Entry, check: &Check) -> Result<bool, Violation> {
+    let has_no_schema = has(check, |cause| cause == Cause::NoSchema);
     let is_unknown = [Code::DialectUnknown, Code::RefRemote].iter().any(|&it| entry.tool().has(it));
     let is_uncompiled = check.to_string().contains("cannot be compiled");
     let right = has_no_schema == is_unknown || is_uncompiled;

@@ -1,11 +1,12 @@
 //! A policy that is written from known settings means them, as docs/policy.md has it.
 
+use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use arbitrary::Unstructured;
 use toolsieve_core::policy::{Confirm, Policy};
 use toolsieve_core::registry::{Audience, Registry};
-use toolsieve_core::{Intake, Limit, Limits, Profile};
+use toolsieve_core::{Intake, Limit, Limits, Profile, ToolList};
 
 use toolsieve_oracles::{Tally, Violation, ensure};
 
@@ -102,17 +103,16 @@ fn means(policy: &Policy, defaults: &Table, own: &Table) -> Result<(), &'static 
 
 /// What is added to any policy holds for its servers and for the others, and `always` comes first.
 fn flags_decide_who_confirms(policy: &Policy) -> bool {
-    let risky = |name| {
-        format!(
-            r#"{{"name":"{name}","inputSchema":{{}},"annotations":{{"destructiveHint":true}}}}"#
-        )
-    };
-    let list = toolsieve_core::intake(format!("[{}]", NAMES.map(risky).join(",")).as_bytes());
+    static RISKY: LazyLock<ToolList> = LazyLock::new(|| {
+        let rest = r#""inputSchema":{},"annotations":{"destructiveHint":true}"#;
+        let tools = NAMES.map(|name| format!(r#"{{"name":"{name}",{rest}}}"#));
+        toolsieve_core::intake(format!("[{}]", tools.join(",")).as_bytes())
+    });
     [(Confirm::HighRisk, "s"), (Confirm::HighRisk, "other"), (Confirm::Host, "s")].into_iter().all(
         |(confirm, server)| {
             let flagged = policy.clone().with_confirm(confirm).always_confirming(vec!["aa".into()]);
             let mut registry = Registry::new(flagged.never_confirming(vec!["a*".into()]));
-            registry.refresh(server, list.clone(), UNIX_EPOCH);
+            registry.refresh(server, RISKY.clone(), UNIX_EPOCH);
             registry.tools(Audience::Person, UNIX_EPOCH).all(|entry| {
                 let name = entry.name().unwrap_or_default();
                 let by_risk = confirm == Confirm::HighRisk && !name.starts_with('a');
