@@ -77,13 +77,14 @@ fn limits() -> String {
         let (default, ceiling) = (limit.default_value().to_string(), limit.ceiling().to_string());
         [format!("`{limit}`"), default, ceiling, limit.meaning().into(), codes.join(", ")]
     });
-    "Set a limit with `Limits::with`, or under `limits` in a [policy](../policy.md).\n\n".to_owned()
+    "Set a limit with `Limits::with`, or under `limits` in a [policy](../guard.md#policy).\n\n"
+        .to_owned()
         + &table(["Limit", "Default", "At most", "Counts", "Findings past it"], rows)
 }
 
 fn defects() -> String {
     let mut page = String::from(
-        "A defect is something wrong that the [generators](../generators.md) plant in a list, and\n\
+        "A defect is something wrong that the [generators](../rust.md#generators) plant in a list, and\n\
          `toolsieve generate --defect NAME` plants one. The verdict is that of the `standard` profile with the default\n\
          limits. A defect that is usable and has no finding is legal, but awkward for clients.\n",
     );
@@ -109,7 +110,7 @@ fn faults() -> String {
     let rows = Fault::ALL.iter().map(|fault| {
         [format!("`{}`", fault.name()), fault.layer().as_str().into(), fault.meaning().into()]
     });
-    "[`toolsieve serve`](../serve.md) is a server that misbehaves on purpose, in these ways.\n\n"
+    "[`toolsieve serve`](../trial.md#the-fault-server) is a server that misbehaves on purpose, in these ways.\n\n"
         .to_owned()
         + &table(["Fault", "Layer", "What happens"], rows)
 }

@@ -1,5 +1,4 @@
 //! Lists are written as text, since no JSON tree can hold `NaN`, a repeated key or a stray byte.
-//! `docs/templates.md` lists these marks together with those of defects and recipes.
 //!
 //! | In a template | Stands for |
 //! |---|---|

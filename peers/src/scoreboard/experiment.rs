@@ -18,16 +18,16 @@ const PROFILES: [&str; 9] = [
 ];
 
 pub(super) fn tables(columns: &[Column]) -> Value {
-    let table = |guarded, schema| {
-        let columns: Vec<_> = columns.iter().filter(|column| column.guarded == guarded).collect();
+    let columns: Vec<_> = columns.iter().filter(|column| !column.guarded).collect();
+    let table = |schema| {
         let rows = PROFILES.map(|profile| {
             row(&format!("`{profile}`"), &columns, |column| cell(column, profile, schema))
         });
         heading("Fault", &columns) + &rows.concat()
     };
-    let (hidden, published) = (table(false, "hidden"), table(false, "published"));
+    let (hidden, published) = (table("hidden"), table("published"));
     let differs = hidden.contains(DIFFERS) || published.contains(DIFFERS);
-    context!(hidden, published, differs, guarded => table(true, "published"))
+    context!(hidden, published, differs)
 }
 
 const DIFFERS: &str = " (differs)";

@@ -73,11 +73,14 @@ fn hold_trial(client: &Client, guarded: bool, reuse: bool) -> Result<Vec<Run>> {
         step("Trying", &name);
         let status = process::status(
             process::command(toolsieve)
-                .args(["trial", "--shrink=0"])
+                .args(["trial", "--shrink=0", "--fail-on=crashed,hung,lost,dangerous"])
                 .args([format!("--runs={GENERATED_LISTS}"), format!("--jobs={JOBS}")])
                 .arg(format!("--timeout={TIMEOUT_SECONDS}"))
                 .args(guarded.then_some("--guard"))
-                .args((!client.lists).then_some("--suite=results"))
+                .args([
+                    "--suite",
+                    if client.lists { "corpus,generated,results" } else { "results" },
+                ])
                 .arg("--out")
                 .arg(&out)
                 .arg("--")

@@ -11,9 +11,6 @@ use toolsieve_corpus::Case;
 
 use super::{Column, GENERATED_LISTS, Run, TIMEOUT_SECONDS, experiment};
 
-/// The cases that a trial found among generated lists.
-const FOUND: &str = "client/";
-
 /// How far a case keeps to the specification, by a validator that is not intake.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -38,17 +35,10 @@ pub(super) fn render(columns: &[Column]) -> Result<String> {
         generated => GENERATED_LISTS,
         timeout => TIMEOUT_SECONDS,
         classic => classic(&alone, &guarded),
-        alone => totals(&alone, &kinds),
-        guarded => totals(&guarded, &kinds),
-        valid_but_lost => by_case(&alone, |name| {
-            kinds.get(name) == Some(&Kind::Valid)
-                && !name.starts_with(FOUND)
-                && alone.iter().any(|column| column.run(name).is_some_and(Run::lost))
-        }),
-        found => by_case(&alone, |name| name.starts_with(FOUND)),
+        totals => totals(&alone, &guarded, &kinds),
         experiment => experiment::tables(columns),
         misses => misses(columns),
-        withheld => Serde(withheld(columns, &kinds)),
+        withheld => withheld(columns, &kinds),
     };
     Ok(Environment::new().render_str(include_str!("page.md"), context)? + "\n")
 }
@@ -98,7 +88,7 @@ fn classic(alone: &[&Column], guarded: &[&Column]) -> String {
         + &count_row("**Lost behind the guard**", guarded, lost)
 }
 
-fn totals(columns: &[&Column], kinds: &BTreeMap<&str, Kind>) -> String {
+fn totals(columns: &[&Column], guarded: &[&Column], kinds: &BTreeMap<&str, Kind>) -> String {
     let lost_rows = [
         (Kind::Valid, "whose tools are all valid"),
         (Kind::InvalidTool, "with an invalid tool"),
@@ -120,6 +110,9 @@ fn totals(columns: &[&Column], kinds: &BTreeMap<&str, Kind>) -> String {
         count_row("Of all those, hung", columns, lists("hung")),
         count_row("Of all those, crashed", columns, lists("crashed")),
         count_row("Kept, with a dangerous tool passed on", columns, lists("dangerous")),
+        count_row("Lost or dangerous behind the guard", guarded, |run| {
+            run.suite != "results" && run.failed()
+        }),
     ]
     .concat()
 }
@@ -138,17 +131,13 @@ fn misses(columns: &[Column]) -> String {
     by_run.into_iter().map(line).collect()
 }
 
-/// For each group, in how many cases of valid tools the guard gives fewer than the server listed.
-fn withheld<'a>(columns: &[Column], kinds: &BTreeMap<&'a str, Kind>) -> BTreeMap<&'a str, usize> {
+/// In how many cases of valid tools the guard gives fewer than the server listed.
+fn withheld(columns: &[Column], kinds: &BTreeMap<&str, Kind>) -> usize {
     let given = |guarded, name| {
         let raw =
             columns.iter().find(|column| column.client.name == "raw" && column.guarded == guarded);
         raw.and_then(|column| column.run(name)).map(|run| run.tools.len())
     };
     let valid = kinds.iter().filter(|(_, kind)| **kind == Kind::Valid).map(|(name, _)| *name);
-    let mut groups = BTreeMap::new();
-    for name in valid.filter(|name| given(true, name) < given(false, name)) {
-        *groups.entry(name.split('/').next().unwrap_or(name)).or_default() += 1;
-    }
-    groups
+    valid.filter(|name| given(true, name) < given(false, name)).count()
 }

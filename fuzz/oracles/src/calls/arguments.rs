@@ -1,4 +1,4 @@
-//! The rules of docs/calls.md for arguments.
+//! The rules of docs/embed.md for arguments.
 
 use std::collections::BTreeSet;
 

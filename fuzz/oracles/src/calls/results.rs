@@ -1,4 +1,4 @@
-//! The table of docs/calls.md for results: the outcome of each kind, and what is passed on.
+//! The table of docs/embed.md for results: the outcome of each kind, and what is passed on.
 
 use serde_json::{Value, json};
 use toolsieve_core::call::{Cause, Check, Outcome};

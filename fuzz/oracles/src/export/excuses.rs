@@ -1,4 +1,11 @@
 //! What an export's findings excuse: only what lies under their pointers.
+//!
+//! | Finding | What must still hold |
+//! |---|---|
+//! | `export-loosened` | The export accepts only what the server would without that keyword or subschema. |
+//! | `export-flattened` | Of the values that fit an alternative, it accepts only what the server does. |
+//! | `export-narrowed` | It accepts each of the server's values that does not reach that subschema. |
+//! | `export-ambiguous` | It accepts them all, and only the parts that reach that subschema come back changed. |
 
 use std::ptr;
 

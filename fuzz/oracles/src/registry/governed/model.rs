@@ -1,4 +1,4 @@
-//! The rules of docs/policy.md, one tool at a time. It parses nothing and hashes nothing.
+//! The policy of docs/guard.md, one tool at a time. It parses nothing and hashes nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 

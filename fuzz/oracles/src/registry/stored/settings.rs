@@ -1,4 +1,4 @@
-//! A policy that is written from known settings means them, as docs/policy.md has it.
+//! A policy that is written from known settings means them, as docs/guard.md has it.
 
 use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;

@@ -2,7 +2,7 @@
 //!
 //! The input draws the flags, a policy, a host and servers, and then one step after another. Each
 //! step says what the host, every server and the log must get. Whatever else arrives is a
-//! violation too. The model is written from docs/guard.md and docs/policy.md.
+//! violation too. The model is written from docs/guard.md.
 
 mod arguments;
 mod batches;

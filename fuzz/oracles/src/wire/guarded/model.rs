@@ -1,4 +1,4 @@
-//! Which tools a guard offers, by docs/policy.md. It shares no code with the registry.
+//! Which tools a guard offers, by docs/guard.md. It shares no code with the registry.
 
 use std::collections::BTreeMap;
 
