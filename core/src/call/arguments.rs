@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::bound::estimate::Estimated;
 use super::bound::graph::{Graph, ROOT};
 use super::check::MAX_PROBLEMS;
 use super::explain::{child, describe};
+use super::keys::Key;
 use super::quoting::{ROOM, in_quotes, list};
 use super::rounding::Written;
 use super::validator::Validator;
@@ -156,7 +156,7 @@ fn describes_its_arguments(outline: &Outline) -> bool {
 /// The arguments that a schema names, at its root or through its unions and references.
 struct Known {
     names: BTreeSet<Text>,
-    patterns: Vec<Arc<Estimated>>,
+    patterns: Vec<Arc<Key>>,
 }
 
 impl Known {
@@ -188,10 +188,11 @@ impl Known {
     }
 
     fn matches(&self, name: &str, steps: &mut u64) -> Result<bool, Bound> {
-        for pattern in &self.patterns {
-            *steps = steps.saturating_add(pattern.steps(name.len()));
+        for key in &self.patterns {
+            let (matches, spent) = key.pattern.run(name, Bound::CheckSteps.value() - *steps)?;
+            *steps += spent;
             Bound::CheckSteps.admit(*steps)?;
-            if pattern.matches(name)? {
+            if matches {
                 return Ok(true);
             }
         }

@@ -1,23 +1,77 @@
-//! Hands the validator the keys of `patternProperties` in a spelling that it reads as ECMAScript
-//! reads the original. It matches those itself, whatever stands in for the keyword `pattern`.
+//! The keys of `patternProperties`.
+//!
+//! The validator matches these itself, whatever stands in for the keyword `pattern`, and only its
+//! automaton reads them as ECMAScript does. So a key that needs more is matched here. The validator
+//! gets a *stand-in*: a plain pattern that gives the same answers for the names in one value.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::respell::{Engine, respell};
+use super::Bound;
+use super::bound::CompileBudget;
+use super::bound::estimate::COMPILE_AUTOMATON;
+use super::bound::graph::Graph;
+use super::pattern::Pattern;
+use super::respell::respell;
 use crate::IdMap;
 use crate::json::pointer;
 use crate::model::{Json, Keyword, Object, Outline, ROOT, SiteId, Slot, Text};
 
-/// The schema with its keys respelled, and the references that lead through them.
-pub(super) fn respelled(outline: &Outline) -> Json {
+pub(crate) struct Key {
+    pub(super) source: Text,
+    pub(super) pattern: Pattern,
+    pub(super) needs_stand_in: bool,
+}
+
+/// By the source of their keys. A key that has none is taken to match every name.
+pub(super) type StandIns = BTreeMap<Text, String>;
+
+impl Key {
+    pub(super) fn new(source: &Text, budget: &mut CompileBudget) -> Result<Key, Bound> {
+        let pattern = Pattern::new(source, true, budget)?;
+        let needs_stand_in = !matches!(&pattern, Pattern::Estimated(it) if !it.backtracks());
+        budget.spend(if needs_stand_in { COMPILE_AUTOMATON as u64 } else { 0 })?;
+        Ok(Key { source: source.clone(), pattern, needs_stand_in })
+    }
+}
+
+/// A pattern that gives each name its answer, from the shortest beginnings that tell them apart.
+/// `None` if all match.
+pub(super) fn stand_in(answers: &BTreeMap<&str, bool>) -> Option<String> {
+    let those = |answer| answers.iter().filter(move |it| *it.1 == answer).map(|it| *it.0);
+    let others = Some(Vec::from_iter(those(false))).filter(|others| !others.is_empty())?;
+    let beginning = |name: &str| -> String {
+        // Among sorted names, a neighbour has the most in common with it.
+        let at = others.partition_point(|other| *other < name);
+        let neighbours = others[at.saturating_sub(1)..].iter().take(2);
+        let shared =
+            |other: &&str| name.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+        let spell = |c: char| match c.is_ascii_alphanumeric() {
+            true => c.to_string(),
+            false => c.escape_unicode().to_string(),
+        };
+        let length = 1 + neighbours.map(shared).max().unwrap_or(0);
+        name.chars().map(spell).chain(["$".to_owned()]).take(length).collect()
+    };
+    let beginnings = Vec::from_iter(BTreeSet::from_iter(those(true).map(beginning)));
+    Some(match beginnings.is_empty() {
+        true => r"\P{Any}".to_owned(),
+        false => format!("^(?:{})", beginnings.join("|")),
+    })
+}
+
+/// The schema with its keys as the validator is to read them, and the references through those.
+pub(super) fn respelled(outline: &Outline, graph: &Graph, stand_ins: &StandIns) -> Json {
     let mut keys = IdMap::<SiteId, Text>::default();
     for site in outline.sites() {
         let mut taken = HashSet::new();
         for entry in outline.under(site, Keyword::PatternProperties) {
             let sent = outline.key(entry).map_or("", |key| key);
-            let mut key = respell(sent, Engine::Fancy);
+            let mut key = match graph.keys.get(sent) {
+                Some(key) if !key.needs_stand_in => respell(sent),
+                _ => stand_ins.get(sent).map_or("^", String::as_str).to_owned(),
+            };
             while !taken.insert(key.clone()) {
-                // A branch that matches nothing keeps two spellings of one pattern apart.
+                // A branch that matches nothing keeps two keys of one spelling apart.
                 key += &format!(r"|\P{{Any}}{entry}");
             }
             keys.extend((key != sent).then(|| (entry, key.into())));

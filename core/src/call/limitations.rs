@@ -2,7 +2,6 @@
 
 use super::Bound;
 use super::bound::STEPS_PER_BYTE;
-use super::bound::estimate::Estimated;
 use super::bound::graph::Graph;
 use super::pattern::Pattern;
 use crate::model::{Json, Model, Outline, ROOT};
@@ -59,13 +58,9 @@ fn of_schema(outline: &Outline, what: &str) -> Vec<Finding> {
     for node in &graph.nodes {
         let longest = outline.schema(node.site).get("maxLength").and_then(Json::as_f64);
         let chars = longest.map_or(STRING_CHARS, |longest| STRING_CHARS.min(longest as usize));
-        let may_refuse = match node.pattern.as_deref() {
-            None => false,
-            Some(Pattern::Metered(matcher)) => is_too_much(matcher.most_steps_for(chars), chars),
-            Some(Pattern::Estimated(pattern)) => may_give_up(pattern, chars),
-        };
-        places.extend(may_refuse.then_some((node.site, "pattern", "string", chars)));
-        let keys = node.pattern_properties.iter().filter(|(key, _)| may_give_up(key, KEY_CHARS));
+        let is_costly = node.pattern.as_deref().is_some_and(|it| may_refuse(it, chars));
+        places.extend(is_costly.then_some((node.site, "pattern", "string", chars)));
+        let keys = node.pattern_properties.iter().filter(|it| may_refuse(&it.0.pattern, KEY_CHARS));
         places.extend(keys.map(|&(_, id)| (graph.nodes[id].site, "", "key", KEY_CHARS)));
     }
     let finding = |(site, keyword, text, chars)| {
@@ -77,15 +72,18 @@ fn of_schema(outline: &Outline, what: &str) -> Vec<Finding> {
     places.into_iter().take(LISTED).map(finding).collect()
 }
 
-fn may_give_up(pattern: &Estimated, chars: usize) -> bool {
-    // A loop backtracks a few times for each character.
-    let tries = if pattern.backtracks() { 4 * chars as u64 } else { 0 };
-    !pattern.is_faithful
-        || tries > Bound::Backtracks.value()
-        || is_too_much(pattern.steps(chars), chars)
-}
-
-/// A pattern runs twice: to be counted, and in the validator.
-fn is_too_much(steps: u64, chars: usize) -> bool {
+fn may_refuse(pattern: &Pattern, chars: usize) -> bool {
+    let steps = match pattern {
+        Pattern::Metered(matcher) => matcher.most_steps_for(chars),
+        Pattern::Estimated(it) if !it.is_faithful => return true,
+        // A loop backtracks a few times for each character.
+        Pattern::Estimated(it)
+            if it.backtracks() && 4 * chars as u64 > Bound::Backtracks.value() =>
+        {
+            return true;
+        }
+        Pattern::Estimated(it) => it.steps(chars),
+    };
+    // A pattern runs twice: to be counted, and in the validator.
     steps.saturating_mul(2) > Bound::CheckSteps.value() + STEPS_PER_BYTE * chars as u64
 }

@@ -1,8 +1,8 @@
-//! The keyword `pattern`, matched by an engine whose work is known.
+//! A pattern, matched by an engine whose work is known.
 
 use std::sync::Arc;
 
-use fancy_regex::Expr;
+use fancy_regex::{Assertion, Expr};
 use jsonschema::{Keyword, ValidationError};
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use super::Bound;
 use super::bound::CompileBudget;
 use super::bound::estimate::Estimated;
 use super::matcher::Matcher;
-use super::respell::{Engine, respell};
+use super::respell::respell;
 use crate::inert::shortened;
 
 /// Steps to translate and parse one byte of a pattern, and the bytes of its tree.
@@ -19,29 +19,36 @@ const TREE_BYTES: u64 = 40;
 
 pub(super) enum Pattern {
     Metered(Matcher),
-    /// It has a back-reference.
+    /// It has a back-reference, or it is a key that the validator matches itself.
     Estimated(Estimated),
 }
 
 impl Pattern {
-    pub(super) fn new(source: &str, budget: &mut CompileBudget) -> Result<Pattern, Bound> {
-        let (translated, tree) = parse(&respell(source, Engine::Own), budget)?;
-        let Some(matcher) = tree.as_ref().and_then(Matcher::new) else {
-            return Pattern::estimated(source, false, budget).map(Pattern::Estimated);
+    pub(super) fn new(
+        source: &str,
+        is_key: bool,
+        budget: &mut CompileBudget,
+    ) -> Result<Pattern, Bound> {
+        let (translated, tree) = parse(&respell(source), budget)?;
+        let is_shared = is_key && tree.as_ref().is_some_and(is_regular);
+        let Some(matcher) = tree.as_ref().filter(|_| !is_shared).and_then(Matcher::new) else {
+            let tree = tree.unwrap_or(Expr::Empty);
+            return Estimated::new(&translated, &tree, is_shared, budget).map(Pattern::Estimated);
         };
         budget.spend(matcher.bytes().saturating_mul(4))?;
         budget.hold(matcher.bytes() + translated.len() as u64 * TREE_BYTES);
         Ok(Pattern::Metered(matcher))
     }
 
-    /// The pattern on fancy-regex. `for_keys` says that the validator matches it itself.
-    pub(super) fn estimated(
-        source: &str,
-        for_keys: bool,
-        budget: &mut CompileBudget,
-    ) -> Result<Estimated, Bound> {
-        let (translated, tree) = parse(&respell(source, Engine::Fancy), budget)?;
-        Estimated::new(&translated, &tree.unwrap_or(Expr::Empty), for_keys, budget)
+    /// Whether `text` matches, and the steps that it took, unless those are over `most_steps`.
+    pub(super) fn run(&self, text: &str, most_steps: u64) -> Result<(bool, u64), Bound> {
+        match self {
+            Pattern::Metered(matcher) => matcher.run(text, most_steps),
+            Pattern::Estimated(estimated) => match estimated.steps(text.len()) {
+                steps if steps > most_steps => Err(Bound::CheckSteps),
+                steps => Ok((estimated.matches(text)?, steps)),
+            },
+        }
     }
 
     pub(super) fn compiles(&self) -> bool {
@@ -51,6 +58,18 @@ impl Pattern {
                 estimated.is_faithful && estimated.matches("") != Err(Bound::CompileSteps)
             }
         }
+    }
+}
+
+/// Whether an automaton alone matches it, and as ECMAScript does.
+fn is_regular(expr: &Expr) -> bool {
+    match expr {
+        Expr::Assertion(it) => matches!(it, Assertion::StartText | Assertion::EndText),
+        Expr::Empty | Expr::Any { .. } | Expr::Literal { .. } | Expr::Delegate { .. } => true,
+        Expr::Group(_) | Expr::Concat(_) | Expr::Alt(_) | Expr::Repeat { .. } => {
+            expr.children_iter().all(is_regular)
+        }
+        _ => false,
     }
 }
 
@@ -80,9 +99,7 @@ impl<'i> Keyword<'i> for PatternKeyword {
     }
 
     fn is_valid(&self, instance: &'i Value) -> bool {
-        instance.as_str().is_none_or(|text| match &*self.pattern {
-            Pattern::Metered(matcher) => matcher.run(text, u64::MAX).is_ok_and(|(fits, _)| fits),
-            Pattern::Estimated(estimated) => estimated.matches(text) == Ok(true),
-        })
+        let fits = |text| self.pattern.run(text, u64::MAX).is_ok_and(|(fits, _)| fits);
+        instance.as_str().is_none_or(fits)
     }
 }

@@ -11,16 +11,8 @@ const BOUNDARY: &str = r"(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))";
 const NO_BOUNDARY: &str = r"(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))";
 const SURROGATES: Range<u32> = 0xD800..0xE000;
 
-/// Who is to match a pattern.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Engine {
-    Own,
-    /// Its words are Unicode's, where ECMAScript's are ASCII.
-    Fancy,
-}
-
 /// `pattern`, which is valid in Unicode mode, without empty classes, surrogates and bare groups.
-pub(super) fn respell(pattern: &str, engine: Engine) -> String {
+pub(super) fn respell(pattern: &str) -> String {
     let refers_back =
         pattern.split('\\').skip(1).any(|it| it.starts_with(|c| matches!(c, '1'..='9' | 'k')));
     let (mut out, mut rest) = (String::with_capacity(pattern.len()), pattern);
@@ -31,7 +23,8 @@ pub(super) fn respell(pattern: &str, engine: Engine) -> String {
             in_range = false;
             continue;
         }
-        let spells_out = engine == Engine::Fancy && !in_class;
+        // fancy-regex will match it, and its words are Unicode's where ECMAScript's are ASCII.
+        let spells_out = refers_back && !in_class;
         let (length, text) = match c {
             '\\' if spells_out && rest.starts_with(r"\b") => (2, Some(BOUNDARY)),
             '\\' if spells_out && rest.starts_with(r"\B") => (2, Some(NO_BOUNDARY)),

@@ -12,6 +12,7 @@ use super::bound::graph::{Graph, Id, Node};
 use super::bound::walk;
 use super::{Cause, Problem};
 use crate::model::{Decimal, Json, Text, Types};
+use crate::skim;
 
 const COMPARED: [&str; 6] =
     ["const", "enum", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
@@ -102,11 +103,7 @@ fn numbers_in(mut json: &[u8]) -> impl Iterator<Item = &str> {
                 let length = json.iter().position(is_after).unwrap_or(json.len());
                 return str::from_utf8(json.split_off(..length)?).ok();
             }
-            let mut at = 1 + memchr::memchr2(b'"', b'\\', &json[1..])?;
-            while json[at] == b'\\' {
-                at += 2 + memchr::memchr2(b'"', b'\\', json.get(at + 2..)?)?;
-            }
-            json = &json[at + 1..];
+            json = &json[skim::value_end(json, 0)?..];
         }
     })
 }

@@ -10,11 +10,12 @@ use super::bound::estimate::{AUTOMATON_BYTES, CACHE_BYTES};
 use super::bound::graph::Graph;
 use super::bound::size::Size;
 use super::bound::tags;
-use super::bound::walk::{self, Question, SHALLOW};
+use super::bound::walk::{self, Question, SHALLOW, Spent};
+use super::keys::{self, StandIns};
 use super::pattern::PatternKeyword;
 use super::rounding::{self, Written};
 use super::unique::UniqueItems;
-use super::{Bound, Cause, Problem, explain, keys};
+use super::{Bound, Cause, Problem, explain};
 use crate::inert;
 use crate::model::{Outline, ROOT};
 
@@ -29,20 +30,23 @@ pub(super) struct Validator {
     /// No value can pass the bound, so there is nothing to count.
     free: bool,
     rounds_constants: bool,
+    /// What it was compiled from, if some value may need stand-ins for its keys.
+    source: Option<(Outline, bool)>,
 }
 
 impl Validator {
     /// With `close`, the root refuses the properties that it does not name.
     pub(super) fn compile(outline: &Outline, close: bool) -> Result<Validator, Problem> {
         let compile = |outline: &Outline, mut graph: Graph| {
-            let mut schema = keys::respelled(outline).to_value();
             if close {
-                schema["additionalProperties"] = false.into();
                 graph.close_root();
             }
+            let compiled = build(outline, close, &graph, &StandIns::new())?;
             let free = Ceiling::of(&graph).is_some_and(Ceiling::admits_every_value);
             let rounds_constants = rounding::rounds_constants(&graph);
-            Ok(Validator { compiled: build(&schema, &graph)?, graph, free, rounds_constants })
+            let source = (graph.keys.values().any(|key| key.needs_stand_in))
+                .then(|| (Outline::new("", outline.schema(ROOT)), close));
+            Ok(Validator { compiled, graph, free, rounds_constants, source })
         };
         let graph = Graph::of(outline)?;
         let is_deep = Size::of_json(outline.schema(ROOT)).depth > SHALLOW_TO_COMPILE;
@@ -75,15 +79,17 @@ impl Validator {
         if self.free {
             return Ok(self.compiled.is_valid(value));
         }
-        self.ask(value, Question::Fits, || self.compiled.is_valid(value))
+        self.ask(value, Question::Fits, |compiled| compiled.is_valid(value))
     }
 
     /// Why `value` does not fit, in as much detail as the bound affords. Never empty.
     pub(super) fn problems(&self, value: &Value) -> Vec<Problem> {
-        let all = || explain::problems(self.compiled.iter_errors(value));
-        let first = || explain::problems(self.compiled.validate(value).err());
-        self.ask(value, Question::AllErrors, all)
-            .or_else(|_| self.ask(value, Question::FirstError, first))
+        self.ask(value, Question::AllErrors, |it| explain::problems(it.iter_errors(value)))
+            .or_else(|_| {
+                self.ask(value, Question::FirstError, |it| {
+                    explain::problems(it.validate(value).err())
+                })
+            })
             .ok()
             .filter(|problems| !problems.is_empty())
             .unwrap_or_else(|| {
@@ -111,19 +117,35 @@ impl Validator {
         &self,
         value: &Value,
         question: Question,
-        answer: impl FnOnce() -> T + Send,
+        answer: impl FnOnce(&jsonschema::Validator) -> T + Send,
     ) -> Result<T, Bound> {
-        let depth = walk::afford(&self.graph, value, question)?.depth;
-        on_stack(depth > SHALLOW, answer)
+        let Spent { depth, stand_ins, .. } = walk::afford(&self.graph, value, question)?;
+        let Some((outline, close)) = self.source.as_ref().filter(|_| !stand_ins.is_empty()) else {
+            return on_stack(depth > SHALLOW, || answer(&self.compiled));
+        };
+        let ask_anew = || build(outline, *close, &self.graph, &stand_ins).map(|it| answer(&it));
+        on_stack(true, ask_anew)?.or(Err(Bound::CheckSteps))
     }
 }
 
-fn build(schema: &Value, graph: &Graph) -> Result<jsonschema::Validator, Problem> {
+fn build(
+    outline: &Outline,
+    close: bool,
+    graph: &Graph,
+    stand_ins: &StandIns,
+) -> Result<jsonschema::Validator, Problem> {
     let uncompiled = |cause: &str| {
+        let cause = inert::shortened(cause, 200);
         Problem::new(Cause::NoSchema, "", format!("the schema cannot be compiled: {cause}"))
     };
-    if graph.nodes.iter().flat_map(|node| &node.pattern_properties).any(|it| !it.0.is_faithful) {
-        return Err(uncompiled("no engine here reads the back-references of a key's pattern"));
+    let unread = |source: &str| format!("no engine reads the pattern {source}");
+    let mut keys = graph.nodes.iter().flat_map(|node| &node.pattern_properties);
+    if let Some((key, _)) = keys.find(|(key, _)| !key.pattern.compiles()) {
+        return Err(uncompiled(&unread(&key.source)));
+    }
+    let mut schema = keys::respelled(outline, graph, stand_ins).to_value();
+    if close {
+        schema["additionalProperties"] = false.into();
     }
     let patterns = PatternOptions::fancy_regex()
         .backtrack_limit(Bound::Backtracks.value() as usize)
@@ -135,9 +157,7 @@ fn build(schema: &Value, graph: &Graph) -> Result<jsonschema::Validator, Problem
             let source = source.as_str().unwrap_or_default().to_owned();
             match known.get(source.as_str()).filter(|pattern| pattern.compiles()).cloned() {
                 Some(pattern) => Ok(Box::new(PatternKeyword { pattern, source })),
-                None => {
-                    Err(ValidationError::custom(format!("no engine reads the pattern {source}")))
-                }
+                None => Err(ValidationError::custom(unread(&source))),
             }
         })
         .with_draft(Draft::Draft202012)
@@ -145,8 +165,8 @@ fn build(schema: &Value, graph: &Graph) -> Result<jsonschema::Validator, Problem
         .should_validate_formats(false)
         .with_pattern_options(patterns)
         .with_keyword("uniqueItems", |_, value, _| Ok(Box::new(UniqueItems(value == true))))
-        .build(schema)
-        .map_err(|error| uncompiled(&inert::shortened(&error.to_string(), 200)))
+        .build(&schema)
+        .map_err(|error| uncompiled(&error.to_string()))
 }
 
 /// Runs `work` here, or if it needs a `roomy` stack, on a thread that ends with it.

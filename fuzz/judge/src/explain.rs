@@ -187,9 +187,9 @@ impl Schema {
         let names = || parts(value).map(|(key, _)| if let Key::Name(it) = key { it } else { "" });
         let own = match &node.rule {
             _ if !leaves => 0,
-            Rule::Pattern(pattern) => pattern.cost(text, false),
+            Rule::Pattern(pattern) => pattern.cost(text),
             Rule::Members(crate::graph::Names::Matching(pattern), _) => {
-                names().fold(0, |sum, name| pattern.cost(name.len(), true).saturating_add(sum))
+                names().fold(0, |sum, name| pattern.cost(name.len()).saturating_add(sum))
             }
             Rule::Listed(values) => values.len(),
             Rule::Unique => value::weight(value) * value::size(value),

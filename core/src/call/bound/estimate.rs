@@ -1,5 +1,5 @@
-//! What a pattern costs in fancy-regex, which cannot be metered. The validator matches the keys of
-//! `patternProperties` with it, and only it has back-references.
+//! What a pattern costs in fancy-regex, which cannot be metered. The validator matches the plain
+//! keys of `patternProperties` with it, and only it has back-references.
 //!
 //! Most patterns run on an automaton, where a byte costs as much as there are states alive at
 //! once. Look-around and back-references need a backtracking engine, where each try may scan the
@@ -7,7 +7,7 @@
 
 use std::sync::OnceLock;
 
-use fancy_regex::{Assertion, Expr, LookAround, Regex, RegexBuilder};
+use fancy_regex::{Assertion, Expr, Regex, RegexBuilder};
 
 use super::{Bound, CompileBudget};
 use crate::call::captures;
@@ -19,7 +19,7 @@ pub(crate) const CACHE_BYTES: usize = 256 << 10;
 
 const MATCH: f64 = 40.0;
 const STATE: f64 = 8.0;
-const COMPILE_AUTOMATON: f64 = 60_000.0;
+pub(crate) const COMPILE_AUTOMATON: f64 = 60_000.0;
 const COMPILE_STATE: f64 = 200.0;
 const STATE_BYTES: f64 = 32.0;
 
@@ -37,18 +37,20 @@ enum Cost {
 }
 
 impl Estimated {
-    /// `for_keys` says that it is a key of `patternProperties`.
+    /// `is_shared` says that the validator has its own copy.
     pub(in crate::call) fn new(
         translated: &str,
         tree: &Expr,
-        for_keys: bool,
+        is_shared: bool,
         budget: &mut CompileBudget,
     ) -> Result<Estimated, Bound> {
-        let items = items_of(tree);
+        let items = match tree {
+            Expr::Concat(items) => items.as_slice(),
+            single => std::slice::from_ref(single),
+        };
         let anchored = matches!(items.first(), Some(Expr::Assertion(Assertion::StartText)));
         let whole = Shape::of_sequence(items, anchored);
-        // The validator has its own copy of a key's pattern.
-        let copies = if for_keys { 2.0 } else { 1.0 };
+        let copies = if is_shared { 2.0 } else { 1.0 };
         let automata = if whole.backtracks { whole.steps } else { 1.0 };
         budget.spend(
             (copies * (automata * COMPILE_AUTOMATON + whole.states * COMPILE_STATE)) as u64,
@@ -59,7 +61,11 @@ impl Estimated {
             Some(last) => Cost::Backtracking {
                 anchored,
                 head: Shape::of_sequence(&items[..=last], false),
-                tail: Shape::of_tails(tree),
+                // The engine hands an automaton whatever ends the pattern, or ends a branch of it.
+                tail: match items[last] {
+                    Expr::Alt(_) | Expr::Group(_) => whole,
+                    _ => Shape::of_sequence(&items[last + 1..], true),
+                },
             },
         };
         let is_faithful = captures::are_alike(tree);
@@ -160,7 +166,7 @@ impl Shape {
                 let shapes = branches.iter().map(|branch| Shape::of(branch, aligned));
                 let either = |a: Shape, b: Shape| Shape {
                     length: a.length.filter(|_| a.length == b.length),
-                    chooses: a.chooses || b.chooses || !are_exclusive(branches),
+                    chooses: true,
                     ..a.then(b)
                 };
                 shapes.reduce(either).unwrap_or(Shape::EMPTY)
@@ -186,20 +192,6 @@ impl Shape {
             // After a fixed start, the states before this item are dead when it begins.
             if aligned { Shape { width: before.width.max(next.width), ..both } } else { both }
         })
-    }
-
-    /// What ends the pattern or a branch of it. The engine hands each to an anchored automaton.
-    fn of_tails(expr: &Expr) -> Shape {
-        let items = items_of(expr);
-        let Some(last) = items.iter().rposition(|item| Shape::of(item, false).backtracks) else {
-            return Shape::of_sequence(items, true);
-        };
-        let inside = match &items[last] {
-            Expr::Group(inner) => Shape::of_tails(inner),
-            Expr::Alt(all) => all.iter().map(Shape::of_tails).fold(Shape::EMPTY, Shape::then),
-            _ => Shape::EMPTY,
-        };
-        inside.then(Shape::of_sequence(&items[last + 1..], true))
     }
 
     fn then(self, next: Shape) -> Shape {
@@ -244,25 +236,6 @@ impl Shape {
             (false, None) => Shape { chooses: false, steps: 1.0, scans: self.width, ..look },
         }
     }
-}
-
-fn items_of(expr: &Expr) -> &[Expr] {
-    match expr {
-        Expr::Concat(items) => items,
-        single => std::slice::from_ref(single),
-    }
-}
-
-/// Whether at most one branch can match at a place, as in a word boundary that is spelled out.
-fn are_exclusive(branches: &[Expr]) -> bool {
-    let [one, other] = branches else { return false };
-    matches!(
-        (items_of(one), items_of(other)),
-        (
-            [Expr::LookAround(a, LookAround::LookBehind), ..],
-            [Expr::LookAround(b, LookAround::LookBehindNeg), ..],
-        ) if a == b
-    )
 }
 
 /// An automaton reads bytes, so a class needs a state for each run of UTF-8 sequences in it.

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::estimate::Estimated;
 use super::size::Size;
 use super::tags::Tag;
 use super::{Bound, CompileBudget};
+use crate::call::keys::Key;
 use crate::call::pattern::Pattern;
 use crate::model::{self, Json, Keyword, Outline, Reach, Role, SiteId, Slot, Text};
 
@@ -42,7 +42,7 @@ pub(crate) struct Node {
     /// Names in `required` and `dependentRequired`.
     pub(crate) required: Vec<Text>,
     pub(crate) properties: BTreeMap<Text, Id>,
-    pub(crate) pattern_properties: Vec<(Arc<Estimated>, Id)>,
+    pub(crate) pattern_properties: Vec<(Arc<Key>, Id)>,
     pub(super) additional_properties: Option<Id>,
     pub(super) unevaluated_properties: Option<Id>,
     pub(super) property_names: Option<Id>,
@@ -84,6 +84,8 @@ pub(crate) struct Graph {
     pub(crate) nodes: Vec<Node>,
     /// Each value of `pattern`, by its source.
     pub(in crate::call) patterns: HashMap<Text, Arc<Pattern>>,
+    /// The same for each key of `patternProperties`.
+    pub(in crate::call) keys: HashMap<Text, Arc<Key>>,
     pub(in crate::call) compiling: CompileBudget,
 }
 
@@ -95,7 +97,7 @@ impl Graph {
             found: Vec::new(),
             ids: vec![None; outline.sites().len()],
             patterns: HashMap::new(),
-            key_patterns: HashMap::new(),
+            keys: HashMap::new(),
             budget: CompileBudget::default(),
         };
         builder.id(model::ROOT, 0);
@@ -108,7 +110,8 @@ impl Graph {
             builder.read(site, &mut node)?;
             nodes.push(node);
         }
-        let mut graph = Graph { nodes, patterns: builder.patterns, compiling: builder.budget };
+        let Builder { patterns, keys, budget: compiling, .. } = builder;
+        let mut graph = Graph { nodes, patterns, keys, compiling };
         graph.pay_for_unevaluated()?;
         Ok(graph)
     }
@@ -144,7 +147,7 @@ struct Builder<'s> {
     /// The node of each site that has been reached.
     ids: Vec<Option<Id>>,
     patterns: HashMap<Text, Arc<Pattern>>,
-    key_patterns: HashMap<Text, Arc<Estimated>>,
+    keys: HashMap<Text, Arc<Key>>,
     budget: CompileBudget,
 }
 
@@ -195,7 +198,7 @@ impl<'s> Builder<'s> {
             }
             (Keyword::Pattern, Json::String(source)) => {
                 node.pattern = Some(once(&mut self.patterns, source, || {
-                    Pattern::new(source, &mut self.budget)
+                    Pattern::new(source, false, &mut self.budget)
                 })?)
             }
             (UniqueItems, Json::Bool(true)) => node.unique = true,
@@ -228,8 +231,8 @@ impl<'s> Builder<'s> {
             (_, Reach::Same(role), _) => node.in_place.push((role, id)),
             (_, Reach::Property, Slot::Key(name)) => _ = node.properties.insert(name.clone(), id),
             (_, Reach::Member, Slot::Key(source)) => {
-                let compile = || Pattern::estimated(source, true, &mut self.budget);
-                node.pattern_properties.push((once(&mut self.key_patterns, source, compile)?, id))
+                let compile = || Key::new(source, &mut self.budget);
+                node.pattern_properties.push((once(&mut self.keys, source, compile)?, id))
             }
             (_, Reach::Name, _) => node.property_names = Some(id),
             (_, Reach::Position, _) => node.prefix_items.push(id),

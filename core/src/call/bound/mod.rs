@@ -5,8 +5,8 @@
 //! nothing, so it does not depend on the validator's shortcuts.
 //!
 //! [`graph`] prices each subschema, and [`walk`] adds the prices up for one value. A pattern is
-//! metered as it runs, or else priced by [`estimate`]. [`ceiling`] proves for most schemas that no value can pass the bound, so that their
-//! checks skip the walk.
+//! metered as it runs, or else priced by [`estimate`]. [`ceiling`] proves for most schemas that no
+//! value can pass the bound, so that their checks skip the walk.
 
 pub(super) mod ceiling;
 pub(super) mod estimate;
@@ -31,7 +31,7 @@ pub enum Bound {
     CheckSteps,
     /// Subschemas that apply one inside the other during a check.
     CheckDepth,
-    /// Times that one match may backtrack: of a back-reference, or of look-around against a key.
+    /// Times that one match of a pattern with a back-reference may backtrack.
     Backtracks,
     /// Values in the arguments or in `structuredContent`.
     Values,

@@ -1,11 +1,13 @@
 //! Adds up what the validator may spend on one value, and stops as soon as that is too much.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 
-use super::estimate::Estimated;
 use super::graph::{APPLY, Graph, Id, Node, ROOT};
 use super::size::Size;
 use super::{Bound, STEPS_PER_BYTE, STEPS_PER_VALUE};
+use crate::call::keys::{self, Key, StandIns};
 use crate::call::pattern::Pattern;
 use crate::model::{Role, Text};
 
@@ -15,6 +17,8 @@ pub(crate) const SHALLOW: u64 = 24;
 const HASH: u64 = 60;
 const LOOK_UP: u64 = 30;
 const MARK: u64 = 100;
+/// Steps to compile one byte of a stand-in.
+const STAND_IN: u64 = 1_000;
 // These two are priced by their memory: about a step for a byte.
 const ERROR: u64 = 500;
 const COPY: u64 = 300;
@@ -32,6 +36,8 @@ pub(crate) struct Spent {
     pub(crate) steps: u64,
     /// How deep it would recurse.
     pub(crate) depth: u64,
+    /// If there are any, it has to be compiled again with them.
+    pub(in crate::call) stand_ins: StandIns,
 }
 
 /// Whether the validator may be asked `question` about `value`.
@@ -67,12 +73,18 @@ fn walk<'g>(
         matches: if question == Question::Fits { 1 } else { 2 },
         deepest: 0,
         pending: Vec::new(),
+        answers: BTreeMap::new(),
     };
     walk.visit(Task { id: ROOT, instance: Instance::Value(value), pass, depth: 1, path_bytes: 0 })?;
     while let Some(task) = walk.pending.pop() {
         walk.visit(task)?;
     }
-    Ok(Spent { steps: walk.spent, depth: walk.deepest })
+    let stand_in = |(key, names): (&Text, _)| Some((key.clone(), keys::stand_in(names)?));
+    let stand_ins: StandIns = walk.answers.iter().filter_map(stand_in).collect();
+    walk.spend(stand_ins.values().map(|it| it.len() as u64 * STAND_IN).sum())?;
+    // The rest of the schema has a bound of its own.
+    let compiling = if stand_ins.is_empty() { 0 } else { graph.compiling.steps };
+    Ok(Spent { steps: walk.spent + compiling, depth: walk.deepest, stand_ins })
 }
 
 /// One way in which the validator goes over a value.
@@ -127,6 +139,8 @@ struct Walk<'g, 'v> {
     matches: u64,
     deepest: u64,
     pending: Vec<Task<'v>>,
+    /// For each key that needs a stand-in, the names that it has met and whether they match.
+    answers: BTreeMap<Text, BTreeMap<&'v str, bool>>,
 }
 
 impl<'v> Walk<'_, 'v> {
@@ -228,27 +242,35 @@ impl<'v> Walk<'_, 'v> {
     fn string(&mut self, node: &Node, text: &str) -> Result<(), Bound> {
         // Counting characters, or hashing for an enum.
         self.spend(text.len() as u64 / 4)?;
-        let matcher = match node.pattern.as_deref() {
-            None => return Ok(()),
-            Some(Pattern::Metered(matcher)) => matcher,
-            Some(Pattern::Estimated(pattern)) => return self.run(pattern, text).map(|_| ()),
-        };
-        let bytes = text.len() as u64 + 1;
-        let most = matcher.most_steps().min(matcher.most_steps_per_byte().saturating_mul(bytes));
-        // Running it to count its steps doubles them, so that is left for when it may matter.
-        if most.saturating_mul(self.matches) <= STEPS_PER_VALUE + STEPS_PER_BYTE * bytes {
-            return self.spend(most * self.matches);
+        let Some(pattern) = node.pattern.as_deref() else { return Ok(()) };
+        if let Pattern::Metered(matcher) = pattern {
+            let bytes = text.len() as u64 + 1;
+            let most =
+                matcher.most_steps().min(matcher.most_steps_per_byte().saturating_mul(bytes));
+            // Running it to count its steps doubles them, so that is left for when it may matter.
+            if most.saturating_mul(self.matches) <= STEPS_PER_VALUE + STEPS_PER_BYTE * bytes {
+                return self.spend(most * self.matches);
+            }
         }
-        self.allow_for_size();
-        let runs = 1 + self.matches;
-        let (_, steps) = matcher.run(text, (self.allowed - self.spent) / runs)?;
-        self.spend(steps * runs)
+        self.run(pattern, text).map(drop)
     }
 
-    /// After a match that gives up, the validator would repeat the whole check up to 64 times.
-    fn run(&mut self, pattern: &Estimated, text: &str) -> Result<bool, Bound> {
-        self.spend(pattern.steps(text.len()).saturating_mul(2 * self.matches))?;
-        pattern.matches(text)
+    /// Matches here, and pays for that and for the validator's own matches. So a match that gives
+    /// up ends the check, where the validator would repeat all of it up to 64 times.
+    fn run(&mut self, pattern: &Pattern, text: &str) -> Result<bool, Bound> {
+        self.allow_for_size();
+        let runs = 1 + self.matches;
+        let (matches, steps) = pattern.run(text, (self.allowed - self.spent) / runs)?;
+        self.spend(steps * runs).map(|()| matches)
+    }
+
+    fn covers(&mut self, key: &Key, name: &'v str) -> Result<bool, Bound> {
+        let matches = self.run(&key.pattern, name)?;
+        if key.needs_stand_in {
+            self.spend(MARK + name.len() as u64)?;
+            self.answers.entry(key.source.clone()).or_default().insert(name, matches);
+        }
+        Ok(matches)
     }
 
     fn object(
@@ -267,7 +289,7 @@ impl<'v> Walk<'_, 'v> {
             let named = node.properties.get(key.as_str()).copied();
             let mut covered = named.is_some();
             for (pattern, id) in &node.pattern_properties {
-                if self.run(pattern, key)? {
+                if self.covers(pattern, key)? {
                     covered = true;
                     self.descend(Some(*id), inner)?;
                 }

@@ -172,10 +172,21 @@ fn patterns_that_are_costly_to_match() {
         assert_eq!(end(json!({"propertyNames": {"pattern": pattern}}), &json!({&text: 1})), past);
         assert_eq!(end(json!({"patternProperties": {pattern: {}}}), &json!({&text: 1})), past);
     }
-    assert_eq!(
-        end(json!({"patternProperties": {"(?<!a)a$": {}}}), &json!({"a".repeat(5_000): 1})),
-        End::Past(Bound::Backtracks)
-    );
+    let (pattern, text) = (r"(a).*\1b", "a".repeat(60));
+    let past = End::Past(Bound::Backtracks);
+    assert_eq!(end(json!({"patternProperties": {pattern: {}}}), &json!({text: 1})), past);
+}
+
+#[test]
+fn long_names_and_many_are_far_from_the_bound_under_keys_that_look_around() {
+    let name = |n: usize| format!("{}{n}", ["x-", "page "][n % 2]);
+    let mut names: Map<_, _> = (0..5_000).map(|n| (name(n), json!(n % 2))).collect();
+    names.insert("a".repeat(5_000), 1.into());
+    for key in ["^(?!x-)", r"[a-z]+\b(?<!x)"] {
+        let schema =
+            json!({"patternProperties": {key: {"const": 1}}, "additionalProperties": {"const": 0}});
+        assert_eq!(end(schema, &names.clone().into()), End::Fits, "{key}");
+    }
 }
 
 #[test]

@@ -21,6 +21,10 @@ fn a_pattern_means_the_same_for_a_value_and_for_a_key() {
         (r"^[^\uD800-\uDFFF]$", "a", true),
         (r"^(?:(\w)\1)+$", "aabb", true),
         (r"^(?:\b)+a", "a", true),
+        (r"(?<=(?:(?=\S))*)(?:a|b)", "a", true),
+        (r"(?<=\b[a-z]+)-", "été-", false),
+        (r"(?<=\b[a-z]+)-", "état-", true),
+        (r"(\?:\B|^)|a", "b", true),
         // A boundary beside a long count leaves a short key affordable.
         (r"\b[0-9a-f]{1,70}$", "冃¸C笏", false),
         (r"\B[0-9a-f]{1,70}$", "a key that ends in c0ffee", true),
@@ -57,6 +61,24 @@ fn respelled_keys_stay_apart_and_can_be_referred_to() {
     }));
     let fits = |key: &str| [0, 1, 3].map(|number| accepts(&entry, json!({key: number})));
     assert_eq!((fits("a"), fits("b")), ([false, true, false], [false, true, true]));
+}
+
+#[test]
+fn names_that_begin_alike_are_told_apart_by_keys_that_look_around() {
+    let entry = taking(json!({
+        "type": "object",
+        "patternProperties": {r"(?<!\.)$": {"type": "integer"}, r"\bb": {"minimum": 1}},
+        "unevaluatedProperties": {"type": "null"},
+    }));
+    let fitting = json!({"": 0, "a": 0, "a.": null, "a.b": 1, "a.b.": "any", "ab": 0, "é.": null});
+    assert!(accepts(&entry, fitting.clone()));
+    for (name, wrong) in
+        [("", json!(null)), ("a", json!(null)), ("a.", json!(0)), ("a.b", json!(0))]
+    {
+        let mut misfit = fitting.clone();
+        misfit[name] = wrong;
+        assert_eq!(call(&entry, misfit).problems()[0].pointer(), format!("/{name}"));
+    }
 }
 
 #[test]

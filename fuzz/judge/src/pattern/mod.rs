@@ -15,7 +15,7 @@ use foldhash::HashMap;
 use regress::{Flags, Regex};
 
 use self::machine::Machine;
-use self::parse::Tree;
+use self::parse::{Part, Tree};
 pub(crate) use self::search::{Unsure, string};
 use crate::deeper;
 
@@ -105,17 +105,16 @@ impl Pattern {
     }
 
     /// The steps of an engine that unrolls each count, and follows all ways through `length` bytes.
-    /// It has to backtrack over a reference back, and in a `name` over look-around too.
-    pub(crate) fn cost(&self, length: usize, is_name: bool) -> usize {
+    /// Each look-around or reference back may read them all again.
+    pub(crate) fn cost(&self, length: usize) -> usize {
         let counts = self.source.split(['{', ',', '}']).filter_map(|part| part.parse().ok());
         let size =
             counts.fold(self.source.len(), |size, count: usize| size.saturating_mul(count.max(1)));
-        let Some(program) = self.program() else { return usize::MAX };
-        let looks =
-            program.tree.parts.iter().filter(|it| matches!(it, parse::Part::Ahead(..))).count();
-        let passes = 1 + looks + usize::from(program.tree.is_approximate);
-        let backtracks = program.tree.is_approximate || (is_name && looks > 0);
-        let size = size.saturating_mul(if backtracks { 100 } else { 1 });
+        let Some(Program { tree, .. }) = self.program() else { return usize::MAX };
+        let looks = tree.parts.iter().filter(|it| matches!(it, Part::Ahead(..) | Part::Behind(_)));
+        let passes = 1 + looks.count() + usize::from(tree.refers_back);
+        // No engine meters a reference back, and an estimate of its work has to be high.
+        let size = size.saturating_mul(if tree.refers_back { 100 } else { 1 });
         size.saturating_mul((length + 1).saturating_pow(passes as u32)) / 8
     }
 

@@ -50,6 +50,7 @@ pub(super) struct Tree {
     pub(super) named: Vec<char>,
     /// Whether it looks behind or refers back, which the parts only approximate.
     pub(super) is_approximate: bool,
+    pub(super) refers_back: bool,
 }
 
 /// `source` is a pattern that regress compiles. `None` for one with modifiers, or too deep.
@@ -191,7 +192,7 @@ impl<'a> Parser<'a> {
 
     /// A reference back, taken for another match of the group.
     fn again(&mut self) -> Option<usize> {
-        self.tree.is_approximate = true;
+        (self.tree.is_approximate, self.tree.refers_back) = (true, true);
         let group = if self.eat("k<") {
             let name = self.until('>')?;
             self.groups.iter().find(|group| group.0 == name)

@@ -96,8 +96,7 @@ impl Reference {
                 .map_or(true, |it| it.depth() as u64 >= bound.value()),
             Bound::Backtracks => patterns().any(|it| {
                 let refers_back = |rest: &str| rest.starts_with(|c| matches!(c, '1'..='9' | 'k'));
-                ["(?=", "(?!", "(?<"].iter().any(|look| it.contains(look))
-                    || it.split('\\').skip(1).any(refers_back)
+                it.split('\\').skip(1).any(refers_back)
             }),
             // A count is unrolled, a Unicode class is large, and each `unevaluated*` copies what it sees.
             Bound::CompileSteps => {

@@ -93,8 +93,6 @@ fn compare(check: &Check, matches: bool, what: &str, tally: &mut Tally) -> Resul
     if check.problems().iter().any(|problem| matches!(problem.cause(), Cause::Bound(_))) {
         return tally.skip("past the bound");
     }
-    let is_compiled = check.problems().iter().all(|problem| problem.cause() != Cause::NoSchema);
-    ensure!(is_compiled || !matches, "not-compiled", "{what}: {check}");
     let accepted = check.outcome() == Outcome::Accepted;
     ensure!(matches || !accepted, "accepts-a-misfit", "{what}");
     ensure!(accepted || !matches, "refuses-a-fit", "{what}: {check}");
