@@ -17,7 +17,6 @@ pub struct Error {
     pub(crate) words: String,
     /// What else the server wrote, such as the tail of its standard error.
     pub(super) clues: String,
-    pub(super) timed_out: bool,
 }
 
 impl Error {
@@ -29,11 +28,6 @@ impl Error {
     /// The server and the cause. It quotes nothing, so it holds nobody's data and may be kept.
     pub(crate) fn summary(&self) -> String {
         format!("server `{}` {}", self.server, self.cause)
-    }
-
-    /// Whether a deadline passed.
-    pub fn is_timeout(&self) -> bool {
-        self.timed_out
     }
 }
 

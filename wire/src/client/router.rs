@@ -192,7 +192,6 @@ impl Router {
             cause: head(&cause.to_string()),
             words: if words.is_empty() { words } else { format!(": {words}") },
             clues: lock(&self.clues).describe(&self.secrets),
-            timed_out: matches!(cause, Cause::Deadline(..)),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 use toolsieve_core::call::{Outcome, clean_error};
 
+use super::forms::STRUCTURED;
 use super::media::{self, Audience};
 use super::upstream::Upstream;
 use super::view::Route;
@@ -14,7 +15,7 @@ use crate::offload::by_size;
 use crate::rpc::{self, code};
 use crate::{Revision, raw};
 
-const STRUCTURED: &str = "structuredContent";
+const LEFT_OUT: &str = "[toolsieve left out a malformed member of this error]";
 const CLEANED: &str = "an error was cleaned, or cut where it says so";
 
 /// One change, which gives `None` where it has nothing to do, and what the log says of it.
@@ -91,12 +92,15 @@ impl Checker {
 
     /// A success that passes its check, and has a form that the host takes, is not touched.
     fn result(&self, route: &Route, result: Vec<u8>) -> Vec<u8> {
-        let result = self.apply(&[SURROGATES, ERROR_FLAG, SHAPE], result);
+        let sent = self.apply(&[SURROGATES, ERROR_FLAG], result);
+        let has_lost = rpc::is_error(&sent) && mend::loses_a_member(&sent);
+        let result = self.apply(&[SHAPE], sent);
         if !rpc::is_error(&result) {
             return self.apply(&[DEPTH, STRUCTURE, MEDIA], self.checked(route, result));
         }
         // Each of these can make new text, so the check, which cleans an error, comes last.
         let error = self.apply(&[DEPTH, STRUCTURE, MEDIA], self.without_misfit(route, result));
+        let error = if has_lost { forms::with_text(&error, LEFT_OUT) } else { error };
         self.checked(route, self.redacted(error))
     }
 
@@ -140,9 +144,7 @@ impl Checker {
             Event::Altered,
             "an error's structure does not fit, and was made text",
         ));
-        let text = forms::text_block(&String::from_utf8_lossy(structure));
-        let blocks = raw::elements(raw::get(&error, "content").unwrap_or_default());
-        raw::with(&raw::without(&error, STRUCTURED), "content", &raw::array(blocks.chain([&*text])))
+        forms::with_text(&raw::without(&error, STRUCTURED), &String::from_utf8_lossy(structure))
     }
 
     fn apply(&self, changes: &[Change], mut result: Vec<u8>) -> Vec<u8> {

@@ -4,7 +4,7 @@ use super::media::Audience;
 use crate::raw;
 use crate::rpc::{self, code};
 
-const STRUCTURED: &str = "structuredContent";
+pub(super) const STRUCTURED: &str = "structuredContent";
 
 /// A result that tells the model what went wrong.
 pub(super) fn tool_error(text: &str) -> Vec<u8> {
@@ -13,6 +13,12 @@ pub(super) fn tool_error(text: &str) -> Vec<u8> {
 
 pub(super) fn text_block(text: &str) -> Vec<u8> {
     raw::object(&[("type", b"\"text\""), ("text", &raw::quote(text))])
+}
+
+/// `result` with one more block, of this text.
+pub(super) fn with_text(result: &[u8], text: &str) -> Vec<u8> {
+    let (blocks, last) = (raw::get(result, "content").unwrap_or_default(), text_block(text));
+    raw::with(result, "content", &raw::array(raw::elements(blocks).chain([&*last])))
 }
 
 /// `error` with a code that a host on stdio, of its era, may be sent.

@@ -3,6 +3,8 @@
 //! The official clients throw away a whole result over one wrong member, and some then wait for
 //! their timeout. So a wrong member that is optional is left out, and a wrong block becomes text.
 
+use std::cell::Cell;
+
 use serde_json::value::RawValue;
 
 use self::Shape::*;
@@ -81,7 +83,14 @@ struct Unfit;
 /// an error may lose its broken part, and then be passed on.
 pub(super) fn shape(result: &[u8], _: Audience) -> Option<Vec<u8>> {
     let is_json = || serde_json::from_slice::<&RawValue>(result).is_ok();
-    mend(result, &RESULT).ok()?.filter(|_| rpc::is_error(result) || is_json())
+    let mended = mend(result, &RESULT, &Cell::default()).ok()?;
+    mended.filter(|_| rpc::is_error(result) || is_json())
+}
+
+/// Whether [`shape`] leaves out a member that is not null.
+pub(super) fn loses_a_member(result: &[u8]) -> bool {
+    let has_lost = Cell::default();
+    mend(result, &RESULT, &has_lost).is_ok() && has_lost.get()
 }
 
 /// `result` with `isError` as a boolean, if it only means to be an error.
@@ -132,7 +141,7 @@ pub(super) fn depth(result: &[u8], _: Audience) -> Option<Vec<u8>> {
 }
 
 /// `None` if `json` has the shape already.
-fn mend(json: &[u8], shape: &Shape) -> Result<Option<Vec<u8>>, Unfit> {
+fn mend(json: &[u8], shape: &Shape, has_lost: &Cell<bool>) -> Result<Option<Vec<u8>>, Unfit> {
     let number = || serde_json::from_slice::<f64>(json).ok();
     let fits = match shape {
         Text => json.starts_with(b"\""),
@@ -142,28 +151,38 @@ fn mend(json: &[u8], shape: &Shape) -> Result<Option<Vec<u8>>, Unfit> {
         Base64 => raw::string(json).is_some_and(|data| media::decode(&data).is_some()),
         Time => raw::string(json).is_some_and(|time| is_time(&time)),
         OneOf(words) => raw::string(json).is_some_and(|word| words.contains(&&*word)),
-        List(item) if json.starts_with(b"[") => return list(json, |it| mend(it, item)),
+        List(item) if json.starts_with(b"[") => return list(json, |it| mend(it, item, has_lost)),
         Object(needed, optional) if json.starts_with(b"{") => {
-            return object(json, needed, optional);
+            return object(json, needed, optional, has_lost);
         }
         List(_) | Object(..) => false,
-        Resource => return mend(json, &TEXT_RESOURCE).or_else(|_| mend(json, &BLOB)),
-        Content if json.starts_with(b"[") => return list(json, |it| Ok(block(it))),
+        Resource => {
+            return mend(json, &TEXT_RESOURCE, has_lost).or_else(|_| mend(json, &BLOB, has_lost));
+        }
+        Content if json.starts_with(b"[") => return list(json, |it| Ok(block(it, has_lost))),
         Content if json == b"null" => false,
-        Content => return Ok(Some(raw::array([block(json).unwrap_or_else(|| json.to_vec())]))),
+        Content => return Ok(Some(raw::array([block(json, has_lost).as_deref().unwrap_or(json)]))),
     };
     if fits { Ok(None) } else { Err(Unfit) }
 }
 
-fn object(json: &[u8], needed: Members, optional: Members) -> Result<Option<Vec<u8>>, Unfit> {
+fn object(
+    json: &[u8],
+    needed: Members,
+    optional: Members,
+    has_lost: &Cell<bool>,
+) -> Result<Option<Vec<u8>>, Unfit> {
     let mut mended: Option<Vec<u8>> = None;
     for (place, (key, shape)) in needed.iter().chain(optional).enumerate() {
         let so_far = mended.as_deref().unwrap_or(json);
-        match raw::get(json, key).map(|value| mend(value, shape)) {
+        match raw::get(json, key).map(|value| mend(value, shape, has_lost)) {
             None | Some(Err(Unfit)) if place < needed.len() => return Err(Unfit),
             None | Some(Ok(None)) => {}
             Some(Ok(Some(value))) => mended = Some(raw::with(so_far, key, &value)),
-            Some(Err(Unfit)) => mended = Some(raw::without(so_far, key)),
+            Some(Err(Unfit)) => {
+                has_lost.set(has_lost.get() || raw::get(json, key) != Some(b"null"));
+                mended = Some(raw::without(so_far, key));
+            }
         }
     }
     Ok(mended)
@@ -179,15 +198,15 @@ fn list(
     Ok(is_mended.then(|| raw::array(items.iter().map(|(item, it)| it.as_deref().unwrap_or(item)))))
 }
 
-fn block(json: &[u8]) -> Option<Vec<u8>> {
-    let mended = match raw::get(json, "type").and_then(raw::string).as_deref() {
-        Some("text") => mend(json, &TEXT),
-        Some("image" | "audio") => mend(json, &MEDIA),
-        Some("resource") => mend(json, &EMBEDDED),
-        Some("resource_link") => mend(json, &LINK),
+fn block(json: &[u8], has_lost: &Cell<bool>) -> Option<Vec<u8>> {
+    let shape = match raw::get(json, "type").and_then(raw::string).as_deref() {
+        Some("text") => Ok(&TEXT),
+        Some("image" | "audio") => Ok(&MEDIA),
+        Some("resource") => Ok(&EMBEDDED),
+        Some("resource_link") => Ok(&LINK),
         _ => Err(Unfit),
     };
-    mended.unwrap_or_else(|Unfit| {
+    shape.and_then(|shape| mend(json, shape, has_lost)).unwrap_or_else(|Unfit| {
         let resource = raw::get(json, "resource").filter(|it| raw::get(it, "blob").is_some());
         // A model can make nothing of Base64, and there may be megabytes of it.
         Some(match (raw::get(json, "data"), resource) {

@@ -53,6 +53,10 @@ impl Peer {
         self.write(format!("{message}\n")).await;
     }
 
+    pub(crate) async fn notify(&mut self, what: &str, params: Value) {
+        self.send(json!({"method": format!("notifications/{what}"), "params": params})).await;
+    }
+
     pub(crate) async fn hang_up(&mut self) {
         self.writer.shutdown().await.unwrap();
     }

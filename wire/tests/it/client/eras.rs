@@ -72,7 +72,6 @@ async fn a_server_that_never_answers_meets_the_deadline() {
         connect(Options::default(), async |server| server.write("Starting \x1b[2J\n").await)
             .await
             .unwrap_err();
-    assert!(error.is_timeout());
     assert_has(&error, "server `docs` did not answer its first request within 30s");
     assert_has(&error, "not JSON-RPC: 1 (the first: Starting ");
     assert!(!error.to_string().contains('\x1b'));

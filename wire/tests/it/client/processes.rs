@@ -116,7 +116,8 @@ async fn a_flood_on_either_pipe_does_not_outlast_the_deadline() {
         let client = Client::connect(&server, legacy().call_deadline(Duration::from_millis(200)))
             .await
             .unwrap();
-        assert!(client.request("tools/call", b"{}").await.unwrap_err().is_timeout(), "{flood}");
+        let error = client.request("tools/call", b"{}").await.unwrap_err();
+        assert!(error.cause().starts_with("did not answer `tools/call` within"), "{flood}");
         drop(client);
         assert_all_end(dir.path()).await;
     }

@@ -29,7 +29,7 @@ async fn answers_find_their_requests_in_any_order_and_in_a_batch() {
 #[tokio::test(start_paused = true)]
 async fn a_call_past_its_deadline_is_cancelled_and_its_late_answer_harms_nothing() {
     let (client, mut server) = connected(Options::default()).await;
-    assert!(client.call_by_name("a", None, b"{}").await.unwrap_err().is_timeout());
+    assert_has(client.call_by_name("a", None, b"{}").await.unwrap_err(), "within 600s");
     let call = server.answer("tools/call", text("late")).await;
     assert_eq!(server.expect("notifications/cancelled").await["params"]["requestId"], call["id"]);
     let (pong, _) = tokio::join!(client.request("ping", b"{}"), server.answer("ping", json!([])));

@@ -1,12 +1,9 @@
 use serde_json::{Value, json};
 use toolsieve_core::export::Provider;
+use toolsieve_wire::rpc::{one_line, request};
 
-use super::{Era, Host, front, guard, refusal};
-use crate::support::{Peer, assert_has, text, tool};
-
-async fn older(tools: Value) -> (Host, Peer) {
-    front(guard(), Era::Legacy, Era::Legacy, tools).await
-}
+use super::{Era, front, guard, older, refusal};
+use crate::support::{assert_has, text, tool};
 
 #[tokio::test(start_paused = true)]
 async fn a_call_that_does_not_fit_is_answered_by_the_guard_and_its_values_are_not_logged() {
@@ -29,11 +26,7 @@ async fn nothing_unchecked_rides_along_with_a_call() {
     let (mut host, mut server) = older(json!([tool("a")])).await;
     host.peer.send(json!({"method": "tools/call", "params": {"name": "hidden"}})).await;
     let params = r#"{"name":"hidden","Arguments":{"x":1},"arguments":{"x":1},"task":{},"name":"a","arguments":{}}"#;
-    host.peer
-        .write(format!(
-            "{{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{params}}}\n"
-        ))
-        .await;
+    host.peer.write(one_line(request(b"1", "tools/call", params.as_bytes()))).await;
     assert_has(server.line().await, r#""params":{"name":"a","arguments":{}}}"#);
 }
 
@@ -43,11 +36,7 @@ async fn digits_and_escapes_pass_unchanged_both_ways() {
     let (mut host, mut server) = older(json!([{"name": "a", "inputSchema": schema}])).await;
     let arguments = r#"{"n": 9007199254740993.10}"#;
     let params = format!(r#"{{"name":"a","arguments":{arguments}}}"#);
-    host.peer
-        .write(format!(
-            "{{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{params}}}\n"
-        ))
-        .await;
+    host.peer.write(one_line(request(b"1", "tools/call", params.as_bytes()))).await;
     let call = server.line().await;
     assert_has(&call, arguments);
 
@@ -78,8 +67,7 @@ async fn a_result_that_breaks_its_schema_keeps_its_text_and_gains_a_warning() {
     let mut wrong = text("forty-two");
     wrong["structuredContent"] = json!({});
     for answer in [wrong, text("forty-two")] {
-        let (result, _) =
-            tokio::join!(host.call("a", json!({})), server.answer("tools/call", answer));
+        let result = host.result_for(&mut server, answer.to_string()).await;
         assert_eq!(refusal(&result), "forty-two");
         assert_has(&result["content"].as_array().unwrap().last().unwrap()["text"], "Warning");
     }
@@ -89,8 +77,7 @@ async fn a_result_that_breaks_its_schema_keeps_its_text_and_gains_a_warning() {
 async fn a_result_that_no_host_could_parse_becomes_a_tool_error() {
     let (mut host, mut server) = older(json!([tool("a")])).await;
     for broken in [&b"{\"content\":[],\"x\":NaN}"[..], b"{\"content\":\"\xff\"}", b"[]", b"null"] {
-        let (result, _) =
-            tokio::join!(host.call("a", json!({})), server.answer_raw("tools/call", broken));
+        let result = host.result_for(&mut server, broken).await;
         assert_has(refusal(&result), "withheld");
     }
 }
@@ -112,8 +99,7 @@ async fn media_is_fitted_only_for_a_provider() {
     for (guard, expected) in [(guard(), &media), (guard().provider(Provider::Anthropic), &fitted)] {
         let (mut host, mut server) =
             front(guard, Era::Legacy, Era::Legacy, json!([tool("a")])).await;
-        let (result, _) =
-            tokio::join!(host.call("a", json!({})), server.answer("tools/call", media.clone()));
+        let result = host.result_for(&mut server, media.to_string()).await;
         assert_eq!(&result, expected);
     }
 }
@@ -123,9 +109,7 @@ async fn a_hosts_cancellation_reaches_the_server_and_no_answer_follows() {
     let (mut host, mut server) = older(json!([tool("a")])).await;
     host.request("tools/call", json!({"name": "a"})).await;
     let call = server.expect("tools/call").await;
-    host.peer
-        .send(json!({"method": "notifications/cancelled", "params": {"requestId": "tools/call"}}))
-        .await;
+    host.peer.notify("cancelled", json!({"requestId": "tools/call"})).await;
     assert_eq!(server.expect("notifications/cancelled").await["params"]["requestId"], call["id"]);
     server.reply(&call, text("late")).await;
     assert_eq!(host.ask("ping", json!({})).await, json!({}));

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 use toolsieve_core::registry::Approval;
 use toolsieve_wire::lock_file;
 
-use super::{Era, front, guard, refusal};
+use super::{Era, front, guard, older, refusal};
 use crate::support::{assert_has, text, tool};
 
 fn risky() -> Value {
@@ -28,7 +28,7 @@ fn retry(question: &Value, action: &str, mut call: Value) -> Value {
 
 #[tokio::test(start_paused = true)]
 async fn an_older_host_is_asked_and_only_a_yes_lets_the_call_through() {
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Legacy, risky()).await;
+    let (mut host, mut server) = older(risky()).await;
     host.request("tools/call", call("first")).await;
     let question = host.peer.answer("elicitation/create", json!({"action": "decline"})).await;
     assert_has(&question["params"]["message"], "delete_all");
@@ -85,7 +85,7 @@ async fn a_host_that_cannot_ask_is_given_the_command_that_approves() {
 
 #[tokio::test(start_paused = true)]
 async fn a_yes_does_not_cover_a_tool_that_changed_meanwhile() {
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Legacy, risky()).await;
+    let (mut host, mut server) = older(risky()).await;
     host.names().await;
     host.request("tools/call", call("a")).await;
     let question = host.peer.expect("elicitation/create").await;

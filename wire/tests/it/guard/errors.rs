@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use toolsieve_core::export::Provider;
 
-use super::{ERAS, Era, front, guard, refusal};
+use super::{ERAS, Era, front, guard, older, refusal};
 use crate::support::{assert_has, tool};
 
 #[tokio::test(start_paused = true)]
@@ -21,8 +21,7 @@ async fn text_that_the_guard_decodes_in_an_error_is_cleaned_and_bounded_too() {
         let (mut host, mut server) =
             front(guard, Era::Legacy, Era::Legacy, json!([tool("a")])).await;
         let error = json!({"isError": true, "content": [block]});
-        let (result, _) =
-            tokio::join!(host.call("a", json!({})), server.answer("tools/call", error));
+        let result = host.result_for(&mut server, error.to_string()).await;
         assert!(refusal(&result).starts_with("abc") && refusal(&result).len() <= 8_000);
         assert_has(refusal(&result), "toolsieve left out 22102 characters");
     }
@@ -32,9 +31,9 @@ async fn text_that_the_guard_decodes_in_an_error_is_cleaned_and_bounded_too() {
 async fn a_structure_that_cleaning_would_make_a_misfit_becomes_text() {
     let mut tool = tool("a");
     tool["outputSchema"] = json!({"type": "object", "properties": {"why": {"minLength": 2}}});
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Legacy, json!([tool])).await;
+    let (mut host, mut server) = older(json!([tool])).await;
     let error = json!({"isError": true, "content": [], "structuredContent": {"why": "a\u{200b}"}});
-    let (result, _) = tokio::join!(host.call("a", json!({})), server.answer("tools/call", error));
+    let result = host.result_for(&mut server, error.to_string()).await;
     assert_eq!((refusal(&result), result.get("structuredContent")), (r#"{"why":"a"}"#, None));
 }
 
@@ -43,12 +42,27 @@ async fn the_blocks_of_an_error_are_mended_even_if_it_is_no_json() {
     let mut tool = tool("a");
     tool["outputSchema"] = json!({"type": "object"});
     for broken in [r#""structuredContent":{"a":NaN}"#, r#""_meta":Infinity"#] {
-        let (mut host, mut server) = front(guard(), Era::Legacy, Era::Legacy, json!([tool])).await;
+        let (mut host, mut server) = older(json!([tool])).await;
         let error = format!(r#"{{"isError":true,"content":[{{"type":1,"text":"no"}}],{broken}}}"#);
-        let (result, _) =
-            tokio::join!(host.call("a", json!({})), server.answer_raw("tools/call", error));
+        let result = host.result_for(&mut server, error).await;
         assert_eq!(result["content"][0]["type"], "text", "{result}");
         assert_has(refusal(&result), r#""text":"no""#);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_malformed_member_of_an_error_leaves_a_mark_unless_it_is_null() {
+    let (mut host, mut server) = older(json!([tool("a")])).await;
+    for (key, value, blocks) in [
+        ("_meta", json!("why"), 2),
+        ("annotations", json!({"priority": 7}), 2),
+        ("_meta", json!(null), 1),
+    ] {
+        let error =
+            json!({"isError": true, "content": [{"type": "text", "text": "no", key: value}]});
+        let result = host.result_for(&mut server, error.to_string()).await;
+        assert_eq!(result["content"].as_array().unwrap().len(), blocks, "{result}");
+        assert_eq!(result.to_string().matches("toolsieve left out").count(), blocks - 1);
     }
 }
 
@@ -65,8 +79,7 @@ async fn each_change_to_an_error_is_logged_and_each_loss_is_marked() {
     ];
     for (sent, expected) in rows {
         for method in ["tools/call", "prompts/get"] {
-            let (mut host, mut server) =
-                front(guard(), Era::Legacy, Era::Legacy, json!([tool("a")])).await;
+            let (mut host, mut server) = older(json!([tool("a")])).await;
             host.request(method, json!({"name": "a"})).await;
             server.refuse(method, sent.clone()).await;
             assert_eq!(host.peer.next().await["error"], expected);

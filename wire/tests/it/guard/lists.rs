@@ -6,7 +6,7 @@ use toolsieve_wire::guard::Guard;
 use toolsieve_wire::lock_file;
 use toolsieve_wire::serve::{FaultServer, List};
 
-use super::{ERAS, Era, Host, front, guard, refusal};
+use super::{ERAS, Era, Host, front, guard, older, refusal};
 use crate::support::{Streams, assert_has, peer, started, text, tool};
 
 const CHANGED: &str = "notifications/tools/list_changed";
@@ -52,8 +52,7 @@ async fn an_older_host_gets_no_boolean_schema_and_no_output_but_objects() {
         assert_eq!(listed["tools"][0]["inputSchema"]["properties"]["any"], any);
         assert_eq!(listed["tools"][0]["outputSchema"], output);
         assert_eq!(listed.get("cacheScope").is_some(), era == Era::Modern);
-        let (result, _) =
-            tokio::join!(host.call("a", json!({})), server.answer("tools/call", list.clone()));
+        let result = host.result_for(&mut server, list.to_string()).await;
         assert_eq!(result["structuredContent"], structured);
     }
 }
@@ -120,7 +119,7 @@ async fn a_newer_host_hears_of_a_change_on_its_subscription() {
 
 #[tokio::test(start_paused = true)]
 async fn a_server_that_changes_silently_is_listed_again_when_the_host_lists() {
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Legacy, json!([tool("a")])).await;
+    let (mut host, mut server) = older(json!([tool("a")])).await;
     assert_eq!(host.names().await, ["a"]);
     let (names, _) =
         tokio::join!(host.names(), server.answer("tools/list", json!({"tools": [tool("b")]})));
@@ -130,16 +129,14 @@ async fn a_server_that_changes_silently_is_listed_again_when_the_host_lists() {
 #[tokio::test(start_paused = true)]
 async fn a_server_keeps_its_tools_while_it_works_on_a_call_but_not_if_it_hangs_idle() {
     for (calls, cancels, left) in [(true, false, 1), (true, true, 1), (false, false, 0)] {
-        let (mut host, mut server) =
-            front(guard(), Era::Legacy, Era::Legacy, json!([tool("a")])).await;
+        let (mut host, mut server) = older(json!([tool("a")])).await;
         host.names().await;
         if calls {
             host.request("tools/call", json!({"name": "a"})).await;
             server.expect("tools/call").await;
         }
         if cancels {
-            let params = json!({"requestId": "tools/call"});
-            host.peer.send(json!({"method": "notifications/cancelled", "params": params})).await;
+            host.peer.notify("cancelled", json!({"requestId": "tools/call"})).await;
         }
         assert_eq!(host.names().await, ["a"]);
         tokio::time::sleep(std::time::Duration::from_secs(500)).await;

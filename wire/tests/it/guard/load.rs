@@ -5,7 +5,7 @@ use tokio::time::{sleep, timeout};
 use toolsieve_core::export::Provider;
 use toolsieve_wire::serve::{FaultServer, List};
 
-use super::{Era, Host, front, guard, refusal};
+use super::{Era, Host, guard, older, refusal};
 use crate::support::{assert_has, started, text, tool};
 
 fn call(id: usize) -> Value {
@@ -15,8 +15,7 @@ fn call(id: usize) -> Value {
 #[tokio::test(start_paused = true)]
 async fn a_host_that_stops_reading_holds_the_server_back_and_loses_nothing() {
     const CALLS: usize = 60;
-    let (mut host, mut server) =
-        front(guard(), Era::Legacy, Era::Legacy, json!([tool("read")])).await;
+    let (mut host, mut server) = older(json!([tool("read")])).await;
     let mut requests = Vec::new();
     for id in 0..CALLS {
         host.peer.send(call(id)).await;
@@ -41,8 +40,7 @@ async fn a_host_that_stops_reading_holds_the_server_back_and_loses_nothing() {
 
 #[tokio::test(start_paused = true)]
 async fn waiting_requests_have_a_bound_that_spares_small_ones_and_cancelling_frees_them() {
-    let (mut host, mut server) =
-        front(guard(), Era::Legacy, Era::Legacy, json!([tool("read")])).await;
+    let (mut host, mut server) = older(json!([tool("read")])).await;
     let params = format!(r#"{{"uri":"{}"}}"#, "x".repeat(12 << 20));
     let read = |id| {
         format!(
@@ -59,8 +57,7 @@ async fn waiting_requests_have_a_bound_that_spares_small_ones_and_cancelling_fre
 
     sleep(Duration::from_secs(1)).await;
     for id in 0..4 {
-        let params = json!({"requestId": id});
-        host.peer.send(json!({"method": "notifications/cancelled", "params": params})).await;
+        host.peer.notify("cancelled", json!({"requestId": id})).await;
     }
     sleep(Duration::from_secs(1)).await;
     host.peer.write(read(5)).await;
@@ -74,17 +71,14 @@ async fn waiting_requests_have_a_bound_that_spares_small_ones_and_cancelling_fre
 
 #[tokio::test(start_paused = true)]
 async fn a_batch_gets_one_array_once_its_last_request_is_answered_or_cancelled() {
-    let (mut host, mut server) =
-        front(guard(), Era::Legacy, Era::Legacy, json!([tool("read")])).await;
+    let (mut host, mut server) = older(json!([tool("read")])).await;
     host.peer.write(format!("{}\n", json!([call(1), call(2), 7]))).await;
     server.answer("tools/call", text("first")).await;
     server.expect("tools/call").await;
     sleep(Duration::from_secs(1)).await;
     // Either call may have reached the server first. Cancelling the one that is answered does nothing.
     for id in [1, 2] {
-        host.peer
-            .send(json!({"method": "notifications/cancelled", "params": {"requestId": id}}))
-            .await;
+        host.peer.notify("cancelled", json!({"requestId": id})).await;
     }
     let answers = host.peer.next().await;
     assert_eq!(answers[0]["error"]["code"], -32700);
@@ -93,8 +87,7 @@ async fn a_batch_gets_one_array_once_its_last_request_is_answered_or_cancelled()
 
 #[tokio::test(start_paused = true)]
 async fn a_batch_past_the_limit_is_refused_whole_in_either_direction() {
-    let (mut host, mut server) =
-        front(guard(), Era::Legacy, Era::Legacy, json!([tool("read")])).await;
+    let (mut host, mut server) = older(json!([tool("read")])).await;
     let batch: Value = (0..1_500).map(call).collect();
     host.peer.write(format!("{batch}\n")).await;
     assert_has(&host.peer.next().await["error"]["message"], "None of this one was run");

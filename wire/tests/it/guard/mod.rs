@@ -86,6 +86,11 @@ impl Host {
         self.ask("tools/call", json!({"name": name, "arguments": arguments})).await
     }
 
+    /// What it gets for a call to `a`, which `server` answers with these bytes.
+    async fn result_for(&mut self, server: &mut Peer, answer: impl AsRef<[u8]>) -> Value {
+        tokio::join!(self.call("a", json!({})), server.answer_raw("tools/call", answer)).0
+    }
+
     async fn names(&mut self) -> Vec<String> {
         let list = self.ask("tools/list", json!({})).await;
         let tools = list["tools"].as_array().unwrap().iter();
@@ -118,6 +123,11 @@ async fn front(guard: Guard, host: Era, era: Era, tools: Value) -> (Host, Peer) 
         server.answer("tools/list", json!({"tools": tools})).await;
     });
     (host, server)
+}
+
+/// The same with the default guard, between a host and a server of the older era.
+async fn older(tools: Value) -> (Host, Peer) {
+    front(guard(), Era::Legacy, Era::Legacy, tools).await
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 use serde_json::json;
 use toolsieve_wire::serve::FaultServer;
 
-use super::{ERAS, Era, Host, front, guard};
+use super::{ERAS, Era, Host, front, guard, older};
 use crate::support::{assert_has, peer, started, text, tool};
 
 #[tokio::test(start_paused = true)]
@@ -38,7 +38,7 @@ async fn resources_and_progress_pass_between_any_two_eras() {
 
         let progress = json!({"progressToken": meta["progressToken"], "progress": 1});
         server.write("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/progress\",\"params\":{\"progress\":NaN}}\n").await;
-        server.send(json!({"method": "notifications/progress", "params": progress})).await;
+        server.notify("progress", progress).await;
         server.reply(&request, json!({"contents": [1]})).await;
         assert_eq!(host.peer.next().await["params"], json!({"progressToken": "t", "progress": 1}));
         let result = host.result().await;
@@ -49,7 +49,7 @@ async fn resources_and_progress_pass_between_any_two_eras() {
 
 #[tokio::test(start_paused = true)]
 async fn an_empty_array_for_an_empty_result_is_mended() {
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Legacy, json!([])).await;
+    let (mut host, mut server) = older(json!([])).await;
     let asking = host.ask("logging/setLevel", json!({"level": "info"}));
     assert_eq!(tokio::join!(asking, server.answer("logging/setLevel", json!([]))).0, json!({}));
 }
@@ -121,7 +121,7 @@ async fn an_older_host_can_subscribe_to_a_newer_servers_resource() {
     assert_eq!(listen["params"]["notifications"], json!({"resourceSubscriptions": ["x:a"]}));
     let update =
         json!({"uri": "x:a", "_meta": {"io.modelcontextprotocol/subscriptionId": listen["id"]}});
-    server.send(json!({"method": "notifications/resources/updated", "params": update})).await;
+    server.notify("resources/updated", update).await;
     assert_eq!(host.peer.next().await["params"], json!({"uri": "x:a"}));
 
     host.ask("resources/unsubscribe", json!({"uri": "x:a"})).await;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use toolsieve_core::policy::Policy;
 use toolsieve_wire::guard::Guard;
 
-use super::{Era, Host, front, guard, refusal};
+use super::{Era, Host, front, guard, older, refusal};
 use crate::support::{assert_has, peer, text, tool};
 
 /// The `outputSchema` that a host is shown for a tool that returns `v`.
@@ -21,9 +21,8 @@ async fn passed(promises: bool, result: &str) -> Value {
     if promises {
         tool["outputSchema"] = json!({"type": "object", "properties": {"n": {"type": "integer"}}});
     }
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Legacy, json!([tool])).await;
-    let (passed, _) =
-        tokio::join!(host.call("a", json!({})), server.answer_raw("tools/call", result));
+    let (mut host, mut server) = older(json!([tool])).await;
+    let passed = host.result_for(&mut server, result).await;
     assert_has(host.reports(), "altered docs/a");
     passed
 }
@@ -80,7 +79,7 @@ async fn a_result_that_a_client_would_throw_away_is_mended() {
 #[tokio::test(start_paused = true)]
 async fn arguments_that_a_host_adds_are_refused_with_the_key_that_drops_them() {
     let arguments = json!({"text": "t", "toolCallId": "c1"});
-    let (mut host, _server) = front(guard(), Era::Legacy, Era::Legacy, json!([tool("a")])).await;
+    let (mut host, _server) = older(json!([tool("a")])).await;
     refusal(&host.call("a", arguments.clone()).await);
     assert_has(host.reports(), "`drop_arguments`");
 
@@ -95,7 +94,7 @@ async fn arguments_that_a_host_adds_are_refused_with_the_key_that_drops_them() {
 async fn a_tool_that_runs_only_as_a_task_is_hidden_with_the_reason() {
     let mut tool = tool("research");
     tool["execution"] = json!({"taskSupport": "required"});
-    let (mut host, _server) = front(guard(), Era::Legacy, Era::Legacy, json!([tool])).await;
+    let (mut host, _server) = older(json!([tool])).await;
     assert!(host.names().await.is_empty());
     assert_has(host.reports(), "hidden docs/research: it runs only as a task");
 }
@@ -176,9 +175,7 @@ async fn a_subscription_that_the_server_cancels_or_fails_is_renewed() {
     let (mut host, mut server) = front(guard(), Era::Legacy, Era::Modern, json!([])).await;
     host.ask("resources/subscribe", json!({"uri": "x:a"})).await;
     let first = server.expect("subscriptions/listen").await;
-    server
-        .send(json!({"method": "notifications/cancelled", "params": {"requestId": first["id"]}}))
-        .await;
+    server.notify("cancelled", json!({"requestId": first["id"]})).await;
     server.refuse("subscriptions/listen", json!({"code": -32603, "message": "Busy"})).await;
     assert_eq!(server.expect("subscriptions/listen").await["params"], first["params"]);
 }

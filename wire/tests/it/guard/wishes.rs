@@ -45,17 +45,14 @@ async fn a_subscription_gets_only_its_own_resources_and_the_last_to_end_unsubscr
         host.peer.expect("notifications/subscriptions/acknowledged").await;
     }
     for uri in ["x:/other", "x:/ab", "x:/a/part"] {
-        server
-            .send(json!({"method": "notifications/resources/updated", "params": {"uri": uri}}))
-            .await;
+        server.notify("resources/updated", json!({"uri": uri})).await;
     }
     for (uri, id) in [("x:/ab", 2), ("x:/a/part", 1), ("x:/a/part", 2)] {
         let update: Value = host.peer.next().await["params"].take();
         assert_eq!(update, json!({"uri": uri, "_meta": {SUBSCRIPTION: id}}));
     }
     for (id, uri) in [(2, "x:/ab"), (1, "x:/a")] {
-        let params = json!({"requestId": id});
-        host.peer.send(json!({"method": "notifications/cancelled", "params": params})).await;
+        host.peer.notify("cancelled", json!({"requestId": id})).await;
         assert_eq!(server.answer("resources/unsubscribe", json!({})).await["params"]["uri"], uri);
     }
 }
