@@ -130,11 +130,6 @@ pub fn target<'a>(root: &'a Value, schema: &Value) -> Option<&'a Value> {
     root.pointer(&percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?)
 }
 
-/// Whether `schema` has an address of its own, as any dialect spells that.
-pub fn has_address(schema: &Value) -> bool {
-    schema["$id"].is_string() || schema["id"].is_string()
-}
-
 /// The patterns that stand directly in `schema`.
 pub fn patterns(schema: &Value) -> impl Iterator<Item = &str> {
     let keys = schema["patternProperties"].as_object().into_iter().flat_map(|map| map.keys());

@@ -60,13 +60,8 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// Counts under which violations with one of these [causes](Violation::cause) are skipped, so
-    /// that one open bug masks no other.
-    pub fn knowing(causes: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Counts { known: causes.into_iter().map(Into::into).collect(), ..Counts::default() }
-    }
-
-    /// Replaces the causes that are skipped.
+    /// Has violations with one of these [causes](Violation::cause), and no others, skipped from now
+    /// on, so that one open bug masks no other.
     pub fn know(&mut self, causes: impl IntoIterator<Item = impl Into<String>>) {
         self.known = causes.into_iter().map(Into::into).collect();
     }
@@ -142,7 +137,8 @@ mod tests {
 
     #[test]
     fn only_a_known_cause_is_skipped() {
-        let mut counts = Counts::knowing(["kept/lost"]);
+        let mut counts = Counts::default();
+        counts.know(["kept/lost"]);
         assert!(counts.run("kept", failing).is_ok());
         assert_eq!(counts.to_string(), "kept: 0 checked, 1 skipped (known)\n");
         assert!(counts.run("other", failing).is_err());

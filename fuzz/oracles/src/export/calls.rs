@@ -15,7 +15,7 @@ use super::excuses::Excuses;
 use super::rules::{Shown, takes_key};
 use crate::values::{Source, UNCONFIRMED};
 use crate::{Tally, Violation, ensure};
-use toolsieve_judge::{Schema, schema, text};
+use toolsieve_judge::{Miss, Schema, schema, text};
 
 /// Values of each side: those that are drawn, and the most that are aimed.
 const DRAWN: usize = 12;
@@ -147,8 +147,16 @@ impl Pair<'_> {
         if self.shown.strict && value.as_object().is_some_and(|it| !it.keys().all(known)) {
             return Ok(Trip::Untried);
         }
-        let touches = |code| !self.excuses.parts(code, server, value).is_empty();
-        let announced = touches(Code::ExportNarrowed) || touches(Code::ExportFlattened);
+        let parts = |code| self.excuses.parts(code, server, value);
+        let narrowed = parts(Code::ExportNarrowed);
+        let is_told = |miss: &Miss| {
+            narrowed.iter().chain(&*ambiguous).any(|part| self.lies_in(&miss.place, part))
+        };
+        let misses_only_those = |call| {
+            export.misses(call).is_none_or(|all| all.iter().all(|miss| miss.is_excused(&is_told)))
+        };
+        let announced = !parts(Code::ExportFlattened).is_empty()
+            || (!narrowed.is_empty() && calls.iter().any(misses_only_those));
         // A null that only another branch of a flattened root allowed is read as "absent".
         let lost_nulls =
             |restored| self.shown.null_is_absent && same(restored, &without_nulls(value), true);
@@ -168,6 +176,14 @@ impl Pair<'_> {
             Value::from(came_back)
         );
         Ok(Trip::Unconfirmed)
+    }
+
+    /// Whether a `place` in a call lies in a `part` of its value, whose keys may have been renamed.
+    fn lies_in(&self, place: &str, part: &str) -> bool {
+        let mut steps = place.split('/');
+        let is_next =
+            |own| steps.next().is_some_and(|it| it == own || !takes_key(self.provider, own));
+        part.split('/').all(is_next)
     }
 }
 
@@ -297,6 +313,13 @@ mod tests {
         let row = |b| json!({"type": "object", "properties": {"b": b, "c": {"type": "string"}}});
         let findings = [(Code::ExportNarrowed, "/properties/a/properties/c")];
         let (own, shown) = (row(json!({"type": "number"})), row(json!({"type": "integer"})));
+        assert_eq!(trip(own.clone(), shown.clone(), &findings), "/narrowed-in-silence");
+
+        // Not even in a value that has to reach what was announced.
+        let [own, shown] = [own, shown].map(|mut row| {
+            row["required"] = json!(["c"]);
+            row
+        });
         assert_eq!(trip(own, shown, &findings), "/narrowed-in-silence");
     }
 

@@ -230,7 +230,8 @@ mod tests {
     #[test]
     fn a_known_violation_hides_no_other_in_the_same_list() {
         let list = format!("[null,{}]", HEALTHY.replace(r#""b""#, r#""__proto__""#));
-        let mut counts = Counts::knowing(["passes-nothing-dangerous/entry-not-object"]);
+        let mut counts = Counts::default();
+        counts.know(["passes-nothing-dangerous/entry-not-object"]);
         let found = counts.hold(&trusting, &[Guarantee::PassesNothingDangerous], list.as_bytes());
         assert_eq!(found.unwrap_err().cause(), "passes-nothing-dangerous/property-proto");
     }

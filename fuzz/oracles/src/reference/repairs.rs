@@ -6,7 +6,7 @@
 use serde_json::{Map, Value, json};
 use toolsieve_core::{Code, Verdict};
 
-use super::schema::{has_address, inside, is_keyword, step};
+use super::schema::{holds_by_name, holds_schemas, inside, is_keyword, step};
 use super::spellings::{alias, respelled};
 use super::text::descendants;
 use crate::Violation;
@@ -48,9 +48,6 @@ pub(crate) fn meant(
     let dialect = if is_known { dialect } else { "" };
     let is_old = ["draft-04", "draft-06", "draft-07"].iter().any(|it| dialect.contains(it));
     let moves = findings.iter().any(|(code, _)| code.changes_values() || is_fault(*code));
-    // A target may lie under a keyword that is not walked, with a hidden `const` of its own.
-    let has_resources = || descendants(sent).into_iter().skip(1).any(has_address);
-    let moves = moves || (is_old && !has_resources());
     let mut rewriter =
         Rewriter { sent, findings, is_input, reading, dialect, is_old, moves, targets: Vec::new() };
     let references = descendants(sent).into_iter().flat_map(|it| [&it["$ref"], &it["$dynamicRef"]]);
@@ -84,22 +81,9 @@ enum Holds {
 fn holds(keyword: &str, value: &Value) -> Holds {
     match keyword {
         "items" if value.as_array().is_some_and(|tuple| !tuple.is_empty()) => Holds::Several,
-        "not"
-        | "if"
-        | "then"
-        | "else"
-        | "items"
-        | "additionalItems"
-        | "unevaluatedItems"
-        | "contains"
-        | "additionalProperties"
-        | "unevaluatedProperties"
-        | "propertyNames"
-        | "contentSchema" => Holds::One,
-        "allOf" | "anyOf" | "oneOf" | "prefixItems" | "properties" | "patternProperties"
-        | "dependentSchemas" | "dependencies" | "dependentRequired" | "$defs" | "definitions" => {
-            Holds::Several
-        }
+        "allOf" | "anyOf" | "oneOf" | "prefixItems" | "dependentRequired" => Holds::Several,
+        _ if holds_by_name(keyword) => Holds::Several,
+        _ if holds_schemas(keyword) => Holds::One,
         _ => Holds::Nothing,
     }
 }
@@ -204,9 +188,8 @@ impl Rewriter<'_> {
             if self.moves && !at.is_empty() && is_address {
                 return Err(Obstacle::Unstated("a repair beside an embedded resource"));
             }
-            // boon asserts a `const` that `$ref` hides, against the specification.
-            let is_hidden = has_ref && (keyword == "const" || (self.moves && keyword != "$ref"));
-            let is_hidden = is_hidden && !constrains_nothing(keyword);
+            let is_hidden =
+                has_ref && self.moves && keyword != "$ref" && !constrains_nothing(keyword);
             let is_repeat = is_copy && keyword.ends_with("nchor");
             if !is_hidden && !is_repeat {
                 self.keyword(&mut draft, keyword, value, at, is_copy)?;
