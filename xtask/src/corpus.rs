@@ -1,14 +1,15 @@
 //! `cargo xtask corpus`: the committed fuzzer inputs. The corpus's own program does the rest.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use toolsieve_campaign::BuildOptions;
 use toolsieve_campaign::fuzzer::{Pruning, Target};
 use toolsieve_engine::{CorpusSize, Folder};
 
+use crate::migrate;
 use crate::support::process::{self, Words};
-use crate::support::{Outcome, files, project, step};
+use crate::support::{Outcome, project, step};
 
 /// All committed fuzzer inputs together stay under this many bytes, on disk too.
 const COMMITTED_BUDGET: u64 = 4_800_000;
@@ -76,40 +77,36 @@ struct MergeArgs {
 }
 
 fn minimize(args: &MinimizeArgs) -> Result<Outcome> {
-    prune(project()?.targets(&args.targets)?, &args.build, &[])
+    prune(project()?.targets(&args.targets)?, &args.build, None)
 }
 
 fn merge(args: &MergeArgs) -> Result<Outcome> {
     let mut targets = project()?.targets(&args.minimize.targets)?;
-    let mut offered = Vec::new();
+    // Inputs of earlier targets are migrated in a copy, so that no source is changed.
+    let offered = tempfile::tempdir()?;
     for dir in &args.dirs {
-        let (shown, folder, before) = (dir.display(), Folder::at(dir)?, offered.len());
-        if folder.join("state.json").exists() || dir.ends_with("fuzz/corpus") {
-            crate::migrate::folder(&folder)?;
-        }
-        for target in &targets {
-            for inputs in [folder.inputs(&target.name), folder.join(&target.name)] {
+        let (shown, mut count) = (dir.display(), 0);
+        for name in targets.iter().flat_map(|target| migrate::names(&target.name)) {
+            for inputs in [Folder::at(dir)?.inputs(name), dir.join(name)] {
                 ensure!(!Folder::is_private(&inputs), "{shown} derives from other people's lists");
-                if !files::list(&inputs)?.is_empty() {
-                    offered.push(inputs);
-                }
+                count += migrate::copy(&inputs, name, offered.path())?.len();
             }
         }
-        ensure!(offered.len() > before, "{shown} has no inputs in inputs/TARGET or TARGET");
+        ensure!(count > 0, "{shown} has no inputs in inputs/TARGET or TARGET");
     }
-    targets.retain(|target| offered.iter().any(|dir| dir.ends_with(&target.name)));
-    prune(targets, &args.minimize.build, &offered)
+    targets.retain(|target| offered.path().join(&target.name).exists());
+    prune(targets, &args.minimize.build, Some(offered.path()))
 }
 
-/// Each folder of `offered` bears the name of its target.
-fn prune(targets: Vec<Target>, build: &BuildOptions, offered: &[PathBuf]) -> Result<Outcome> {
+/// `offered` has a folder of further inputs for each target.
+fn prune(targets: Vec<Target>, build: &BuildOptions, offered: Option<&Path>) -> Result<Outcome> {
     let project = project()?;
     let weights: u64 = project.targets(&[])?.iter().map(|target| u64::from(target.weight)).sum();
     for fuzzer in project.build(build, targets)? {
         let name = &fuzzer.target.name;
         let budget = COMMITTED_BUDGET * u64::from(fuzzer.target.weight) / weights;
         step("Pruning", name);
-        let offered: Vec<_> = offered.iter().filter(|dir| dir.ends_with(name)).cloned().collect();
+        let offered = Vec::from_iter(offered.map(|dir| dir.join(name)));
         let into = &fuzzer.target.committed_inputs;
         let before = CorpusSize::of(into)?;
         let after =
@@ -125,6 +122,7 @@ fn prune(targets: Vec<Target>, build: &BuildOptions, offered: &[PathBuf]) -> Res
 #[test]
 fn committed_inputs_stay_under_five_megabytes() {
     use toolsieve_campaign::fuzzer::size_on_disk;
+    use toolsieve_engine::files;
 
     let targets = project().unwrap().targets(&[]).unwrap();
     let inputs = targets.iter().flat_map(|it| files::list(&it.committed_inputs).unwrap());

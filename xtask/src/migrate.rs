@@ -1,13 +1,13 @@
 //! Brings inputs and finds that were stored under earlier fuzz targets to today's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
 use toolsieve_benches::recipe::Recipe;
 use toolsieve_engine::Folder;
 
-use crate::support::{files, root};
+use crate::support::{files, project, root};
 
 /// Each target that is gone, the one that does its work, and what goes before its inputs there.
 const MERGED: [(&str, &str, &[u8]); 14] = [
@@ -27,55 +27,71 @@ const MERGED: [(&str, &str, &[u8]); 14] = [
     ("values", "patterns", b""),
 ];
 
-/// Migrates a campaign's folder, and those of plain cargo-fuzz.
+/// The targets whose inputs were choices, which today stand for other lists, patterns or histories.
+const REDRAWN: [&str; 8] =
+    ["composed", "faithful", "generated", "guarded", "isolation", "patterns", "text", "values"];
+
+/// Migrates a campaign's folder. The workspace's own takes those of plain cargo-fuzz along.
+///
+/// Each step can be taken twice, so a migration that was cut short starts again.
 pub(crate) fn folder(folder: &Folder) -> Result<()> {
     let path = folder.join("state.json");
     let state = files::read(&path)
         .ok()
         .and_then(|bytes| serde_json::from_slice::<Value>(&toolsieve_text::decode(&bytes)).ok());
     let state = state.filter(|state| state["format"] == 1);
-    for side in [folder.side(false), folder.side(true)] {
-        for dir in [side.join("inputs"), side.join("inbox")] {
-            if state.is_some() {
-                inputs_of(&dir, "slowness")?;
-            }
-            inputs(&dir)?;
+    let mut dirs =
+        Vec::from(["inputs", "inbox", "private/inputs", "private/inbox"].map(|it| folder.join(it)));
+    if folder.is(&project()?.folder(None)?) {
+        dirs.extend(["fuzz/corpus", "fuzz/artifacts"].map(|dir| root().join(dir)));
+    }
+    for old in MERGED.iter().map(|it| it.0).chain(state.is_some().then_some("slowness")) {
+        for dir in dirs.iter().filter(|dir| dir.join(old).is_dir()) {
+            copy(&dir.join(old), old, dir)?.iter().try_for_each(|path| files::remove(path))?;
+            // It stays if it holds anything still.
+            let _ = std::fs::remove_dir(dir.join(old));
         }
     }
-    ["fuzz/corpus", "fuzz/artifacts"].into_iter().try_for_each(|dir| inputs(&root().join(dir)))?;
     let Some(mut state) = state else { return Ok(()) };
     for find in state["finds"].as_array_mut().into_iter().flatten() {
         let [id, old] = ["id", "target"].map(|key| find[key].as_str().unwrap_or_default());
-        let dir = folder.side(find["private"] == true).join("finds").join(id);
-        for path in files::list(&dir)?.iter().filter(|it| it.extension() == Some("input".as_ref()))
-        {
-            files::write(path, input(old, &files::read(path)?))?;
-        }
-        find["target"] = target(old).0.into();
+        let dir = folder.side(find["private"] == true).find_dir(id);
+        find["target"] = migrate_find(&dir, old)?.into();
     }
     files::write(&path, state.to_string())
 }
 
-/// Migrates a folder that has one folder for each target.
-fn inputs(dir: &Path) -> Result<()> {
-    for (old, ..) in MERGED.iter().filter(|(old, ..)| dir.join(old).is_dir()) {
-        inputs_of(dir, old)?;
-        // It stays if it holds more than inputs.
-        let _ = std::fs::remove_dir(dir.join(old));
+/// Gives the target that is to judge a find from now on.
+fn migrate_find(dir: &Path, old: &str) -> Result<String> {
+    // Its choices were kept as its case where the list alone did not fail.
+    let is_a_list = dir.join("case.json").exists() && !dir.join("case.input").exists();
+    if REDRAWN.contains(&old) && !is_a_list {
+        // No fuzzer has this name, so the find is not judged, and never taken for fixed.
+        return Ok(format!("{old}-retired"));
     }
-    Ok(())
+    let mut inputs = files::list(dir)?;
+    inputs.retain(|it| target(old).0 == "slowness" && it.extension() == Some("input".as_ref()));
+    inputs.iter().try_for_each(|path| files::write(path, input(old, &files::read(path)?)))?;
+    Ok(target(old).0.to_owned())
 }
 
-fn inputs_of(dir: &Path, old: &str) -> Result<()> {
-    for path in files::list(&dir.join(old))? {
-        let (before, name) = (files::read(&path)?, target(old).0);
-        let input = input(old, &before);
-        if name != old || input != before {
-            files::write(&dir.join(name).join(files::hash(&input)), input)?;
-            files::remove(&path)?;
+/// The name of `target`, and those of the targets whose work it does.
+pub(crate) fn names(target: &str) -> impl Iterator<Item = &str> {
+    MERGED.iter().filter(move |it| it.1 == target).map(|it| it.0).chain([target])
+}
+
+/// Copies the inputs of the target `old` to today's target under `into`. Gives the originals.
+pub(crate) fn copy(from: &Path, old: &str, into: &Path) -> Result<Vec<PathBuf>> {
+    let mut originals = Vec::new();
+    for path in files::list(from)? {
+        let input = input(old, &files::read(&path)?);
+        let copy = into.join(target(old).0).join(files::hash(&input));
+        if copy != path {
+            files::write(&copy, input)?;
+            originals.push(path);
         }
     }
-    Ok(())
+    Ok(originals)
 }
 
 fn target(old: &str) -> (&str, &'static [u8]) {
@@ -84,7 +100,6 @@ fn target(old: &str) -> (&str, &'static [u8]) {
 
 fn input(old: &str, input: &[u8]) -> Vec<u8> {
     match target(old) {
-        // A migration that was cut short starts again.
         ("slowness", word) => {
             [word, &Recipe::respell(input.strip_prefix(word).unwrap_or(input))].concat()
         }
@@ -96,10 +111,18 @@ fn input(old: &str, input: &[u8]) -> Vec<u8> {
 fn inputs_and_finds_move_to_the_target_that_does_their_work() {
     let temp = tempfile::tempdir().unwrap();
     let old = Folder::at(temp.path()).unwrap();
-    let state = r#"{"format":1,"finds":[{"id":"a","target":"slow_views","private":false}]}"#;
+    let find = |id, target| serde_json::json!({"id": id, "target": target, "private": false});
+    let finds =
+        [find("a", "slow_views"), find("b", "text"), find("c", "text"), find("d", "guarded")];
+    let state = &*serde_json::json!({"format": 1, "finds": finds}).to_string();
     for (path, text) in [
         ("state.json", state),
         ("finds/a/case.input", "[<,0,>]"),
+        ("finds/b/case.json", "[]"),
+        ("finds/b/original.input", "b"),
+        ("finds/c/case.json", "[]"),
+        ("finds/c/case.input", "c"),
+        ("finds/d/original.input", "d"),
         ("inputs/slowness/a", "[‹3×№›]"),
         ("inputs/slow_calls/a", "{}⇒«1»"),
         ("private/inputs/drift/a", "[]"),
@@ -107,22 +130,19 @@ fn inputs_and_finds_move_to_the_target_that_does_their_work() {
         files::write(&old.join(path), text).unwrap();
     }
     let texts = |dir: &str| {
-        let read = |path: std::path::PathBuf| std::fs::read_to_string(path).unwrap();
-        files::list(&old.join(dir))
-            .unwrap()
-            .into_iter()
-            .map(read)
-            .collect::<std::collections::BTreeSet<_>>()
+        let paths = files::list(&old.join(dir)).unwrap();
+        let mut texts = Vec::from_iter(paths.iter().flat_map(std::fs::read_to_string));
+        texts.sort();
+        texts
     };
     for _ in 0..2 {
         folder(&old).unwrap();
-        assert_eq!(
-            Vec::from_iter(texts("inputs/slowness")),
-            ["[<,3:<n>,>]", "calls:{}<value><*1*>"]
-        );
-        assert_eq!(Vec::from_iter(texts("private/inputs/json")), ["[]"]);
-        assert_eq!(Vec::from_iter(texts("finds/a")), ["view:[<,0,>]"]);
-        assert!(texts("").first().unwrap().contains(r#""target":"slowness""#));
+        assert_eq!(texts("inputs/slowness"), ["[<,3:<n>,>]", "calls:{}<value><*1*>"]);
+        assert_eq!(texts("private/inputs/json"), ["[]"]);
+        assert_eq!([texts("finds/a"), texts("finds/b")].concat(), ["view:[<,0,>]", "[]", "b"]);
+        let state: Value = serde_json::from_str(&texts("")[0]).unwrap();
+        let targets = [0, 1, 2, 3].map(|at| state["finds"][at]["target"].as_str().unwrap());
+        assert_eq!(targets, ["slowness", "generated", "text-retired", "guarded-retired"]);
         assert!(!old.inputs("slow_calls").exists());
     }
 }

@@ -1,13 +1,11 @@
 //! `cargo xtask coverage`: the lines of core that the fuzz corpus reaches.
 
-mod llvm;
-mod part;
 mod report;
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use toolsieve_campaign::fuzzer::{Fuzzer, Target};
 use toolsieve_engine::Folder;
 
@@ -41,9 +39,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     if let Some(dir) = &args.dir {
-        anyhow::ensure!(dir.join("inputs").is_dir(), "{} is no campaign's folder", dir.display());
+        ensure!(dir.join("inputs").is_dir(), "{} is no campaign's folder", dir.display());
     }
-    let tools = llvm::tools(args.llvm_path.clone())?;
+    let tools = llvm_tools(args.llvm_path.clone())?;
     let home = target_dir().join("coverage");
     let work = home.join("run");
     files::clear_dir(&work)?;
@@ -69,6 +67,15 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     println!("{report}");
     step("Wrote", home.join("html/index.html").display());
     Ok(Outcome::found_if(report.least_percent() < args.at_least))
+}
+
+/// The folder that holds `llvm-cov` and `llvm-profdata`, which must be those of the toolchain.
+fn llvm_tools(chosen: Option<PathBuf>) -> Result<PathBuf> {
+    let libraries = process::read(process::command("rustc").args(["--print", "target-libdir"]))?;
+    let dir = chosen.unwrap_or_else(|| PathBuf::from(libraries.trim()).with_file_name("bin"));
+    let advice = "run `rustup component add llvm-tools`, or pass --llvm-path";
+    ensure!(dir.join("llvm-cov").exists(), "{} has no llvm-cov: {advice}", dir.display());
+    Ok(dir)
 }
 
 /// Builds the targets with line counters, unoptimised and without the fuzzer's instrumentation.
@@ -108,8 +115,7 @@ fn replay(binary: &Path, inputs: &[PathBuf], work: &Path) -> Result<()> {
         let mut command = process::command(binary);
         command.args(chunk).env("LLVM_PROFILE_FILE", work.join("profiles/%m.profraw"));
         let status = process::status(command.stderr(Stdio::null()))?;
-        let failed = || format!("an input fails {name}: `cargo xtask fuzz {name}` shows which");
-        status.success().then_some(()).with_context(failed)?;
+        ensure!(status.success(), "an input fails {name}: `cargo xtask fuzz {name}` shows which");
     }
     Ok(())
 }

@@ -6,8 +6,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::part::Part;
-
 pub(super) struct Report {
     files: Vec<File>,
 }
@@ -42,11 +40,17 @@ impl Report {
         self.parts().into_values().map(|files| Count::of(files).percent()).fold(100.0, f64::min)
     }
 
-    fn parts(&self) -> BTreeMap<Part, Vec<&File>> {
+    fn parts(&self) -> BTreeMap<&str, Vec<&File>> {
         let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        self.files
-            .iter()
-            .for_each(|file| parts.entry(Part::of(&file.name)).or_default().push(file));
+        for file in &self.files {
+            let part = match file.name.split(['/', '\\']).next() {
+                Some("call") => "calls",
+                Some("export") => "export",
+                Some("policy" | "registry") => "registry",
+                _ => "intake",
+            };
+            parts.entry(part).or_default().push(file);
+        }
         parts
     }
 }

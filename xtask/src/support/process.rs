@@ -22,17 +22,8 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 /// product is such a program, so that xtask builds quickly and outlives a crash of the product.
 pub(crate) fn program(package: &str, name: &str, features: &str) -> Command {
     let mut cargo = cargo_in(".".as_ref());
-    cargo.args([
-        "run",
-        "--package",
-        package,
-        "--bin",
-        name,
-        "--features",
-        features,
-        "--manifest-path",
-    ]);
-    cargo.arg(root().join("Cargo.toml")).arg("--");
+    cargo.args(["run", "--package", package, "--bin", name, "--features", features]);
+    cargo.arg("--manifest-path").arg(root().join("Cargo.toml")).arg("--");
     cargo
 }
 
