@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use serde_json::value::RawValue;
-use toolsieve_core::{Status, Tool, decode, intake};
+use toolsieve_core::{Status, Tool, decode, intake, skim};
 
 /// An object with one of these is taken for a schema.
 const KEYWORDS: [&str; 8] =
@@ -64,7 +64,9 @@ fn lists_in_a_log(log: &[u8]) -> Vec<Vec<u8>> {
         let value = value.and_then(|it| it.strip_prefix(b":")).map(<[u8]>::trim_ascii_start);
         rest = match value.filter(|value| value.starts_with(b"[")) {
             Some(value) => {
-                let (array, rest) = value.split_at(length_of_array(value));
+                // What is reported is often no valid JSON, and may be cut off.
+                let (array, rest) =
+                    value.split_at(skim::value_end(value, 0).unwrap_or(value.len()));
                 lists.push([br#"{"tools":"#, array, b"}"].concat());
                 rest
             }
@@ -72,23 +74,6 @@ fn lists_in_a_log(log: &[u8]) -> Vec<Vec<u8>> {
         };
     }
     lists
-}
-
-/// By brackets and quotes alone, since what is reported is often no valid JSON.
-fn length_of_array(text: &[u8]) -> usize {
-    let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
-    let closes = |&byte: &u8| {
-        match byte {
-            _ if is_escaped => is_escaped = false,
-            b'\\' if is_quoted => is_escaped = true,
-            b'"' => is_quoted = !is_quoted,
-            b'[' if !is_quoted => depth += 1,
-            b']' if !is_quoted => depth -= 1,
-            _ => {}
-        }
-        depth == 0
-    };
-    text.iter().position(closes).map_or(text.len(), |end| end + 1)
 }
 
 #[cfg(test)]

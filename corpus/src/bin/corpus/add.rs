@@ -92,6 +92,10 @@ impl Proposals {
         let folder =
             self.dir.clone().unwrap_or_else(|| crate::corpus().with_file_name(".campaign"));
         let dir = folder.join(PROPOSALS);
+        // Proposals are removed once they are taken, so they must be a campaign's.
+        if dir.exists() {
+            Folder::claim(&folder)?;
+        }
         let named = |path: PathBuf| Some((path.file_stem()?.to_str()?.to_owned(), path));
         let mut waiting: Vec<_> = files::list(&dir)?.into_iter().filter_map(named).collect();
         for name in &self.names {
@@ -225,10 +229,15 @@ mod tests {
     #[test]
     fn an_accepted_proposal_becomes_a_case_and_the_others_wait() {
         let sandbox = Sandbox::new();
-        let taken = sandbox.file("proposals/a.json", LIST);
-        let waiting = sandbox.file("proposals/b.json", "[0]");
-        let args = Proposals { names: vec!["a".into()], dir: Some(sandbox.0.path().into()) };
-        accept(&args, &mut sandbox.store()).unwrap();
+        let args =
+            |dir| Proposals { names: vec!["a".into()], dir: Some(sandbox.0.path().join(dir)) };
+        let foreign = sandbox.file("notes/proposals/a.json", LIST);
+        assert!(accept(&args("notes"), &mut sandbox.store()).is_err() && foreign.exists());
+
+        Folder::claim(sandbox.0.path().join("night")).unwrap();
+        let taken = sandbox.file("night/proposals/a.json", LIST);
+        let waiting = sandbox.file("night/proposals/b.json", "[0]");
+        accept(&args("night"), &mut sandbox.store()).unwrap();
         assert_eq!(sandbox.store().cases()[0].bytes(), LIST.as_bytes());
         assert!(!taken.exists() && waiting.exists());
     }
