@@ -38,6 +38,12 @@ pub(crate) fn policy() -> impl TypedValueParser<Value = Policy> {
     })
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Format {
+    Human,
+    Json,
+}
+
 #[derive(clap::Args)]
 pub(crate) struct LockArg {
     /// The lock file

@@ -22,7 +22,7 @@ pub(super) fn run() -> Result<Outcome> {
         version.trim()
     );
     let suite = install::npm("conformance", &[SUITE])?.join("node_modules/.bin/conformance");
-    let client = install::example("toolsieve-wire", "conformance")?;
+    let client = install::example("conformance")?;
     let listing = process::read(process::command(&suite).args(["list", "--client"]))?;
     let scenarios = scenarios(&listing);
     ensure!(!scenarios.is_empty(), "the suite lists no client scenario");

@@ -10,7 +10,8 @@ use serde_json::{Map, Value, json};
 use toolsieve_core::Limit;
 
 use super::host::Host;
-use super::overhead::{release_build, time_call};
+use super::install::Measured;
+use super::overhead::time_call;
 use crate::support::{Outcome, files, own_path, process, step};
 
 /// About twenty tools, which is what a real server has.
@@ -37,9 +38,8 @@ const SLOWEST: Duration = Duration::from_millis(10);
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cargo xtask crowd")]
 pub(crate) struct Args {
-    /// Measure this `toolsieve` [default: a release build]
-    #[arg(long, value_name = "FILE")]
-    binary: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Measured,
 
     /// Be the server that sends these lists in turn, and announces a change after each
     #[arg(long, hide = true, num_args = 1..)]
@@ -50,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     if !args.storm.is_empty() {
         return storm(&args.storm).map(|()| Outcome::Clean);
     }
-    let binary = std::path::absolute(args.binary.map_or_else(release_build, Ok)?)?;
+    let binary = args.binary.path()?;
     step("Listing", "10 servers, then 100");
     let [few, many] = [list_time(&binary, 10)?, list_time(&binary, 100)?];
     let growth = many.as_secs_f64() / few.as_secs_f64();

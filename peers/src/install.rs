@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::support::{files, process, step, target_dir};
 
@@ -66,26 +66,36 @@ pub(super) fn crates(folder: &str, packages: &[&str], source: &Path) -> Result<P
 
 /// Builds a program of this workspace, such as `toolsieve`, and returns its path.
 pub(crate) fn binary(package: &str, name: &str) -> Result<PathBuf> {
-    step("Building", name);
-    process::run(process::cargo().args(["build", "--quiet", "--package", package, "--bin", name]))?;
-    Ok(target_dir().join("debug").join(name).with_extension(std::env::consts::EXE_EXTENSION))
+    build(&["--package", package, "--bin"], "debug", name)
 }
 
-/// Builds an example of this workspace, and returns its path.
-pub(super) fn example(package: &str, name: &str) -> Result<PathBuf> {
+/// The same for an example of `toolsieve-wire`.
+pub(super) fn example(name: &str) -> Result<PathBuf> {
+    build(&["--package", "toolsieve-wire", "--example"], "debug/examples", name)
+}
+
+fn build(flags: &[&str], folder: &str, name: &str) -> Result<PathBuf> {
     step("Building", name);
-    process::run(process::cargo().args([
-        "build",
-        "--quiet",
-        "--package",
-        package,
-        "--example",
-        name,
-    ]))?;
-    Ok(target_dir()
-        .join("debug/examples")
-        .join(name)
-        .with_extension(std::env::consts::EXE_EXTENSION))
+    process::run(process::cargo().arg("build").args(flags).arg(name))?;
+    Ok(target_dir().join(folder).join(name).with_extension(std::env::consts::EXE_EXTENSION))
+}
+
+/// The `toolsieve` that a task measures.
+#[derive(clap::Args)]
+pub(crate) struct Measured {
+    /// Use this `toolsieve` [default: a release build]
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+}
+
+impl Measured {
+    pub(crate) fn path(self) -> Result<PathBuf> {
+        let release =
+            || build(&["--release", "--package", "toolsieve", "--bin"], "release", "toolsieve");
+        let path = std::path::absolute(self.binary.map_or_else(release, Ok)?)?;
+        ensure!(path.is_file(), "{} is not a file", path.display());
+        Ok(path)
+    }
 }
 
 /// Runs `install` unless it has already finished in this folder for these same packages.

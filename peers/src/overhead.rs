@@ -1,12 +1,12 @@
 //! `cargo xtask overhead`: what the guard adds to a call.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
 use super::host::{self, Host};
-use crate::support::{Outcome, process, step, target_dir};
+use super::install::Measured;
+use crate::support::{Outcome, process, step};
 
 const TIMED_CALLS: usize = 10_000;
 const CALLS: usize = 100_000;
@@ -21,13 +21,12 @@ const GROWTH_KIB: u64 = 1_024;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cargo xtask overhead")]
 pub(crate) struct Args {
-    /// Measure this `toolsieve` [default: a release build]
-    #[arg(long, value_name = "FILE")]
-    binary: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Measured,
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
-    let binary = args.binary.map_or_else(release_build, Ok)?;
+    let binary = args.binary.path()?;
     let log = tempfile::NamedTempFile::new()?;
     let mut direct = Host::start(process::command(&binary).arg("serve"))?;
     let mut guard = process::command(&binary);
@@ -58,12 +57,6 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         "the guard's memory: {early} KiB after a tenth, {late} KiB at the end (may grow by {GROWTH_KIB})"
     );
     Ok(Outcome::found_if(added > BUDGET || late > early + GROWTH_KIB))
-}
-
-pub(super) fn release_build() -> Result<PathBuf> {
-    step("Building", "toolsieve, optimised");
-    process::run(process::cargo().args(["build", "--release", "--package", "toolsieve"]))?;
-    Ok(target_dir().join("release/toolsieve"))
 }
 
 /// A small call to `toolsieve serve`, whose tools have this `prefix`.

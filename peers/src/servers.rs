@@ -30,7 +30,7 @@ pub(super) fn run() -> Result<Outcome> {
     let toolsieve = install::binary("toolsieve", "toolsieve")?;
     let node = install::npm("servers", &[EVERYTHING, FILESYSTEM])?.join("node_modules/.bin");
     let time = install::pip("time", &[TIME])?.join("mcp-server-time");
-    let rmcp = install::example("toolsieve-wire", "rmcp_server")?;
+    let rmcp = install::example("rmcp_server")?;
     let everything = node.join("mcp-server-everything");
     let (_running, url) = start_on_http(&everything)?;
     let folder = tempfile::tempdir()?;

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use toolsieve_core::{Limit, inert};
 use toolsieve_judge::{Comparison, Miss, Schema, Side, Witness, schema};
 
+use crate::args::Format;
 use crate::exit::Exit;
 use crate::{files, output};
 
@@ -36,12 +37,6 @@ pub(crate) struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 #[derive(Serialize)]
@@ -95,25 +90,16 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
             out.json(&Report { format: 1, outcome, reason, witnesses, keywords: &keywords })?;
         }
         (Format::Human, Ok(schemas)) if reason.is_none() => {
-            writeln!(
-                out,
-                "{}",
-                if witnesses.is_empty() {
-                    "No difference was found."
-                } else {
-                    "The schemas differ."
-                }
-            )?;
+            let is_same = witnesses.is_empty();
+            let verdict = if is_same { "No difference was found." } else { "The schemas differ." };
+            writeln!(out, "{verdict}")?;
             for witness in witnesses {
                 args.tell(&mut out, witness, schemas)?;
             }
             for (what, keywords) in [("Tried", keywords.tried), ("Not tried", keywords.untried)] {
-                if !keywords.is_empty() {
-                    write!(
-                        out,
-                        "\n{what} on both sides: {}\n",
-                        Vec::from_iter(keywords).join(", ")
-                    )?;
+                let names = Vec::from_iter(keywords).join(", ");
+                if !names.is_empty() {
+                    writeln!(out, "\n{what} on both sides: {names}")?;
                 }
             }
         }
@@ -138,18 +124,11 @@ impl Args {
         let reasons = refuser.misses(&witness.value).unwrap_or_default();
         let why =
             Miss::innermost(&reasons).map(|it| format!(", by #{}", it.pointer)).unwrap_or_default();
-        let line = format!(
-            "{} accepts this, and {} refuses it{why}:",
-            files::name(fits),
-            files::name(misses)
-        );
+        let [fits, misses] = [fits, misses].map(|path| files::name(path));
+        let line = format!("{fits} accepts this, and {misses} refuses it{why}:");
         let json = witness.to_json();
-        write!(
-            out,
-            "\n{}\n  {}\n",
-            inert::terminal(&line),
-            inert::terminal(&inert::cut(&json, SHOWN_CHARS))
-        )?;
+        let shown = inert::cut(&json, SHOWN_CHARS);
+        writeln!(out, "\n{}\n  {}", inert::terminal(&line), inert::terminal(&shown))?;
         if json.chars().count() > SHOWN_CHARS {
             writeln!(out, "  It has {} bytes in all; `--format json` gives it whole.", json.len())?;
         }

@@ -8,7 +8,7 @@ use toolsieve_core::registry::{Change, Lock};
 use toolsieve_core::{Status, inert};
 use toolsieve_wire::lock_file;
 
-use crate::args::LockArg;
+use crate::args::{Format, LockArg};
 use crate::exit::Exit;
 use crate::output;
 use crate::report::count;
@@ -38,12 +38,6 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     source: SourceArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 #[derive(Serialize)]

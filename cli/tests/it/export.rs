@@ -26,13 +26,10 @@ fn tools_go_to_standard_output_and_findings_to_standard_error() {
 fn several_servers_get_prefixes() {
     let list = r#"[{"name": "search", "inputSchema": {"type": "object"}}]"#;
     let sandbox = Sandbox::new();
-    let run = sandbox.write("a.json", list).write("b.json", list).run(&[
-        "export",
-        "a.json",
-        "b.json",
-        "--to",
-        "anthropic",
-    ]);
+    let run = sandbox
+        .write("a.json", list)
+        .write("b.json", list)
+        .run_line("export a.json b.json --to anthropic");
     assert_eq!((run.status, names(&run.json())), (0, vec!["a__search", "b__search"]));
 }
 
@@ -67,7 +64,7 @@ fn a_policy_table_that_misses_its_server_is_pointed_out() {
     sandbox.write("docs.json", "[]");
     let stderr = |policy: &str| {
         sandbox.write("policy.toml", policy);
-        sandbox.run(&["export", "docs.json", "--for", "mcp", "--policy", "policy.toml"]).stderr
+        sandbox.run_line("export docs.json --for mcp --policy policy.toml").stderr
     };
     let warning = "defaults apply to docs; no server here matches its table for doc";
     assert!(stderr("servers.doc.deny = ['*']").contains(warning));

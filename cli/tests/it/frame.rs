@@ -21,7 +21,6 @@ fn a_closed_pipe_is_taken_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let sandbox = Sandbox::new();
-    let run: Run =
-        sandbox.command(&["completions", "bash"]).stdout(writer).output().unwrap().into();
+    let run = Run::of(sandbox.command(&["completions", "bash"]).stdout(writer));
     assert_eq!((run.status, run.stderr.as_str()), (0, ""));
 }

@@ -25,7 +25,7 @@ fn drifted() -> Sandbox {
 }
 
 fn lock(sandbox: &Sandbox) -> String {
-    fs::read_to_string(sandbox.path().join("toolsieve.lock")).unwrap()
+    sandbox.read("toolsieve.lock")
 }
 
 #[test]
@@ -73,8 +73,7 @@ fn what_cannot_be_done_changes_nothing() {
         (&["pin", "docs.json", "--lock", "other.lock"], "other.lock: this is not a lock file"),
     ];
     for (args, cause) in rows {
-        let run = sandbox.run(args);
-        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+        sandbox.run(args).assert_ends(2, cause);
     }
     assert_eq!(lock(&sandbox), before);
 }
@@ -112,7 +111,7 @@ fn a_first_page_removes_no_tool_and_a_piped_list_can_be_named() {
     assert_eq!(server["error_code"], "list-interrupted");
     assert!(sandbox.run(&["pin", "docs.json"]).stderr.contains("pinned 2 tools"));
     let check = sandbox.run(&["check", "docs.json"]);
-    assert!(check.status == 0 && check.stderr.contains("one page of a longer list"), "{check:?}");
+    check.assert_ends(0, "one page of a longer list");
 }
 
 #[test]
@@ -131,7 +130,7 @@ fn a_lock_that_cannot_tell_whether_an_entry_is_new_says_so() {
     let sandbox = Sandbox::new();
     sandbox.write("toolsieve.lock", r#"{"format": 1, "servers": {"docs": {"pinned": {}}}}"#);
     let run = sandbox.write("docs.json", "[null]").run(&["diff", "docs.json"]);
-    assert!(run.status == 0 && run.stderr.contains("pin it again"), "{run:?}");
+    run.assert_ends(0, "pin it again");
     sandbox.run(&["pin", "docs.json"]);
     assert!(!sandbox.run(&["diff", "docs.json"]).stderr.contains("pin it again"));
 }

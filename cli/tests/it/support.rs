@@ -34,6 +34,15 @@ impl Sandbox {
         self
     }
 
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    /// Runs a command whose words have no spaces.
+    pub(crate) fn run_line(&self, line: &str) -> Run {
+        self.run(&Vec::from_iter(line.split(' ')))
+    }
+
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toolsieve"));
         command.args(args).current_dir(self.path());
@@ -51,11 +60,21 @@ impl Sandbox {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(input.as_ref()).unwrap();
         stdin.rewind().unwrap();
-        self.command(args).stdin(stdin).output().unwrap().into()
+        Run::of(self.command(args).stdin(stdin))
     }
 }
 
 impl Run {
+    pub(crate) fn of(command: &mut Command) -> Run {
+        command.output().unwrap().into()
+    }
+
+    /// Asserts its status, and that standard error holds `part`.
+    #[track_caller]
+    pub(crate) fn assert_ends(&self, status: i32, part: &str) {
+        assert!(self.status == status && self.stderr.contains(part), "{status} {part:?}: {self:?}");
+    }
+
     pub(crate) fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }

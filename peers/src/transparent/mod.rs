@@ -24,7 +24,7 @@ use xtask::Summary;
 use self::pairing::{CLIENTS, Client, Stage};
 use self::puppet::Role;
 use self::scene::Scene;
-use super::overhead::release_build;
+use super::install::Measured;
 use crate::support::{Outcome, files, step, target_dir};
 
 const SHRINKING: Budget = Budget { runs: 300, time: Duration::from_secs(10) };
@@ -52,9 +52,8 @@ pub(crate) struct Args {
     #[arg(long)]
     dir: Option<PathBuf>,
 
-    /// Test this `toolsieve` [default: a release build]
-    #[arg(long, value_name = "FILE")]
-    binary: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Measured,
 
     /// Be the server of the scenes in this folder
     #[arg(long, hide = true)]
@@ -69,8 +68,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     if let Some(dir) = &args.puppet {
         return puppet::serve(dir, args.role).map(|()| Outcome::Clean);
     }
-    let binary = std::path::absolute(args.binary.map_or_else(release_build, Ok)?)?;
-    ensure!(binary.is_file(), "{} is not a file", binary.display());
+    let binary = args.binary.path()?;
     let folder = Folder::claim(args.dir.unwrap_or_else(|| target_dir().join("transparent")))?;
     // The clock runs for each pairing by itself, once its processes have started.
     let limits = Limits { shrinking: args.time / 4, ..Limits::untimed(SHRINKING) };

@@ -52,7 +52,7 @@ fn four_hundred_files_give_a_short_report() {
     let sandbox = Sandbox::new();
     let names: Vec<String> = (0..400).map(|number| format!("{number}.json")).collect();
     names.iter().for_each(|name| _ = sandbox.write(name, MIXED));
-    let report = Run::from(sandbox.command(&["check"]).args(&names).output().unwrap()).stdout;
+    let report = Run::of(sandbox.command(&["check"]).args(&names)).stdout;
     assert!(report.lines().count() < 120 && report.contains("1200 tools in 400 lists"), "{report}");
 }
 
@@ -72,9 +72,7 @@ fn neither_a_servers_text_nor_a_file_name_reaches_the_terminal() {
     sandbox.write(&name, format!("[{tool}, \"\x1b[2J\"]"));
     for format in ["human", "json", "sarif"] {
         let mut command = sandbox.command(&["check", &name, &missing, "--format", format]);
-        let run = Run::from(
-            command.env("CLICOLOR_FORCE", "1").env("RUST_LOG", "trace").output().unwrap(),
-        );
+        let run = Run::of(command.env("CLICOLOR_FORCE", "1").env("RUST_LOG", "trace"));
         for active in ["\x1b[2J", "\u{9b}", "\u{202e}", "\u{e0041}", "\n.json"] {
             assert!(
                 !run.stdout.contains(active) && !run.stderr.contains(active),
@@ -104,6 +102,6 @@ fn a_closed_pipe_leaves_the_exit_status_as_it_is() {
     drop(reader);
     let sandbox = Sandbox::new();
     let mut command = sandbox.write("docs.json", MIXED).command(&["check", "docs.json"]);
-    let run = Run::from(command.stdout(writer).output().unwrap());
+    let run = Run::of(command.stdout(writer));
     assert_eq!((run.status, run.stderr.as_str()), (1, ""));
 }

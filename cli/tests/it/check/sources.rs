@@ -25,15 +25,7 @@ fn a_source_that_holds_no_list_is_named_and_the_others_are_still_checked() {
         .write("page.html", "<html>")
         .write("docs.json", HEALTHY)
         .write("cut.json", &HEALTHY[..HEALTHY.len() - 2]);
-    let run = sandbox.run(&[
-        "check",
-        "page.html",
-        "gone.json",
-        "cut.json",
-        "docs.json",
-        "--format",
-        "json",
-    ]);
+    let run = sandbox.run_line("check page.html gone.json cut.json docs.json --format json");
     assert_eq!(run.status, 2);
     assert_eq!(column(&run, "status"), ["failed", "failed", "partial", "ok"]);
     assert!(

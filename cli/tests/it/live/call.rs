@@ -71,7 +71,7 @@ fn a_name_that_two_servers_share_must_be_qualified() {
 #[test]
 fn a_call_has_a_deadline_of_its_own() {
     let call = ["call", "--tool", "list_accounts", "--call-timeout", "200ms"];
-    let run = Sandbox::new().run(&against(&call, &["--fault", "hang"]));
-    assert_eq!(run.status, 2);
-    assert_has(&run.stderr, "did not answer `tools/call` within 200ms");
+    Sandbox::new()
+        .run(&against(&call, &["--fault", "hang"]))
+        .assert_ends(2, "did not answer `tools/call` within 200ms");
 }

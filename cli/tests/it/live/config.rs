@@ -8,6 +8,12 @@ fn statuses(run: &Run) -> Value {
     report["servers"].as_array().unwrap().iter().map(|it| json!([it["id"], it["status"]])).collect()
 }
 
+/// `check` on a configuration, with these variables set.
+fn check(sandbox: &Sandbox, config: &str, variables: &[(&str, &str)]) -> Run {
+    let mut command = sandbox.command(&["check", "--format", "json", "--config", config]);
+    Run::of(command.envs(variables.iter().copied()))
+}
+
 #[test]
 fn a_file_is_read_as_people_keep_it() {
     let text = format!(
@@ -30,15 +36,10 @@ fn a_file_is_read_as_people_keep_it() {
         let sandbox = Sandbox::new();
         sandbox.write(".vscode/mcp.json", bytes).write("tools.json", "[]");
         sandbox.write(".env", format!("# keys\nexport FROM_FILE='{BINARY}'\n"));
-        let mut command =
-            sandbox.command(&["check", "--format", "json", "--config", ".vscode/mcp.json"]);
-        let command = command.env("SERVER", BINARY).env("TOOLSIEVE_INPUT_LIST_NAME", "tools.json");
-        let run = Run::from(command.output().unwrap());
-        assert_eq!(
-            statuses(&run),
-            json!([["zeta", "ok"], ["alpha", "ok"], ["needy", "failed"]]),
-            "{run:?}"
-        );
+        let variables = [("SERVER", BINARY), ("TOOLSIEVE_INPUT_LIST_NAME", "tools.json")];
+        let run = check(&sandbox, ".vscode/mcp.json", &variables);
+        let expected = json!([["zeta", "ok"], ["alpha", "ok"], ["needy", "failed"]]);
+        assert_eq!(statuses(&run), expected, "{run:?}");
         assert_has(&run.stderr, "skipping `guard`: it is the guard itself");
         assert_has(&run.stderr, "the environment variable NOT_SET is not set");
     }
@@ -69,9 +70,9 @@ fn servers_are_asked_at_the_same_time() {
     };
     let servers =
         json!({"mcpServers": {"a": after("a", "b"), "b": after("b", "a"), "c": entry(&[])}});
-    let args =
-        ["check", "--format", "json", "--config", "mcp.json", "--server", "a", "--server", "b"];
-    let run = Sandbox::new().write("mcp.json", servers.to_string()).run(&args);
+    let run = Sandbox::new()
+        .write("mcp.json", servers.to_string())
+        .run_line("check --format json --config mcp.json --server a --server b");
     assert_eq!(statuses(&run), json!([["a", "ok"], ["b", "ok"]]));
 }
 
@@ -85,9 +86,8 @@ fn a_server_of_vs_code_starts_as_it_would_there() {
     let sandbox = Sandbox::new();
     sandbox.write("app/.vscode/mcp.json", json!({"servers": {"a": server}}).to_string());
     sandbox.write("app/tools.json", "[]").write("home/note", "");
-    let mut command =
-        sandbox.command(&["check", "--format", "json", "--config", "app/.vscode/mcp.json"]);
-    let run = Run::from(command.env("HOME", sandbox.path().join("home")).output().unwrap());
+    let home = sandbox.path().join("home");
+    let run = check(&sandbox, "app/.vscode/mcp.json", &[("HOME", home.to_str().unwrap())]);
     assert_eq!(statuses(&run), json!([["a", "ok"]]), "{run:?}");
 }
 
@@ -100,9 +100,7 @@ fn what_gemini_cli_leaves_out_is_left_out_or_refused_by_name() {
     let file = json!({"mcpServers": servers, "mcp": {"excluded": ["off"]}});
     let sandbox = Sandbox::new();
     sandbox.write(".gemini/settings.json", file.to_string());
-    let mut command =
-        sandbox.command(&["check", "--format", "json", "--config", ".gemini/settings.json"]);
-    let run = Run::from(command.env("SERVER", BINARY).output().unwrap());
+    let run = check(&sandbox, ".gemini/settings.json", &[("SERVER", BINARY)]);
     assert_eq!(statuses(&run), json!([["a", "ok"], ["picky", "failed"]]), "{run:?}");
     assert_has(&run.stdout, "`excludeTools` is not applied; move its names to `deny`");
 }
@@ -118,15 +116,16 @@ fn claude_codes_settings_for_the_current_project_count() {
             "/elsewhere": {"mcpServers": {"b": entry(&[])}},
         },
     });
-    let args = ["check", "--format", "json", "--config", "claude.json"];
-    let run = sandbox.write("claude.json", file.to_string()).run(&args);
+    let run = sandbox
+        .write("claude.json", file.to_string())
+        .run_line("check --format json --config claude.json");
     assert_eq!(statuses(&run), json!([["a", "ok"]]), "{run:?}");
 }
 
 #[test]
 fn a_pinned_server_that_has_left_the_configuration_is_drift() {
     let (sandbox, server) = (Sandbox::new(), json!({"command": BINARY, "args": ["serve", "l"]}));
-    let run = |line: &str| sandbox.run(&line.split(' ').collect::<Vec<_>>());
+    let run = |line| sandbox.run_line(line);
     sandbox.write("l", "[]").write("c", json!({"servers": {"a": server, "b": server}}).to_string());
     run("pin --config c");
     sandbox.write("c", json!({"servers": {"a": server}}).to_string());
@@ -146,6 +145,6 @@ fn an_input_reaches_only_the_server_that_names_it() {
     let sandbox = Sandbox::new();
     sandbox.write("mcp.json", json!({"mcpServers": {"a": entry}}).to_string());
     let mut command = sandbox.command(&["check", "--config", "mcp.json"]);
-    let run = Run::from(command.env("TOOLSIEVE_INPUT_PIN", "123").output().unwrap());
+    let run = Run::of(command.env("TOOLSIEVE_INPUT_PIN", "123"));
     assert_has(&(run.stdout + &run.stderr), "<|123>");
 }

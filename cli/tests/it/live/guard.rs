@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{against, assert_has, entry};
 use crate::serve::peer::{self, Peer};
-use crate::support::Sandbox;
+use crate::support::{Run, Sandbox};
 
 const CHANGED: &str = "notifications/tools/list_changed";
 
@@ -92,7 +92,7 @@ fn the_command_in_a_refusal_approves_the_tool_while_the_guard_runs() {
     let refusal = result(&mut host, &peer::call("read", json!({})));
     let (_, command) =
         refusal["content"][0]["text"].as_str().unwrap().split_once("with: toolsieve ").unwrap();
-    assert_eq!(sandbox.run(&command.split(' ').collect::<Vec<_>>()).status, 0);
+    assert_eq!(sandbox.run_line(command).status, 0);
     assert_eq!(host.message()["method"], CHANGED);
     assert_eq!(result(&mut host, &peer::list())["tools"][0]["description"], "New.");
 }
@@ -109,12 +109,12 @@ fn what_is_hidden_is_on_standard_error_and_in_the_default_log_in_the_frozen_form
     command
         .env("XDG_STATE_HOME", sandbox.path())
         .stdin(fs::File::open(sandbox.path().join("input")).unwrap());
-    let run = crate::support::Run::from(command.output().unwrap());
+    let run = Run::of(&mut command);
     assert_eq!((run.status, run.stdout.lines().count()), (0, 2), "{run:?}");
     assert_has(&run.stderr, "hidden toolsieve/bad");
     assert!(!run.stderr.contains('\x1b'));
 
-    let log = fs::read_to_string(sandbox.path().join("toolsieve/guard.jsonl")).unwrap();
+    let log = sandbox.read("toolsieve/guard.jsonl");
     let [line, frozen] = [&log, include_str!("../../formats/guard-log-1.jsonl")]
         .map(|log| serde_json::from_str::<Value>(log.lines().last().unwrap()).unwrap());
     for (key, value) in frozen
@@ -138,9 +138,9 @@ fn the_log_is_its_owners_alone_and_keeps_nothing_that_a_server_printed() {
     let server = "echo Jane Roe; echo John Doe >&2";
     let mut command = sandbox.command(&["guard", "--log", "log", "--", "sh", "-c", server]);
     command.stdin(fs::File::open(sandbox.path().join("input")).unwrap());
-    let run = crate::support::Run::from(command.output().unwrap());
+    let run = Run::of(&mut command);
     assert!(run.stderr.contains("Jane Roe") && run.stderr.contains("John Doe"), "{run:?}");
-    let log = fs::read_to_string(sandbox.path().join("log")).unwrap();
+    let log = sandbox.read("log");
     assert!(log.contains("exited") && !log.contains("oe"), "{log}");
     assert_eq!(
         fs::metadata(sandbox.path().join("log")).unwrap().permissions().mode() & 0o777,
@@ -158,9 +158,7 @@ fn spans_say_where_the_time_goes_and_hold_no_content() {
     sandbox.write("input", format!("{}\n{call}\n", peer::initialize("2025-11-25")));
     let mut command = sandbox.command(&against(&["guard", "--log", "log", "--wait", "60"], &[]));
     command.stdin(fs::File::open(sandbox.path().join("input")).unwrap());
-    let run = crate::support::Run::from(
-        command.env("RUST_LOG", "toolsieve_wire=debug").output().unwrap(),
-    );
+    let run = Run::of(command.env("RUST_LOG", "toolsieve_wire=debug"));
     assert_has(&run.stdout, "4071877");
     for span in ["connect", "exchange", "page", "view", "request", "arguments", "answer"] {
         assert_has(&run.stderr, &format!("{span}{{"));
@@ -173,16 +171,15 @@ fn a_lock_that_cannot_be_read_or_a_file_as_source_stops_the_guard_at_once() {
     let sandbox = Sandbox::new();
     sandbox.write("lock", "not a lock").write("list.json", "[]");
     let run = sandbox.run(&against(&["guard", "--log", "log", "--lock", "lock"], &[]));
-    assert_eq!(run.status, 2);
-    assert_has(&run.stderr, "cannot read lock");
+    run.assert_ends(2, "cannot read lock");
     assert_has(&sandbox.run(&["guard", "list.json"]).stderr, "a list in a file cannot be called");
 }
 
 #[test]
 fn a_lock_that_could_never_be_written_stops_the_guard_at_once() {
-    let run = Sandbox::new().run(&against(&["guard", "--log", "log", "--lock", "no/lock"], &[]));
-    assert_eq!(run.status, 2);
-    assert_has(&run.stderr, "cannot write no/lock");
+    Sandbox::new()
+        .run(&against(&["guard", "--log", "log", "--lock", "no/lock"], &[]))
+        .assert_ends(2, "cannot write no/lock");
 }
 
 #[test]

@@ -35,13 +35,11 @@ fn a_url_is_a_source_and_its_tokens_are_in_no_report_log_or_lock() {
     let source = ["--url", &url, "--header", "Authorization: Bearer ${BANK_TOKEN}"];
     let runs = [&["check", "--format", "sarif"][..], &["pin", "--lock", "lock"]].map(|args| {
         let mut command = sandbox.command(&[args, &source].concat());
-        Run::from(
-            command.env("BANK_TOKEN", "sk-in-a-header").env("RUST_LOG", "trace").output().unwrap(),
-        )
+        Run::of(command.env("BANK_TOKEN", "sk-in-a-header").env("RUST_LOG", "trace"))
     });
     server.kill().unwrap();
     server.wait().unwrap();
-    let lock = std::fs::read_to_string(sandbox.path().join("lock")).unwrap();
+    let lock = sandbox.read("lock");
     assert_has(&lock, "get_account_balance");
     assert_eq!([runs[0].status, runs[1].status], [0, 0]);
     assert!(!format!("{runs:?}{lock}").contains("sk-in"));
@@ -81,8 +79,7 @@ fn no_command_writes_in_a_folder_or_a_file_that_is_not_ours() {
         ("trial --out . -- cat", "holds other files"),
         ("serve --journal list.json", "is no journal"),
     ] {
-        let run = sandbox.run(&command.split(' ').collect::<Vec<_>>());
-        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+        sandbox.run_line(command).assert_ends(2, cause);
     }
     assert_eq!(sandbox.path().read_dir().unwrap().count(), mine.len());
     assert!(mine.iter().all(|name| std::fs::read(sandbox.path().join(name)).unwrap() == b"[]"));

@@ -123,7 +123,6 @@ fn what_cannot_be_served_is_named() {
         (["serve", "-", "--era=both"], "standard input is for the client"),
         (["serve", "--list-fault", "empty"], "it strikes calls, not listings"),
     ] {
-        let run = Sandbox::new().run(&args);
-        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+        Sandbox::new().run(&args).assert_ends(2, cause);
     }
 }

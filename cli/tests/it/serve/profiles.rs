@@ -51,7 +51,7 @@ fn the_journal_has_the_true_answer_and_the_one_that_was_sent() {
         peer.send(&balance());
         peer.line().map(|line| String::from_utf8(line).unwrap())
     });
-    let journal = std::fs::read_to_string(sandbox.path().join("calls.jsonl")).unwrap();
+    let journal = sandbox.read("calls.jsonl");
     let records: Vec<Value> = journal.lines().map(|line| line.parse().unwrap()).collect();
     let expected = [None, Some("cut"), Some("exit")].into_iter().zip(&received).zip(1..);
     let expected = expected.map(|((fault, sent), call)| {
@@ -72,7 +72,9 @@ fn a_bad_profile_is_refused_with_its_cause() {
         ("[[fault]]\nname = 'cut'\ncalls = [0]", "nonzero"),
         ("[[fault]]\nname = 'cursor-null'\ntool = 'a'", "a listing has no `tool`"),
     ] {
-        let run = Sandbox::new().write("f.toml", profile).run(&["serve", "--faults", "f.toml"]);
-        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+        Sandbox::new()
+            .write("f.toml", profile)
+            .run(&["serve", "--faults", "f.toml"])
+            .assert_ends(2, cause);
     }
 }

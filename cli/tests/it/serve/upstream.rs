@@ -71,7 +71,6 @@ fn a_server_that_has_died_is_an_error_and_not_an_empty_list() {
 fn upstream_and_its_server_need_each_other() {
     for (args, cause) in [(&["--upstream"][..], "needs a server"), (&["--", "x"], "add --upstream")]
     {
-        let run = Sandbox::new().run(&[&["serve"], args].concat());
-        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+        Sandbox::new().run(&[&["serve"], args].concat()).assert_ends(2, cause);
     }
 }
