@@ -23,6 +23,9 @@ pub struct Budgets {
     memory_allowance_mib: usize,
     #[serde(default)]
     families: BTreeMap<String, Own>,
+    /// By how much a time may be over without failing, however little noise was measured.
+    #[serde(skip)]
+    pub least_margin: f64,
 }
 
 #[derive(Debug, Deserialize)]
@@ -63,7 +66,8 @@ impl Budgets {
         self.own(family).find_map(|own| own.growth).unwrap_or(self.growth)
     }
 
-    pub(super) fn peak_for(&self, family: &str, input_bytes: usize) -> usize {
+    /// The heap that `family` may hold for an input of this size.
+    pub fn peak_for(&self, family: &str, input_bytes: usize) -> usize {
         let factor = self.own(family).find_map(|own| own.memory_factor);
         factor.unwrap_or(self.memory_factor) * input_bytes + (self.memory_allowance_mib << 20)
     }

@@ -60,7 +60,7 @@ impl Call {
 /// bound allows, and so test its prices.
 pub fn worst_cases() -> Vec<(String, Recipe)> {
     let cases = [unions(), references(), values(), patterns()].into_iter().flatten();
-    cases.map(|(name, recipe)| (name, Recipe::parse(recipe.as_bytes()))).collect()
+    cases.map(|(name, recipe)| (name, recipe.into())).collect()
 }
 
 const ITSELF: &str = r##"{"$ref":"#/$defs/a"}"##;

@@ -37,47 +37,11 @@ pub struct Peak {
     pub peak_bytes: usize,
 }
 
-/// The counted work of one family, which does not depend on the machine's load.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Work {
-    /// The family's name.
-    pub family: String,
-    /// At each size, the bytes and the steps for each of them.
-    pub sizes: Vec<(usize, f64)>,
-}
+/// A family's name and, at each size, the bytes and the counted steps for each of them.
+pub type Work = (String, Vec<(usize, f64)>);
 
-impl Timing {
-    /// Two processes can disagree by more than the rounds within either, so that is noise too.
-    fn keep_best(&mut self, other: &Timing) {
-        let (ours, theirs) = (self.ns_per_byte, other.ns_per_byte);
-        self.ns_per_byte = ours.min(theirs);
-        self.noise = self.noise.max(other.noise).max(ours.max(theirs) / self.ns_per_byte - 1.0);
-    }
-}
-
-impl Timings {
-    /// Keeps the better of each time, the yardstick's included, from another measurement.
-    pub fn keep_best(&mut self, other: &Timings) {
-        self.yardstick.keep_best(&other.yardstick);
-        let ours = self.sizes.iter_mut().chain(self.beside.values_mut());
-        let theirs = other.sizes.iter().chain(other.beside.values());
-        ours.zip(theirs).for_each(|(ours, theirs)| ours.keep_best(theirs));
-    }
-
-    /// The steepest growth from one size to the next, as the time for ten times the size.
-    pub fn growth(&self) -> Option<f64> {
-        growth(&Vec::from_iter(self.sizes.iter().map(|size| (size.bytes, size.ns_per_byte))))
-    }
-}
-
-impl Work {
-    /// The steepest growth from one size to the next, as the steps for ten times the size.
-    pub fn growth(&self) -> Option<f64> {
-        growth(&self.sizes)
-    }
-}
-
-fn growth(costs_per_byte: &[(usize, f64)]) -> Option<f64> {
+/// The steepest growth from one size to the next, as the cost of ten times the size.
+pub fn growth(costs_per_byte: &[(usize, f64)]) -> Option<f64> {
     let growth = |pair: &[(usize, f64)]| {
         let size = pair[1].0 as f64 / pair[0].0 as f64;
         let cost = size * pair[1].1 / pair[0].1;

@@ -10,6 +10,7 @@ pub mod calls;
 #[cfg(feature = "families")]
 mod families;
 #[cfg(feature = "families")]
+#[cfg_attr(not(feature = "programs"), allow(dead_code, reason = "parts are for the stopwatch"))]
 mod family;
 pub mod figures;
 #[cfg(feature = "programs")]
@@ -23,18 +24,17 @@ pub mod stopwatch;
 #[cfg(feature = "budgets")]
 pub mod table;
 pub mod verdict;
-#[cfg(feature = "families")]
-pub mod work;
 
-#[cfg(feature = "after-intake")]
-pub use families::{Drifting, export_recipes, export_to_all};
-#[cfg(feature = "families")]
-pub use families::{families, typical_list};
 #[cfg(feature = "view")]
-pub use families::{view_of, view_recipes};
+pub use families::view_of;
+#[cfg(feature = "after-intake")]
+pub use families::{Drifting, export_to};
+pub use selection::{Selection, covers, group};
 #[cfg(feature = "families")]
-pub use family::{Benchmark, Family, Job};
-pub use selection::{Selection, covers};
+pub use {
+    families::{families, typical_list},
+    family::{Family, Job, judge},
+};
 
 /// The sizes at which each family is measured, each ten times the last.
 pub const SIZES: [usize; 4] = [4_096, 40_960, 409_600, 4_096_000];

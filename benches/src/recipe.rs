@@ -1,19 +1,7 @@
 //! A few bytes that stand for a list of any size.
 //!
-//! A recipe is JSON text in which some parts repeat:
-//!
-//! | Mark | Meaning |
-//! |---|---|
-//! | `<*text*>` | `text`, repeated as often as the size allows |
-//! | `<,text,>` | the same, with commas in between |
-//! | `<*60:text*>` | repeated 60 times at most |
-//! | `<n>`, `<n+1>` | the number of this repetition from 0, and of the next; after a repeat, its count |
-//! | `<outer>` | the number of the enclosing repetition |
-//! | `<value>` | in the recipe of a [call](crate::calls), ends the schema and starts the value |
-//!
-//! A recipe that starts with a quote gives the members of a tool, after its name. The tool grows
-//! until its repeats or the limit on its size are reached, and is then copied to fill the list.
-//! Any other recipe is the whole list.
+//! A recipe is JSON text in which some parts repeat. `docs/templates.md` has the marks. One that
+//! starts with a quote gives the members of a tool, which is copied to fill the list.
 //!
 //! ```
 //! use toolsieve_benches::recipe::Recipe;
@@ -22,8 +10,6 @@
 //! ```
 //!
 //! Any bytes are a recipe, so a fuzzer can search for the slowest.
-
-use std::io::Write;
 
 /// Just under the default limit on a tool.
 const TOOL_BYTES: usize = 1_024_000;
@@ -87,6 +73,12 @@ enum Part {
     Number { plus: usize },
     OuterNumber,
     Repeat { body: Vec<Part>, commas: bool, at_most: usize },
+}
+
+impl<T: AsRef<str>> From<T> for Recipe {
+    fn from(text: T) -> Recipe {
+        Recipe::parse(text.as_ref().as_bytes())
+    }
 }
 
 impl Recipe {
@@ -195,7 +187,10 @@ fn parse_parts(rest: &mut &[u8], marks: &Marks, depth: usize) -> Vec<Part> {
         } else if let Some(part) = parse_mark(rest, marks, depth) {
             parts.push(part);
         } else {
-            push_byte(&mut parts, byte);
+            match parts.last_mut() {
+                Some(Part::Text(text)) => text.push(byte),
+                _ => parts.push(Part::Text(vec![byte])),
+            }
             *rest = tail;
         }
     }
@@ -223,13 +218,6 @@ fn parse_cap(rest: &mut &[u8], marks: &Marks) -> Option<usize> {
 
 fn eat(rest: &mut &[u8], mark: &str) -> bool {
     rest.strip_prefix(mark.as_bytes()).map(|tail| *rest = tail).is_some()
-}
-
-fn push_byte(parts: &mut Vec<Part>, byte: u8) {
-    match parts.last_mut() {
-        Some(Part::Text(text)) => text.push(byte),
-        _ => parts.push(Part::Text(vec![byte])),
-    }
 }
 
 /// What [`write`] would give, in bytes, from the mean digits of this and the enclosing number.
@@ -261,8 +249,8 @@ fn write(parts: &[Part], count: usize, number: Option<usize>, outer: usize, out:
         let current = number.unwrap_or(last_count);
         match part {
             Part::Text(text) => out.extend(text),
-            Part::Number { plus } => write_number(current + plus, out),
-            Part::OuterNumber => write_number(outer, out),
+            Part::Number { plus } => out.extend((current + plus).to_string().bytes()),
+            Part::OuterNumber => out.extend(outer.to_string().bytes()),
             Part::Repeat { body, commas, at_most } => {
                 last_count = count.min(*at_most);
                 for index in 0..last_count {
@@ -272,8 +260,4 @@ fn write(parts: &[Part], count: usize, number: Option<usize>, outer: usize, out:
             }
         }
     }
-}
-
-fn write_number(number: usize, out: &mut Vec<u8>) {
-    write!(out, "{number}").expect("a vector takes any write");
 }

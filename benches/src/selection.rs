@@ -1,20 +1,19 @@
 //! Which families a run measures.
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::PathBuf;
 use std::process::Command;
-use std::{env, fs, io};
-
 #[cfg(feature = "families")]
-use crate::{Family, SIZES, families::families, families::real, recipe::Recipe};
+use {
+    crate::{Family, SIZES, families::families, families::real, recipe::Recipe},
+    std::{fs, io, path::Path},
+};
 
-const ONLY: &str = "TOOLSIEVE_BENCH_ONLY";
-const LISTS: &str = "TOOLSIEVE_BENCH_LISTS";
-const RECIPES: &str = "TOOLSIEVE_BENCH_RECIPES";
-const QUICK: &str = "TOOLSIEVE_BENCH_QUICK";
+const VARIABLE: &str = "TOOLSIEVE_BENCH_SELECTION";
 
 /// A choice of families. It reaches the measuring programs through the environment, because
 /// criterion owns their command line.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
 pub struct Selection {
     /// Names of families or of their groups. None means all.
     pub only: Vec<String>,
@@ -29,29 +28,33 @@ pub struct Selection {
 impl Selection {
     /// The selection that this process was given.
     pub fn from_env() -> Selection {
-        let only = env::var(ONLY).unwrap_or_default();
-        Selection {
-            only: only.split_terminator(',').map(str::to_owned).collect(),
-            lists: env::var_os(LISTS).map(PathBuf::from),
-            recipes: env::var_os(RECIPES).map(PathBuf::from),
-            quick: env::var_os(QUICK).is_some(),
-        }
+        let read = |json: String| serde_json::from_str(&json).expect("`pass_to` has written it");
+        env::var(VARIABLE).map(read).unwrap_or_default()
     }
 
     /// Hands the selection to a measuring program.
-    pub fn pass_to(&self, command: &mut Command) {
-        command.env(ONLY, self.only.join(","));
-        command.envs(self.lists.iter().map(|dir| (LISTS, dir)));
-        command.envs(self.recipes.iter().map(|dir| (RECIPES, dir)));
-        command.envs(self.quick.then_some((QUICK, "1")));
+    pub fn pass_to(&self, command: &mut Command) -> serde_json::Result<()> {
+        serde_json::to_string(self).map(|json| _ = command.env(VARIABLE, json))
     }
 
     /// The chosen families. A name that matches none is an error.
     #[cfg(feature = "families")]
     pub fn families(&self) -> io::Result<Vec<Family>> {
-        let mut all = if self.lists.is_some() { real(self.real_lists()?) } else { Vec::new() };
+        let mut all = Vec::new();
+        if let Some(dir) = &self.lists {
+            let lists = Vec::from_iter(read_all(dir, "json")?.into_iter().map(|(_, list)| list));
+            if lists.iter().all(Vec::is_empty) {
+                return Err(io::Error::other("every list is empty"));
+            }
+            all = real(lists);
+        }
         all.extend(families());
-        all.extend(self.slowest()?);
+        let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/slowest");
+        for (name, file) in read_all(self.recipes.as_ref().unwrap_or(&kept), "recipe")? {
+            let recipe = Recipe::from_file(&file)
+                .map_err(|error| io::Error::other(format!("cannot read {name}.recipe: {error}")))?;
+            all.push(Family::recipe(format!("slowest/{name}"), recipe).choking_validators());
+        }
         let is_known = |name: &&String| all.iter().any(|family| covers(name, family.name()));
         if let Some(name) = self.only.iter().find(|name| !is_known(name)) {
             return Err(io::Error::other(format!("no family or group is called {name:?}")));
@@ -65,28 +68,6 @@ impl Selection {
         }
         Ok(all)
     }
-
-    /// The `.json` files in [`lists`](Self::lists).
-    pub fn real_lists(&self) -> io::Result<Vec<Vec<u8>>> {
-        let Some(dir) = &self.lists else { return Ok(Vec::new()) };
-        let lists: Vec<_> = read_all(dir, "json")?.into_iter().map(|(_, list)| list).collect();
-        if lists.iter().all(Vec::is_empty) {
-            return Err(io::Error::other("every list is empty"));
-        }
-        Ok(lists)
-    }
-
-    #[cfg(feature = "families")]
-    fn slowest(&self) -> io::Result<Vec<Family>> {
-        let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/slowest");
-        let recipes = read_all(self.recipes.as_ref().unwrap_or(&kept), "recipe")?;
-        let family = |(name, file): (String, Vec<u8>)| {
-            let recipe = Recipe::from_file(&file)
-                .map_err(|error| io::Error::other(format!("cannot read {name}.recipe: {error}")))?;
-            Ok(Family::of(format!("slowest/{name}"), recipe).choking_validators())
-        };
-        recipes.into_iter().map(family).collect()
-    }
 }
 
 /// Whether `name` is the family itself or a group that holds it.
@@ -95,7 +76,13 @@ pub fn covers(name: &str, family: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// What stands before the first slash in a family's name.
+pub fn group(family: &str) -> &str {
+    family.split('/').next().unwrap_or(family)
+}
+
 /// The stem and the content of each file with this extension, in the order of their names.
+#[cfg(feature = "families")]
 fn read_all(dir: &Path, extension: &str) -> io::Result<Vec<(String, Vec<u8>)>> {
     let named = |path: &Path, error| io::Error::other(format!("cannot read {path:?}: {error}"));
     let mut files = Vec::new();

@@ -1,5 +1,6 @@
 //! A run as text.
 
+use crate::group;
 use crate::run::{Row, Run, mib};
 use crate::verdict::Verdict;
 
@@ -12,7 +13,9 @@ impl Run {
             ["family", "at bytes", "Y", "noise", "growth", "peak MiB"].into_iter().chain(BESIDE);
         let mut rows = vec![head.chain([""]).map(str::to_owned).collect()];
         rows.extend(self.rows.iter().map(cells));
-        let slowest = self.slowest_of_each_group();
+        let groups = self.rows.chunk_by(|a, b| group(&a.family) == group(&b.family));
+        let slowest: Vec<_> =
+            groups.filter_map(|rows| rows.iter().max_by(|a, b| a.y.total_cmp(&b.y))).collect();
         if slowest.len() * 2 < self.rows.len() {
             rows.extend([Vec::new(), vec!["the slowest of each group".to_owned()]]);
             rows.extend(slowest.into_iter().map(cells));
@@ -36,13 +39,6 @@ impl Run {
             "{}\nTimes are per byte, in Y = {y:.2} ns ({cpu}, {toolchain}).\n{verdict}",
             aligned(&rows)
         )
-    }
-
-    fn slowest_of_each_group(&self) -> Vec<&Row> {
-        let is_one_group =
-            |a: &Row, b: &Row| a.family.split('/').next() == b.family.split('/').next();
-        let groups = self.rows.chunk_by(is_one_group);
-        groups.filter_map(|rows| rows.iter().max_by(|a, b| a.y.total_cmp(&b.y))).collect()
     }
 }
 

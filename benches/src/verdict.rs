@@ -6,6 +6,8 @@ pub const BETWEEN_PROCESSORS: f64 = 0.25;
 /// A small input is read so often that the processor learns its branches, and a large one fits no
 /// cache. To the clock both look like growth: linear families have shown up to 18 for 10.
 pub const BETWEEN_SIZES: f64 = 1.0;
+/// A campaign runs on any machine, beside any other work, and its status must still be believed.
+pub const IN_A_CAMPAIGN: f64 = 3.0;
 /// The noise is the distance of a usual round from the best one. Some rounds lie further off.
 const NOISES: f64 = 2.0;
 

@@ -17,8 +17,8 @@ const HUNGRY: usize = 6;
 fn main() -> std::io::Result<()> {
     let size = std::env::args().nth(1).and_then(|size| size.parse().ok());
     for family in Selection::from_env().families()? {
-        let mut peak = peak_of(&family, size.unwrap_or(family.sizes()[family.sizes().len() - 1]));
-        if size.is_none() && family.sizes() == SIZES && peak.peak_bytes > HUNGRY * peak.bytes {
+        let mut peak = peak_of(&family, size.unwrap_or(family.sizes[family.sizes.len() - 1]));
+        if size.is_none() && family.sizes == SIZES && peak.peak_bytes > HUNGRY * peak.bytes {
             peak = peak_of(&family, FULL_LIST);
         }
         println!("{}", serde_json::to_string(&peak)?);
@@ -35,7 +35,7 @@ fn peak_of(family: &Family, size: usize) -> Peak {
         measured(work);
         HEAP.peak_usage().saturating_sub(before)
     });
-    Peak { family: family.name().to_owned(), bytes: job.bytes(), peak_bytes }
+    Peak { family: family.name().to_owned(), bytes: job.bytes, peak_bytes }
 }
 
 /// Callgrind counts inside this function, by its name, and writes a file after each call.

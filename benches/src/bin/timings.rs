@@ -16,15 +16,15 @@ fn main() -> std::io::Result<()> {
             println!("{}", family.name());
             continue;
         }
-        let mut stopwatch = Stopwatch::new(&family, family.benchmarks());
-        for index in 0..stopwatch.benchmarks().len() {
+        let mut stopwatch = Stopwatch::new(&family);
+        for index in 0..stopwatch.benchmarks.len() {
             let once = stopwatch.sample(index, 1).as_secs_f64().max(1e-6);
             let samples = ((TIME_FOR_A_JOB.as_secs_f64() / once) as usize).clamp(2, SAMPLES);
             for _ in 0..samples {
                 stopwatch.sample(index, (SAMPLE.as_secs_f64() / once).ceil() as u64);
             }
         }
-        println!("{}", serde_json::to_string(&stopwatch.timings())?);
+        println!("{}", serde_json::to_string(&stopwatch.timings(&family))?);
     }
     Ok(())
 }

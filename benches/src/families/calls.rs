@@ -26,7 +26,7 @@ pub(super) fn families() -> Vec<Family> {
     let families = families.into_iter().chain(worst_cases().into_iter().map(worst));
     #[cfg(feature = "all-peers")]
     let families = families
-        .chain(super::ordinary::calls("calls/ordinary", || vec![super::typical_list(SIZES[2])]));
+        .chain(super::ordinary::calls(|name| super::generated(format!("calls/ordinary/{name}"))));
     families.collect()
 }
 
@@ -40,7 +40,7 @@ fn worst((name, recipe): (String, Recipe)) -> Family {
 }
 
 fn call(name: &str, recipe: &str) -> Family {
-    let recipe = Recipe::parse(recipe.as_bytes());
+    let recipe = Recipe::from(recipe);
     let prepare = move |size| {
         let call = Call::of(&recipe, size).expect("a schema and a value");
         let entry = call.entry().expect("a usable tool");

@@ -5,13 +5,13 @@ use std::hint::black_box;
 use toolsieve_core::ToolList;
 use toolsieve_core::export::{Exporter, Provider};
 
-use super::typical_list;
+use super::{generated, root};
 use crate::recipe::Recipe;
 use crate::{Family, Job, SIZES};
 
 /// The keywords of a root that is costly to rebuild, as recipes. A `$` key forces a rebuild even
 /// for a provider that would take the rest.
-const WORST: [(&str, &str); 12] = [
+pub(super) const WORST: [(&str, &str); 12] = [
     ("untyped", r#""properties":{<,1000:"$<n>":{},>}"#),
     ("enum-of-numbers", r#""properties":{<,1000:"$<n>":{"enum":[<,1000:<n>,>]},>}"#),
     ("colliding-keys", r#""properties":{<,1000:"<*64:$*><n>":{"type":"null"},>}"#),
@@ -33,36 +33,18 @@ const WORST: [(&str, &str); 12] = [
 ];
 
 pub(super) fn families() -> Vec<Family> {
-    let mut families = vec![Family::job("export/restore", restoring)];
+    let mut families = vec![Family::job("export/restore", restoring).at(&SIZES[..3])];
     for &provider in Provider::ALL {
-        let typical = move |size| exporting(&typical_list(size), provider);
-        families.push(Family::job(format!("export/typical/{provider}"), typical));
-        for (name, recipe) in worst_recipes() {
-            let job = move |size| exporting(&recipe.list(size), provider);
-            families.push(Family::job(format!("export/{name}/{provider}"), job));
-        }
+        let worst =
+            WORST.map(|(name, keywords)| root(format!("export/{name}/{provider}"), keywords));
+        let lists = [generated(format!("export/typical/{provider}"))].into_iter().chain(worst);
+        families.extend(lists.map(|it| it.then(move |lists| exporting(&lists[0], provider))));
     }
-    families.into_iter().map(|family| family.at(&SIZES[..3])).collect()
+    families
 }
 
-pub(super) fn worst_recipes() -> impl Iterator<Item = (&'static str, Recipe)> {
-    let recipes = export_recipes().map(|recipe| Recipe::parse(recipe.as_bytes()));
-    WORST.into_iter().map(|(name, _)| name).zip(recipes)
-}
-
-/// The recipes of the worst cases, from which the hunter also starts.
-pub fn export_recipes() -> impl Iterator<Item = String> {
-    WORST
-        .into_iter()
-        .map(|(_, keywords)| format!(r#""inputSchema":{{"type":"object",{keywords}}}"#))
-}
-
-/// Exports every usable tool to each provider in turn.
-pub fn export_to_all(list: &ToolList) {
-    Provider::ALL.iter().for_each(|&provider| export_to(list, provider));
-}
-
-fn export_to(list: &ToolList, provider: Provider) {
+/// Exports every usable tool.
+pub fn export_to(list: &ToolList, provider: Provider) {
     let exporter = Exporter::new(provider).max_tools(usize::MAX);
     black_box(exporter.export(list.usable().map(|tool| (tool.name(), tool))));
 }
@@ -78,7 +60,7 @@ fn exporting(bytes: &[u8], provider: Provider) -> Job {
 fn restoring(size: usize) -> Job {
     let schema = r#""inputSchema":{"properties":{"a":{"items":{"anyOf":
         [<,8:{"properties":{"$":{"const":<n>}},"required":["$"]},>]}}}}"#;
-    let list = toolsieve_core::intake(&Recipe::parse(schema.as_bytes()).list(600));
+    let list = toolsieve_core::intake(&Recipe::from(schema).list(600));
     let export = Exporter::new(Provider::Gemini).export(list.usable().map(|t| (t.name(), t)));
     let call = format!(r#"{{"a":[{}]}}"#, vec![r#"{"_":"7"}"#; size / 10].join(","));
     assert!(export.tools()[0].restore(&call).is_ok_and(|call| call.ends_with(r#"{"$":7}]}"#)));

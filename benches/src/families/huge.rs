@@ -3,8 +3,8 @@
 
 use toolsieve_core::{Intake, Limit, Limits};
 
-use super::{property, root, typical_list};
-use crate::{Family, Job, SIZES, work};
+use super::{generated, property, root};
+use crate::{Family, Job, SIZES, judge};
 
 /// Enough for 10,000 entries of the size that `tools` has.
 const FULL_LIST: &[usize] = &[5_300, 53_000, 530_000];
@@ -15,6 +15,7 @@ pub(super) fn families() -> Vec<Family> {
 
 fn entries() -> Vec<Family> {
     let list = |name, entry| Family::recipe(name, format!(r#"{{"tools":[<,10000:{entry},>]}}"#));
+    let limited = Intake::new().limits(Limits::default().with(Limit::ListBytes, SIZES[2] / 2));
     vec![
         list("huge/tools", r#"{"name":"tool_<n>","inputSchema":{"type":"object"}}"#).at(FULL_LIST),
         list("huge/tools-of-one-name", r#"{"name":"a","inputSchema":{},"title":"<n>"}"#)
@@ -24,14 +25,11 @@ fn entries() -> Vec<Family> {
         list("huge/entries-broken", "{x}").at(&SIZES[..2]),
         Family::recipe("huge/members-beside-tools", r#"{<,"<n>":0,>,"tools":[]}"#),
         Family::recipe("huge/white-space", "\"inputSchema\":{<* \n*>}"),
-        Family::job("huge/over-the-list-limit", over_the_limit).at(&SIZES[2..]),
+        // Its time must not grow with the part past the limit.
+        generated("huge/over-the-list-limit")
+            .then(move |lists| Job::intake(lists.clone(), limited.clone(), judge))
+            .at(&SIZES[2..]),
     ]
-}
-
-/// Its time must not grow with the part past the limit.
-fn over_the_limit(size: usize) -> Job {
-    let intake = Intake::new().limits(Limits::default().with(Limit::ListBytes, SIZES[2] / 2));
-    Job::on_lists(vec![typical_list(size)], move |list| work::judge(&intake, list))
 }
 
 fn schemas() -> Vec<Family> {

@@ -19,14 +19,12 @@ mod typical;
 #[cfg(feature = "view")]
 mod view;
 
-#[cfg(feature = "after-intake")]
-pub use export::{export_recipes, export_to_all};
-#[cfg(feature = "after-intake")]
-pub use refresh::Drifting;
 pub(crate) use typical::real;
 pub use typical::typical_list;
 #[cfg(feature = "view")]
-pub use view::{view_of, view_recipes};
+pub use view::view_of;
+#[cfg(feature = "after-intake")]
+pub use {export::export_to, refresh::Drifting};
 
 use crate::Family;
 
@@ -59,4 +57,9 @@ fn root(name: impl Into<String>, keywords: &str) -> Family {
 /// A family whose `inputSchema` has one property, with this schema.
 fn property(name: impl Into<String>, schema: &str) -> Family {
     root(name, &format!(r#""properties":{{"a":{schema}}}"#))
+}
+
+/// A family of typical lists.
+fn generated(name: impl Into<String>) -> Family {
+    Family::lists(name, |size| vec![typical_list(size)])
 }

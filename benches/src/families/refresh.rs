@@ -6,10 +6,8 @@ use std::time::UNIX_EPOCH;
 use toolsieve_core::intake;
 use toolsieve_core::registry::{Lock, Registry};
 
-use super::export::worst_recipes;
-use super::typical_list;
-use crate::recipe::Recipe;
-use crate::{Family, Job, SIZES};
+use super::{export, generated, root};
+use crate::{Family, Job};
 
 /// The members of tools that are costly to compare or to pin, beside those that are costly to export.
 const WORST: [(&str, &str); 6] = [
@@ -25,12 +23,10 @@ const WORST: [(&str, &str); 6] = [
 ];
 
 pub(super) fn families() -> Vec<Family> {
-    let own = WORST.into_iter().map(|(name, recipe)| (name, Recipe::parse(recipe.as_bytes())));
-    let worst = own.chain(worst_recipes()).map(|(name, recipe)| {
-        Family::job(format!("refresh/{name}"), move |size| refreshing(&recipe.list(size)))
-    });
-    let typical = Family::job("refresh/typical", |size| refreshing(&typical_list(size)));
-    [typical].into_iter().chain(worst).map(|family| family.at(&SIZES[..3])).collect()
+    let own = WORST.map(|(name, recipe)| Family::recipe(format!("refresh/{name}"), recipe));
+    let exported = export::WORST.map(|(name, keywords)| root(format!("refresh/{name}"), keywords));
+    let lists = [generated("refresh/typical")].into_iter().chain(own).chain(exported);
+    lists.map(|family| family.then(|lists| refreshing(&lists[0]))).collect()
 }
 
 /// A registry and a lock that know a list, and that list with a change in every input schema.

@@ -3,8 +3,6 @@
 //! The shares and lengths follow a survey of 3,680 tools on 399 public servers: a median tool of
 //! about 500 bytes and a mean of 1,000, three quarters of them flat.
 
-use std::rc::Rc;
-
 use crate::{Family, SIZES};
 
 const WORDS: &str = "the a of to for in and or by with from this is if when search list get create \
@@ -13,22 +11,21 @@ const WORDS: &str = "the a of to for in and or by with from this is if when sear
 
 pub(super) fn families() -> Vec<Family> {
     // The smallest size holds too few tools to be typical.
-    vec![Family::lists("typical/generated", |size| vec![typical_list(size)]).at(&SIZES[1..])]
+    vec![super::generated("typical/generated").at(&SIZES[1..])]
 }
 
 /// The families of real lists, which have only the size that they have.
 pub(crate) fn real(lists: Vec<Vec<u8>>) -> Vec<Family> {
-    let lists = Rc::new(lists);
-    let input = Rc::clone(&lists);
-    let intake = Family::lists("real/lists", move |_| input.to_vec()).at(&[0]);
-    #[cfg(feature = "programs")]
-    let intake = {
-        let lists = Rc::clone(&lists);
-        intake.against(move || crate::peers::yardstick(&lists))
+    let family = |name: &str| {
+        let lists = lists.clone();
+        Family::lists(format!("real/{name}"), move |_| lists.clone()).at(&[0])
     };
+    let intake = family("lists");
+    #[cfg(feature = "programs")]
+    let intake = Family { yardstick: |lists| crate::peers::yardstick(lists), ..intake };
     let families = [intake].into_iter();
     #[cfg(feature = "all-peers")]
-    let families = families.chain(super::ordinary::calls("real/calls", move || lists.to_vec()));
+    let families = families.chain(super::ordinary::calls(|name| family(&format!("calls/{name}"))));
     families.collect()
 }
 

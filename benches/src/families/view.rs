@@ -5,8 +5,7 @@ use toolsieve_core::{ToolList, intake};
 use toolsieve_wire::Revision;
 use toolsieve_wire::guard::Guard;
 
-use super::typical_list;
-use crate::recipe::Recipe;
+use super::{generated, typical_list};
 use crate::{Family, Job, SIZES};
 
 /// The members of tools that are costly to show, to hide or to rewrite for a host.
@@ -36,20 +35,11 @@ const WORST: [(&str, &str); 7] = [
 ];
 
 pub(super) fn families() -> Vec<Family> {
-    let worst = WORST.into_iter().map(|(name, recipe)| {
-        let recipe = Recipe::parse(recipe.as_bytes());
-        Family::job(format!("view/{name}"), move |size| viewing(&[recipe.list(size)]))
-    });
-    let typical = Family::job("view/typical", |size| viewing(&[typical_list(size)]));
+    let worst = WORST.map(|(name, recipe)| Family::recipe(format!("view/{name}"), recipe));
     // One, ten and a hundred servers.
-    let servers = |size| viewing(&vec![typical_list(SIZES[0]); size / SIZES[0]]);
-    let families = [typical, Family::job("view/many-servers", servers)].into_iter().chain(worst);
-    families.map(|family| family.at(&SIZES[..3])).collect()
-}
-
-/// The recipes of the worst cases, from which the hunter also starts.
-pub fn view_recipes() -> impl Iterator<Item = String> {
-    WORST.into_iter().map(|(_, recipe)| recipe.to_owned())
+    let servers = |size| vec![typical_list(SIZES[0]); size / SIZES[0]];
+    let typical = [generated("view/typical"), Family::lists("view/many-servers", servers)];
+    typical.into_iter().chain(worst).map(|family| family.then(|lists| viewing(lists))).collect()
 }
 
 /// What a host gets from a guard in front of these lists and of an empty one, so that every name
@@ -63,12 +53,8 @@ pub fn view_of(lists: Vec<ToolList>) -> Vec<u8> {
 fn viewing(sent: &[Vec<u8>]) -> Job {
     let lists: Vec<_> = sent.iter().map(|list| intake(list)).collect();
     let usable: usize = lists.iter().map(|list| list.usable().count()).sum();
-    let shown = view_of(lists.clone());
-    assert_eq!(
-        shown.windows(9).filter(|it| it == br#""name":"s"#).count(),
-        usable,
-        "all are shown"
-    );
+    let shown = view_of(lists.clone()).windows(9).filter(|it| it == br#""name":"s"#).count();
+    assert_eq!(shown, usable, "all are shown");
     // A definition keeps its model, so each run takes copies that have none yet.
     Job::new(sent.iter().map(Vec::len).sum(), move || view_of(lists.clone()))
 }

@@ -27,7 +27,7 @@ fn every_family_has_a_name_of_its_own() {
 #[test]
 fn every_list_is_json_of_about_the_size_asked_for() {
     for family in named(|name| !["huge/entries-broken", "deep/never-closed"].contains(&name)) {
-        let (name, size) = (family.name(), family.sizes()[1.min(family.sizes().len() - 1)]);
+        let (name, size) = (family.name(), family.sizes[1.min(family.sizes.len() - 1)]);
         for list in family.input(size).unwrap_or_default() {
             assert!(serde_json::from_slice::<IgnoredAny>(&list).is_ok(), "{name}");
             assert!((size / 2..size * 3 / 2).contains(&list.len()), "{name}: {}", list.len());
@@ -73,7 +73,7 @@ fn the_yardstick_reads_a_list_in_every_form_that_intake_does() {
     let tools = r#"[{"name":"a","inputSchema":{"type":"object"}}]"#;
     let result = format!(r#"{{"tools":{tools}}}"#);
     let response = format!(r#"{{"result":{result},"jsonrpc":"2.0","id":1}}"#);
-    let bytes = |list: &str| toolsieve_benches::peers::yardstick(&[list.into()]).map(|y| y.bytes());
+    let bytes = |list: &str| toolsieve_benches::peers::yardstick(&[list.into()]).map(|y| y.bytes);
     assert_eq!([tools, &result, &response].map(bytes), [Some(result.len()); 3]);
     assert_eq!(bytes(r#"{"tools":[{"name":7}]}"#), None);
 }

@@ -1,8 +1,7 @@
 //! The time half of the guarantee Linear: work per byte has a ceiling, at any size.
 
-use std::path::PathBuf;
+use std::env;
 use std::sync::{LazyLock, OnceLock};
-use std::{env, fs};
 
 use toolsieve_benches::recipe::Recipe;
 use toolsieve_benches::{SIZES, typical_list};
@@ -39,10 +38,8 @@ fn typical(quarry: Quarry) -> f64 {
     })
 }
 
-/// With `TOOLSIEVE_FUZZ_SLOWEST=DIR`, each recipe for intake is written there, named after its
-/// cost, with its [`marks`] beside it.
-static RANKING: LazyLock<Option<PathBuf>> =
-    LazyLock::new(|| env::var_os("TOOLSIEVE_FUZZ_SLOWEST").map(PathBuf::from));
+/// With `TOOLSIEVE_FUZZ_RANK=1`, each recipe for intake is printed, after its cost and its [`marks`].
+static IS_RANKING: LazyLock<bool> = LazyLock::new(|| env::var_os("TOOLSIEVE_FUZZ_RANK").is_some());
 
 pub(crate) fn check(quarry: Quarry, input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     if typical(quarry) == 0.0 {
@@ -52,25 +49,20 @@ pub(crate) fn check(quarry: Quarry, input: &[u8], tally: &mut Tally) -> Result<(
     let Some(worst) = climb(quarry, &recipe)? else {
         return tally.skip("the recipe does not grow");
     };
-    if let Some(dir) = RANKING.as_ref().filter(|_| quarry == Quarry::Intake) {
-        let marks = marks(&recipe.list(SIZES[0]));
-        for (ending, text) in [("recipe", recipe.text()), ("marks", marks.as_bytes())] {
-            let path = dir.join(format!("{worst:010.4}.{ending}"));
-            fs::write(&path, text).unwrap_or_else(|e| panic!("cannot write {path:?}: {e}"));
-        }
+    if *IS_RANKING && quarry == Quarry::Intake {
+        println!("{}", serde_json::json!((worst, marks(&recipe.list(SIZES[0])), recipe.text())));
     }
     tally.pass()
 }
 
-/// What tells one kind of find from another: a line for each finding that costs a tool its
-/// verdict, or for a usable list one line with all its findings.
-fn marks(list: &[u8]) -> String {
+/// What tells one kind of find from another: each finding that costs a tool its verdict, or for a
+/// usable list all its findings as one.
+fn marks(list: &[u8]) -> Vec<String> {
     let list = toolsieve_core::intake(list);
-    let codes = || list.tools().iter().take(1).flat_map(|tool| tool.codes());
-    let grave = codes().filter(|code| code.verdict() > Verdict::Usable);
-    let grave: String = grave.map(|code| format!("{code}\n")).collect();
-    let all = || codes().map(|code| format!("{code} ")).collect::<String>() + "\n";
-    if grave.is_empty() { all() } else { grave }
+    let codes = Vec::from_iter(list.tools().iter().take(1).flat_map(Tool::codes));
+    let grave = codes.iter().filter(|code| code.verdict() > Verdict::Usable);
+    let grave = Vec::from_iter(grave.map(|code| code.to_string()));
+    if grave.is_empty() { vec![format!("{codes:?}")] } else { grave }
 }
 
 /// The recipe's highest cost on the ladder.

@@ -2,8 +2,8 @@
 
 use std::sync::Once;
 
+use toolsieve_benches::Selection;
 use toolsieve_benches::figures::Work;
-use toolsieve_benches::{Job, Selection};
 
 use crate::work::steps;
 
@@ -18,18 +18,15 @@ pub(crate) fn count_if_asked() {
 
 fn count_all() {
     for family in Selection::from_env().families().expect("the bench has checked the selection") {
-        let sizes: Vec<_> =
-            family.sizes().iter().map(|&size| count(&family.prepare(size))).collect();
+        let count = |&size| {
+            let job = family.prepare(size);
+            job.warm_up();
+            (job.bytes, job.measure(1, |work| steps(work)) as f64 / job.bytes.max(1) as f64)
+        };
+        let work: Work = (family.name().to_owned(), family.sizes.iter().map(count).collect());
         // Where nothing is counted, the clock's figure has to stand.
-        if sizes.iter().all(|&(_, steps)| steps > 0.0) {
-            let family = family.name().to_owned();
-            let line = Work { family, sizes };
-            println!("{}", serde_json::to_string(&line).expect("figures are plain data"));
+        if work.1.iter().all(|&(_, steps)| steps > 0.0) {
+            println!("{}", serde_json::json!(work));
         }
     }
-}
-
-fn count(job: &Job) -> (usize, f64) {
-    job.warm_up();
-    (job.bytes(), job.measure(1, |work| steps(work)) as f64 / job.bytes().max(1) as f64)
 }

@@ -12,8 +12,8 @@ mod feedback;
 mod mutate;
 mod work;
 
-use toolsieve_benches::work::judge;
-use toolsieve_benches::{Drifting, export_to_all, view_of};
+use toolsieve_benches::{Drifting, export_to, judge, view_of};
+use toolsieve_core::export::Provider;
 use toolsieve_core::{Intake, Profile, intake};
 use toolsieve_fuzz::Run;
 use toolsieve_oracles::Violation;
@@ -54,7 +54,7 @@ impl Quarry {
             }
             Quarry::Export => {
                 let list = intake(list);
-                steps(|| export_to_all(&list))
+                steps(|| Provider::ALL.iter().for_each(|&provider| export_to(&list, provider)))
             }
             Quarry::Refresh => {
                 let mut drifting = Drifting::new(list);

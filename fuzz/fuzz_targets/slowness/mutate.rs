@@ -1,9 +1,10 @@
 //! Mutations that keep a recipe JSON. libFuzzer's own, which work on bytes, get a share too.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use toolsieve_benches::{Selection, export_recipes, families, view_recipes};
+use toolsieve_benches::{Selection, families};
 
 const KEYS: &str = "$anchor $comment $defs $dynamicAnchor $dynamicRef $id $recursiveRef $ref \
     $schema _meta additionalItems additionalProperties allOf annotations anyOf const contains \
@@ -22,7 +23,7 @@ static FAMILIES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     // The corpus's slowest recipes are among them, except on a machine without the checkout.
     let families = Selection::default().families().unwrap_or_else(|_| families());
     let recipes = families.iter().filter_map(|family| Some(family.as_recipe()?.text().to_owned()));
-    recipes.chain(export_recipes().chain(view_recipes()).map(String::into_bytes)).collect()
+    BTreeSet::from_iter(recipes).into_iter().collect()
 });
 
 /// The next recipe to try, or `None` to leave this turn to libFuzzer.

@@ -1,43 +1,33 @@
-//! After the `slowness` target has run: its best finds, scaled up and put to the clock.
+//! What the fuzz target `slowness` does for the bench: it counts work, and it finds slow lists.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
+use serde::de::DeserializeOwned;
 use toolsieve_benches::Selection;
+use toolsieve_benches::budgets::Budgets;
+use toolsieve_benches::figures::{Work, growth};
 use toolsieve_benches::recipe::Recipe;
+use toolsieve_benches::run::{Row, rounded};
 use toolsieve_campaign::BuildOptions;
 use toolsieve_campaign::fuzzer::{Fuzzer, RunOptions};
 use toolsieve_engine::Folder;
 
-use super::programs::Programs;
-use super::{Growth, Run, measure};
+use super::programs::{Programs, lines};
+use super::{Run, campaign_budgets, measure};
 use crate::support::{files, project, root, step};
 
 pub(crate) const TARGET: &str = "slowness";
 const FINDS: usize = 6;
 pub(crate) const GROUP: &str = "slowest";
-/// A recipe past the target's ceiling is a find of the campaign, and has its report there.
-const PAST_THE_CEILING: &str = "time/too-much-work";
+/// A recipe past the target's ceilings is a find of the campaign, and has its report there.
+const PAST_A_CEILING: [&str; 2] = ["time/too-much-work", "time/more-than-charged"];
 
-/// Measures the costliest of the target's inputs in `folder` against the budgets, and leaves their
-/// recipes in its subfolder `slowest`.
+/// Measures the costliest of the target's inputs in a campaign's `folder`.
 pub(crate) fn summary(fuzzer: &Fuzzer, folder: &Folder) -> Result<Run> {
-    step("Scaling", "the hunter's best finds");
-    let recipes = folder.join(GROUP);
-    files::clear_dir(&recipes)?;
-    let finds = best_finds(fuzzer, &folder.inputs(TARGET))?;
-    if finds.is_empty() {
-        return Ok(Run::new(&[], Vec::new()));
-    }
-    for recipe in finds {
-        let name = &files::hash(&recipe)[..8];
-        files::write(&recipes.join(format!("{name}.recipe")), Recipe::parse(&recipe).to_file())?;
-    }
-    let only = vec![GROUP.to_owned()];
-    let recipes = Some(recipes);
-    let selection = Selection { only, recipes, ..Selection::default() };
-    measure(&Programs::short()?, &selection, Growth::Shown, Some(fuzzer))
+    measure_finds(fuzzer, folder, campaign_budgets()?)
 }
 
 /// `cargo xtask bench --hunted`.
@@ -49,10 +39,39 @@ pub(super) fn scale_up(dir: Option<&Path>) -> Result<Run> {
         "{} has no inputs: run `cargo xtask fuzz {TARGET} --time 2m` first",
         inputs.display()
     );
-    let run = summary(&build()?, &folder)?;
+    let run = measure_finds(&build()?, &folder, Budgets::load()?)?;
     let (from, into) = (folder.join(GROUP), kept());
     step("Wrote", format_args!("{}; to keep one, move it to {}", from.display(), into.display()));
     Ok(run)
+}
+
+/// It leaves the recipes in the subfolder `slowest`.
+fn measure_finds(fuzzer: &Fuzzer, folder: &Folder, mut budgets: Budgets) -> Result<Run> {
+    step("Scaling", "the hunter's best finds");
+    let (inputs, recipes) = (folder.inputs(TARGET), folder.join(GROUP));
+    files::create_dir(&inputs)?;
+    files::clear_dir(&recipes)?;
+    let mut ranking: Vec<(f64, BTreeSet<String>, Vec<u8>)> =
+        ask(fuzzer, "TOOLSIEVE_FUZZ_RANK", Some(&inputs), &Selection::default())?;
+    ranking.sort_by(|one, other| other.0.total_cmp(&one.0));
+    // The hunter makes many variants of each find, which are passed over.
+    let mut kinds = BTreeSet::new();
+    ranking.retain(|(_, marks, _)| {
+        marks.is_disjoint(&kinds) && marks.iter().all(|mark| kinds.insert(mark.clone()))
+    });
+    for (_, _, recipe) in ranking.iter().take(FINDS) {
+        let name = &files::hash(recipe)[..8];
+        files::write(&recipes.join(format!("{name}.recipe")), Recipe::parse(recipe).to_file())?;
+    }
+    if ranking.is_empty() {
+        return Ok(Run::new(Vec::new()));
+    }
+    // A fuzzer's recipe may be another list altogether at each size, such as one that is refused
+    // early while it is small. The budget per byte still holds it at every size.
+    budgets.growth = f64::MAX;
+    let only = vec![GROUP.to_owned()];
+    let selection = Selection { only, recipes: Some(recipes), ..Selection::default() };
+    measure(&Programs::short()?, &selection, &budgets, Some(fuzzer))
 }
 
 pub(super) fn build() -> Result<Fuzzer> {
@@ -64,31 +83,27 @@ pub(super) fn kept() -> PathBuf {
     root().join("corpus").join(GROUP)
 }
 
-/// The costliest recipes. The hunter makes many variants of each, which are passed over.
-fn best_finds(fuzzer: &Fuzzer, inputs: &Path) -> Result<Vec<Vec<u8>>> {
-    files::create_dir(inputs)?;
-    let (ranking, inbox) = (tempfile::tempdir()?, tempfile::tempdir()?);
-    let known = &[PAST_THE_CEILING.to_owned()];
+/// Puts growth in counted work in the place of the clock's, which sees caches and branch predictors.
+pub(super) fn count(rows: &mut [Row], selection: &Selection, fuzzer: &Fuzzer) -> Result<()> {
+    step("Counting", format_args!("the work of {} families", rows.len()));
+    for (family, sizes) in ask::<Work>(fuzzer, "TOOLSIEVE_FUZZ_COUNT_FAMILIES", None, selection)? {
+        for row in rows.iter_mut().filter(|row| row.family == family) {
+            row.growth = growth(&sizes).map(rounded);
+            row.work = sizes.iter().map(|&(_, steps)| rounded(steps)).reduce(f64::max);
+        }
+    }
+    Ok(())
+}
+
+/// What the target prints when it runs `inputs` once, with the variable `task` set.
+fn ask<T: DeserializeOwned>(
+    fuzzer: &Fuzzer,
+    task: &str,
+    inputs: Option<&Path>,
+    selection: &Selection,
+) -> Result<Vec<T>> {
+    let (known, inbox) = (&PAST_A_CEILING.map(str::to_owned), tempfile::tempdir()?);
     let mut command = fuzzer.command(RunOptions { known, ..RunOptions::default() }, inbox.path());
-    command.env("TOOLSIEVE_FUZZ_SLOWEST", ranking.path()).arg("-runs=0").arg(inputs);
-    if let Some(failure) = fuzzer.finish(&mut command)?.failure {
-        bail!("an input stopped the ranking with {}: {}", failure.cause, failure.detail);
-    }
-    let mut kinds = BTreeSet::new();
-    let mut best = Vec::new();
-    for path in files::list(ranking.path())?.iter().rev() {
-        if path.extension().is_none_or(|ending| ending != "recipe") {
-            continue;
-        }
-        let (recipe, marks) = (files::read(path)?, files::read(&path.with_extension("marks"))?);
-        let marks: BTreeSet<_> = String::from_utf8(marks)?.lines().map(str::to_owned).collect();
-        if marks.is_disjoint(&kinds) {
-            kinds.extend(marks);
-            best.push(recipe);
-        }
-        if best.len() == FINDS {
-            break;
-        }
-    }
-    Ok(best)
+    command.env(task, "1").args(["-runs=0", "-timeout=3600"]).args(inputs);
+    lines(command.stderr(Stdio::null()), selection)
 }

@@ -5,21 +5,21 @@ pub(crate) mod history;
 pub(crate) mod hunter;
 mod programs;
 pub(crate) mod threshold;
-mod work;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tempfile::TempDir;
 use toolsieve_benches::budgets::Budgets;
+use toolsieve_benches::figures::Peak;
+use toolsieve_benches::run::Row;
 pub(crate) use toolsieve_benches::run::Run;
-use toolsieve_benches::run::rows;
-use toolsieve_benches::verdict::Verdict;
+use toolsieve_benches::verdict::{IN_A_CAMPAIGN, Verdict};
 use toolsieve_benches::{HEADLINES, Selection};
 use toolsieve_campaign::fuzzer::Fuzzer;
 use toolsieve_engine::lists;
 
-use self::programs::Programs;
+use self::programs::{Programs, lines};
 use crate::support::{Outcome, process, step};
 
 const EXAMPLES: &str = "\
@@ -29,9 +29,9 @@ Examples:
   cargo xtask bench --only typical --profile      where the instructions go
   cargo xtask bench --against main --bisect       the commit that made core slower";
 
-/// A busy machine can push a figure this far up, so a smaller excess is measured again.
-const DOUBTFUL: f64 = 4.0;
+/// A time fails a run only if it is over its budget in so many further processes too.
 const RETRIES: usize = 3;
+const COUNTS_WORK: bool = cfg!(target_os = "linux");
 /// What a quick comparison covers beside the headline families.
 const AFTER_INTAKE: [&str; 3] = ["calls/rows", "export/typical", "refresh/typical"];
 
@@ -87,7 +87,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     if args.list {
         let mut cargo = process::cargo();
         cargo.args(["run", "--package=toolsieve-benches", "--features=all-peers", "--bin=timings"]);
-        selection.pass_to(cargo.args(["--", "--list"]));
+        selection.pass_to(cargo.args(["--", "--list"]))?;
         return process::run(&mut cargo).map(|()| Outcome::Clean);
     }
     if args.profile {
@@ -101,8 +101,8 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         Some(dir) => hunter::scale_up(dir.as_deref())?,
         None => {
             let programs = if args.quick { Programs::short() } else { Programs::full() }?;
-            let counter = if args.wall { None } else { work::counter()? };
-            measure(&programs, &selection, Growth::Judged, counter.as_ref())?
+            let counter = (COUNTS_WORK && !args.wall).then(hunter::build).transpose()?;
+            measure(&programs, &selection, &Budgets::load()?, counter.as_ref())?
         }
     };
     print!("{}", run.table());
@@ -119,8 +119,14 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
 pub(crate) fn quick(lists: Option<&Path>, hunter: Option<&Fuzzer>) -> Result<Run> {
     let copies = lists.map(copy_lists).transpose()?;
     let selection = headlines(copies.as_ref().map(|dir| dir.path().to_owned()));
-    let counter = hunter.map_or_else(work::counter, |hunter| Ok(Some(hunter.clone())))?;
-    measure(&Programs::short()?, &selection, Growth::Judged, counter.as_ref())
+    let built = (COUNTS_WORK && hunter.is_none()).then(hunter::build).transpose()?;
+    measure(&Programs::short()?, &selection, &campaign_budgets()?, hunter.or(built.as_ref()))
+}
+
+fn campaign_budgets() -> Result<Budgets> {
+    let mut budgets = Budgets::load()?;
+    budgets.least_margin = IN_A_CAMPAIGN;
+    Ok(budgets)
 }
 
 fn copy_lists(path: &Path) -> Result<TempDir> {
@@ -134,42 +140,36 @@ fn headlines(lists: Option<PathBuf>) -> Selection {
     Selection { only: names.map(str::to_owned).collect(), lists, recipes: None, quick: true }
 }
 
-#[derive(PartialEq)]
-enum Growth {
-    Judged,
-    /// A fuzzer's recipe may be another list altogether at each size, such as one that is refused
-    /// early while it is small. The budget per byte still holds it at every size.
-    Shown,
-}
-
 fn measure(
     programs: &Programs,
     selection: &Selection,
-    growth: Growth,
+    budgets: &Budgets,
     counter: Option<&Fuzzer>,
 ) -> Result<Run> {
-    let mut budgets = Budgets::load()?;
-    if growth == Growth::Shown {
-        budgets.growth = f64::MAX;
-    }
-    let mut timings = programs.timings(selection)?;
-    let peaks = programs.peaks(selection)?;
+    let time = |selection: &Selection| -> Result<Vec<Row>> {
+        Ok(programs.timings(selection)?.iter().map(|it| Row::new(it, budgets)).collect())
+    };
+    let mut rows = time(selection)?;
     for _ in 0..RETRIES {
-        let doubtful = rows(&timings, &peaks, &budgets)
-            .into_iter()
-            .filter(|row| (1.0..DOUBTFUL).contains(&row.time_to_budget()));
-        let only: Vec<_> = doubtful.map(|row| row.family).collect();
+        let over = rows.iter().filter(|row| row.verdict() == Verdict::Over);
+        let only = Vec::from_iter(over.map(|row| row.family.clone()));
         if only.is_empty() {
             break;
         }
         step("Confirming", format_args!("{} over budget", only.len()));
-        for again in programs.timings(&Selection { only, ..selection.clone() })? {
-            for first in timings.iter_mut().filter(|first| first.family == again.family) {
-                first.keep_best(&again);
-            }
+        for again in time(&Selection { only, ..selection.clone() })? {
+            rows.iter_mut()
+                .filter(|row| row.family == again.family)
+                .for_each(|row| *row = again.clone());
         }
     }
-    let mut rows = rows(&timings, &peaks, &budgets);
-    counter.map(|counter| work::count(&mut rows, selection, counter)).transpose()?;
-    Ok(Run::new(&timings, rows))
+    step("Measuring", "memory");
+    for peak in lines::<Peak>(&mut process::command(programs.path("probe")?), selection)? {
+        for row in rows.iter_mut().filter(|row| row.family == peak.family) {
+            row.peak_bytes = Some(peak.peak_bytes);
+            row.budget_peak_bytes = budgets.peak_for(&peak.family, peak.bytes);
+        }
+    }
+    counter.map(|counter| hunter::count(&mut rows, selection, counter)).transpose()?;
+    Ok(Run::new(rows))
 }

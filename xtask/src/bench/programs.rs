@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toolsieve_benches::Selection;
-use toolsieve_benches::figures::{Peak, Timings};
+use toolsieve_benches::figures::Timings;
 
 use crate::support::{files, process, project, root, step, target_dir};
 
@@ -52,16 +52,13 @@ impl Programs {
             return lines(&mut process::command(self.path("timings")?), selection);
         };
         let (figures, mut command) = (tempfile::NamedTempFile::new()?, process::command(criterion));
-        selection.pass_to(command.current_dir(root()).args(["--bench", "--noplot", "--quiet"]));
+        selection.pass_to(command.current_dir(root()).args(["--bench", "--noplot", "--quiet"]))?;
+        // Only the best sample counts here, and a short one is the likeliest to be left in peace.
+        command.args(["--warm-up-time=0.01", "--measurement-time=0.03"]);
         command.env("CRITERION_HOME", target_dir().join("criterion"));
         command.env("TOOLSIEVE_BENCH_FIGURES", figures.path()).stdout(std::io::stderr());
         process::run(&mut command)?;
         Ok(serde_json::from_slice(&files::read(figures.path())?)?)
-    }
-
-    pub(super) fn peaks(&self, selection: &Selection) -> Result<Vec<Peak>> {
-        step("Measuring", "memory");
-        lines(&mut process::command(self.path("probe")?), selection)
     }
 }
 
@@ -70,6 +67,6 @@ pub(super) fn lines<T: DeserializeOwned>(
     command: &mut Command,
     selection: &Selection,
 ) -> Result<Vec<T>> {
-    selection.pass_to(command);
+    selection.pass_to(command)?;
     process::read(command)?.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
 }

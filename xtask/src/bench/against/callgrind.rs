@@ -53,12 +53,6 @@ pub(super) fn sample(probe: &Path, selection: &Selection, size: usize) -> Result
         .collect()
 }
 
-pub(super) fn add(sum: &mut Functions, more: &Functions, times: i64) {
-    for (name, count) in more {
-        *sum.entry(name.clone()).or_default() += times * count;
-    }
-}
-
 fn parse(dump: &str) -> Functions {
     let mut functions = Functions::new();
     let mut function = "";

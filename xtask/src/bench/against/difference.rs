@@ -2,17 +2,18 @@
 
 use toolsieve_benches::verdict::{Verdict, best_and_noise, margin};
 
-use super::callgrind::{self, Functions, Sample};
+use super::callgrind::{Functions, Sample};
 
 /// The peak of the heap may rise by this share, and by so many bytes however small it is.
 const PEAK_THRESHOLD: f64 = 0.01;
 const PEAK_ALLOWANCE: f64 = 1024.0;
 
 pub(super) struct Difference {
+    pub(super) family: String,
     /// The rise in cost that counts as a regression, as a share.
     pub(super) threshold: f64,
     /// The samples before and after, of which each side has at least one.
-    sides: [Vec<Sample>; 2],
+    pub(super) sides: [Vec<Sample>; 2],
 }
 
 /// The best figure of each side, and their noise together.
@@ -33,19 +34,6 @@ impl Change {
 }
 
 impl Difference {
-    pub(super) fn new(threshold: f64, before: Sample, after: Sample) -> Difference {
-        Difference { threshold, sides: [vec![before], vec![after]] }
-    }
-
-    pub(super) fn add(&mut self, before: Sample, after: Sample) {
-        self.sides[0].push(before);
-        self.sides[1].push(after);
-    }
-
-    pub(super) fn family(&self) -> &str {
-        &self.sides[0][0].heap.family
-    }
-
     pub(super) fn bytes(&self) -> f64 {
         self.sides[0][0].heap.bytes as f64
     }
@@ -76,7 +64,9 @@ impl Difference {
     pub(super) fn add_gains(&self, gains: &mut Functions) {
         for (side, sign) in self.sides.iter().zip([-1, 1]) {
             let best = side.iter().min_by_key(|sample| sample.instructions() as u64);
-            best.inspect(|best| callgrind::add(gains, &best.functions, sign));
+            for (name, count) in best.into_iter().flat_map(|best| &best.functions) {
+                *gains.entry(name.clone()).or_default() += sign * count;
+            }
         }
     }
 
@@ -93,32 +83,32 @@ pub(super) mod tests {
 
     use super::*;
 
-    pub(in super::super) fn sample(family: &str, cost: u64, peak_bytes: usize) -> Sample {
-        let functions = [(format!("core::<{family}>"), cost as i64)].into();
-        Sample { heap: Peak { family: family.into(), bytes: 100, peak_bytes }, functions }
-    }
-
-    fn verdict(costs: &[(u64, u64)]) -> Verdict {
-        let mut pairs = costs.iter().map(|&(a, b)| (sample("a", a, 0), sample("a", b, 0)));
-        let (before, after) = pairs.next().unwrap();
-        let mut difference = Difference::new(0.005, before, after);
-        pairs.for_each(|(before, after)| difference.add(before, after));
-        difference.verdict()
+    /// A family with these instructions and peaks, before and after.
+    pub(in super::super) fn difference(family: &str, turns: &[[(i64, usize); 2]]) -> Difference {
+        let sample = |(cost, peak_bytes)| Sample {
+            heap: Peak { family: family.into(), bytes: 100, peak_bytes },
+            functions: [(format!("core::<{family}>"), cost)].into(),
+        };
+        let sides = [0, 1].map(|side| turns.iter().map(|turn| sample(turn[side])).collect());
+        Difference { family: family.into(), threshold: 0.005, sides }
     }
 
     #[test]
     fn a_rise_fails_only_if_it_repeats_and_passes_the_noise() {
-        assert_eq!(verdict(&[(1_000, 1_010); 3]), Verdict::Over);
-        assert_eq!(verdict(&[(1_000, 1_010), (1_000, 1_001)]), Verdict::Within);
+        let verdict = |costs: [[i64; 2]; 3]| {
+            difference("a", &costs.map(|turn| turn.map(|cost| (cost, 0)))).verdict()
+        };
+        assert_eq!(verdict([[1_000, 1_010]; 3]), Verdict::Over);
+        assert_eq!(verdict([[1_000, 1_010], [1_000, 1_010], [1_000, 1_001]]), Verdict::Within);
         assert_eq!(
-            verdict(&[(1_000, 1_010), (1_008, 1_020), (1_009, 1_030)]),
+            verdict([[1_000, 1_010], [1_008, 1_020], [1_009, 1_030]]),
             Verdict::Inconclusive
         );
     }
 
     #[test]
     fn a_higher_peak_is_a_regression_unless_it_is_a_few_bytes() {
-        let verdict = |a, b| Difference::new(0.005, sample("a", 1, a), sample("a", 1, b)).verdict();
+        let verdict = |before, after| difference("a", &[[(1, before), (1, after)]]).verdict();
         assert_eq!(verdict(1_000_000, 1_020_000), Verdict::Over);
         assert_eq!(verdict(100, 200), Verdict::Within);
     }

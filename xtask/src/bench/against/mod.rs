@@ -18,51 +18,40 @@ use toolsieve_benches::{SIZES, Selection};
 
 use self::difference::Difference;
 use self::git::Revision;
-use self::thresholds::Thresholds;
-use super::{Args, hunter};
+use super::{Args, history, hunter};
 use crate::support::{Outcome, step};
 
 /// Even counts vary a little, since hash tables are seeded at random.
 const MOST_TURNS: usize = 5;
 const FUNCTIONS_IN_A_PROFILE: usize = 20;
 
-/// The older side of a comparison, and how others are held against it.
-struct Gate {
-    thresholds: Thresholds,
-    before: PathBuf,
-}
-
-impl Gate {
-    /// The two sides take turns. A family that seems worse is measured again and again: noise goes
-    /// away under that, and a regression does not.
-    fn compare(&self, after: &Path, selection: &Selection) -> Result<Vec<Difference>> {
-        let pairs = |selection: &Selection| -> Result<_> {
-            let sample = |probe| callgrind::sample(probe, selection, SIZES[1]);
-            Ok(sample(&self.before)?.into_iter().zip(sample(after)?))
-        };
-        step("Comparing", "instructions");
-        let mut differences = Vec::new();
-        for (before, after) in pairs(selection)? {
-            differences.push(Difference::new(
-                self.thresholds.of(&before.heap.family),
-                before,
-                after,
-            ));
-        }
-        ensure!(!differences.is_empty(), "no family was measured");
-        for _ in 1..MOST_TURNS {
-            let is_open = |it: &Difference| it.verdict() != Verdict::Within;
-            let Some(open) = narrow(selection, &differences, is_open) else { break };
-            for (before, after) in pairs(&open)? {
-                if let Some(it) =
-                    differences.iter_mut().find(|it| it.family() == before.heap.family)
-                {
-                    it.add(before, after);
-                }
+/// The two sides take turns. A family that seems worse is measured again and again: noise goes away
+/// under that, and a regression does not.
+fn differences(
+    probes: [&Path; 2],
+    selection: &Selection,
+    past: &[thresholds::Comparison],
+) -> Result<Vec<Difference>> {
+    step("Comparing", "instructions");
+    let (mut differences, mut open) = (Vec::<Difference>::new(), Some(selection.clone()));
+    for _ in 0..MOST_TURNS {
+        let Some(selection) = open else { break };
+        for (side, probe) in probes.into_iter().enumerate() {
+            for sample in callgrind::sample(probe, &selection, SIZES[1])? {
+                let family = sample.heap.family.clone();
+                let known = differences.iter().position(|it| it.family == family);
+                let index = known.unwrap_or_else(|| {
+                    let threshold = thresholds::learn(past, &family);
+                    differences.push(Difference { family, threshold, sides: Default::default() });
+                    differences.len() - 1
+                });
+                differences[index].sides[side].push(sample);
             }
         }
-        Ok(differences)
+        ensure!(!differences.is_empty(), "no family was measured");
+        open = narrow(&selection, &differences, |it| it.verdict() != Verdict::Within);
     }
+    Ok(differences)
 }
 
 /// The families of some differences, unless there are none.
@@ -72,18 +61,19 @@ fn narrow(
     is_wanted: impl Fn(&Difference) -> bool,
 ) -> Option<Selection> {
     let wanted = differences.iter().filter(|it| is_wanted(it));
-    let only: Vec<_> = wanted.map(|it| it.family().to_owned()).collect();
+    let only: Vec<_> = wanted.map(|it| it.family.clone()).collect();
     (!only.is_empty()).then(|| Selection { only, ..selection.clone() })
 }
 
 pub(super) fn compare(name: &str, selection: Selection, args: &Args) -> Result<Outcome> {
     callgrind::require()?;
     let base = Revision::named(name)?;
-    let thresholds = Thresholds::learn(args.history.as_deref())?;
+    let past = args.history.as_deref().map(history::read).transpose()?.unwrap_or_default();
     let selection = Selection { recipes: Some(hunter::kept()), ..selection };
-    let gate = Gate { thresholds, before: probe::build(&base)? };
-    let after = probe::build(&Revision::WorkingTree)?;
-    let differences = gate.compare(&after, &selection)?;
+    let (before, after) = (probe::build(&base)?, probe::build(&Revision::WorkingTree)?);
+    let against_base =
+        |probe: &Path, selection: &_| differences([&before, probe], selection, &past);
+    let differences = against_base(&after, &selection)?;
     print!("{}", report::text(&differences));
     if let Some(path) = &args.summary {
         let summary = report::markdown(&differences, &base.to_string());
@@ -92,7 +82,7 @@ pub(super) fn compare(name: &str, selection: Selection, args: &Args) -> Result<O
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     // A program against itself says nothing of how far a harmless edit moves a family.
-    if let Some(path) = args.history.as_ref().filter(|_| gate.before != after) {
+    if let Some(path) = args.history.as_ref().filter(|_| before != after) {
         thresholds::record(path, &differences)?;
     }
     let is_worse = |it: &Difference| it.verdict() == Verdict::Over;
@@ -102,7 +92,7 @@ pub(super) fn compare(name: &str, selection: Selection, args: &Args) -> Result<O
         let culprits = first_slow(&suspects, |revision| {
             // One that does not build cannot be judged, but the search goes on.
             let Ok(probe) = probe::build(revision) else { return Ok(None) };
-            Ok(Some(gate.compare(&probe, &worse)?.iter().any(is_worse)))
+            Ok(Some(against_base(&probe, &worse)?.iter().any(is_worse)))
         })?;
         let lead = if culprits.len() == 1 { "" } else { " one of these, not all of which build" };
         println!("\nThe regression came with{lead}:");
@@ -142,23 +132,12 @@ pub(super) fn profile(selection: Selection) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn bisection_finds_the_first_slow_commit_wherever_it_is() {
-        let commits: Vec<_> = (0..9).collect();
-        for culprit in 0..9 {
-            let found = first_slow(&commits, |commit| Ok(Some(*commit >= culprit))).unwrap();
-            assert_eq!(found, [culprit]);
-        }
+#[test]
+fn bisection_finds_the_first_slow_commit_and_keeps_neighbours_that_do_not_build() {
+    let commits: Vec<_> = (0..9).collect();
+    for culprit in 0..9 {
+        assert_eq!(first_slow(&commits, |commit| Ok(Some(*commit >= culprit))).unwrap(), [culprit]);
     }
-
-    #[test]
-    fn commits_that_do_not_build_stay_suspects_only_beside_the_culprit() {
-        let commits: Vec<_> = (0..9).collect();
-        let judge = |commit: &i32| Ok((![1, 4].contains(commit)).then_some(*commit >= 5));
-        assert_eq!(first_slow(&commits, judge).unwrap(), [4, 5]);
-    }
+    let judge = |commit: &i32| Ok((![1, 4].contains(commit)).then_some(*commit >= 5));
+    assert_eq!(first_slow(&commits, judge).unwrap(), [4, 5]);
 }

@@ -61,9 +61,7 @@ pub(super) fn build(revision: &Revision) -> Result<PathBuf> {
     step("Building", format_args!("core from {revision}"));
     // Every revision is built in one place, since paths end up in the program.
     let aside = home.join("aside");
-    if aside.exists() {
-        fs::remove_dir_all(&aside).with_context(|| format!("cannot clear {}", aside.display()))?;
-    }
+    files::clear_dir(&aside)?;
     for (path, text) in &sources {
         files::write(&aside.join(path), text)?;
     }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use toolsieve_benches::group;
 use toolsieve_benches::table::aligned;
 use toolsieve_benches::verdict::Verdict;
 use toolsieve_text::inert::{markup, terminal};
@@ -13,7 +14,7 @@ use super::difference::Difference;
 const FUNCTIONS_SHOWN: usize = 5;
 
 pub(super) fn text(differences: &[Difference]) -> String {
-    let rows = differences.iter().map(|it| cells(it, terminal(it.family()).into_owned()));
+    let rows = differences.iter().map(|it| cells(it, terminal(&it.family).into_owned()));
     let rows = Vec::from_iter([head()].into_iter().chain(rows));
     format!("{}\n{}\n{}", aligned(&rows), headline(differences), culprits(differences))
 }
@@ -22,7 +23,7 @@ pub(super) fn text(differences: &[Difference]) -> String {
 pub(super) fn markdown(differences: &[Difference], base: &str) -> String {
     let table = |rows: &[&Difference]| {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let rows = rows.iter().map(|it| line(cells(it, markup(it.family()))));
+        let rows = rows.iter().map(|it| line(cells(it, markup(&it.family))));
         line(head()) + "|---|--:|--:|--:|--:|--:|---|\n" + &rows.collect::<String>()
     };
     let has_moved =
@@ -76,8 +77,7 @@ fn headline(differences: &[Difference]) -> String {
 fn culprits(differences: &[Difference]) -> String {
     let mut groups: BTreeMap<&str, Functions> = BTreeMap::new();
     for slower in differences.iter().filter(|it| it.cost_verdict() == Verdict::Over) {
-        let group = slower.family().split('/').next().unwrap_or_default();
-        slower.add_gains(groups.entry(group).or_default());
+        slower.add_gains(groups.entry(group(&slower.family)).or_default());
     }
     let section = |(group, gains): (&&str, &Functions)| {
         let shares = shares(gains, FUNCTIONS_SHOWN);
@@ -97,15 +97,14 @@ pub(super) fn shares(functions: &Functions, at_most: usize) -> String {
 
 #[test]
 fn a_slowdown_of_one_percent_is_reported_with_the_function_that_grew() {
-    use super::difference::tests::sample;
+    use super::difference::tests::difference;
     let families = [
         ("a/slower", 1_010, 9_000),
         ("b/same", 1_001, 9_000),
         ("c/<fat>", 900, 18_000),
         ("d/slower", 2_000, 0),
     ];
-    let differences = families.map(|(family, cost, peak)| {
-        Difference::new(0.005, sample(family, 1_000, 9_000), sample(family, cost, peak))
-    });
+    let differences =
+        families.map(|(family, cost, peak)| difference(family, &[[(1_000, 9_000), (cost, peak)]]));
     insta::assert_snapshot!(text(&differences) + &markdown(&differences, "abc1234 [x](y)"));
 }
