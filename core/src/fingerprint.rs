@@ -30,6 +30,10 @@ impl Fingerprint {
 
 /// What is hashed.
 pub(crate) fn canonical_form(entry: &[u8]) -> Cow<'_, [u8]> {
+    // Without a string or a space, there is no other way to write it.
+    if !entry.iter().any(|byte| matches!(byte, b'"' | ..=b' ')) {
+        return entry.into();
+    }
     let mut tape = Tape::for_bytes(entry.len());
     match json::scan(entry, CANONICAL_BOUNDS, &mut tape) {
         Ok(document) if document.source().len() == entry.len() => json::canonical(&document).into(),

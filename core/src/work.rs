@@ -4,6 +4,7 @@ use crate::allowance::Allowance;
 use crate::finding::{Note, Notes};
 use crate::json::{self, Draft, Flag, Kind, NodeId};
 use crate::pattern::Patterns;
+use crate::schema::Place;
 use crate::text::visibility::{self, Visibility};
 use crate::text::wording::Wording;
 use crate::{Code, IdSet, Intake, Limit, Severity, Verdict};
@@ -33,6 +34,7 @@ pub(crate) struct Work<'a> {
     pub(crate) draft: Draft<'a>,
     pub(crate) allowance: Allowance,
     pub(crate) patterns: &'a mut Patterns,
+    pub(crate) places: &'a mut Vec<Place>,
     pub(crate) listening: Listening,
     pub(crate) intake: &'a Intake,
     pub(crate) notes: &'a mut Notes,
@@ -49,6 +51,7 @@ impl<'a> Work<'a> {
         draft: Draft<'a>,
         intake: &'a Intake,
         patterns: &'a mut Patterns,
+        places: &'a mut Vec<Place>,
         notes: &'a mut Notes,
     ) -> Self {
         let (listening, allowance) = (Listening::All, Allowance::for_bytes(draft.compact_bytes()));
@@ -57,6 +60,7 @@ impl<'a> Work<'a> {
             draft,
             allowance,
             patterns,
+            places,
             listening,
             intake,
             notes,
@@ -77,10 +81,6 @@ impl<'a> Work<'a> {
     #[inline]
     pub(crate) fn limit(&self, limit: Limit) -> usize {
         self.intake.limit(limit)
-    }
-
-    pub(crate) fn is_over_http(&self) -> bool {
-        self.intake.over_http
     }
 
     #[inline]
@@ -108,7 +108,7 @@ impl<'a> Work<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, note: Note) {
         if self.noted.as_mut().is_none_or(|noted| noted.insert((note.at, note.code))) {
             let omitted = self.notes.add(note, self.intake.limit(Limit::Findings));
@@ -229,7 +229,12 @@ impl<'a> Work<'a> {
     /// It travels back to the server, so what is invisible in it cannot be removed as in prose.
     #[inline(always)]
     pub(crate) fn spoils_constraint(&mut self, node: NodeId) -> bool {
-        (self.has_invisible || self.has_taint) && self.taint_invisible(node)
+        self.has_unseen() && self.taint_invisible(node)
+    }
+
+    /// Whether any key or string of the entry is tainted, or holds what is invisible.
+    pub(crate) fn has_unseen(&self) -> bool {
+        self.has_invisible || self.has_taint
     }
 
     /// Returns whether `node` is tainted then.

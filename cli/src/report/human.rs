@@ -12,7 +12,7 @@ use toolsieve_core::{Code, Stage, Status, Verdict, inert};
 
 use super::diagnostic::{Diagnostic, Level};
 use super::location::{Excerpt, Locator};
-use super::{Checked, count, shorten, tool_label};
+use super::{Checked, count, tool_label};
 
 /// Diagnostics shown without `--all`.
 const SHOWN: usize = 12;
@@ -90,7 +90,7 @@ fn render(diagnostic: &Diagnostic<'_>, locator: &mut Locator) -> String {
         None => format!("the list's status is `{}`", server.status()),
     };
     if !finding.pointer().is_empty() {
-        outcome = format!("at {}; {outcome}", shorten(finding.pointer(), 120));
+        outcome = format!("at {}; {outcome}", inert::cut(finding.pointer(), 120));
     }
     let group = group
         .element(Label::NOTE.message(inert::terminal(&outcome).into_owned()))

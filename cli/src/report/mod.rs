@@ -14,7 +14,7 @@ use serde::{Serialize, Serializer};
 use toolsieve_core::export::Exporter;
 use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Audience, Reason, Registry};
-use toolsieve_core::{Code, Finding, Tool, Verdict, call};
+use toolsieve_core::{Code, Finding, Tool, Verdict, call, inert};
 
 pub(crate) use self::human::human;
 pub(crate) use self::json::json;
@@ -81,7 +81,7 @@ fn withheld(server: &Server, policy: Option<&Policy>) -> HashMap<usize, Reason> 
 /// "tool `search`", or "entry 3" where there is no name to go by.
 pub(crate) fn tool_label(tool: &Tool) -> String {
     match tool.name().filter(|name| !name.trim().is_empty()) {
-        Some(name) => format!("tool `{}`", shorten(name, 64)),
+        Some(name) => format!("tool `{}`", inert::cut(name, 64)),
         None => format!("entry {}", tool.index()),
     }
 }
@@ -89,12 +89,6 @@ pub(crate) fn tool_label(tool: &Tool) -> String {
 /// "1 tool", "2 tools".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-fn shorten(text: &str, chars: usize) -> String {
-    text.char_indices()
-        .nth(chars)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }
 
 /// Serialises an iterator as an array without collecting it.

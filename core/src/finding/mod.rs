@@ -14,7 +14,7 @@ use std::ops::Range;
 pub(crate) use code::CodeSet;
 pub use code::Stage;
 pub(crate) use notes::{Note, Notes};
-pub(crate) use render::{fill, pointers, render};
+pub(crate) use render::{message, pointers, render};
 pub use table::Code;
 
 use crate::Severity;

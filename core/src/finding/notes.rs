@@ -37,24 +37,23 @@ impl Notes {
     #[inline(always)]
     pub(crate) fn add(&mut self, note: Note, limit: usize) -> Option<Note> {
         let new_kind = self.codes.insert(note.code);
-        self.worst = self.worst.max(Some(note.code.verdict()));
+        if new_kind {
+            self.worst = self.worst.max(Some(note.code.verdict()));
+        }
         if self.listed.len() < limit {
             self.listed.push(note);
             return None;
         }
-        Some(self.omit(note, new_kind))
-    }
-
-    fn omit(&mut self, note: Note, new_kind: bool) -> Note {
         self.omitted += 1;
         // A flood of one kind must not hide the finding that decides the verdict.
         if new_kind && let Some(spare) = self.spare_for(note.code) {
-            return std::mem::replace(&mut self.listed[spare], note);
+            return Some(std::mem::replace(&mut self.listed[spare], note));
         }
-        note
+        Some(note)
     }
 
     /// The listed note that tells least: the last repeat of a kind, or else one milder than `code`.
+    #[cold]
     fn spare_for(&self, code: Code) -> Option<usize> {
         let mut seen = CodeSet::default();
         let repeats = self.listed.iter().enumerate().filter(|(_, note)| !seen.insert(note.code));

@@ -1,6 +1,7 @@
 //! Turns notes into findings, by reading the entry once more.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use smallvec::SmallVec;
 
@@ -20,7 +21,7 @@ pub(crate) fn render(
     entry: &[u8],
     readable: bool,
     offset: usize,
-    limits: &Limits,
+    limits: Option<&Limits>,
 ) -> Vec<Finding> {
     if notes.is_empty() {
         return Vec::new();
@@ -29,25 +30,17 @@ pub(crate) fn render(
     notes.sort_by_key(|note| (note.at, note.code));
 
     let mut tape = Tape::for_bytes(entry.len());
-    let document = readable.then(|| json::scan(entry, Bounds::NONE, &mut tape).ok()).flatten();
-    let source = document.map(|document| Source { ancestry: Ancestry::of(&document), document });
+    let source = readable.then(|| Source::of(entry, &mut tape)).flatten();
     let mut text = String::with_capacity(256);
     let finding = |note: &Note| {
         let start = note.at as usize;
         let place = source.as_ref().map(|source| (source, source.document.node_at(note.at)));
-        let describe = |what: &str| place.map(|(source, node)| source.describe(node, what));
-        let detail = match note.cause {
-            Some(cause) => {
-                format!("{} ({cause})", fill(cause, limits, note.detail, describe)).into()
-            }
-            None => Cow::from(note.detail),
-        };
         text.clear();
         if let Some((source, node)) = place {
             source.write_pointer(node, &mut text);
         }
         let pointer_len = text.len();
-        write_message(note.code, limits, &detail, describe, &mut text);
+        Message { limits, detail: note.detail, place }.write(note.code, note.cause, &mut text);
         let end = place.map_or(start + 1, |(source, node)| source.document.source_end(node));
         Finding::joined(note.code, text.as_str(), pointer_len)
             .spanning(offset + start.min(entry.len())..offset + end.min(entry.len()))
@@ -58,8 +51,7 @@ pub(crate) fn render(
 /// The pointers that [`render`] gives for notes on a readable entry, without the cost of messages.
 pub(crate) fn pointers(notes: impl Iterator<Item = Note>, entry: &[u8]) -> Vec<String> {
     let mut tape = Tape::for_bytes(entry.len());
-    let Ok(document) = json::scan(entry, Bounds::NONE, &mut tape) else { return Vec::new() };
-    let source = Source { ancestry: Ancestry::of(&document), document };
+    let Some(source) = Source::of(entry, &mut tape) else { return Vec::new() };
     let pointer = |note: Note| {
         let mut pointer = String::with_capacity(32);
         source.write_pointer(source.document.node_at(note.at), &mut pointer);
@@ -68,41 +60,44 @@ pub(crate) fn pointers(notes: impl Iterator<Item = Note>, entry: &[u8]) -> Vec<S
     notes.map(pointer).collect()
 }
 
-/// The message for `code`. `describe` supplies the placeholders that speak of the place.
-pub(crate) fn fill(
-    code: Code,
-    limits: &Limits,
-    detail: &str,
-    describe: impl Fn(&str) -> Option<String>,
-) -> String {
+/// The message for a `code` that speaks of no place.
+pub(crate) fn message(code: Code, limits: Option<&Limits>, detail: &str) -> String {
     let mut message = String::new();
-    write_message(code, limits, detail, describe, &mut message);
+    Message { limits, detail, place: None }.write(code, None, &mut message);
     message
 }
 
-fn write_message(
-    code: Code,
-    limits: &Limits,
-    detail: &str,
-    describe: impl Fn(&str) -> Option<String>,
-    message: &mut String,
-) {
-    let mut rest = code.row().message;
-    while let Some(open) = memchr::memchr(b'{', rest.as_bytes())
-        && let Some(len) = rest[open..].bytes().position(|byte| byte == b'}')
-    {
-        message.push_str(&rest[..open]);
-        message.push_str(&match (&rest[open + 1..open + len], code.limit()) {
-            ("", _) => Cow::from("{}"),
-            ("detail", _) => detail.into(),
-            ("limit", Some(limit)) => {
-                format!("the limit `{limit}` of {}", limits.get(limit)).into()
+/// What fills the placeholders of a message.
+struct Message<'m> {
+    limits: Option<&'m Limits>,
+    detail: &'m str,
+    place: Option<(&'m Source<'m>, NodeId)>,
+}
+
+impl Message<'_> {
+    fn write(&self, code: Code, cause: Option<Code>, out: &mut String) {
+        let mut rest = code.row().message;
+        while let Some(open) = memchr::memchr(b'{', rest.as_bytes())
+            && let Some(len) = rest[open..].bytes().position(|byte| byte == b'}')
+        {
+            out.push_str(&rest[..open]);
+            match (&rest[open + 1..open + len], cause, code.limit().zip(self.limits), self.place) {
+                ("", ..) => out.push_str("{}"),
+                ("detail", None, ..) => out.push_str(self.detail),
+                ("detail", Some(cause), ..) => {
+                    self.write(cause, None, out);
+                    out.extend([" (", cause.as_str(), ")"]);
+                }
+                ("limit", _, Some((limit, limits)), _) => {
+                    _ = write!(out, "the limit `{limit}` of {}", limits.get(limit))
+                }
+                (what, .., Some((source, node))) => out.push_str(&source.describe(node, what)),
+                _ => {}
             }
-            (name, _) => describe(name).unwrap_or_default().into(),
-        });
-        rest = &rest[open + len + 1..];
+            rest = &rest[open + len + 1..];
+        }
+        out.push_str(rest);
     }
-    message.push_str(rest);
 }
 
 struct Source<'a> {
@@ -110,22 +105,25 @@ struct Source<'a> {
     ancestry: Ancestry,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    fn of(entry: &'a [u8], tape: &'a mut Tape) -> Option<Source<'a>> {
+        let document = json::scan(entry, Bounds::NONE, tape).ok()?;
+        Some(Source { ancestry: Ancestry::of(&document), document })
+    }
+
     /// The value that `node` is, or is the key of.
     fn member_value(&self, node: NodeId) -> NodeId {
         node + NodeId::from(self.document.is_key(node))
     }
 
-    fn describe(&self, node: NodeId, what: &str) -> String {
+    fn describe(&self, node: NodeId, what: &str) -> Cow<'static, str> {
         let value = self.member_value(node);
-        match what {
-            "kind" => self.document.kind(value).with_article().to_owned(),
-            "key" => match self.ancestry.steps_up(&self.document, value).next() {
-                Some((_, Step::Key(key))) => self.quote(key),
-                _ => "this item".to_owned(),
-            },
-            "json" => self.as_sent(node),
-            _ => self.quote(node),
+        match (what, self.ancestry.steps_up(&self.document, value).next()) {
+            ("kind", _) => self.document.kind(value).with_article().into(),
+            ("key", Some((_, Step::Key(key)))) => self.quote(key).into(),
+            ("key", _) => "this item".into(),
+            ("json", _) => self.as_sent(node).into(),
+            _ => self.quote(node).into(),
         }
     }
 

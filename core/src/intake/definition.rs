@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::value::RawValue;
 
 use crate::json::skim;
-use crate::model::Model;
+use crate::model::{Model, Text};
 
 /// A cleaned tool definition. Only intake makes one.
 ///
@@ -12,13 +12,13 @@ use crate::model::Model;
 /// is a plain `#/pointer` within its own schema.
 #[derive(Clone)]
 pub struct Definition {
-    name: Arc<str>,
-    json: Box<str>,
+    name: Text,
+    json: String,
     model: OnceLock<Arc<Model>>,
 }
 
 impl Definition {
-    pub(super) fn new(name: Arc<str>, json: Box<str>) -> Definition {
+    pub(super) fn new(name: Text, json: String) -> Definition {
         Definition { name, json, model: OnceLock::new() }
     }
 

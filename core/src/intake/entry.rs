@@ -1,13 +1,13 @@
 //! Judges one entry, with no knowledge of its neighbours.
 
-use std::sync::Arc;
-
 use super::risk::Hints;
 use super::tool::{Judgement, Name};
 use super::{Definition, Intake, envelope};
 use crate::finding::Note;
 use crate::json::{self, Bounds, Draft, Edits, Kind, Tape, skim};
+use crate::model::Text;
 use crate::pattern::Patterns;
+use crate::schema::Place;
 use crate::text::wording::Wording;
 use crate::trace::phase;
 use crate::work::Work;
@@ -19,7 +19,7 @@ pub(super) struct Buffers {
     edits: Edits,
     wording: Wording,
     patterns: Patterns,
-    out: String,
+    places: Vec<Place>,
 }
 
 impl Default for Buffers {
@@ -31,7 +31,7 @@ impl Default for Buffers {
             edits: Edits::default(),
             wording: Wording::default(),
             patterns: Patterns::default(),
-            out: String::with_capacity(ORDINARY_BYTES),
+            places: Vec::with_capacity(ORDINARY_BYTES / 64),
         }
     }
 }
@@ -46,7 +46,7 @@ pub(super) fn judge<'b>(
     intake: &Intake,
     buffers: &mut Buffers,
 ) -> Option<&'b [u8]> {
-    let Buffers { tape, edits, wording, patterns, out } = buffers;
+    let Buffers { tape, edits, wording, patterns, places } = buffers;
     let bounds = Bounds {
         depth: intake.limit(Limit::Depth),
         bytes: intake.limit(Limit::ToolBytes),
@@ -55,56 +55,49 @@ pub(super) fn judge<'b>(
     // Only its delimiter shows that a bare word such as `12` or `nullable` is whole.
     let is_word = !matches!(bytes.first()?, b'{' | b'[' | b'"');
     let bytes = if is_word { &bytes[..skim::value_end(bytes, 0)?] } else { bytes };
-    let mut refuse = |fault| _ = judgement.notes.add(fault, intake.limit(Limit::Findings));
-    match phase!("scan", json::scan(bytes, bounds, tape)) {
+    let (fault, raw) = match phase!("scan", json::scan(bytes, bounds, tape)) {
         Ok(document) if is_word && document.source().len() < bytes.len() => {
-            refuse(Note { detail: "expected a value", ..Note::new(Code::JsonSyntax, 0) });
-            Some(bytes)
+            (Note { detail: "expected a value", ..Note::new(Code::JsonSyntax, 0) }, bytes)
         }
         Ok(document) => {
             let raw = &bytes[..document.source().len()];
-            if document.kind(0) == Kind::Object {
-                let draft = Draft::new(document, edits);
-                let mut work = Work::new(draft, intake, patterns, &mut judgement.notes);
-                phase!("text", work.inspect_text(wording));
-                (judgement.name, judgement.definition, judgement.hints) = object(&mut work, out);
-                judgement.steps = work.allowance.used() as u32;
-            } else {
-                refuse(Note::new(Code::EntryNotObject, 0));
-            }
             judgement.readable = true;
-            Some(raw)
+            if document.kind(0) == Kind::Object {
+                let Judgement { notes, name, definition, hints, steps, .. } = judgement;
+                let mut work =
+                    Work::new(Draft::new(document, edits), intake, patterns, places, notes);
+                phase!("text", work.inspect_text(wording));
+                let envelope = envelope::normalise(&mut work);
+                *name = envelope
+                    .name
+                    .map(|it| (Text::new(work.draft.string(it)), work.draft.start(it)));
+                if let Some((name, _)) =
+                    name.as_ref().filter(|_| work.notes.verdict() != Verdict::Unusable)
+                {
+                    *hints = Some(Hints { is_trusted: intake.trusted, ..envelope.hints });
+                    let json = phase!("write", write(&mut work));
+                    *definition = json.map(|json| Definition::new(name.clone(), json));
+                }
+                *steps = work.allowance.used() as u32;
+                return Some(raw);
+            }
+            (Note::new(Code::EntryNotObject, 0), raw)
         }
         Err(fault) => {
             let raw = if is_word { bytes } else { &bytes[..skim::value_end(bytes, 0)?] };
-            refuse(fault);
             judgement.name = label(raw);
-            Some(raw)
+            (fault, raw)
         }
-    }
-}
-
-#[inline]
-fn object(
-    work: &mut Work<'_>,
-    out: &mut String,
-) -> (Option<Name>, Option<Definition>, Option<Hints>) {
-    let envelope = envelope::normalise(work);
-    let Some(name) = envelope.name else { return (None, None, None) };
-    let (name, at) = (Arc::<str>::from(work.draft.string(name)), work.draft.start(name));
-    if work.notes.verdict() == Verdict::Unusable {
-        return (Some((name, at)), None, None);
-    }
-    let hints = Hints { is_trusted: work.intake.trusted, ..envelope.hints };
-    let definition =
-        phase!("write", write(work, out)).map(|json| Definition::new(Arc::clone(&name), json));
-    (Some((name, at)), definition, Some(hints))
+    };
+    judgement.notes.add(fault, intake.limit(Limit::Findings));
+    Some(raw)
 }
 
 /// The cleaned definition, if repair has left it within the limits.
-fn write(work: &mut Work<'_>, out: &mut String) -> Option<Box<str>> {
-    out.clear();
-    work.draft.write(0, out);
+fn write(work: &mut Work<'_>) -> Option<String> {
+    // With room for the usual repairs of a root.
+    let mut out = String::with_capacity(work.draft.compact_bytes() + 48);
+    work.draft.write(0, &mut out);
     // A repair adds at most two levels around a schema, and a few at the top or the bottom.
     let may_be_too_deep = work.draft.depth() * 3 + 6 > work.limit(Limit::Depth);
     if out.len() > work.limit(Limit::ToolBytes) {
@@ -112,7 +105,7 @@ fn write(work: &mut Work<'_>, out: &mut String) -> Option<Box<str>> {
     } else if may_be_too_deep && skim::depth(out.as_bytes()) > work.limit(Limit::Depth) {
         work.note(Code::ToolTooDeep, 0);
     } else {
-        return Some(out.as_str().into());
+        return Some(out);
     }
     None
 }

@@ -73,12 +73,11 @@ fn check_name(work: &mut Work<'_>, name: Option<NodeId>) -> Option<NodeId> {
         work.note(Code::NameNotString, name);
         return None;
     };
-    let is_usual = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let fault = if work.draft.is_longer_than(name, work.limit(Limit::NameChars)) {
         Code::NameTooLong
     } else if text == "__proto__" {
         Code::NameProto
-    } else if (1..=128).contains(&text.len()) && text.bytes().all(is_usual) {
+    } else if schema::is_usual_name(text) {
         return Some(name);
     } else if work.draft.chars(name).all(char::is_whitespace) {
         Code::NameEmpty

@@ -4,11 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
-use smallvec::SmallVec;
 
-use super::entry::{self, Buffers};
-use super::tool::Position;
-use super::{Intake, Tool, not_a_list};
+use super::{Pages, Tool, entry, not_a_list};
 use crate::json::skim;
 use crate::trace::within;
 use crate::{Code, Finding, Limit, Limits, finding};
@@ -28,7 +25,7 @@ impl Problem {
 
     pub(super) fn into_finding(self, limits: &Limits) -> Finding {
         let finding =
-            Finding::new(self.code, "", finding::fill(self.code, limits, &self.detail, |_| None));
+            Finding::new(self.code, "", finding::message(self.code, Some(limits), &self.detail));
         self.span.into_iter().fold(finding, Finding::spanning)
     }
 }
@@ -37,62 +34,40 @@ fn is_json(bytes: &[u8]) -> bool {
     str::from_utf8(bytes).is_ok_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok())
 }
 
-pub(super) struct Page<'a> {
+struct Page<'a> {
     bytes: &'a [u8],
     at: usize,
-    number: usize,
-    intake: &'a Intake,
-    buffers: &'a mut Buffers,
-    tools: &'a mut Vec<Tool>,
+    list: &'a mut Pages,
     found_list: bool,
     cursor: Option<String>,
     /// The first slip that reading could go on after.
     slip: Option<Problem>,
 }
 
-impl<'a> Page<'a> {
-    pub(super) fn new(
-        bytes: &'a [u8],
-        number: usize,
-        intake: &'a Intake,
-        buffers: &'a mut Buffers,
-        tools: &'a mut Vec<Tool>,
-    ) -> Self {
-        let at = if bytes.starts_with(UTF8_BOM) { UTF8_BOM.len() } else { 0 };
-        Page {
-            bytes,
-            at,
-            number,
-            intake,
-            buffers,
-            tools,
-            found_list: false,
-            cursor: None,
-            slip: None,
-        }
-    }
-
-    /// Adds the page's tools. Returns the next cursor and what was wrong with the page.
-    pub(super) fn read(mut self) -> (Option<String>, Option<Problem>) {
-        let start = skim::skip_space(self.bytes, self.at);
-        let outcome = match self.peek() {
-            _ if toolsieve_text::decode::utf16(self.bytes).is_some() => Ok(()),
-            Ok(b'[') => self.entries(),
-            Ok(b'{') => self.members(true),
-            _ => Ok(()),
-        };
-        match outcome {
-            Err(problem) => (None, Some(problem)),
-            Ok(()) if !self.found_list => (None, Some(not_a_list::describe(&self.bytes[start..]))),
-            Ok(()) => {
-                if self.peek().is_ok() {
-                    self.slip("more text follows the list");
-                }
-                (self.cursor, self.slip)
+/// Adds a page's tools to `list`. Returns the next cursor and what was wrong with the page.
+pub(super) fn read(bytes: &[u8], list: &mut Pages) -> (Option<String>, Option<Problem>) {
+    let start = if bytes.starts_with(UTF8_BOM) { UTF8_BOM.len() } else { 0 };
+    let start = skim::skip_space(bytes, start);
+    let mut page = Page { bytes, at: start, list, found_list: false, cursor: None, slip: None };
+    let outcome = match bytes.get(start) {
+        _ if toolsieve_text::decode::utf16(bytes).is_some() => Ok(()),
+        Some(b'[') => page.entries(),
+        Some(b'{') => page.members(true),
+        _ => Ok(()),
+    };
+    match outcome {
+        Err(problem) => (None, Some(problem)),
+        Ok(()) if !page.found_list => (None, Some(not_a_list::describe(&bytes[start..]))),
+        Ok(()) => {
+            if page.peek().is_ok() {
+                page.slip("more text follows the list");
             }
+            (page.cursor, page.slip)
         }
     }
+}
 
+impl<'a> Page<'a> {
     fn problem_here(&self, code: Code, detail: &str) -> Problem {
         let start = self.at.min(self.bytes.len().saturating_sub(1));
         Problem { span: Some(start..self.bytes.len().min(start + 1)), ..Problem::new(code, detail) }
@@ -153,31 +128,37 @@ impl<'a> Page<'a> {
             return Err(self.problem_here(Code::ListAmbiguous, ""));
         }
         self.at += 1;
-        let earlier = self.tools.len();
-        while self.next_in(b']', self.tools.len() == earlier)? {
-            if self.tools.len() >= self.intake.limit(Limit::Tools) {
+        let (earlier, start) = (self.list.tools.len(), self.at);
+        while self.next_in(b']', self.list.tools.len() == earlier)? {
+            let (index, tools) = (self.list.tools.len(), &mut self.list.tools);
+            if index >= self.list.intake.limit(Limit::Tools) {
                 return Err(self.problem_here(Code::ListTooManyTools, ""));
             }
-            within!(DEBUG, ("tool", index = self.tools.len(), offset = self.at), self.entry())?;
+            if index == tools.capacity() && index > earlier {
+                // Doubling would copy tiny entries for longer than it takes to judge them.
+                let expected =
+                    (self.bytes.len() - self.at) / ((self.at - start) / (index - earlier));
+                tools.reserve(expected.min(16 * index));
+            }
+            within!(DEBUG, ("tool", index, offset = self.at), self.entry(index))?;
         }
         Ok(())
     }
 
     #[inline]
-    fn entry(&mut self) -> Result<(), Problem> {
-        let index = self.tools.len();
-        // The limits' ceilings keep these within 32 bits.
-        let [page, offset] = [self.number as u32, self.at as u32];
-        let position = Position { index: index as u32, page, offset };
-        self.tools
-            .resize_with(index + 1, || Tool::blank(position, Arc::clone(&self.intake.limits)));
-        let Tool { judgement, raw, .. } = &mut self.tools[index];
-        let Some(text) = entry::judge(&self.bytes[self.at..], judgement, self.intake, self.buffers)
-        else {
-            self.tools.pop();
+    fn entry(&mut self, index: usize) -> Result<(), Problem> {
+        let Pages { intake, buffers, tools, pages_read, .. } = self.list;
+        tools.resize_with(index + 1, || Tool::blank(index, *pages_read, self.at));
+        let Tool { judgement, raw, limits, .. } = &mut tools[index];
+        let Some(text) = entry::judge(&self.bytes[self.at..], judgement, intake, buffers) else {
+            tools.pop();
             return Err(self.truncated());
         };
-        *raw = SmallVec::from_slice(text);
+        raw.reserve_exact(text.len());
+        raw.extend_from_slice(text);
+        if judgement.notes.listed().iter().any(|it| it.cause.unwrap_or(it.code).limit().is_some()) {
+            *limits = Some(Arc::clone(&intake.limits));
+        }
         self.at += text.len();
         Ok(())
     }

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::entry::Buffers;
-use super::list::{Page, Problem};
+use super::list::{Problem, read};
 use super::{Intake, Tool, ToolList};
 use crate::json::NameSet;
 use crate::trace::within;
@@ -17,12 +17,12 @@ use crate::{Code, Limit, Verdict, inert};
 /// assert_eq!(pages.finish().usable().count(), 1);
 /// ```
 pub struct Pages {
-    intake: Intake,
-    buffers: Buffers,
-    tools: Vec<Tool>,
+    pub(super) intake: Intake,
+    pub(super) buffers: Buffers,
+    pub(super) tools: Vec<Tool>,
     problem: Option<Problem>,
     cursors: HashSet<String>,
-    pages_read: usize,
+    pub(super) pages_read: usize,
     bytes_read: usize,
 }
 
@@ -45,10 +45,11 @@ impl Pages {
         let room = self.intake.limit(Limit::ListBytes) - self.bytes_read;
         let within = &bytes[..bytes.len().min(room)];
         let earlier = self.tools.len();
-        let page =
-            Page::new(within, self.pages_read, &self.intake, &mut self.buffers, &mut self.tools);
-        let (mut cursor, mut problem) =
-            within!(DEBUG, ("list", page = self.pages_read, bytes = within.len()), page.read());
+        let (mut cursor, mut problem) = within!(
+            DEBUG,
+            ("list", page = self.pages_read, bytes = within.len()),
+            read(within, self)
+        );
         self.pages_read += 1;
         self.bytes_read += within.len();
 
@@ -78,7 +79,11 @@ impl Pages {
 
     /// The list of the pages read so far.
     pub fn finish(mut self) -> ToolList {
-        within!(DEBUG, ("names", tools = self.tools.len()), settle_shared_names(&mut self.tools));
+        within!(
+            DEBUG,
+            ("names", tools = self.tools.len()),
+            settle_shared_names(&mut self.tools, self.intake.limit(Limit::Findings))
+        );
         ToolList {
             tools: self.tools,
             problem: self.problem.map(|problem| problem.into_finding(&self.intake.limits)),
@@ -95,12 +100,13 @@ impl fmt::Debug for Pages {
     }
 }
 
-fn settle_shared_names(tools: &mut [Tool]) {
+fn settle_shared_names(tools: &mut [Tool], findings: usize) {
     if tools.len() < 2 {
         return;
     }
-    let mut names = NameSet::expecting(tools.iter().filter_map(Tool::name).count());
-    let (mut owners, mut repeats) = (Vec::with_capacity(tools.len()), Vec::new());
+    let named = tools.iter().filter_map(Tool::name).count();
+    let mut names = NameSet::expecting(named);
+    let (mut owners, mut repeats) = (Vec::with_capacity(named), Vec::new());
     for (index, tool) in tools.iter().enumerate() {
         let Some(name) = tool.claimed_name() else { continue };
         match owners.get(names.number(name.as_bytes())) {
@@ -111,8 +117,8 @@ fn settle_shared_names(tools: &mut [Tool]) {
     for (first, later) in repeats {
         let differ = |a: &Tool, b: &Tool| a.raw != b.raw && a.fingerprint() != b.fingerprint();
         if !tools[first].has(Code::NameContested) && differ(&tools[first], &tools[later]) {
-            tools[first].note_name(Code::NameContested);
+            tools[first].note_name(Code::NameContested, findings);
         }
-        tools[later].note_name(Code::NameDuplicate);
+        tools[later].note_name(Code::NameDuplicate, findings);
     }
 }

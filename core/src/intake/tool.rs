@@ -7,33 +7,29 @@ use smallvec::SmallVec;
 use super::Definition;
 use super::risk::{self, Hints};
 use crate::finding::{self, Note, Notes};
+use crate::model::Text;
 use crate::trace::within;
-use crate::{Code, Finding, Fingerprint, Limit, Limits, Risk, Severity, Verdict};
+use crate::{Code, Finding, Fingerprint, Limits, Risk, Severity, Verdict};
 
 /// One entry of a list, judged.
 // An entry can be one byte long, and then this struct's size is most of its cost.
 #[derive(Clone)]
 pub struct Tool {
-    pub(super) position: Position,
+    index: u32,
+    page: u32,
+    offset: u32,
     pub(super) raw: SmallVec<[u8; 16]>,
     pub(super) judgement: Judgement,
-    pub(super) limits: Arc<Limits>,
-    pub(super) fingerprint: OnceLock<Box<Fingerprint>>,
-}
-
-/// Where an entry stands.
-#[derive(Clone, Copy)]
-pub(super) struct Position {
-    pub(super) index: u32,
-    pub(super) page: u32,
-    pub(super) offset: u32,
+    /// Kept only if a message names one.
+    pub(super) limits: Option<Arc<Limits>>,
+    fingerprint: OnceLock<Box<Fingerprint>>,
 }
 
 /// A name, and its offset in the entry.
-pub(super) type Name = (Arc<str>, u32);
+pub(super) type Name = (Text, u32);
 
 /// What follows from an entry alone, whatever its neighbours are.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Judgement {
     /// Whether the entry is valid JSON within the limits.
     pub(super) readable: bool,
@@ -47,23 +43,17 @@ pub(super) struct Judgement {
 }
 
 impl Tool {
-    /// An entry that is still to be judged.
+    /// An entry that is still to be judged. The limits' ceilings keep its place within 32 bits.
     #[inline(always)]
-    pub(super) fn blank(position: Position, limits: Arc<Limits>) -> Tool {
-        let judgement = Judgement {
-            readable: false,
-            name: None,
-            definition: None,
-            notes: Notes::default(),
-            hints: None,
-            steps: 0,
-        };
-        Tool { position, raw: SmallVec::new(), judgement, limits, fingerprint: OnceLock::new() }
+    pub(super) fn blank(index: usize, page: usize, offset: usize) -> Tool {
+        let [index, page, offset] = [index, page, offset].map(|number| number as u32);
+        let (raw, judgement, limits, fingerprint) = Default::default();
+        Tool { index, page, offset, raw, judgement, limits, fingerprint }
     }
 
     /// The entry's position in its list, from 0, over all pages.
     pub fn index(&self) -> usize {
-        self.position.index as usize
+        self.index as usize
     }
 
     /// The name as it was sent, if there is one. An unusable tool's name may be hostile: pass it
@@ -101,7 +91,13 @@ impl Tool {
     pub fn findings(&self) -> Vec<Finding> {
         let Judgement { notes, readable, .. } = &self.judgement;
         within!(TRACE, ("findings", index = self.index()), {
-            finding::render(notes.listed(), &self.raw, *readable, self.span().start, &self.limits)
+            finding::render(
+                notes.listed(),
+                &self.raw,
+                *readable,
+                self.span().start,
+                self.limits.as_deref(),
+            )
         })
     }
 
@@ -111,7 +107,7 @@ impl Tool {
         if self.has(code) { finding::pointers(notes.copied(), &self.raw) } else { Vec::new() }
     }
 
-    /// How many findings there were beyond [`Limit::Findings`].
+    /// How many findings there were beyond [`Limit::Findings`](crate::Limit::Findings).
     pub fn omitted_findings(&self) -> usize {
         self.judgement.notes.omitted()
     }
@@ -144,12 +140,12 @@ impl Tool {
 
     /// The page that held the entry, from 0.
     pub fn page(&self) -> usize {
-        self.position.page as usize
+        self.page as usize
     }
 
     /// The entry's bytes in its page.
     pub fn span(&self) -> Range<usize> {
-        let start = self.position.offset as usize;
+        let start = self.offset as usize;
         start..start + self.raw.len()
     }
 
@@ -161,9 +157,9 @@ impl Tool {
     }
 
     /// Adds a finding about the name, which only the whole list can show.
-    pub(super) fn note_name(&mut self, code: Code) {
+    pub(super) fn note_name(&mut self, code: Code, limit: usize) {
         let at = self.judgement.name.as_ref().map_or(0, |&(_, at)| at);
-        self.judgement.notes.add(Note::new(code, at), self.limits.get(Limit::Findings));
+        self.judgement.notes.add(Note::new(code, at), limit);
         if code.verdict() == Verdict::Unusable {
             self.judgement.definition = None;
         }

@@ -145,11 +145,15 @@ impl<'a> Draft<'a> {
 
     /// Adds items or members to a container that has not been replaced.
     pub(crate) fn append(&mut self, container: NodeId, json: &str) {
-        let text = match self.text_of(self.edit(container)) {
-            Some(earlier) => self.store(&format!("{earlier},{json}")),
-            None => self.store(json),
-        };
-        self.edit_mut(container).text = text;
+        let (earlier, Edits { spans, texts, .. }) = (self.edit(container).text, &mut *self.edits);
+        let start = texts.len() as u32;
+        if let Some(span) = earlier.checked_sub(1).map(|index| &spans[index as usize]) {
+            texts.extend_from_within(span.start as usize..span.end as usize);
+            texts.push(',');
+        }
+        texts.push_str(json);
+        spans.push(start..texts.len() as u32);
+        self.edit_mut(container).text = self.edits.spans.len() as u32;
     }
 
     pub(crate) fn or_null(&mut self, schema: NodeId) {

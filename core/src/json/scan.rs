@@ -40,9 +40,10 @@ pub(crate) fn scan<'a>(
     tape: &'a mut Tape,
 ) -> Result<Document<'a>, Note> {
     let Extent { at, slack, depth } = fill(bytes, bounds, tape)?;
-    let utf8 = |bytes| {
-        str::from_utf8(bytes)
-            .map_err(|error| Note::new(Code::JsonInvalidUtf8, error.valid_up_to() as u32))
+    let utf8 = |bytes: &'a [u8]| match bytes {
+        [] => Ok(""),
+        _ => simdutf8::compat::from_utf8(bytes)
+            .map_err(|error| Note::new(Code::JsonInvalidUtf8, error.valid_up_to() as u32)),
     };
     Ok(Document {
         is_canonical: slack == 0 && tape.respelled.is_empty(),

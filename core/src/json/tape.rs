@@ -289,7 +289,8 @@ impl<'a> Document<'a> {
     /// [`children`](Self::children), for a caller that changes nothing.
     #[inline]
     pub(crate) fn iter(&self, id: NodeId) -> impl Iterator<Item = NodeId> + Clone {
-        Values { children: self.children(id), document: self }
+        let mut children = self.children(id);
+        std::iter::from_fn(move || children.next(self))
     }
 
     /// Whether a container has more than `limit` values.
@@ -329,20 +330,5 @@ impl Children {
             self.next = document.after(value);
             value
         })
-    }
-}
-
-#[derive(Clone)]
-struct Values<'d, 'a> {
-    children: Children,
-    document: &'d Document<'a>,
-}
-
-impl Iterator for Values<'_, '_> {
-    type Item = NodeId;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<NodeId> {
-        self.children.next(self.document)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Decimal;
-use crate::finding::fill;
+use crate::finding::message;
 use crate::json::{Bounds, Document, Kind, NodeId, Tape, push_quoted, scan};
 use crate::{Code, Limit, Limits};
 
@@ -36,7 +36,7 @@ impl Json {
             Ok(document) => Ok(Json::read(&document, 0)),
             Err(note) if note.code == Code::ToolTooDeep => Err("they nest too deeply".to_owned()),
             Err(note) if note.code == Code::JsonSyntax => Err(note.detail.to_owned()),
-            Err(note) => Err(fill(note.code, &Limits::default(), note.detail, |_| None)),
+            Err(note) => Err(message(note.code, Some(&Limits::default()), note.detail)),
         }
     }
 

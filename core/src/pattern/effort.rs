@@ -7,6 +7,8 @@
 //!
 //! Groups that repeat often have been [proved unambiguous](super::ambiguity) by now.
 
+use wide::f32x4;
+
 use super::Refusal;
 use super::automaton::Budget;
 use super::property::Categories;
@@ -15,84 +17,75 @@ use super::syntax::{ExprId, FEW_STOPS, Shape, Syntax, UNBOUNDED};
 /// Python's `re`, the slowest engine of an official client, takes under a second for these.
 const MOST_STEPS: f32 = 25e6;
 const LENGTH: u32 = 100;
-/// The ways to cut 100 characters into a rest and 0, 1, 2, 3 and 4 pieces before it. With one more
+/// The ways to cut 100 characters into a rest and 1, 2, 3 and 4 pieces before it. With one more
 /// piece they are over `MOST_STEPS`.
-const CUTS: [f32; 5] = [1.0, 101.0, 5_151.0, 176_851.0, 4_598_126.0];
+const CUTS: [f32; 4] = [101.0, 5_151.0, 176_851.0, 4_598_126.0];
 /// Up to here, counting a repeat's stops is closer than raising the degree.
 const COUNTED_STOPS: u32 = 30;
 /// What it takes of the pattern's budget to read a part again.
 const REREAD: usize = 3;
 
-/// Steps, as a multiple of each of [`CUTS`].
+/// A fixed number of steps, and a multiple of each of [`CUTS`].
 #[derive(Clone, Copy, Default)]
-struct Steps([f32; CUTS.len()]);
+struct Steps {
+    fixed: f32,
+    cuts: f32x4,
+}
 
 impl Steps {
-    #[inline(always)]
-    fn fixed(steps: f32) -> Steps {
-        Steps([steps, 0.0, 0.0, 0.0, 0.0])
+    fn fixed(fixed: f32) -> Steps {
+        Steps { fixed, cuts: f32x4::ZERO }
     }
 
-    #[inline(always)]
-    fn with(self, other: Steps, join: impl Fn(f32, f32) -> f32) -> Steps {
-        Steps(std::array::from_fn(|degree| join(self.0[degree], other.0[degree])))
-    }
-
-    #[inline(always)]
     fn plus(self, other: Steps) -> Steps {
-        self.with(other, |a, b| a + b)
+        Steps { fixed: self.fixed + other.fixed, cuts: self.cuts + other.cuts }
     }
 
+    fn max(self, other: Steps) -> Steps {
+        Steps { fixed: self.fixed.max(other.fixed), cuts: self.cuts.max(other.cuts) }
+    }
+
+    /// No steps stay none, even by an infinite factor.
     fn times(self, factor: f32) -> Steps {
-        Steps(self.0.map(|steps| if steps == 0.0 { 0.0 } else { steps * factor }))
+        let factor = factor.min(f32::MAX);
+        Steps { fixed: self.fixed * factor, cuts: self.cuts * factor }
     }
 
     /// These steps, taken once at every position.
-    #[inline(always)]
     fn everywhere(self) -> Steps {
-        let [a, b, c, d, e] = self.0;
-        Steps([0.0, a, b, c, if e > 0.0 { f32::INFINITY } else { d }])
+        let [a, b, c, d] = self.cuts.to_array();
+        Steps {
+            fixed: 0.0,
+            cuts: f32x4::new([self.fixed, a, b, if d > 0.0 { f32::INFINITY } else { c }]),
+        }
     }
 
     /// These steps, taken at up to `stops` positions.
     #[inline(always)]
     fn at(self, stops: u32) -> Steps {
-        if stops <= COUNTED_STOPS {
-            Steps(self.0.map(|steps| steps * stops as f32))
-        } else {
-            self.everywhere()
-        }
+        if stops <= COUNTED_STOPS { self.times(stops as f32) } else { self.everywhere() }
     }
 
     fn are_few(self) -> bool {
-        self.0.iter().zip(CUTS).map(|(steps, cuts)| steps * cuts).sum::<f32>() <= MOST_STEPS
+        let cuts = (self.cuts * f32x4::new(CUTS)).to_array();
+        cuts.into_iter().fold(self.fixed, |sum, steps| sum + steps) <= MOST_STEPS
     }
 }
 
-/// A superset of what may come next in the text.
+/// A superset of what may come next in the text: two words of ASCII, then categories and the end.
 #[derive(Clone, Copy, Default)]
-struct Next {
-    ascii: u128,
-    wide: Categories,
-    end: bool,
-}
+struct Next([u64; 3]);
 
 impl Next {
-    const END: Next = Next { ascii: 0, wide: 0, end: true };
-    const ANYTHING: Next = Next { ascii: u128::MAX, wide: Categories::MAX, end: true };
+    const END: Next = Next([0, 0, 1 << Categories::BITS]);
+    const ANYTHING: Next = Next([u64::MAX; 3]);
 
-    #[inline(always)]
     fn or(self, other: Next) -> Next {
-        Next {
-            ascii: self.ascii | other.ascii,
-            wide: self.wide | other.wide,
-            end: self.end || other.end,
-        }
+        Next(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
-    #[inline(always)]
     fn meets(self, other: Next) -> bool {
-        self.ascii & other.ascii != 0 || self.wide & other.wide != 0 || (self.end && other.end)
+        (0..3).fold(0, |shared, word| shared | self.0[word] & other.0[word]) != 0
     }
 }
 
@@ -205,7 +198,7 @@ impl<'e> Effort<'e> {
     #[inline(always)]
     fn set(&self, set: u32) -> Next {
         let (ascii, wide) = self.syntax.sets[set as usize].summary();
-        Next { ascii, wide, end: false }
+        Next([ascii as u64, (ascii >> 64) as u64, wide.into()])
     }
 
     #[inline(always)]
@@ -220,7 +213,7 @@ impl<'e> Effort<'e> {
         match self.syntax.expr(expr).shape {
             Shape::Char(set) => {
                 self.budget.spend(usize::from(outer > 1))?;
-                rest.steps.0[0] += 1.0;
+                rest.steps.fixed += 1.0;
                 *rest =
                     Rest { steps: rest.steps, first: self.set(set), miss: 1.0, ..Rest::default() };
             }
@@ -249,7 +242,7 @@ impl<'e> Effort<'e> {
                 *rest = Rest { steps, first: Next::END, miss: 1.0, ..Rest::default() };
             }
             shape @ (Shape::Anchor { .. } | Shape::Boundary) => {
-                rest.steps.0[0] += 1.0;
+                rest.steps.fixed += 1.0;
                 rest.miss += 1.0;
                 rest.is_certain = false;
                 rest.is_anchored |= matches!(shape, Shape::Anchor { .. });
@@ -290,11 +283,11 @@ impl<'e> Effort<'e> {
         let mut steps = if self.is_decided(one.first, other.first) {
             let [ours, theirs] = [(one, other), (other, one)]
                 .map(|(taken, missed)| taken.steps.plus(Steps::fixed(missed.miss)));
-            ours.with(theirs, f32::max)
+            ours.max(theirs)
         } else {
             one.steps.plus(other.steps)
         };
-        steps.0[0] += 1.0;
+        steps.fixed += 1.0;
         Rest {
             steps,
             first: one.first.or(other.first),

@@ -76,7 +76,8 @@ impl<'p> Parser<'p> {
 
     #[inline(always)]
     pub(super) fn eat(&mut self, text: &str) -> bool {
-        let found = self.pattern.as_bytes()[self.at..].starts_with(text.as_bytes());
+        let found =
+            self.pattern.as_bytes().get(self.at..self.at + text.len()) == Some(text.as_bytes());
         self.at += if found { text.len() } else { 0 };
         found
     }

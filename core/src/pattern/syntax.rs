@@ -33,6 +33,7 @@ pub(super) enum Shape {
 }
 
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 pub(super) struct Expr {
     pub(super) shape: Shape,
     pub(super) previous: Option<ExprId>,
@@ -68,7 +69,7 @@ impl Expr {
     /// Whether this group, repeated up to `max` times inside groups that repeat `outer` times,
     /// repeats so seldom that it may be ambiguous.
     #[inline]
-    pub(super) fn repeats_seldom(self, max: u32, outer: u32) -> bool {
+    pub(super) fn repeats_seldom(&self, max: u32, outer: u32) -> bool {
         let few = if self.is_elastic { FEW_ELASTIC_REPETITIONS } else { FEW_REPETITIONS };
         max < 2 || outer.saturating_mul(max) <= few
     }
@@ -86,8 +87,8 @@ impl Syntax {
     }
 
     #[inline]
-    pub(super) fn expr(&self, id: ExprId) -> Expr {
-        self.exprs[id as usize]
+    pub(super) fn expr(&self, id: ExprId) -> &Expr {
+        &self.exprs[id as usize]
     }
 
     /// Whether `id` is one character, repeated or not.

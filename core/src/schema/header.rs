@@ -52,7 +52,7 @@ impl Walker<'_, '_> {
     }
 
     fn refuse_header(&mut self, value: NodeId, why: &'static str) {
-        let code = if self.work.is_over_http() {
+        let code = if self.work.intake.over_http {
             Code::HeaderInvalidOverHttp
         } else {
             Code::HeaderInvalid

@@ -1,7 +1,7 @@
 //! Normalises one schema, of any dialect that we read, to plain 2020-12.
 //!
 //! `walk` visits each subschema once and marks repairs on the draft. What depends on other parts
-//! of the schema follows in passes over the [`Place`](place::Place)s that it leaves: `reference`
+//! of the schema follows in passes over the [`Place`]s that it leaves: `reference`
 //! resolves, `loosening` drops what a fault has made unsafe, and `root` checks the input's root.
 
 mod annotations;
@@ -22,7 +22,8 @@ mod types;
 mod walk;
 
 pub(crate) use assertions::{clean_enum, is_count};
-pub(crate) use properties::is_usual_property_name;
+pub(crate) use place::Place;
+pub(crate) use properties::{is_usual_name, is_usual_property_name};
 
 use crate::allowance::Spent;
 use crate::json::NodeId;
@@ -54,4 +55,5 @@ pub(crate) fn normalise(work: &mut Work<'_>, root: NodeId, role: Role) {
     if let Some(links) = links.filter(|_| is_bounded) {
         phase!("rewrite", reference::rewrite(&mut walker, &links));
     }
+    *walker.work.places = walker.places;
 }

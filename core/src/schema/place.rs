@@ -45,7 +45,7 @@ impl Site {
 }
 
 /// A subschema that has members. `{}`, `true` and `false` need no record.
-pub(super) struct Place {
+pub(crate) struct Place {
     pub(super) node: NodeId,
     pub(super) attachment: Option<Attachment>,
     pub(super) dialect: Dialect,

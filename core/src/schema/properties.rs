@@ -6,8 +6,9 @@ use crate::model::{Class, Keyword};
 use crate::work::dangerous_key;
 use crate::{Code, Limit};
 
-/// Whether every consumer takes `name` as a property's name.
-pub(crate) fn is_usual_property_name(name: &str) -> bool {
+/// Whether `name` has 1 to 128 letters, digits, dots, dashes and underscores.
+#[inline]
+pub(crate) fn is_usual_name(name: &str) -> bool {
     const IS_USUAL: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0_u8);
         while byte.is_ascii() {
@@ -17,9 +18,13 @@ pub(crate) fn is_usual_property_name(name: &str) -> bool {
         }
         table
     };
-    name.len() <= 128
-        && !matches!(name.as_bytes(), [] | [b'.' | b'-', ..])
-        && name.bytes().all(|byte| IS_USUAL[usize::from(byte)])
+    (1..=128).contains(&name.len()) && name.bytes().all(|byte| IS_USUAL[usize::from(byte)])
+}
+
+/// Whether every consumer takes `name` as a property's name.
+pub(crate) fn is_usual_property_name(name: &str) -> bool {
+    is_usual_name(name)
+        && !matches!(name.as_bytes(), [b'.' | b'-', ..])
         && !matches!(name, "__proto__" | "constructor" | "prototype")
 }
 
@@ -56,6 +61,9 @@ impl<'a> Walker<'_, 'a> {
 
     pub(super) fn required(&mut self, current: &Current, value: NodeId) {
         let kind = self.work.draft.kind(value);
+        if self.is_plainly_required(current, value) {
+            return;
+        }
         let mut names = self.room_for_names(value);
         if kind == Kind::Array {
             self.name_list(current, value, &mut names);
@@ -73,6 +81,21 @@ impl<'a> Walker<'_, 'a> {
         if kind == Kind::True && is_property {
             self.flagged_required.push(current.node - 1);
         }
+    }
+
+    /// Generators list some of the properties in their order, so none is repeated or unknown.
+    fn is_plainly_required(&self, current: &Current, list: NodeId) -> bool {
+        let (draft, Some(map)) = (&self.work.draft, current.members.get(Keyword::Properties))
+        else {
+            return false;
+        };
+        let mut keys = draft.iter(map).map(|value| draft.bytes(value - 1));
+        let comes_later =
+            |item| draft.kind(item) == Kind::String && keys.any(|key| key == draft.bytes(item));
+        (draft.kind(map), draft.kind(list)) == (Kind::Object, Kind::Array)
+            && !self.work.has_unseen()
+            && self.flagged_required.len() == current.outer_flags
+            && draft.iter(list).all(comes_later)
     }
 
     pub(super) fn room_for_names(&self, list: NodeId) -> NameSet<'a> {
@@ -119,9 +142,6 @@ impl<'a> Walker<'_, 'a> {
         }
         let keys = properties.into_iter().flat_map(|map| draft.iter(map));
         let keys = keys.map(|value| draft.bytes(value - 1)).filter(|key| names.contains(key));
-        if keys.clone().take(names.len()).count() == names.len() {
-            return;
-        }
         let mut described = NameSet::default();
         keys.for_each(|key| _ = described.insert(key));
         let mut items = draft.children(list);

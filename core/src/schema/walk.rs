@@ -58,11 +58,13 @@ impl Current {
 
 impl<'w, 'a> Walker<'w, 'a> {
     pub(super) fn new(work: &'w mut Work<'a>, root: NodeId, role: Role) -> Self {
+        let mut places = std::mem::take(work.places);
+        places.clear();
         Walker {
             work,
             root,
             role,
-            places: Vec::with_capacity(16),
+            places,
             references: Vec::new(),
             identifiers: Vec::new(),
             headers: Vec::new(),

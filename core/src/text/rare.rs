@@ -8,14 +8,15 @@ use std::ops::Range;
 use wide::u8x16;
 
 const BLOCK: usize = 64;
-const SLOTS: usize = 1 << 14;
+/// A block, and the start of a word just past it.
+const WINDOW: usize = BLOCK + 4;
+const SLOTS: usize = 1 << 15;
 
 pub(super) struct RareWords {
-    /// Each word, with the number of signs before its first letter, as in `.env`.
-    words: Vec<(&'static [u8], usize)>,
-    /// A bit for each word whose letters start with four bytes of this [`slot`]. Every eighth word
-    /// has the same bit.
-    may_start: Box<[u8; SLOTS]>,
+    /// By its first letter: each word, with the number of signs before that letter, as in `.env`.
+    words: [Vec<(&'static [u8], usize)>; 32],
+    /// Whether the letters of some word start with four bytes of this [`slot`].
+    may_start: Box<[bool; SLOTS]>,
 }
 
 #[inline]
@@ -24,16 +25,24 @@ fn slot(start: [u8; 4]) -> usize {
     (lower.wrapping_mul(0x9E37_79B1) >> (32 - SLOTS.ilog2())) as usize
 }
 
+/// Clears the lowest bit, and gives its position, or 64 if there is none.
+#[inline(always)]
+fn take_lowest(bits: &mut u64) -> usize {
+    std::mem::replace(bits, *bits & bits.wrapping_sub(1)).trailing_zeros() as usize
+}
+
 impl RareWords {
     /// Each word is in lower case, and has three bytes or more from its first letter on.
     pub(super) fn new(words: impl IntoIterator<Item = &'static str>) -> RareWords {
-        let mut all = RareWords { words: Vec::new(), may_start: Box::new([0; SLOTS]) };
-        for (index, word) in words.into_iter().map(str::as_bytes).enumerate() {
+        let mut all = RareWords { words: Default::default(), may_start: Box::new([false; SLOTS]) };
+        for word in words.into_iter().map(str::as_bytes) {
             let signs = word.iter().take_while(|byte| !byte.is_ascii_alphabetic()).count();
-            all.words.push((word, signs));
-            for next in (0..=u8::MAX).filter(|byte| !byte.is_ascii_alphanumeric()) {
+            all.words[usize::from(word[signs] % 32)].push((word, signs));
+            // No character starts with the bytes that are left out.
+            for next in (0..0x80).chain(0xC0..=u8::MAX).filter(|byte| !byte.is_ascii_alphanumeric())
+            {
                 let start = std::array::from_fn(|at| *word.get(signs + at).unwrap_or(&next));
-                all.may_start[slot(start)] |= 1 << (index % 8);
+                all.may_start[slot(start)] = true;
             }
         }
         all
@@ -41,26 +50,35 @@ impl RareWords {
 
     /// Reports each of the words in `json` that has its first letter at or after the offset that
     /// `found` last returned.
-    #[inline]
+    #[inline(never)]
     pub(super) fn find(&self, json: &[u8], mut found: impl FnMut(Range<usize>) -> usize) {
-        let (blocks, rest) = json.as_chunks::<BLOCK>();
-        let mut last = [0; BLOCK];
-        last[..rest.len()].copy_from_slice(rest);
+        let may_start = &*self.may_start;
         let (mut from, mut earlier_letters, mut earlier_backslashes) = (0, 0, 0);
-        for (index, block) in blocks.iter().chain([&last]).enumerate() {
-            let (letters, backslashes) = letters_and_backslashes(block);
+        let mut padded = [0; WINDOW];
+        for offset in (0..json.len()).step_by(BLOCK) {
+            let rest = &json[offset..];
+            let window = rest.first_chunk().unwrap_or_else(|| {
+                padded = [0; WINDOW];
+                padded[..rest.len()].copy_from_slice(rest);
+                &padded
+            });
+            let (letters, backslashes) = letters_and_backslashes(window);
             // The letter of an escape such as `\n` belongs to no word.
             let mut starts = letters
                 & (!(letters << 1 | earlier_letters >> 63)
                     | (backslashes << 2 | earlier_backslashes >> 62));
             (earlier_letters, earlier_backslashes) = (letters, backslashes);
+            let is_likely = |at: usize| may_start[slot(std::array::from_fn(|n| window[at + n]))];
+            // Most blocks have no rare word among their dozen, which a fixed count tells without a branch.
+            let mut later = starts;
+            if !(0..12).fold(false, |any, _| any | is_likely(take_lowest(&mut later))) {
+                starts = later;
+            }
             while starts != 0 {
-                let at = index * BLOCK + starts.trailing_zeros() as usize;
-                starts &= starts - 1;
-                if let Some(&start) = json.get(at..at + 4).and_then(<[u8]>::first_chunk)
-                    && let bits @ 1.. = self.may_start[slot(start)]
-                    && at >= from
-                    && let Some(word) = self.word_at(json, at, bits)
+                let at = take_lowest(&mut starts);
+                if is_likely(at)
+                    && offset + at >= from
+                    && let Some(word) = self.word_at(json, offset + at)
                 {
                     from = found(word);
                 }
@@ -69,26 +87,20 @@ impl RareWords {
     }
 
     #[cold]
-    fn word_at(&self, json: &[u8], letter: usize, bits: u8) -> Option<Range<usize>> {
-        let first = json[letter].to_ascii_lowercase();
-        let is_candidate = |(index, (word, signs)): &(usize, &(&[u8], usize))| {
-            bits >> (index % 8) & 1 == 1 && word[*signs] == first
-        };
-        let from = self.words.iter().enumerate().skip(bits.trailing_zeros() as usize);
-        let step = if bits.is_power_of_two() { 8 } else { 1 };
-        from.step_by(step).filter(is_candidate).find_map(|(_, (word, signs))| {
+    fn word_at(&self, json: &[u8], letter: usize) -> Option<Range<usize>> {
+        self.words[usize::from(json[letter] % 32)].iter().find_map(|(word, signs)| {
             let start = letter.checked_sub(*signs)?;
             let end = start + word.len();
             let goes_on = json.get(end).is_some_and(u8::is_ascii_alphanumeric)
                 && word.last().is_some_and(u8::is_ascii_alphanumeric);
-            (!goes_on && json.get(start..end)?.eq_ignore_ascii_case(word)).then_some(start..end)
+            (json.get(start..end)?.eq_ignore_ascii_case(word) && !goes_on).then_some(start..end)
         })
     }
 }
 
 /// A bit for each ASCII letter of `block`, and one for each backslash.
 #[inline(always)]
-fn letters_and_backslashes(block: &[u8; BLOCK]) -> (u64, u64) {
+fn letters_and_backslashes(block: &[u8; WINDOW]) -> (u64, u64) {
     let (mut letters, mut backslashes) = (0, 0);
     for (index, &chunk) in block.as_chunks::<16>().0.iter().enumerate() {
         let bits = |lanes: u8x16| u64::from(lanes.move_mask() as u16) << (16 * index);
