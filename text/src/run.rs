@@ -15,6 +15,8 @@ pub enum Run {
     Unescaped,
     /// Anything but quotes and backslashes.
     Unquoted,
+    /// ASCII letters and digits, dots, dashes and underscores.
+    Name,
 }
 
 impl Run {
@@ -64,6 +66,7 @@ impl Run {
             Run::Plain => matches!(byte, b' '..=b'~') && !is_quoting,
             Run::Unescaped => byte >= b' ' && !is_quoting,
             Run::Unquoted => !is_quoting,
+            Run::Name => byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_'),
         }
     }
 
@@ -80,13 +83,17 @@ impl Run {
             Run::Plain => unprintable() | quoting(),
             Run::Unescaped => outside(b' ', u8::MAX) | quoting(),
             Run::Unquoted => quoting(),
+            Run::Name => {
+                let letters = outside(b'a', b'z') & outside(b'A', b'Z');
+                letters & outside(b'0', b'9') & outside(b'-', b'.') & outside(b'_', b'_')
+            }
         }
     }
 }
 
 #[test]
 fn a_byte_ends_a_run_or_not_wherever_it_stands() {
-    for run in [Run::Printable, Run::Plain, Run::Unescaped, Run::Unquoted] {
+    for run in [Run::Printable, Run::Plain, Run::Unescaped, Run::Unquoted, Run::Name] {
         for (byte, at) in (0..=u8::MAX).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
             let mut text = [b'a'; 40];
             text[at] = byte;

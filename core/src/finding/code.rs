@@ -162,7 +162,7 @@ serde_as_text!(Code);
 
 /// A set of codes.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct CodeSet(u128);
+pub(crate) struct CodeSet([u64; 2]);
 
 const _: () = assert!(Code::ALL.len() <= u128::BITS as usize);
 
@@ -170,16 +170,16 @@ impl CodeSet {
     /// Returns whether `code` is new.
     pub(crate) fn insert(&mut self, code: Code) -> bool {
         let new = !self.contains(code);
-        self.0 |= 1 << code as u32;
+        self.0[code as usize / 64] |= 1 << (code as u32 % 64);
         new
     }
 
-    pub(crate) fn contains(self, code: Code) -> bool {
-        self.0 >> code as u32 & 1 == 1
+    pub(crate) fn contains(&self, code: Code) -> bool {
+        self.0[code as usize / 64] >> (code as u32 % 64) & 1 == 1
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = Code> {
-        let mut rest = self.0;
+        let mut rest = u128::from(self.0[1]) << 64 | u128::from(self.0[0]);
         std::iter::from_fn(move || {
             let code = Code::ALL.get(rest.trailing_zeros() as usize)?;
             rest &= rest - 1;

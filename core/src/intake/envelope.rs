@@ -4,6 +4,7 @@ use super::risk::Hints;
 use super::{icons, strict};
 use crate::finding::Note;
 use crate::json::{Flag, Kind, NodeId};
+use crate::run::Run;
 use crate::schema::{self, Role};
 use crate::work::{Listening, Work};
 use crate::{Code, Limit, Profile};
@@ -77,7 +78,7 @@ fn check_name(work: &mut Work<'_>, name: Option<NodeId>) -> Option<NodeId> {
         Code::NameTooLong
     } else if text == "__proto__" {
         Code::NameProto
-    } else if schema::is_usual_name(text) {
+    } else if (1..=128).contains(&text.len()) && Run::Name.covers(text.as_bytes()) {
         return Some(name);
     } else if work.draft.chars(name).all(char::is_whitespace) {
         Code::NameEmpty

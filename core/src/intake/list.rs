@@ -154,8 +154,7 @@ impl<'a> Page<'a> {
             tools.pop();
             return Err(self.truncated());
         };
-        raw.reserve_exact(text.len());
-        raw.extend_from_slice(text);
+        *raw = smallvec::SmallVec::from_slice(text);
         if judgement.notes.listed().iter().any(|it| it.cause.unwrap_or(it.code).limit().is_some()) {
             *limits = Some(Arc::clone(&intake.limits));
         }

@@ -46,7 +46,7 @@ fn escape_flags(c: char, len: usize) -> u8 {
 }
 
 /// The character that the escape at `at` stands for, and the escape's length.
-#[inline]
+#[inline(always)]
 fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), Note> {
     let c = match bytes.get(at + 1) {
         Some(b'u') => return unicode_escape(bytes, at),

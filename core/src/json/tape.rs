@@ -306,6 +306,7 @@ impl<'a> Document<'a> {
     }
 
     /// The value under `key`, if `id` is an object that has it.
+    #[inline]
     pub(crate) fn get(&self, id: NodeId, key: &str) -> Option<NodeId> {
         if self.kind(id) != Kind::Object {
             return None;

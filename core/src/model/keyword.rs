@@ -203,11 +203,11 @@ impl Keyword {
 
     #[inline(always)]
     pub(crate) fn from_bytes(name: &[u8]) -> Option<Keyword> {
-        // Two thirds of all keys are these, and comparing with a constant takes no call.
-        match name {
-            b"type" => return Some(Keyword::Type),
-            b"description" => return Some(Keyword::Description),
-            _ => {}
+        // Most keys are these, and comparing with a constant takes no call.
+        for common in [Keyword::Type, Keyword::Description, Keyword::Properties] {
+            if name == common.name().as_bytes() {
+                return Some(common);
+            }
         }
         let mut at = slot(name);
         loop {

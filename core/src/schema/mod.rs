@@ -23,7 +23,7 @@ mod walk;
 
 pub(crate) use assertions::{clean_enum, is_count};
 pub(crate) use place::Place;
-pub(crate) use properties::{is_usual_name, is_usual_property_name};
+pub(crate) use properties::is_usual_property_name;
 
 use crate::allowance::Spent;
 use crate::json::NodeId;

@@ -3,27 +3,14 @@
 use super::walk::{Current, Walker};
 use crate::json::{Kind, NameSet, NodeId};
 use crate::model::{Class, Keyword};
+use crate::run::Run;
 use crate::work::dangerous_key;
 use crate::{Code, Limit};
 
-/// Whether `name` has 1 to 128 letters, digits, dots, dashes and underscores.
-#[inline]
-pub(crate) fn is_usual_name(name: &str) -> bool {
-    const IS_USUAL: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0_u8);
-        while byte.is_ascii() {
-            table[byte as usize] =
-                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-');
-            byte += 1;
-        }
-        table
-    };
-    (1..=128).contains(&name.len()) && name.bytes().all(|byte| IS_USUAL[usize::from(byte)])
-}
-
 /// Whether every consumer takes `name` as a property's name.
 pub(crate) fn is_usual_property_name(name: &str) -> bool {
-    is_usual_name(name)
+    (1..=128).contains(&name.len())
+        && Run::Name.covers(name.as_bytes())
         && !matches!(name.as_bytes(), [b'.' | b'-', ..])
         && !matches!(name, "__proto__" | "constructor" | "prototype")
 }

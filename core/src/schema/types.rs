@@ -47,15 +47,15 @@ impl Types {
         if kind != Kind::String {
             return (kind == Kind::Null).then_some((Types::NULL, false));
         }
-        let exact = match document.bytes(name) {
-            b"string" => 0,
-            b"integer" => 1,
-            b"boolean" => 2,
-            b"number" => 3,
-            b"object" => 4,
-            b"array" => 5,
-            b"null" => 6,
-            _ => return Types::aliased(document.text(name)).map(|types| (types, false)),
+        let exact = match document.text(name) {
+            "string" => 0,
+            "integer" => 1,
+            "boolean" => 2,
+            "number" => 3,
+            "object" => 4,
+            "array" => 5,
+            "null" => 6,
+            alias => return Types::aliased(alias).map(|types| (types, false)),
         };
         Some((Types(1 << exact), true))
     }
