@@ -1,6 +1,6 @@
 //! A few bytes that stand for a list of any size.
 //!
-//! A recipe is JSON text in which some parts repeat. `docs/templates.md` has the marks. One that
+//! A recipe is JSON text in which some parts repeat. `docs/nightly.md` has the marks. One that
 //! starts with a quote gives the members of a tool, which is copied to fill the list.
 //!
 //! ```
