@@ -17,7 +17,8 @@ pub const FULL_SIZE: usize = 2 << 20;
 #[derive(Clone, Debug)]
 pub struct Call {
     list: Vec<u8>,
-    arguments: Vec<u8>,
+    /// As JSON.
+    pub arguments: Vec<u8>,
 }
 
 impl Call {
@@ -36,11 +37,6 @@ impl Call {
     /// The size of the list and the arguments.
     pub fn bytes(&self) -> usize {
         self.list.len() + self.arguments.len()
-    }
-
-    /// The arguments, as JSON.
-    pub fn arguments(&self) -> &[u8] {
-        &self.arguments
     }
 
     /// Takes the list in, and gives its tool unless that is unusable.

@@ -80,17 +80,12 @@ pub fn excerpt(text: &str) -> Cow<'_, str> {
 /// At most `max_chars` of `text`, fit for a terminal, with a mark where it was cut.
 #[doc(hidden)]
 pub fn shortened(text: &str, max_chars: usize) -> String {
-    let (start, mark) = start_and_mark(text, max_chars);
-    terminal(start).into_owned() + mark
+    terminal(&cut(text, max_chars)).into_owned()
 }
 
 /// The same, for a part of a message that is made inert as a whole.
 #[doc(hidden)]
 pub fn cut(text: &str, max_chars: usize) -> String {
-    let (start, mark) = start_and_mark(text, max_chars);
-    [start, mark].concat()
-}
-
-fn start_and_mark(text: &str, max_chars: usize) -> (&str, &'static str) {
-    text.char_indices().nth(max_chars).map_or((text, ""), |(end, _)| (&text[..end], "..."))
+    let end = text.char_indices().nth(max_chars);
+    end.map_or_else(|| text.to_owned(), |(end, _)| [&text[..end], "..."].concat())
 }

@@ -44,7 +44,7 @@ fn call(name: &str, recipe: &str) -> Family {
     let prepare = move |size| {
         let call = Call::of(&recipe, size).expect("a schema and a value");
         let entry = call.entry().expect("a usable tool");
-        Job::new(call.bytes(), move || entry.check_call(call.arguments()))
+        Job::new(call.bytes(), move || entry.check_call(&call.arguments))
     };
     // A parsed value takes many times its text, which intake's budget for memory does not allow for.
     Family::job(name, prepare).at(&SIZES[..3])

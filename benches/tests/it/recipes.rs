@@ -70,7 +70,7 @@ fn format_1_keeps_its_calls_and_reads_later_marks_as_text() {
     let file = |text: &str| Recipe::from_file(text.as_bytes()).unwrap();
     assert_eq!(file("«2×<n>,>»").list(100), b"<n>,><n>,>");
     let call = Call::of(&file("{}⇒[‹2×№›]"), 100).unwrap();
-    assert_eq!(call.arguments(), br#"{"a":[0,1]}"#);
+    assert_eq!(call.arguments, br#"{"a":[0,1]}"#);
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Finds the entries in one page, and keeps going where the JSON around them is broken.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
@@ -8,27 +7,8 @@ use serde::de::IgnoredAny;
 use super::{Pages, Tool, entry, not_a_list};
 use crate::json::skim;
 use crate::trace::within;
-use crate::{Code, Finding, Limit, Limits, finding};
+use crate::{Code, Finding, Limit};
 use toolsieve_text::decode::UTF8_BOM;
-
-/// Why a list is not whole.
-pub(super) struct Problem {
-    pub(super) code: Code,
-    detail: String,
-    span: Option<Range<usize>>,
-}
-
-impl Problem {
-    pub(super) fn new(code: Code, detail: impl Into<String>) -> Problem {
-        Problem { code, detail: detail.into(), span: None }
-    }
-
-    pub(super) fn into_finding(self, limits: &Limits) -> Finding {
-        let finding =
-            Finding::new(self.code, "", finding::message(self.code, Some(limits), &self.detail));
-        self.span.into_iter().fold(finding, Finding::spanning)
-    }
-}
 
 fn is_json(bytes: &[u8]) -> bool {
     str::from_utf8(bytes).is_ok_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok())
@@ -41,11 +21,11 @@ struct Page<'a> {
     found_list: bool,
     cursor: Option<String>,
     /// The first slip that reading could go on after.
-    slip: Option<Problem>,
+    slip: Option<Finding>,
 }
 
 /// Adds a page's tools to `list`. Returns the next cursor and what was wrong with the page.
-pub(super) fn read(bytes: &[u8], list: &mut Pages) -> (Option<String>, Option<Problem>) {
+pub(super) fn read(bytes: &[u8], list: &mut Pages) -> (Option<String>, Option<Finding>) {
     let start = if bytes.starts_with(UTF8_BOM) { UTF8_BOM.len() } else { 0 };
     let start = skim::skip_space(bytes, start);
     let mut page = Page { bytes, at: start, list, found_list: false, cursor: None, slip: None };
@@ -57,9 +37,13 @@ pub(super) fn read(bytes: &[u8], list: &mut Pages) -> (Option<String>, Option<Pr
     };
     match outcome {
         Err(problem) => (None, Some(problem)),
-        Ok(()) if !page.found_list => (None, Some(not_a_list::describe(&bytes[start..]))),
+        Ok(()) if !page.found_list => {
+            let (code, detail) = not_a_list::describe(&bytes[start..]);
+            (None, Some(page.list.problem(code, &detail)))
+        }
         Ok(()) => {
-            if page.peek().is_ok() {
+            page.at = skim::skip_space(bytes, page.at);
+            if page.at < bytes.len() {
                 page.slip("more text follows the list");
             }
             (page.cursor, page.slip)
@@ -68,9 +52,9 @@ pub(super) fn read(bytes: &[u8], list: &mut Pages) -> (Option<String>, Option<Pr
 }
 
 impl<'a> Page<'a> {
-    fn problem_here(&self, code: Code, detail: &str) -> Problem {
+    fn problem_here(&self, code: Code, detail: &str) -> Finding {
         let start = self.at.min(self.bytes.len().saturating_sub(1));
-        Problem { span: Some(start..self.bytes.len().min(start + 1)), ..Problem::new(code, detail) }
+        self.list.problem(code, detail).spanning(start..self.bytes.len().min(start + 1))
     }
 
     fn slip(&mut self, detail: &str) {
@@ -79,18 +63,18 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn truncated(&self) -> Problem {
+    fn truncated(&self) -> Finding {
         self.problem_here(Code::ListTruncated, "")
     }
 
-    fn peek(&mut self) -> Result<u8, Problem> {
+    fn peek(&mut self) -> Result<u8, Finding> {
         self.at = skim::skip_space(self.bytes, self.at);
         self.bytes.get(self.at).copied().ok_or_else(|| self.truncated())
     }
 
     /// Moves to the next item or member. Returns false after the closing bracket.
     #[inline]
-    fn next_in(&mut self, closer: u8, is_first: bool) -> Result<bool, Problem> {
+    fn next_in(&mut self, closer: u8, is_first: bool) -> Result<bool, Finding> {
         if !is_first && matches!(self.bytes[self.at..], [b',', b'{' | b'"' | b'0'..=b'[', ..]) {
             self.at += 1;
             return Ok(true);
@@ -98,7 +82,7 @@ impl<'a> Page<'a> {
         self.next_past_anything(closer, is_first)
     }
 
-    fn next_past_anything(&mut self, closer: u8, is_first: bool) -> Result<bool, Problem> {
+    fn next_past_anything(&mut self, closer: u8, is_first: bool) -> Result<bool, Finding> {
         let mut commas = 0;
         while self.peek()? == b',' {
             commas += 1;
@@ -118,12 +102,12 @@ impl<'a> Page<'a> {
         Ok(!closes)
     }
 
-    fn take_value(&mut self) -> Result<&'a [u8], Problem> {
+    fn take_value(&mut self) -> Result<&'a [u8], Finding> {
         let end = skim::value_end(self.bytes, self.at).ok_or_else(|| self.truncated())?;
         Ok(&self.bytes[std::mem::replace(&mut self.at, end)..end])
     }
 
-    fn entries(&mut self) -> Result<(), Problem> {
+    fn entries(&mut self) -> Result<(), Finding> {
         if std::mem::replace(&mut self.found_list, true) {
             return Err(self.problem_here(Code::ListAmbiguous, ""));
         }
@@ -146,7 +130,7 @@ impl<'a> Page<'a> {
     }
 
     #[inline]
-    fn entry(&mut self, index: usize) -> Result<(), Problem> {
+    fn entry(&mut self, index: usize) -> Result<(), Finding> {
         let Pages { intake, buffers, tools, pages_read, .. } = self.list;
         tools.resize_with(index + 1, || Tool::blank(index, *pages_read, self.at));
         let Tool { judgement, raw, limits, .. } = &mut tools[index];
@@ -163,7 +147,7 @@ impl<'a> Page<'a> {
     }
 
     /// Reads a result, or at the top also a JSON-RPC response around one.
-    fn members(&mut self, is_top: bool) -> Result<(), Problem> {
+    fn members(&mut self, is_top: bool) -> Result<(), Finding> {
         self.at += 1;
         let (mut is_first, mut holds_list, mut cursor) = (true, false, None);
         while self.next_in(b'}', std::mem::take(&mut is_first))? {

@@ -1,14 +1,13 @@
 //! Says what was sent instead of a list.
 
-use super::list::Problem;
 use crate::Code;
 use crate::inert::{excerpt, shortened};
 use crate::json::skim;
 
 /// `bytes` starts at the first byte that is not white space.
-pub(super) fn describe(bytes: &[u8]) -> Problem {
+pub(super) fn describe(bytes: &[u8]) -> (Code, String) {
     let member = |object, name| skim::member(object, name).map(|value| &object[value]);
-    let found = |what: &str| Problem::new(Code::ListNotFound, what);
+    let found = |what: &str| (Code::ListNotFound, what.to_owned());
     if toolsieve_text::decode::utf16(bytes).is_some() {
         return found("UTF-16 text, where MCP requires UTF-8");
     }
@@ -18,7 +17,7 @@ pub(super) fn describe(bytes: &[u8]) -> Problem {
         let message = shortened(&message.unwrap_or_else(|| start_of(error)), 300);
         let number =
             member(error, "code").map(|code| format!(" (code {})", excerpt(&start_of(code))));
-        return Problem::new(Code::ListErrorResponse, message + &number.unwrap_or_default());
+        return (Code::ListErrorResponse, message + &number.unwrap_or_default());
     }
     let result = member(bytes, "result");
     if let Some(tools) = member(result.unwrap_or(bytes), "tools").or_else(|| member(bytes, "tools"))

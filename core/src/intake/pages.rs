@@ -2,11 +2,11 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::entry::Buffers;
-use super::list::{Problem, read};
+use super::list::read;
 use super::{Intake, Tool, ToolList};
 use crate::json::NameSet;
 use crate::trace::within;
-use crate::{Code, Limit, Verdict, inert};
+use crate::{Code, Finding, Limit, Verdict, finding, inert};
 
 /// Reads a list page by page. The limits and the rule on repeated names hold over all pages.
 ///
@@ -20,7 +20,7 @@ pub struct Pages {
     pub(super) intake: Intake,
     pub(super) buffers: Buffers,
     pub(super) tools: Vec<Tool>,
-    problem: Option<Problem>,
+    problem: Option<Finding>,
     cursors: HashSet<String>,
     pub(super) pages_read: usize,
     bytes_read: usize,
@@ -53,41 +53,41 @@ impl Pages {
         self.pages_read += 1;
         self.bytes_read += within.len();
 
-        let stopped_at = problem.as_ref().map(|problem| problem.code);
+        let stopped_at = problem.as_ref().map(|problem| problem.code());
         if bytes.len() > room
             && !matches!(stopped_at, Some(Code::ListTooManyTools | Code::ListAmbiguous))
         {
-            (cursor, problem) = (None, Some(Problem::new(Code::ListTooLarge, "")));
+            (cursor, problem) = (None, Some(self.problem(Code::ListTooLarge, "")));
         }
         if cursor.as_ref().is_some_and(|cursor| !self.cursors.insert(cursor.clone())) {
-            (cursor, problem) = (None, Some(Problem::new(Code::ListCursorRepeated, "")));
+            (cursor, problem) = (None, Some(self.problem(Code::ListCursorRepeated, "")));
         }
         let is_void =
             |code: Code| code == Code::ListCursorRepeated || code.verdict() == Verdict::Unusable;
-        if problem.as_ref().is_some_and(|problem| is_void(problem.code)) {
+        if problem.as_ref().is_some_and(|problem| is_void(problem.code())) {
             self.tools.truncate(earlier);
         }
         self.problem = problem.or(self.problem.take());
         cursor
     }
 
+    /// Why the list is not whole.
+    #[cold]
+    pub(super) fn problem(&self, code: Code, detail: &str) -> Finding {
+        Finding::new(code, "", finding::message(code, Some(&self.intake.limits), detail))
+    }
+
     /// The list, when the next page cannot be had. `cause` goes into its problem's message.
     pub fn interrupt(mut self, cause: &str) -> ToolList {
-        self.problem = Some(Problem::new(Code::ListInterrupted, inert::shortened(cause, 2000)));
+        self.problem = Some(self.problem(Code::ListInterrupted, &inert::shortened(cause, 2000)));
         self.finish()
     }
 
     /// The list of the pages read so far.
     pub fn finish(mut self) -> ToolList {
-        within!(
-            DEBUG,
-            ("names", tools = self.tools.len()),
-            settle_shared_names(&mut self.tools, self.intake.limit(Limit::Findings))
-        );
-        ToolList {
-            tools: self.tools,
-            problem: self.problem.map(|problem| problem.into_finding(&self.intake.limits)),
-        }
+        let (tools, findings) = (&mut self.tools, self.intake.limit(Limit::Findings));
+        within!(DEBUG, ("names", tools = tools.len()), settle_shared_names(tools, findings));
+        ToolList { tools: self.tools, problem: self.problem }
     }
 }
 

@@ -22,10 +22,6 @@ impl<'a> NameSet<'a> {
         NameSet { many: (names > FEW).then(|| Many::with_capacity(names)), ..NameSet::default() }
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.count
-    }
-
     #[inline]
     pub(crate) fn contains(&self, name: &[u8]) -> bool {
         self.position(name).is_some()

@@ -39,7 +39,7 @@ pub(crate) fn scan<'a>(
     bounds: Bounds,
     tape: &'a mut Tape,
 ) -> Result<Document<'a>, Note> {
-    let Extent { at, slack, depth } = fill(bytes, bounds, tape)?;
+    let [at, slack, depth] = fill(bytes, bounds, tape)?;
     let utf8 = |bytes: &'a [u8]| match bytes {
         [] => Ok(""),
         _ => simdutf8::compat::from_utf8(bytes)
@@ -55,21 +55,15 @@ pub(crate) fn scan<'a>(
     })
 }
 
-/// Where the [`Scanner`] stood at the end.
-struct Extent {
-    at: usize,
-    slack: usize,
-    depth: usize,
-}
-
-fn fill(bytes: &[u8], bounds: Bounds, tape: &mut Tape) -> Result<Extent, Note> {
+/// Returns the [`Scanner`]'s `at`, `slack` and `depth` at the end.
+fn fill(bytes: &[u8], bounds: Bounds, tape: &mut Tape) -> Result<[usize; 3], Note> {
     tape.nodes.clear();
     tape.respelled.clear();
     tape.open.clear();
     let inner = Open { node: 0, closer: 0, key_bits: 0, shared_bits: 0 };
     let mut scanner = Scanner { bytes, at: 0, slack: 0, depth: 0, inner, bounds, tape };
     scanner.run()?;
-    Ok(Extent { at: scanner.at, slack: scanner.slack, depth: scanner.depth })
+    Ok([scanner.at, scanner.slack, scanner.depth])
 }
 
 pub(super) fn syntax(at: usize, detail: &'static str) -> Note {
@@ -222,14 +216,8 @@ impl Scanner<'_> {
         let plain = Run::Plain.end(bytes, start + 1);
         if bytes.get(plain) == Some(&b'"') {
             self.at = plain + 1;
-            return Ok(push_string(
-                &mut self.tape.nodes,
-                &bytes[start..=plain],
-                start,
-                0,
-                0,
-                is_key,
-            ));
+            let token = &bytes[start..=plain];
+            return Ok(push_string(&mut self.tape.nodes, token, start, 0, 0, is_key));
         }
         let (end, mix) = rest_of_string(bytes, start, plain, is_key, self.tape)?;
         let written = self.tape.nodes.last().map_or(0, |node| node.len as usize);

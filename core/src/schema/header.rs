@@ -16,17 +16,13 @@ fn is_token(name: &str) -> bool {
 
 impl Walker<'_, '_> {
     pub(super) fn header(&mut self, current: &Current, value: NodeId) {
-        let is_primitive = |types: Types| {
-            types.meets(Types::HEADER)
-                && types.without(Types::HEADER).without(Types::NULL).is_empty()
-        };
         if self.role == Role::Output {
             self.work.drop_member(Code::KeywordUnknown, value);
         } else if !self.work.draft.as_text(value).is_some_and(is_token) {
             self.refuse_header(value, "its value is not an HTTP token");
         } else if !current.site.is_static || current.node == self.root {
             self.refuse_header(value, "it is not on a property reached through `properties` alone");
-        } else if !current.types.is_some_and(is_primitive) {
+        } else if !current.types.is_some_and(Types::fit_a_header) {
             self.refuse_header(value, "its property is not a string, an integer or a boolean");
         } else {
             self.headers.push(value);

@@ -22,22 +22,17 @@ const NAMES: [(&str, &[&str]); 7] = [
 
 impl Types {
     const NONE: Types = Types(0);
-    /// The types that may be mirrored into an HTTP header.
-    pub(super) const HEADER: Types = Types(0b111);
     pub(super) const OBJECT: Types = Types(1 << 4);
-    pub(super) const NULL: Types = Types(1 << 6);
+    const NULL: Types = Types(1 << 6);
     const ANY: Types = Types(0x7F);
 
     pub(super) fn meets(self, other: Types) -> bool {
         self.0 & other.0 != 0
     }
 
-    pub(super) fn without(self, other: Types) -> Types {
-        Types(self.0 & !other.0)
-    }
-
-    pub(super) fn is_empty(self) -> bool {
-        self == Types::NONE
+    /// Whether a value of these types may be mirrored into an HTTP header.
+    pub(super) fn fit_a_header(self) -> bool {
+        (1..=0b111).contains(&(self.0 & !Types::NULL.0))
     }
 
     /// The types that one name stands for, and whether it is spelled as JSON Schema has it.

@@ -50,8 +50,7 @@ pub(crate) fn check(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
 
 /// Compares the work of the check alone with what the bound counted for it.
 fn as_predicted(call: &Call) -> Result<(), Violation> {
-    let (Ok(entry), Ok(arguments)) = (call.entry(), serde_json::from_slice(call.arguments()))
-    else {
+    let (Ok(entry), Ok(arguments)) = (call.entry(), serde_json::from_slice(&call.arguments)) else {
         return Ok(());
     };
     let Some(predicted) = entry.steps_to_check(&arguments) else { return Ok(()) };

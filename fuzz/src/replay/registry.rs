@@ -27,7 +27,8 @@ fn cases_cost_in_proportion_and_known_changes_to_them_are_reported() {
 fn families_and_tools_that_compile_to_megabytes_cost_in_proportion() {
     let large = br#"[{"name":"a","inputSchema":{"type":"object","pattern":"a{500000}b"}}]"#;
     let families = toolsieve_benches::families();
-    let lists = families.iter().filter_map(|family| Some(family.as_recipe()?.list(1_200)));
+    let lists =
+        families.iter().filter_map(|family| family.as_recipe().and(family.input(1_200))?.pop());
     let mut counts = Counts::default();
     for list in lists.chain([large.to_vec()]) {
         let outcome = counts.run("proportion", |tally| proportion::check(&list, tally));

@@ -1,6 +1,6 @@
 //! Runs over time: a file of JSON lines, and one pinned baseline.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use toolsieve_benches::run::{FORMAT, Run};
 
 use crate::support::{files, root};
+
+const BASELINE: &str = "benches/baseline.json";
 
 /// The runs in `path`, oldest first. An absent file has none.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
@@ -24,15 +26,11 @@ pub(crate) fn append<T: Serialize + DeserializeOwned>(path: &Path, run: &T) -> R
 
 /// The run from which creep is reckoned.
 pub(crate) fn baseline() -> Result<Option<Run>> {
-    Ok(read(&baseline_path())?.pop())
+    Ok(read(&root().join(BASELINE))?.pop())
 }
 
 pub(super) fn pin(run: &Run) -> Result<()> {
-    files::write(&baseline_path(), serde_json::to_string(run)? + "\n")
-}
-
-fn baseline_path() -> PathBuf {
-    root().join("benches/baseline.json")
+    files::write(&root().join(BASELINE), serde_json::to_string(run)? + "\n")
 }
 
 fn text_of(path: &Path) -> Result<String> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use toolsieve_benches::Selection;
 use toolsieve_benches::budgets::Budgets;
@@ -106,4 +106,5 @@ fn ask<T: DeserializeOwned>(
     let mut command = fuzzer.command(RunOptions { known, ..RunOptions::default() }, inbox.path());
     command.env(task, "1").args(["-runs=0", "-timeout=3600"]).args(inputs);
     lines(command.stderr(Stdio::null()), selection)
+        .with_context(|| format!("the hunter failed; `cargo xtask fuzz {TARGET}` shows why"))
 }

@@ -6,11 +6,10 @@ mod difference;
 mod git;
 mod probe;
 mod report;
-mod thresholds;
 
 use std::fs::OpenOptions;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use toolsieve_benches::verdict::Verdict;
@@ -18,6 +17,7 @@ use toolsieve_benches::{SIZES, Selection};
 
 use self::difference::Difference;
 use self::git::Revision;
+use super::threshold::Comparison;
 use super::{Args, history, hunter};
 use crate::support::{Outcome, step};
 
@@ -30,7 +30,7 @@ const FUNCTIONS_IN_A_PROFILE: usize = 20;
 fn differences(
     probes: [&Path; 2],
     selection: &Selection,
-    past: &[thresholds::Comparison],
+    past: &[Comparison],
 ) -> Result<Vec<Difference>> {
     step("Comparing", "instructions");
     let (mut differences, mut open) = (Vec::<Difference>::new(), Some(selection.clone()));
@@ -41,7 +41,7 @@ fn differences(
                 let family = sample.heap.family.clone();
                 let known = differences.iter().position(|it| it.family == family);
                 let index = known.unwrap_or_else(|| {
-                    let threshold = thresholds::learn(past, &family);
+                    let threshold = Comparison::threshold(past, &family);
                     differences.push(Difference { family, threshold, sides: Default::default() });
                     differences.len() - 1
                 });
@@ -70,20 +70,21 @@ pub(super) fn compare(name: &str, selection: Selection, args: &Args) -> Result<O
     let base = Revision::named(name)?;
     let past = args.history.as_deref().map(history::read).transpose()?.unwrap_or_default();
     let selection = Selection { recipes: Some(hunter::kept()), ..selection };
-    let (before, after) = (probe::build(&base)?, probe::build(&Revision::WorkingTree)?);
+    let (before, after) = (probe::build(&base)?, probe::build(&Revision::working_tree())?);
     let against_base =
         |probe: &Path, selection: &_| differences([&before, probe], selection, &past);
     let differences = against_base(&after, &selection)?;
     print!("{}", report::text(&differences));
     if let Some(path) = &args.summary {
-        let summary = report::markdown(&differences, &base.to_string());
+        let summary = report::markdown(&differences, &base.title);
         let file = OpenOptions::new().create(true).append(true).open(path);
         file.and_then(|mut file| file.write_all(summary.as_bytes()))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     // A program against itself says nothing of how far a harmless edit moves a family.
     if let Some(path) = args.history.as_ref().filter(|_| before != after) {
-        thresholds::record(path, &differences)?;
+        let changes = differences.iter().map(|it| (&*it.family, it.cost().share()));
+        history::append(path, &Comparison::new(changes))?;
     }
     let is_worse = |it: &Difference| it.verdict() == Verdict::Over;
     let Some(worse) = narrow(&selection, &differences, is_worse) else { return Ok(Outcome::Clean) };
@@ -96,7 +97,7 @@ pub(super) fn compare(name: &str, selection: Selection, args: &Args) -> Result<O
         })?;
         let lead = if culprits.len() == 1 { "" } else { " one of these, not all of which build" };
         println!("\nThe regression came with{lead}:");
-        culprits.iter().for_each(|revision| println!("  {revision}"));
+        culprits.iter().for_each(|revision| println!("  {}", revision.title));
     }
     Ok(Outcome::found_if(true))
 }
@@ -123,7 +124,7 @@ fn first_slow<T>(
 pub(super) fn profile(selection: Selection) -> Result<Outcome> {
     callgrind::require()?;
     let selection = Selection { recipes: Some(hunter::kept()), ..selection };
-    let probe = probe::build(&Revision::WorkingTree)?;
+    let probe = probe::build(&Revision::working_tree())?;
     for sample in callgrind::sample(&probe, &selection, SIZES[2])? {
         let per_byte = sample.instructions() / sample.heap.bytes as f64;
         println!("{}: {per_byte:.1} instructions per byte", sample.heap.family);

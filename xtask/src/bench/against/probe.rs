@@ -58,7 +58,7 @@ pub(super) fn build(revision: &Revision) -> Result<PathBuf> {
     if probe.exists() {
         return Ok(probe);
     }
-    step("Building", format_args!("core from {revision}"));
+    step("Building", format_args!("core from {}", revision.title));
     // Every revision is built in one place, since paths end up in the program.
     let aside = home.join("aside");
     files::clear_dir(&aside)?;
@@ -71,7 +71,7 @@ pub(super) fn build(revision: &Revision) -> Result<PathBuf> {
     // A build folder that several checkouts share could hold another one's revision.
     cargo.env("CARGO_BUILD_BUILD_DIR", target_dir());
     let built = Programs::built_by(&mut cargo)
-        .with_context(|| format!("cannot build the probe on {revision}"))?;
+        .with_context(|| format!("cannot build the probe on {}", revision.title))?;
     let draft = aside.join("probe");
     fs::copy(built.path("probe")?, &draft)?;
     files::create_dir(&home.join("probes"))?;
@@ -80,7 +80,7 @@ pub(super) fn build(revision: &Revision) -> Result<PathBuf> {
 }
 
 fn sources(revision: &Revision) -> Result<Vec<(String, Vec<u8>)>> {
-    let mut sources = Revision::WorkingTree.sources(&["benches/src"])?;
+    let mut sources = Revision::working_tree().sources(&["benches/src"])?;
     sources.push(("Cargo.toml".to_owned(), MANIFEST.into()));
     for (path, text) in revision.sources(&CORE)? {
         sources.push((if path == "Cargo.lock" { path } else { format!("revision/{path}") }, text));
