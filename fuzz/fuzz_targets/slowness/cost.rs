@@ -11,9 +11,9 @@ use toolsieve_oracles::{Tally, Violation, ensure};
 use crate::feedback::{Objective, reach};
 use crate::{QUARRIES, Quarry};
 
-/// Each recipe is tried at the first two sizes, and at the next for as long as its cost rises.
+/// Each recipe is tried at two sizes, and at the next for as long as its cost rises.
 const LADDER: [usize; 5] = [1_500, 6_000, 24_000, 96_000, 384_000];
-const RISING: f64 = 1.3;
+const RISING: f64 = 1.05;
 /// In multiples of a typical list's work per byte. Steps are not time, so this is far above the
 /// budget: what stays below it is for the clock to judge, once the campaign has scaled it up.
 const CEILING: f64 = 60.0;
@@ -67,9 +67,11 @@ fn marks(list: &[u8]) -> Vec<String> {
 
 /// The recipe's highest cost on the ladder.
 fn climb(quarry: Quarry, recipe: &Recipe) -> Result<Option<f64>, Violation> {
-    let Some((mut last, _)) = cost(quarry, recipe, LADDER[0]) else { return Ok(None) };
+    // Intake is cheap, and a step that is quadratic in whole definitions hardly shows in a few.
+    let ladder = &LADDER[usize::from(quarry == Quarry::Intake)..];
+    let Some((mut last, _)) = cost(quarry, recipe, ladder[0]) else { return Ok(None) };
     let mut worst = None;
-    for size in LADDER.into_iter().skip(1) {
+    for &size in &ladder[1..] {
         let Some((cost, excess)) = cost(quarry, recipe, size) else { break };
         ensure!(
             excess <= 1.0,
