@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 
@@ -12,8 +12,8 @@ use super::profile::Rule;
 use super::protocol::{self, Answer, Delivery, Subscription};
 use super::source::{self, Source};
 use super::{Drift, Fault, FaultServer, List, Record};
-use crate::raw;
 use crate::rpc::{self, Message, code};
+use crate::{lock, raw};
 
 pub(super) struct Engine {
     pub(super) server: FaultServer,
@@ -94,7 +94,8 @@ impl Engine {
             "tools/call" => Some(raw::string(raw::get(request.params(), "name")?)?),
             _ => return None,
         };
-        let number = *self.state().counts.entry(tool.clone()).and_modify(|n| *n += 1).or_insert(1);
+        let number =
+            *lock(&self.state).counts.entry(tool.clone()).and_modify(|n| *n += 1).or_insert(1);
         let rule = self.server.profile.decide(tool.as_deref(), number).cloned();
         Some(Turn { record: Record::new(request.method(), tool, number), rule })
     }
@@ -177,7 +178,7 @@ impl Engine {
 
     /// The listing under way, or a new one.
     async fn listing(&self, anew: bool) -> Listing {
-        if let Some(listing) = self.state().listing.clone().filter(|_| !anew) {
+        if let Some(listing) = lock(&self.state).listing.clone().filter(|_| !anew) {
             return listing;
         }
         let position = *self.position.borrow();
@@ -191,7 +192,7 @@ impl Engine {
         if let Some(size) = self.server.page_size.or(smallest) {
             served = served.in_pages_of(size);
         }
-        self.state().listing.insert(Listing { given, served: Arc::new(served) }).clone()
+        lock(&self.state).listing.insert(Listing { given, served: Arc::new(served) }).clone()
     }
 
     fn drift_after(&self, event: Drift) {
@@ -200,9 +201,5 @@ impl Engine {
             *position += usize::from(drifts);
             drifts
         });
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,15 +1,15 @@
 //! A real server behind the fault server.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use toolsieve_core::{Definition, Intake, Tool, ToolList};
 
 use super::List;
 use super::protocol::Answer;
 use crate::client::Client;
-use crate::raw;
 use crate::revision::meta;
 use crate::rpc::{self, Message, code};
+use crate::{lock, raw};
 
 pub(super) struct Upstream {
     client: Client,
@@ -39,12 +39,12 @@ impl Upstream {
         if let Some(problem) = list.problem() {
             pages.push(rpc::error(b"null", code::INTERNAL_ERROR, problem.message()));
         }
-        *self.listed.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(list));
+        *lock(&self.listed) = Some(Arc::new(list));
         List::of_pages(pages)
     }
 
     pub(super) async fn forward(&self, request: &Message, tool: Option<&str>) -> Answer {
-        let listed = self.listed.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let listed = lock(&self.listed).clone();
         let definition =
             listed.as_deref().zip(tool).and_then(|(list, name)| definition(list, name));
         let params = without_terms(request.params());
