@@ -120,7 +120,8 @@ impl Pattern {
 
     /// What regress says, unless it could backtrack for long.
     pub(crate) fn second_opinion(&self, text: &str) -> Option<bool> {
-        let program = self.program()?;
+        // On some nested loops that match nothing, regress takes memory without end.
+        let program = self.program().filter(|it| !it.tree.repeats_nothing())?;
         Machine::new(true).run(&program.tree, text)?;
         Some(program.regex.find(text).is_some())
     }
@@ -182,5 +183,7 @@ mod tests {
     fn regress_is_not_asked_what_would_take_it_for_ever() {
         let (pattern, text) = (Pattern::of("^(a+)+$"), "a".repeat(60) + "!");
         assert_eq!((pattern.matches(&text), pattern.second_opinion(&text)), (Some(false), None));
+        let pattern = Pattern::of("((a?)?)+b");
+        assert_eq!((pattern.matches("a"), pattern.second_opinion("a")), (Some(false), None));
     }
 }

@@ -53,6 +53,23 @@ pub(super) struct Tree {
     pub(super) refers_back: bool,
 }
 
+impl Tree {
+    /// Whether it repeats something that can match the empty text, as `(a*)*` does.
+    pub(super) fn repeats_nothing(&self) -> bool {
+        let mut can_be_empty: Vec<bool> = Vec::new();
+        self.parts.iter().any(|part| {
+            can_be_empty.push(match *part {
+                Part::Char(_) | Part::Class(_) | Part::AnyChar => false,
+                Part::Both(one, other) => can_be_empty[one] && can_be_empty[other],
+                Part::Either(one, other) => can_be_empty[one] || can_be_empty[other],
+                Part::Repeat { body, least, .. } => least == 0 || can_be_empty[body],
+                _ => true,
+            });
+            matches!(*part, Part::Repeat { body, .. } if can_be_empty[body])
+        })
+    }
+}
+
 /// `source` is a pattern that regress compiles. `None` for one with modifiers, or too deep.
 pub(super) fn parse(source: &str, flags: Flags) -> Option<Tree> {
     let tree = Tree::default();
