@@ -73,7 +73,7 @@ enum Part {
     Scoreboard,
     /// Fuzz schema converters, and write docs/converters.md
     Converters,
-    /// Fuzz old releases that had a known bug, and write docs/released-bugs.md
+    /// Fuzz old releases that had a known bug, and write the end of docs/converters.md
     Released,
 }
 
@@ -85,8 +85,8 @@ fn run(args: Args) -> Result<Outcome> {
             Part::Servers => servers::run()?,
             Part::Conformance => conformance::run()?,
             Part::Scoreboard => scoreboard::run(args.reuse)?,
-            Part::Released => converters::released::run()?,
-            Part::Converters => converters::run(args.reuse)?,
+            Part::Released => converters::released(args.reuse)?,
+            Part::Converters => converters::scoreboard(args.reuse)?,
         };
         found |= outcome == Outcome::Found;
     }

@@ -1,7 +1,7 @@
 """Asks Python's jsonschema, which shares no code with toolsieve, about each find of a report.
 
-Usage: confirm.py REPORT schema|tool|google-tool|validator
-Prints {"CAUSE": true or false}; null is a find that it cannot judge.
+Usage: confirm.py REPORT [FLAGS OF THE RUN]
+Prints a list with true or false for each find; null is one that it cannot judge.
 """
 
 from __future__ import annotations
@@ -78,7 +78,7 @@ def schema_of(tool: Any, is_googles: bool) -> Any:
     return next(tool[key] for key in places if key in tool)
 
 
-def confirm(find: dict[str, Any], form: str) -> bool | None:
+def confirm(find: dict[str, Any], flags: list[str]) -> bool | None:
     # Python's patterns have no Unicode properties.
     if "\\p{" in json.dumps(find["schema"]):
         return None
@@ -88,12 +88,10 @@ def confirm(find: dict[str, Any], form: str) -> bool | None:
         return True
     if find["kind"] == "refused-by-provider":
         return None
-    if form == "validator":
+    if "validator" in flags:
         fits = validator(find["schema"]).is_valid(find["value"])
         return bool(fits == (find["kind"] == "narrowed"))
-    output = (
-        find["output"] if form == "schema" else schema_of(find["output"], form == "google-tool")
-    )
+    output = schema_of(find["output"], "gemini" in flags) if "--tool" in flags else find["output"]
     # Ajv's and boon's draft-07 meta-schema wants an enum's items unique, and this one does not.
     if find["cause"] == "invalid/malformed/enum" and is_valid(output):
         return None
@@ -103,9 +101,5 @@ def confirm(find: dict[str, Any], form: str) -> bool | None:
     return bool(before != after and before == (find["kind"] == "narrowed"))
 
 
-def main(report: str, form: str) -> None:
-    finds = json.loads(Path(report).read_bytes())["finds"]
-    print(json.dumps({find["cause"]: confirm(find, form) for find in finds}))
-
-
-main(*sys.argv[1:])
+finds = json.loads(Path(sys.argv[1]).read_bytes())["finds"]
+print(json.dumps([confirm(find, sys.argv[2:]) for find in finds]))

@@ -1,128 +1,103 @@
-//! Fuzzes other people's schema converters beside our own exports, and writes `docs/converters.md`.
+//! Fuzzes other people's converters, as they are and as they were, and writes `docs/converters.md`.
 
-mod page;
-pub(super) mod released;
 mod subjects;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use anyhow::{Context, Result};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+use serde_json::{Value, json};
 
-use self::subjects::{Installs, Subject};
-use super::install;
-use crate::support::{Outcome, files, process, root, step, target_dir};
+use self::subjects::Subject;
+use crate::support::{Outcome, files, root, step};
 
-const SEED: u64 = 1;
-const TIME: &str = "40s";
+const TIME: &str = "30s";
+const PAGE: &str = "docs/converters.md";
+/// The page's second part starts here.
+const RELEASED: &str = "## Bugs that really shipped";
 
-/// One converter's run.
-struct Row {
-    subject: Subject,
-    report: Report,
-}
-
-/// What is read of `toolsieve fuzz --format json`.
-#[derive(Deserialize)]
-struct Report {
-    runs: u64,
-    refused: u64,
-    finds: Vec<Find>,
-}
-
-#[derive(Clone, Deserialize, Serialize)]
-struct Find {
-    kind: String,
-    cause: String,
-    message: String,
-    schema: Value,
-    output: Value,
-    value: Value,
-    /// Whether Python's `jsonschema` agrees. It knows nothing of providers.
-    #[serde(default)]
-    confirmed: Option<bool>,
-    /// For our own exports: the codes of the findings that they give with this schema.
-    #[serde(default)]
-    findings: Vec<String>,
-}
-
-pub(super) fn run(reuse: bool) -> Result<Outcome> {
-    let subjects = subjects::all()?;
-    let installs = Installs::of(&subjects)?;
-    let mut rows = Vec::new();
-    for subject in subjects {
-        let dir = install::home().join("converters").join(&subject.name);
-        let file = dir.join("report.json");
-        if !(reuse && file.exists()) {
-            fuzz(&subject, &installs, &dir)?;
+/// Other people's bugs are only reported. Ours fail the task, and so does a verdict that is not true.
+pub(super) fn scoreboard(reuse: bool) -> Result<Outcome> {
+    let (mut rows, mut found) = (Vec::new(), false);
+    for subject in subjects::scoreboard()? {
+        let mut row = measure(&subject, reuse)?;
+        let confirmed = subject.confirm(&subject.dir().join("first.json"))?;
+        for (find, confirmed) in finds(&mut row).zip(confirmed) {
+            find["confirmed"] = confirmed.into();
+            let wrong = match confirmed {
+                Some(false) => "Unconfirmed",
+                _ if find["later"] != "known" => "Unsteady",
+                _ if subject.is_ours() && !subject.owns_up(find)? => "Failed",
+                _ => continue,
+            };
+            step(wrong, format_args!("{}: {}", subject.name, find["id"]));
+            found = true;
         }
-        let report = serde_json::from_slice(&files::read(&file)?);
-        let mut report: Report =
-            report.with_context(|| format!("cannot read {}", file.display()))?;
-        let mut confirm = process::command(installs.python.join("python"));
-        confirm.arg(subjects::folder().join("confirm.py")).arg(&file).arg(subject.reading());
-        let confirmed: BTreeMap<String, Option<bool>> =
-            serde_json::from_str(&process::read(&mut confirm)?)?;
-        for find in &mut report.finds {
-            find.confirmed = confirmed.get(&find.cause).copied().flatten();
-            find.findings = subject.own_findings(&installs, &find.schema)?;
-        }
-        rows.push(Row { subject, report });
+        let mut faults = |is_counted: fn(&Value) -> bool| {
+            let places = finds(&mut row).filter(|it| is_counted(it)).map(|it| it["fault"].as_u64());
+            BTreeSet::from_iter(places.flatten()).len()
+        };
+        let (bugs, limits) =
+            (faults(|it| it["is_bug"] == true), faults(|it| it["is_bug"] == false));
+        let confirmed = faults(|it| it["is_bug"] == true && it["confirmed"] == true);
+        let unlabelled = finds(&mut row).filter(|it| it["fault"].is_null()).count();
+        rows.push(json!({"bugs": bugs, "limits": limits, "confirmed": confirmed, "unlabelled": unlabelled,
+            "subject": subject, "is_ours": subject.is_ours(), "runs": row["runs"], "finds": row["finds"]}));
     }
-    files::write(&root().join("docs/converters.md"), page::render(&rows)?)?;
-    step("Wrote", "docs/converters.md");
-    // Other people's bugs are only reported. Ours fail the task, and so does a false alarm.
-    let mut found = false;
-    for Row { subject, report } in &rows {
-        for find in &report.finds {
-            let is_our_bug = subject.is_ours() && find.owned_up().is_none();
-            if is_our_bug || find.confirmed == Some(false) {
-                let verb = if is_our_bug { "Failed" } else { "Unconfirmed" };
-                step(verb, format_args!("{}: {}", subject.name, find.cause));
-                found = true;
-            }
-        }
-    }
+    write(include_str!("page.md"), &rows, |new, _, released| [new, "\n", released].concat())?;
     Ok(Outcome::found_if(found))
 }
 
-/// Unoptimised, the validator would take nearly all of the time.
-fn optimised_toolsieve() -> Result<PathBuf> {
-    process::run(process::cargo().args([
-        "build",
-        "--quiet",
-        "--release",
-        "--package",
-        "toolsieve",
-    ]))?;
-    Ok(target_dir().join("release/toolsieve"))
-}
-
-fn fuzz(subject: &Subject, installs: &Installs, dir: &Path) -> Result<()> {
-    let toolsieve = optimised_toolsieve()?;
-    step("Fuzzing", &subject.name);
-    files::clear_dir(dir)?;
-    let mut command = process::command(toolsieve);
-    command
-        .args(["fuzz", "--jobs=1", "--time", TIME, "--seed", &SEED.to_string(), "--dir"])
-        .arg(dir);
-    subject.add_to(&mut command, installs)?;
-    let status = process::status(command.stdout(Stdio::null()))?;
-    ensure!(matches!(status.code(), Some(0 | 1)), "{} could not be fuzzed", subject.name);
-    Ok(())
-}
-
-impl Find {
-    /// The finding in which our export tells its caller of this very change.
-    fn owned_up(&self) -> Option<&str> {
-        let codes: &[&str] = match &*self.kind {
-            "narrowed" => &["export-narrowed", "export-flattened"],
-            "loosened" => &["export-loosened", "export-flattened"],
-            _ => &[],
-        };
-        codes.iter().copied().find(|code| self.findings.iter().any(|given| given == code))
+pub(super) fn released(reuse: bool) -> Result<Outcome> {
+    let (mut rows, mut is_missed) = (Vec::new(), false);
+    for subject in subjects::released()? {
+        let mut row = measure(&subject, reuse)?;
+        let find = finds(&mut row).find(|it| it["fault"] == 0 && it["later"] == "fixed").cloned();
+        is_missed |= find.is_none();
+        rows.push(json!({"subject": subject, "find": find}));
     }
+    write(include_str!("released.md"), &rows, |new, scoreboard, _| [scoreboard, new].concat())?;
+    Ok(Outcome::found_if(is_missed))
+}
+
+/// The report of a run from an empty folder. Each find also has the place of its `fault`, and the
+/// status that a replay gives it `later`: on the fixed release if there is one, or else on the same.
+fn measure(subject: &Subject, reuse: bool) -> Result<Value> {
+    let [first, second] = ["first.json", "second.json"].map(|name| subject.dir().join(name));
+    if !(reuse && second.exists()) {
+        step("Fuzzing", &subject.name);
+        files::clear_dir(&subject.dir())?;
+        files::write(&first, subject.fuzz(&subject.version, &["--seed=1", "--time", TIME])?)?;
+        let later = subject.fixed.as_ref().unwrap_or(&subject.version);
+        files::write(&second, subject.fuzz(later, &["--replay"])?)?;
+    }
+    let read = |path| anyhow::Ok(serde_json::from_slice::<Value>(&files::read(path)?)?);
+    let (mut row, mut later) = (read(&first)?, read(&second)?);
+    for find in finds(&mut row) {
+        find["later"] =
+            json!(finds(&mut later).find(|it| it["id"] == find["id"]).map(|it| &it["status"]));
+        let fault = subject.faults.iter().position(|fault| fault.has(find));
+        find["is_bug"] = fault.map(|place| subject.faults[place].documented.is_none()).into();
+        find["fault"] = fault.into();
+        find["text"] = find["schema"].to_string().replace('|', r"\|").into();
+    }
+    Ok(row)
+}
+
+fn finds(report: &mut Value) -> impl Iterator<Item = &mut Value> {
+    report["finds"].as_array_mut().into_iter().flatten()
+}
+
+/// Renders one part of the page. `join` gets that, and both parts as they were.
+fn write(template: &str, rows: &[Value], join: fn(&str, &str, &str) -> String) -> Result<()> {
+    let mut templates = Environment::new();
+    templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
+    let new = templates.render_str(template, context! { time => TIME, rows => Serde(rows) })?;
+    let page = String::from_utf8(files::read(&root().join(PAGE))?)?;
+    let (scoreboard, released) =
+        page.split_at(page.find(RELEASED).context("the page has no second part")?);
+    step("Writing", PAGE);
+    files::write(&root().join(PAGE), join(&format!("{}\n", new.trim()), scoreboard, released))
 }

@@ -1,7 +1,6 @@
-//! The converters on the scoreboard, and how each is installed and started.
+//! Other people's converters, and how each is installed and fuzzed.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::env;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -13,165 +12,195 @@ use toolsieve_core::export::Provider;
 use toolsieve_oracles::converter::tool_with;
 
 use crate::install;
-use crate::support::{files, root};
+use crate::support::{files, process, root, target_dir};
 
-const VALIDATOR: &str = "jsonschema==4.26.0";
-
-/// A row of `subjects.toml`, which explains the fields.
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
+/// A row of `subjects.toml` or `released.toml`, which explain the fields.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct Subject {
     pub(super) name: String,
-    pub(super) language: Language,
-    pub(super) package: String,
-    version: String,
+    language: Language,
+    package: String,
+    pub(super) version: String,
+    pub(super) fixed: Option<String>,
+    report: String,
+    beside: Vec<String>,
     entry: String,
-    about: Option<String>,
-    #[serde(default)]
     flags: Vec<String>,
-    #[serde(skip)]
     pub(super) faults: Vec<Fault>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
-pub(super) enum Language {
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
+enum Language {
     Python,
     JavaScript,
+    #[default]
     Rust,
 }
 
-/// One mistake or limit in a converter's source, and the causes under which it is found.
+/// One mistake or limit in a converter's source, and what its finds look like.
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Fault {
-    pub(super) title: String,
-    pub(super) causes: Vec<String>,
+    title: String,
+    causes: Vec<String>,
+    #[serde(default)]
+    shows: Vec<String>,
     pub(super) documented: Option<String>,
 }
 
-pub(super) struct Installs {
-    /// The virtual environment's programs.
-    pub(super) python: PathBuf,
-    node: PathBuf,
-    rust: PathBuf,
-    ours: PathBuf,
+impl Fault {
+    pub(super) fn has(&self, find: &Value) -> bool {
+        let text = format!("{} {}", find["schema"], find["message"]);
+        self.causes.iter().any(|it| find["cause"] == **it || find["kind"] == **it)
+            && self.shows.iter().all(|part| text.contains(part))
+    }
 }
 
 pub(super) fn folder() -> PathBuf {
     root().join("peers/src/converters")
 }
 
-pub(super) fn all() -> Result<Vec<Subject>> {
-    #[derive(Deserialize)]
-    struct File {
-        subject: Vec<Subject>,
-    }
-
-    let ours = Provider::ALL.iter().map(|provider| Subject {
-        name: format!("toolsieve-{provider}"),
-        language: Language::Rust,
-        package: "toolsieve".into(),
-        version: env!("CARGO_PKG_VERSION").into(),
-        entry: provider.to_string(),
-        about: Some(format!("export --for {provider}")),
-        flags: ["--tool", "--for", provider.as_str()].map(String::from).into(),
-        faults: Vec::new(),
-    });
-    let mut file: File = toml::from_slice(&files::read(&folder().join("subjects.toml"))?)?;
-    let mut faults: BTreeMap<String, Vec<Fault>> =
-        toml::from_slice(&files::read(&folder().join("faults.toml"))?)?;
-    for subject in &mut file.subject {
-        subject.faults = faults.remove(&subject.name).unwrap_or_default();
-    }
-    ensure!(faults.is_empty(), "faults.toml has {:?}, and subjects.toml does not", faults.keys());
-    Ok(file.subject.into_iter().chain(ours).collect())
+fn read<T: serde::de::DeserializeOwned>(file: &str) -> Result<BTreeMap<String, Vec<T>>> {
+    toml::from_slice(&files::read(&folder().join(file))?).with_context(|| format!("in {file}"))
 }
 
-impl Installs {
-    pub(super) fn of(subjects: &[Subject]) -> Result<Installs> {
-        let pins = |language, sign| {
-            let theirs = subjects.iter().filter(|it| it.language == language && !it.is_ours());
-            theirs.map(|it| format!("{}{sign}{}", it.package, it.version)).collect::<BTreeSet<_>>()
-        };
-        fn list(pins: &BTreeSet<String>) -> Vec<&str> {
-            pins.iter().map(String::as_str).collect()
+pub(super) fn released() -> Result<Vec<Subject>> {
+    Ok(read("released.toml")?.into_values().flatten().collect())
+}
+
+/// Those of the scoreboard, with our own exports last.
+pub(super) fn scoreboard() -> Result<Vec<Subject>> {
+    let mut all: Vec<Subject> = read("subjects.toml")?.into_values().flatten().collect();
+    let mut faults = read("faults.toml")?;
+    all.iter_mut().for_each(|it| it.faults = faults.remove(&it.name).unwrap_or_default());
+    ensure!(faults.is_empty(), "faults.toml has {:?}, and subjects.toml does not", faults.keys());
+    all.extend(Provider::ALL.iter().map(|provider| Subject {
+        name: format!("toolsieve-{provider}"),
+        entry: provider.to_string(),
+        flags: ["--tool", "--for", provider.as_str()].map(String::from).into(),
+        ..Subject::default()
+    }));
+    Ok(all)
+}
+
+/// Installs the packages that the scoreboard has in one language, which share a folder.
+fn install_shared(language: Language) -> Result<PathBuf> {
+    let all = scoreboard()?;
+    let theirs = all.iter().filter(|it| it.language == language && !it.is_ours());
+    let folder = ["converters-python", "converters-node", "converters-rust"][language as usize];
+    language.install(folder, &BTreeSet::from_iter(theirs.map(|it| it.pin(&it.version))))
+}
+
+impl Language {
+    /// Gives the Python that has the packages, the folder for Node.js, or the Rust adapter.
+    fn install(self, name: &str, pins: &BTreeSet<String>) -> Result<PathBuf> {
+        let pins = Vec::from_iter(pins.iter().map(String::as_str));
+        match self {
+            Language::Python => Ok(install::pip(name, &pins)?.join("python")),
+            Language::JavaScript => install::npm(name, &pins),
+            Language::Rust => install::crates(name, &pins, &folder().join("adapter.rs.in")),
         }
-        let python = pins(Language::Python, "==");
-        let adapter = folder().join("adapter.rs.in");
-        Ok(Installs {
-            python: install::pip("converters-python", &[list(&python), vec![VALIDATOR]].concat())?,
-            node: install::npm("converters-node", &list(&pins(Language::JavaScript, "@")))?,
-            rust: install::crates("converters-rust", &list(&pins(Language::Rust, "@")), &adapter)?,
-            ours: install::binary("toolsieve-peers", "adapter-export")?,
-        })
     }
 }
 
 impl Subject {
     pub(super) fn is_ours(&self) -> bool {
-        self.package == "toolsieve"
+        self.package.is_empty()
     }
 
-    /// How `confirm.py` is to read an output.
-    pub(super) fn reading(&self) -> &'static str {
-        let has = |flag: &str| self.flags.iter().any(|given| given == flag);
-        match (has("--tool"), has("gemini")) {
-            _ if has("validator") => "validator",
-            (true, true) => "google-tool",
-            (true, false) => "tool",
-            _ => "schema",
+    fn pin(&self, version: &str) -> String {
+        format!(
+            "{}{}{version}",
+            self.package,
+            if self.language == Language::Python { "==" } else { "@" }
+        )
+    }
+
+    pub(super) fn dir(&self) -> PathBuf {
+        install::home()
+            .join(if self.fixed.is_some() { "released" } else { "converters" })
+            .join(&self.name)
+    }
+
+    fn install(&self, version: &str) -> Result<PathBuf> {
+        let pins = self.beside.iter().cloned().chain([self.pin(version)]).collect();
+        match self.fixed {
+            _ if self.is_ours() => install::binary("toolsieve-peers", "adapter-export"),
+            Some(_) => self.language.install(&format!("released-{}-{version}", self.name), &pins),
+            None => install_shared(self.language),
         }
     }
 
-    /// Names the converter to `toolsieve fuzz`.
-    pub(super) fn add_to(&self, command: &mut Command, installs: &Installs) -> Result<()> {
-        command.args(&self.flags);
+    /// The JSON report of one run on this version.
+    pub(super) fn fuzz(&self, version: &str, flags: &[&str]) -> Result<Vec<u8>> {
+        // Unoptimised, the judge would take nearly all of the time.
+        process::run(process::cargo().args([
+            "build",
+            "--quiet",
+            "--release",
+            "--package=toolsieve",
+        ]))?;
+        let (mut command, installed) =
+            (process::command(target_dir().join("release/toolsieve")), self.install(version)?);
+        command
+            .args(["fuzz", "--jobs=1", "--format=json", "--dir"])
+            .arg(self.dir())
+            .args(flags)
+            .args(&self.flags);
         match self.language {
             Language::Python => {
-                let path = env::var_os("PATH").unwrap_or_default();
-                let path = [installs.python.clone()].into_iter().chain(env::split_paths(&path));
-                command.env("PATH", env::join_paths(path)?).current_dir(folder());
-                command.env("PYTHONPYCACHEPREFIX", installs.python.join("../cache"));
-                command.args(["--python", &self.entry])
+                command
+                    .current_dir(folder())
+                    .env("PYTHONPYCACHEPREFIX", install::home().join("cache"));
+                command.args(["--python", &self.entry, "--interpreter"]).arg(installed)
             }
             Language::JavaScript => {
-                let glue = "validators.mjs";
-                files::write(&installs.node.join(glue), files::read(&folder().join(glue))?)?;
-                command.current_dir(&installs.node).args(["--node", &self.entry])
+                files::write(
+                    &installed.join("glue.mjs"),
+                    files::read(&folder().join("glue.mjs"))?,
+                )?;
+                command.current_dir(installed).args(["--node", &self.entry])
             }
-            Language::Rust => {
-                let adapter = if self.is_ours() { &installs.ours } else { &installs.rust };
-                command.arg("--").arg(adapter).arg(&self.entry)
-            }
+            Language::Rust => command.arg("--").arg(installed).arg(&self.entry),
         };
-        Ok(())
+        let report = command.stderr(Stdio::inherit()).output()?.stdout;
+        ensure!(!report.is_empty(), "{} {version} could not be fuzzed", self.name);
+        Ok(report)
     }
 
-    /// What our own export tells its caller about `schema`.
-    pub(super) fn own_findings(&self, installs: &Installs, schema: &Value) -> Result<Vec<String>> {
-        if !self.is_ours() {
-            return Ok(Vec::new());
-        }
-        let mut adapter = Command::new(&installs.ours);
+    /// For each find of the `report`, whether Python's `jsonschema` agrees, if it can tell.
+    pub(super) fn confirm(&self, report: &std::path::Path) -> Result<Vec<Option<bool>>> {
+        let mut confirm = process::command(install_shared(Language::Python)?);
+        confirm.arg(folder().join("confirm.py")).arg(report).args(&self.flags);
+        Ok(serde_json::from_str(&process::read(&mut confirm)?)?)
+    }
+
+    /// Whether our own export tells its caller of the very change that is found.
+    pub(super) fn owns_up(&self, find: &Value) -> Result<bool> {
+        let mut adapter = Command::new(self.install("")?);
         let mut adapter =
             adapter.arg(&self.entry).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let request = json!({"tool": tool_with(schema)});
+        let request = json!({"tool": tool_with(&find["schema"])});
         writeln!(adapter.stdin.take().context("no standard input")?, "{request}")?;
-        let mut answer: Value = serde_json::from_slice(&adapter.wait_with_output()?.stdout)?;
-        Ok(serde_json::from_value(answer["findings"].take()).unwrap_or_default())
+        let answer: Value = serde_json::from_slice(&adapter.wait_with_output()?.stdout)?;
+        let told = |code: &str| {
+            answer["findings"].as_array().is_some_and(|all| all.contains(&code.into()))
+        };
+        let kind = find["kind"].as_str().filter(|it| ["narrowed", "loosened"].contains(it));
+        Ok(kind.is_some_and(|kind| told(&format!("export-{kind}")) || told("export-flattened")))
     }
 }
 
 #[test]
-fn ten_packages_in_three_languages_are_pinned_and_no_cause_has_two_faults() {
-    let subjects = all().unwrap();
-    let theirs = || subjects.iter().filter(|subject| !subject.is_ours());
-    assert!(theirs().map(|subject| &subject.package).collect::<BTreeSet<_>>().len() >= 10);
-    for language in [Language::Python, Language::JavaScript, Language::Rust] {
-        assert!(theirs().any(|subject| subject.language == language));
-    }
-    for subject in theirs() {
-        let causes: Vec<_> = subject.faults.iter().flat_map(|fault| &fault.causes).collect();
-        assert_eq!(causes.len(), causes.iter().collect::<BTreeSet<_>>().len(), "{}", subject.name);
-    }
+fn every_subject_is_pinned_and_a_label_needs_its_cause_and_its_texts() {
+    let (released, scoreboard) = (released().unwrap(), scoreboard().unwrap());
+    assert!(scoreboard.iter().all(|it| it.is_ours() || !it.version.is_empty()));
+    assert!(released.iter().all(|it| it.fixed.is_some() && it.faults.len() == 1));
+    let fault = &released.iter().find(|it| it.name == "pai").unwrap().faults[0];
+    let has = |(kind, message)| fault.has(&json!({"kind": kind, "message": message}));
+    assert_eq!(
+        [("raised", "'bool'"), ("raised", "'list'"), ("hung", "'bool'")].map(has),
+        [true, false, false]
+    );
 }
