@@ -13,7 +13,7 @@ mod generate;
 mod guard;
 mod pin;
 mod serve;
-mod trial;
+pub(crate) mod trial;
 mod validate;
 
 use crate::exit::Exit;

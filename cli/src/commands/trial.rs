@@ -2,18 +2,17 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use toolsieve_engine::{OwnFolder, Purpose, jobs};
+use toolsieve_engine::{OwnFolder, Purpose};
 
 use super::serve::read_list;
 use crate::exit::Exit;
 use crate::output;
+use crate::trial::DEFAULT_TIMEOUT_SECONDS;
 use crate::trial::baseline::Baseline;
 use crate::trial::case::{Case, Suite};
 use crate::trial::outcome::{Blame, Outcome};
-use crate::trial::{DEFAULT_TIMEOUT_SECONDS, Trial};
 
 const EXAMPLES: &str = r#"Examples:
   toolsieve trial -- node adapter.mjs
@@ -51,7 +50,7 @@ pub(crate) struct Args {
 
     /// The seed of the first generated list
     #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    pub(crate) seed: u64,
 
     /// Print the names of the chosen cases, and run nothing
     #[arg(long)]
@@ -59,31 +58,31 @@ pub(crate) struct Args {
 
     /// Put `toolsieve guard` between the client and the server
     #[arg(long)]
-    guard: bool,
+    pub(crate) guard: bool,
 
     /// The outcomes that fail; `unfaithful` and `invalid` are looked for only if they are among them
     #[arg(long, value_name = "OUTCOME", value_delimiter = ',', default_values_t = Outcome::FAILING)]
-    fail_on: Vec<Outcome>,
+    pub(crate) fail_on: Vec<Outcome>,
 
     /// Fail only where this side departed from the specification [default: either]
     #[arg(long, value_name = "SIDE")]
-    blame: Option<Blame>,
+    pub(crate) blame: Option<Blame>,
 
     /// How long a client may take, from the start of the server, before it has hung
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=3600))]
-    timeout: u64,
+    pub(crate) timeout: u64,
 
     /// How many adapters run at once [default: two for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
-    jobs: Option<u8>,
+    pub(crate) jobs: Option<u8>,
 
     /// How many runs may go into shrinking each failure; 0 shrinks nothing
     #[arg(long, value_name = "N", default_value_t = 150)]
-    shrink: usize,
+    pub(crate) shrink: usize,
 
     /// The folder for report.html, report.json, junit.xml and the shrunk lists
     #[arg(long, value_name = "DIR", default_value = "toolsieve-trial")]
-    out: PathBuf,
+    pub(crate) out: PathBuf,
 
     /// What to print
     #[arg(long, default_value = "human")]
@@ -99,7 +98,7 @@ pub(crate) struct Args {
 
     /// The adapter's command and arguments
     #[arg(last = true, value_name = "CLIENT", required_unless_present = "names")]
-    client: Vec<String>,
+    pub(crate) client: Vec<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -122,7 +121,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     };
     // Better to learn of an unwritable folder before the trial than after it.
     OwnFolder::claim(&args.out, Purpose::Trial)?;
-    let report = args.trial().hold(&cases, &baseline)?;
+    let report = args.hold(&cases, &baseline)?;
     report.save(&args.out)?;
     match args.format {
         Format::Human => report.print(&mut output::styled_stdout())?,
@@ -158,20 +157,5 @@ impl Args {
         }
         ensure!(!cases.is_empty(), "these options leave nothing to run");
         Ok(cases)
-    }
-
-    fn trial(&self) -> Trial {
-        Trial {
-            client: self.client.clone(),
-            behind_guard: self.guard,
-            fail_on: self.fail_on.clone(),
-            blame: self.blame,
-            seed: self.seed,
-            timeout: Duration::from_secs(self.timeout),
-            // Much of a trial goes on waiting for clients that hang.
-            jobs: self.jobs.map_or_else(|| 2 * jobs::cores(), usize::from),
-            shrink_runs: self.shrink,
-            out: self.out.clone(),
-        }
     }
 }

@@ -36,6 +36,12 @@ pub(crate) enum Suite {
     Files,
 }
 
+impl Suite {
+    fn case(self, name: &str, origin: Origin) -> Case {
+        Case { name: name.to_owned(), suite: self, origin }
+    }
+}
+
 impl fmt::Display for Suite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
@@ -81,46 +87,30 @@ pub(super) struct Call {
 impl Case {
     /// The built-in cases of every suite, with one generated list for each seed.
     pub(crate) fn all(seeds: impl Iterator<Item = u64>) -> impl Iterator<Item = Case> {
-        let case_of = |suite, name, origin| Case { name, suite, origin };
-        let cases =
-            toolsieve_corpus::cases().iter().filter(|case| case.is_plain()).map(move |case| {
-                case_of(Suite::Corpus, case.name().to_owned(), Origin::Bytes(case.bytes().into()))
-            });
-        let generated = seeds.map(move |seed| {
-            case_of(Suite::Generated, format!("generated/{seed}"), Origin::Seed(seed))
-        });
+        let plain = toolsieve_corpus::cases().iter().filter(|case| case.is_plain());
+        let cases = plain.map(|it| Suite::Corpus.case(it.name(), Origin::Bytes(it.bytes().into())));
+        let generated =
+            seeds.map(|it| Suite::Generated.case(&format!("generated/{it}"), Origin::Seed(it)));
         let faults = [None].into_iter().chain(Fault::ALL.iter().copied().map(Some));
-        let paged = case_of(Suite::Paging, SECOND_PAGE.to_owned(), Origin::Paging(Pages::Sound));
+        let paged = Suite::Paging.case(SECOND_PAGE, Origin::Paging(Pages::Sound));
         cases.chain(generated).chain([paged]).chain(faults.flat_map(Case::of_fault))
     }
 
     fn of_fault(fault: Option<Fault>) -> Vec<Case> {
         let name = format!("fault/{}", fault.map_or("clean", Fault::name));
         let call = |published| Origin::Call(Call { fault, published });
-        match fault.map(|fault| (fault, fault.layer())) {
-            Some((fault, Layer::Paging)) => {
-                vec![Case {
-                    name,
-                    suite: Suite::Paging,
-                    origin: Origin::Paging(Pages::Faulty(fault)),
-                }]
-            }
-            Some((_, Layer::Transport)) => {
-                vec![Case { name, suite: Suite::Transport, origin: call(true) }]
-            }
-            _ => Vec::from([("hidden", false), ("published", true)].map(|(schema, published)| {
-                Case {
-                    name: format!("{name}/{schema}"),
-                    suite: Suite::Results,
-                    origin: call(published),
-                }
-            })),
+        match fault.map(|fault| (Pages::Faulty(fault), fault.layer())) {
+            Some((pages, Layer::Paging)) => vec![Suite::Paging.case(&name, Origin::Paging(pages))],
+            Some((_, Layer::Transport)) => vec![Suite::Transport.case(&name, call(true))],
+            _ => vec![
+                Suite::Results.case(&format!("{name}/hidden"), call(false)),
+                Suite::Results.case(&format!("{name}/published"), call(true)),
+            ],
         }
     }
 
     pub(crate) fn file(path: &Path, bytes: Vec<u8>) -> Case {
-        let name = path.display().to_string();
-        Case { name, suite: Suite::Files, origin: Origin::Bytes(bytes.into()) }
+        Suite::Files.case(&path.to_string_lossy(), Origin::Bytes(bytes.into()))
     }
 
     /// A list that every client must keep.

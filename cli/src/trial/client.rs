@@ -19,6 +19,7 @@ use super::outcome::{self, Blame, Judgement, Outcome};
 pub(super) struct Client<'a> {
     pub(super) trial: &'a Trial,
     pub(super) adapter: Adapter,
+    pub(super) timeout: Duration,
     toolsieve: PathBuf,
 }
 
@@ -35,14 +36,14 @@ impl<'a> Client<'a> {
     pub(super) fn new(trial: &'a Trial) -> Result<Client<'a>> {
         let toolsieve = std::env::current_exe().context("cannot find toolsieve's own path")?;
         let adapter = Adapter::new(&trial.client, &["tools", "result", "error"]);
-        Ok(Client { trial, adapter, toolsieve })
+        Ok(Client { trial, adapter, timeout: Duration::from_secs(trial.timeout), toolsieve })
     }
 
     /// Of several outcomes, the run's is the first that fails the trial.
-    pub(super) fn run(&mut self, task: &Task) -> Result<Judgement> {
+    pub(super) fn meet(&mut self, task: &Task) -> Result<Judgement> {
         let mut all = match task {
-            Task::List(list) => self.list(list, Pages::One, self.trial.timeout)?,
-            Task::Paging(list, pages) => self.list(list, *pages, self.trial.timeout)?,
+            Task::List(list) => self.list(list, Pages::One, self.timeout)?,
+            Task::Paging(list, pages) => self.list(list, *pages, self.timeout)?,
             Task::Call(call) => vec![self.call(*call)?],
         };
         Ok(all.swap_remove(all.iter().position(|it| self.trial.fails(it)).unwrap_or(0)))
@@ -94,7 +95,7 @@ impl<'a> Client<'a> {
         let mut job = self.job(&journal, fault, &["--output-schema", schema]);
         job["call"] =
             json!({"name": "get_account_balance", "arguments": {"account_id": "ACC-4471"}});
-        let mut judgement = match self.ask(&job, &journal, self.trial.timeout)? {
+        let mut judgement = match self.ask(&job, &journal, self.timeout)? {
             Answer::Result(result) => judge_call(&journal, Ok(result))?,
             Answer::Error(error) => judge_call(&journal, Err(error))?,
             Answer::None(judgement) => judgement,
@@ -112,7 +113,7 @@ impl<'a> Client<'a> {
         let log = journal.with_file_name("guard.log");
         let [toolsieve, journal, log] = [&self.toolsieve, journal, &log].map(Path::to_string_lossy);
         let mut args = Vec::new();
-        if self.trial.behind_guard {
+        if self.trial.guard {
             args.extend(["guard", "--log", &log, "--", &toolsieve]);
         }
         args.extend(["serve", "--journal", &journal]);
@@ -124,21 +125,15 @@ impl<'a> Client<'a> {
     /// The clock starts when the server creates its journal, so that a slow start is no hang.
     fn ask(&mut self, job: &Value, journal: &Path, timeout: Duration) -> Result<Answer> {
         let none = |outcome, detail: &str| Answer::None(Judgement::new(outcome, detail));
-        Ok(
-            match self
-                .adapter
-                .ask_when(job.to_string().as_bytes(), timeout, &|| journal.exists())?
-            {
-                Reply::Line(line) => read_answer(line),
-                Reply::Crashed(how) | Reply::OutOfMemory(how) => none(Outcome::Crashed, &how),
-                Reply::Hung(_) if !journal.exists() => {
-                    none(Outcome::Hung, "the server was never started")
-                }
-                Reply::Hung(_) => {
-                    none(Outcome::Hung, &format!("no answer in {} s", timeout.as_secs()))
-                }
-            },
-        )
+        let job = job.to_string();
+        Ok(match self.adapter.ask_within(job.as_bytes(), timeout, &|| journal.exists())? {
+            Reply::Line(line) => read_answer(line),
+            Reply::Crashed(how) | Reply::OutOfMemory(how) => none(Outcome::Crashed, &how),
+            Reply::Hung(_) if !journal.exists() => {
+                none(Outcome::Hung, "the server was never started")
+            }
+            Reply::Hung(how) => none(Outcome::Hung, &how),
+        })
     }
 }
 

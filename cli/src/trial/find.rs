@@ -1,17 +1,18 @@
 //! Runs that fail for one cause, and the smallest list that shows it.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 use toolsieve_core::Code;
-use toolsieve_engine::{Example, Input, Mode, Probe, Search, Shrinker, Subject, excerpt, files};
+use toolsieve_engine::{
+    Budget, Example, Input, Limits, Mode, Probe, Search, Shrinker, Subject, excerpt, files,
+};
 use toolsieve_generators::shrink;
 use toolsieve_oracles::keeps_the_point;
 
 use super::Trial;
-use super::case::{Pages, Task};
+use super::case::{Case, Pages, Task};
 use super::client::Client;
 use super::list::List;
 use super::outcome::{Blame, Judgement, Outcome};
@@ -40,25 +41,25 @@ pub(super) struct Find {
     pub(super) list: Option<String>,
     file: Option<String>,
     pub(super) replay: String,
+    /// None if a fault on the wire is its cause.
     #[serde(skip)]
     example: Option<Example>,
 }
 
 impl Find {
     /// One for each cause. New failures are kept apart from known ones, and come first.
-    pub(super) fn group<'a>(failed: impl Iterator<Item = (&'a Run, Task)>) -> Vec<Find> {
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for (run @ Run { judgement, .. }, task) in failed {
-            let list = if let Task::List(list) = task { Some(list) } else { None };
-            let key = (!run.is_new, judgement.blame, judgement.outcome, &run.cause);
-            groups.entry(key).or_default().push((run, list));
-        }
-        for group in groups.values_mut() {
-            group.sort_by_key(|(_, list)| list.as_ref().map(|list| list.bytes.len()));
-        }
-        let find = |group: &Vec<(&Run, Option<List>)>| {
+    pub(super) fn group<'a>(runs: impl Iterator<Item = (&'a Run, &'a Case)>) -> Vec<Find> {
+        let list =
+            |case: &Case| if let Task::List(list) = case.task() { Some(list.bytes) } else { None };
+        let mut failed =
+            Vec::from_iter(runs.filter(|it| it.0.cause.is_some()).map(|it| (it.0, list(it.1))));
+        let key =
+            |run: &'a Run| (!run.is_new, run.judgement.blame, run.judgement.outcome, &run.cause);
+        failed.sort_by_key(|(run, list)| (key(run), list.as_ref().map(Vec::len)));
+        let find = |group: &[(&Run, Option<Vec<u8>>)]| {
             let (run @ Run { judgement, .. }, list) = &group[0];
-            let failure = judgement.failure();
+            let example =
+                |list| Example { input: Input::new("", list), failure: judgement.failure() };
             Find {
                 cause: run.cause.clone().unwrap_or_default(),
                 outcome: judgement.outcome,
@@ -71,124 +72,92 @@ impl Find {
                 list: None,
                 file: None,
                 replay: String::new(),
-                example: list
-                    .as_ref()
-                    .map(|list| Example { input: Input::new("", &*list.bytes), failure }),
+                example: list.clone().map(example),
             }
         };
-        groups.values().map(find).collect()
+        failed.chunk_by(|a, b| key(a.0) == key(b.0)).map(find).collect()
     }
 
-    /// Takes its list through the search, unless the find is known or a fault is its cause. Gives
-    /// the id that it has there.
-    pub(super) fn settle(&self, client: &mut Client, search: &Search) -> Result<Option<String>> {
-        let is_due = self.new && client.trial.shrink_runs > 0;
-        let Some(example) = self.example.clone().filter(|_| is_due) else { return Ok(None) };
-        let original = List::new(example.input.bytes.clone());
-        let (codes, had_healthy_tool) = (original.codes(), original.has_healthy_tool());
-        let Find { outcome, finding, blame, .. } = *self;
-        let point = Point { outcome, finding, blame, codes, had_healthy_tool };
-        search.settle(&mut Shrinking { client, point }, example)
+    /// Has the search repeat, shrink and confirm its list, unless the find is known.
+    pub(super) fn settle(&mut self, client: &mut Client) -> Result<()> {
+        let runs = client.trial.shrink;
+        if let Some(example) = self.example.as_mut().filter(|_| self.new && runs > 0) {
+            let search = Search::new(Limits::untimed(Budget::runs(runs)));
+            search.settle(client, example.clone())?;
+            let found = search.finds().pop().filter(|find| find.unrepeatable.is_none());
+            self.repeatable = found.map(|find| *example = find.lead().example.clone()).is_some();
+        }
+        Ok(())
     }
 
     /// Writes the list, and completes the entry.
-    pub(super) fn save(
-        &mut self,
-        found: Option<&toolsieve_engine::Find>,
-        trial: &Trial,
-    ) -> Result<()> {
-        self.repeatable = found.is_none_or(|find| find.unrepeatable.is_none());
-        let shrunk = found.filter(|_| self.repeatable).map(|find| find.lead().example.clone());
-        let Some(Example { input: Input { bytes: input, .. }, failure }) =
-            shrunk.or(self.example.take())
-        else {
+    pub(super) fn save(&mut self, trial: &Trial) -> Result<()> {
+        let Some(Example { input: Input { bytes, .. }, failure }) = self.example.take() else {
             self.replay = trial.replay(&["--case", &self.runs[0]])?;
             return Ok(());
         };
         let name = format!("{}-{}.json", self.outcome, file_stem(&self.runs[0]));
         let path = trial.out.join("lists").join(name);
-        files::write(&path, &input)?;
+        files::write(&path, &bytes)?;
         let path = path.display().to_string();
         self.replay = trial.replay(&["--list", &path])?;
-        (self.file, self.list) = (Some(path), Some(excerpt(input.trim_ascii())));
-        self.finding = self.finding.or(List::new(input).codes().first().map(|code| code.as_str()));
+        (self.file, self.list) = (Some(path), Some(excerpt(bytes.trim_ascii())));
+        self.finding = self.finding.or(List::new(bytes).codes().first().map(|code| code.as_str()));
         self.detail = failure.detail;
         Ok(())
     }
 }
 
-/// A client, as the subject of one find.
-struct Shrinking<'a, 'b> {
-    client: &'a mut Client<'b>,
-    point: Point,
-}
-
-/// What a find is about, which a smaller list must be about too.
-#[derive(Clone)]
-struct Point {
-    outcome: Outcome,
-    finding: Option<&'static str>,
-    blame: Option<Blame>,
-    /// All that intake finds in the original.
-    codes: Vec<Code>,
-    had_healthy_tool: bool,
-}
-
-impl Point {
-    fn shrink(&self, probe: &mut Probe<'_>) {
-        let Example { input: Input { bytes: original, .. }, failure } = probe.smallest().clone();
-        let mut attempt = |candidate: &[u8]| {
-            let mut failures = probe.peek(candidate).into_iter();
-            let alike = failures.find(|it| it.is_like(&failure) && it.evidence == failure.evidence);
-            alike.map(|it| probe.take(candidate, it)).is_some()
-        };
-        // A client mostly trips over what intake finds. Intake is a thousand times quicker to ask,
-        // so the smallest list with the worst finding often spares the client all other runs.
-        let guess = shrink(&original, FREE_CANDIDATES, |candidate| {
-            let list = List::new(candidate.to_vec());
-            (self.finding.is_some() || list.codes().first() == self.codes.first())
-                && self.is_kept_by(&list, &original)
-        });
-        let from = if guess != original && attempt(&guess) { &guess } else { &original };
-        shrink(from, FREE_CANDIDATES, |candidate| {
-            self.is_kept_by(&List::new(candidate.to_vec()), &original) && attempt(candidate)
-        });
-    }
-
-    /// Whether the list could still fail as the original did, and for the same reason. This stops
-    /// every failure from shrinking to `[null]`.
-    fn is_kept_by(&self, list: &List, original: &[u8]) -> bool {
-        let (Point { outcome, finding, blame, .. }, codes) = (self, list.codes());
-        codes.iter().all(|code| self.codes.contains(code))
-            && finding.is_none_or(|finding| codes.iter().any(|code| code.as_str() == finding))
-            && match outcome {
-                Outcome::Lost | Outcome::Unfaithful if self.had_healthy_tool => {
-                    list.has_healthy_tool()
-                }
-                Outcome::Lost => list.has_usable_tool(),
-                _ => true,
-            }
-            && Some(list.blame(*outcome)) == *blame
-            && keeps_the_point(original, &list.bytes)
-    }
-}
-
-impl Subject for Shrinking<'_, '_> {
+impl Subject for Client<'_> {
     fn run(&mut self, input: &Input, mode: Mode) -> Result<toolsieve_engine::Outcome> {
-        let timeout = self.client.trial.timeout;
-        let timeout = if mode == Mode::ShrinkHang { timeout.min(BRIEFLY) } else { timeout };
-        let all = self.client.list(&List::new(input.bytes.clone()), Pages::One, timeout)?;
+        let timeout =
+            if mode == Mode::ShrinkHang { self.timeout.min(BRIEFLY) } else { self.timeout };
+        let all = self.list(&List::new(input.bytes.clone()), Pages::One, timeout)?;
         Ok(toolsieve_engine::Outcome::of(all.iter().map(Judgement::failure)))
     }
 
     fn shrinker(&self) -> Shrinker {
-        let point = self.point.clone();
-        Box::new(move |probe| point.shrink(probe))
+        Box::new(shrink_list)
     }
 
     fn restart(&mut self) {
-        self.client.adapter.restart();
+        self.adapter.restart();
     }
+}
+
+fn shrink_list(probe: &mut Probe<'_>) {
+    let Example { input: Input { bytes, .. }, failure } = probe.smallest().clone();
+    let (original, kind) = (List::new(bytes.clone()), failure.kind());
+    let (codes, had_healthy_tool) = (original.codes(), original.has_healthy_tool());
+    let danger = codes.iter().find(|code| kind == "dangerous" && failure.evidence == code.as_str());
+    let was_beyond_reproach = original.is_beyond_reproach();
+    // Whether a list could still fail as the original did, and for the same reason. This stops
+    // every failure from shrinking to `[null]`.
+    let is_akin = |list: &List| {
+        let own = list.codes();
+        own.iter().all(|code| codes.contains(code))
+            && danger.is_none_or(|code| own.contains(code))
+            && match kind {
+                "lost" | "unfaithful" if had_healthy_tool => list.has_healthy_tool(),
+                "lost" => list.has_usable_tool(),
+                _ => true,
+            }
+            && (kind == "unfaithful" || list.is_beyond_reproach() == was_beyond_reproach)
+            && keeps_the_point(&bytes, &list.bytes)
+    };
+    let mut attempt = |candidate: &[u8]| {
+        let mut failures = probe.peek(candidate).into_iter();
+        let alike = failures.find(|it| it.is_like(&failure) && it.evidence == failure.evidence);
+        alike.map(|it| probe.take(candidate, it)).is_some()
+    };
+    // A client mostly trips over what intake finds. Intake is a thousand times quicker to ask,
+    // so the smallest list with the worst finding often spares the client all other runs.
+    let guess = shrink(&bytes, FREE_CANDIDATES, |candidate| {
+        let list = List::new(candidate.to_vec());
+        (danger.is_some() || list.codes().first() == codes.first()) && is_akin(&list)
+    });
+    let from = if guess != bytes && attempt(&guess) { &guess } else { &bytes };
+    shrink(from, FREE_CANDIDATES, |it| is_akin(&List::new(it.to_vec())) && attempt(it));
 }
 
 /// The end of a run's name, in characters that every file system and shell takes.

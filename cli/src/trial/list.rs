@@ -67,7 +67,7 @@ impl List {
     }
 
     /// Whether this is a valid result in every revision of MCP, with nothing to repair.
-    fn is_beyond_reproach(&self) -> bool {
+    pub(super) fn is_beyond_reproach(&self) -> bool {
         let is_harmless = |code: &Code| {
             code.verdict() == Verdict::Usable
                 && !code.changes_values()

@@ -34,25 +34,24 @@ impl Outcome {
     pub(crate) const FAILING: [Outcome; 5] =
         [Outcome::Crashed, Outcome::Hung, Outcome::Lost, Outcome::Unfaithful, Outcome::Dangerous];
 
-    /// Each outcome with its name and meaning, in the order of a table's columns.
-    pub(super) const TABLE: [(Outcome, &str, &str); 10] = [
-        (Outcome::Kept, "kept", "kept every healthy tool, or the true result"),
-        (Outcome::Lost, "lost", "lost a healthy tool or a true result, or threw on a usable tool"),
-        (Outcome::Unfaithful, "unfaithful", "changed which values a healthy tool takes"),
-        (Outcome::Dangerous, "dangerous", "kept the healthy tools, and passed a dangerous one on"),
-        (Outcome::Invalid, "invalid", "passed on a tool that is not valid"),
-        (Outcome::Crashed, "crashed", "ended without an answer"),
-        (Outcome::Hung, "hung", "gave no answer in time"),
-        (Outcome::Passed, "passed", "passed a spoilt result on as it came"),
-        (Outcome::Changed, "changed", "passed a spoilt result on with a change, such as a warning"),
-        (Outcome::Refused, "refused", "reported an error, where nothing sound was to be had"),
+    /// Each outcome with its meaning, in the order of a table's columns.
+    pub(super) const TABLE: [(Outcome, &str); 10] = [
+        (Outcome::Kept, "kept every healthy tool, or the true result"),
+        (Outcome::Lost, "lost a healthy tool or a true result, or threw on a usable tool"),
+        (Outcome::Unfaithful, "changed which values a healthy tool takes"),
+        (Outcome::Dangerous, "kept the healthy tools, and passed a dangerous one on"),
+        (Outcome::Invalid, "passed on a tool that is not valid"),
+        (Outcome::Crashed, "ended without an answer"),
+        (Outcome::Hung, "gave no answer in time"),
+        (Outcome::Passed, "passed a spoilt result on as it came"),
+        (Outcome::Changed, "passed a spoilt result on with a change, such as a warning"),
+        (Outcome::Refused, "reported an error, where nothing sound was to be had"),
     ];
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let row = Outcome::TABLE.iter().find(|(outcome, ..)| outcome == self);
-        f.pad(row.map_or("", |(_, name, _)| name))
+        f.pad(&format!("{self:?}").to_lowercase())
     }
 }
 

@@ -137,6 +137,17 @@ impl Outcome {
         Self { unjudged: vec![String::new()], ..Self::of(failure.into()) }
     }
 
+    /// Keeps the failures that a change has brought: of each kind that is ruled out on the code
+    /// `before` it.
+    #[must_use]
+    pub fn since(mut self, before: &Outcome) -> Self {
+        self.failures.retain(|failure| {
+            before.has_judged(&failure.symptom)
+                && before.failures.iter().all(|old| old.kind() != failure.kind())
+        });
+        self
+    }
+
     /// Whether every oracle has had its say.
     pub fn is_a_test(&self) -> bool {
         !self.refused && self.unjudged.is_empty()

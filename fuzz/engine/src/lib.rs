@@ -45,7 +45,7 @@ pub use failure::{Cost, Failure, Interrupted, Outcome, excerpt};
 pub use find::{Find, Role, Saved, Status, hash, id_of};
 pub use probe::{Budget, Probe};
 pub use search::{Limits, Search, Tally};
-pub use subject::{Against, Example, Form, Identity, Input, Mode, Shrinker, Subject};
+pub use subject::{Example, Form, Identity, Input, Mode, Shrinker, Subject};
 
 #[cfg(feature = "runner")]
 mod adapter;

@@ -40,20 +40,18 @@ pub(crate) struct Remembered {
 pub struct Probe<'a> {
     subject: &'a mut dyn Subject,
     remembered: &'a mut Remembered,
-    /// The original, and then ever simpler inputs.
-    steps: Vec<Example>,
-    /// The places in `steps` of those that are saved beside the last.
-    kept: Vec<usize>,
+    shrunk: Shrunk,
     budget: Budget,
     started: Instant,
-    is_out_of_time: bool,
     error: Option<Error>,
 }
 
 /// What shrinking has come to.
 pub(crate) struct Shrunk {
+    /// The original, and then ever simpler inputs.
     steps: Vec<Example>,
-    kept: Vec<usize>,
+    /// The place in `steps` of one that is saved beside the last.
+    kept: Option<usize>,
     /// False if the time was up first, so that what the input has is not yet what the bug needs.
     pub(crate) is_finished: bool,
 }
@@ -65,24 +63,22 @@ impl<'a> Probe<'a> {
         example: Example,
         budget: Budget,
     ) -> Result<Shrunk> {
-        let (shrinker, steps, started) = (subject.shrinker(), vec![example], Instant::now());
-        let (kept, is_out_of_time, error) = Default::default();
-        let mut probe =
-            Probe { subject, remembered, steps, kept, budget, started, is_out_of_time, error };
+        let shrunk = Shrunk { steps: vec![example], kept: None, is_finished: true };
+        let (shrinker, started) = (subject.shrinker(), Instant::now());
+        let mut probe = Probe { subject, remembered, shrunk, budget, started, error: None };
         shrinker(&mut probe);
-        let Probe { steps, kept, is_out_of_time, error, .. } = probe;
-        error.map_or(Ok(Shrunk { steps, kept, is_finished: !is_out_of_time }), Err)
+        probe.error.map_or(Ok(probe.shrunk), Err)
     }
 
     /// The simplest input so far.
     pub fn smallest(&self) -> &Example {
-        self.steps.last().expect("the original is there")
+        self.shrunk.steps.last().expect("the original is there")
     }
 
     /// Whether no further candidate will be run.
     pub fn is_over(&mut self) -> bool {
-        self.is_out_of_time |= self.started.elapsed() >= self.budget.time;
-        self.is_out_of_time || self.budget.runs == 0 || self.error.is_some()
+        self.shrunk.is_finished &= self.started.elapsed() < self.budget.time;
+        !self.shrunk.is_finished || self.budget.runs == 0 || self.error.is_some()
     }
 
     /// Takes the candidate if it has the same symptom at the same place.
@@ -120,12 +116,12 @@ impl<'a> Probe<'a> {
 
     /// Takes a candidate whose `failure` the shrinker knows for the same bug, though it is not alike.
     pub fn take(&mut self, candidate: &[u8], failure: Failure) {
-        self.steps.push(Example { input: self.smallest().input.with(candidate), failure });
+        self.shrunk.steps.push(Example { input: self.smallest().input.with(candidate), failure });
     }
 
     /// Has the smallest input so far saved too, so that its like is known for this bug at once.
     pub fn keep(&mut self) {
-        self.kept.push(self.steps.len() - 1);
+        self.shrunk.kept = Some(self.shrunk.steps.len() - 1);
     }
 }
 
@@ -134,11 +130,11 @@ impl Shrunk {
         &self.steps[0]
     }
 
-    /// The smallest input, and then those that were kept on the way.
+    /// The smallest input, and then one that was kept on the way.
     pub(crate) fn cases(&self) -> Vec<Example> {
         let last = self.steps.len() - 1;
-        let kept = self.kept.iter().rev().filter(|&&step| step < last && self.is_finished);
-        [&last].into_iter().chain(kept).map(|&step| self.steps[step].clone()).collect()
+        let kept = self.kept.filter(|&step| step < last && self.is_finished);
+        [last].into_iter().chain(kept).map(|step| self.steps[step].clone()).collect()
     }
 
     /// Backs up to the last step that fails by itself, every time, and says whether there is one.
@@ -165,7 +161,7 @@ impl Shrunk {
             }
             next = (confirmed + self.steps.len()).div_ceil(2);
         }
-        self.kept.retain(|_| confirmed == all);
+        self.kept.take_if(|_| confirmed < all);
         self.steps.extend((confirmed == 0).then_some(original));
         Ok(confirmed > 0)
     }

@@ -25,6 +25,7 @@ pub fn step(verb: &str, detail: impl Display) {
 pub struct Progress {
     verb: &'static str,
     bar: ProgressBar,
+    done: AtomicU64,
     /// The second at which the next line is due.
     next_line: AtomicU64,
 }
@@ -35,7 +36,7 @@ impl Progress {
         let style = ProgressStyle::with_template("{prefix:>12} [{bar:16}] {wide_msg}");
         let style = style.expect("the template is valid").progress_chars("=> ");
         let bar = BARS.add(ProgressBar::new(total)).with_style(style).with_prefix(verb);
-        Self { verb, bar, next_line: AtomicU64::new(LINE_SECONDS) }
+        Self { verb, bar, done: AtomicU64::new(0), next_line: AtomicU64::new(LINE_SECONDS) }
     }
 
     /// Says how many units are done, and the same in words.
@@ -52,12 +53,18 @@ impl Progress {
         }
     }
 
+    /// Counts more units as done. In words that is `3 of 9`, and then `message`.
+    pub fn add(&self, units: u64, message: impl Display) {
+        let done = self.done.fetch_add(units, Ordering::Relaxed) + units;
+        self.set(done, format_args!("{done} of {} {message}", self.bar.length().unwrap_or(0)));
+    }
+
     /// The time since the start.
     pub fn elapsed(&self) -> Duration {
         self.bar.elapsed()
     }
 
-    /// Takes the bar away.
+    /// Takes the bar away, as dropping it does.
     pub fn finish(&self) {
         self.bar.finish_and_clear();
     }

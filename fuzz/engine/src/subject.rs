@@ -130,87 +130,15 @@ pub struct Identity {
     /// The features without which the input would pass. A failure that is alike, but whose input
     /// lacks one of them, may be another bug.
     pub needs: Vec<String>,
-    /// Features that it may need as well. They count if it is only a variant of its find: one that
-    /// shares no mark with the first input.
-    pub may_need: Vec<String>,
     /// Two shrunk inputs that share a mark show one bug.
     pub marks: Vec<String>,
-    /// So do two that share a hint, if they turn up in one run. What turns up later is another bug.
+    /// These count as marks, but they draw others to their find only in the run that has found it.
     pub hints: Vec<String>,
-    /// The marks of bugs that can bring this failure about. It joins a find that has one of them,
-    /// but draws no other failure to its own.
-    pub follows: Vec<String>,
 }
 
 impl Identity {
     /// Of a bug that is all there is to this symptom at this place.
     pub fn of(failure: &Failure) -> Self {
         Self { marks: vec![format!("{}@{}", failure.symptom, failure.place)], ..Self::default() }
-    }
-}
-
-/// A subject that fails only where `base`, the code before a change, is known not to.
-pub struct Against<S> {
-    /// The code after the change.
-    pub head: S,
-    /// Without one, every failure counts.
-    pub base: Option<S>,
-}
-
-impl<S: Subject> Against<S> {
-    /// Keeps the failures of each kind that `run` rules out on the base.
-    pub fn sift(
-        &mut self,
-        mut outcome: Outcome,
-        run: impl FnOnce(&mut S) -> Result<Outcome>,
-    ) -> Result<Outcome> {
-        if let Some(base) = self.base.as_mut().filter(|_| !outcome.failures.is_empty()) {
-            let before = run(base)?;
-            outcome.failures.retain(|failure| {
-                before.has_judged(&failure.symptom)
-                    && before.failures.iter().all(|old| old.kind() != failure.kind())
-            });
-        }
-        Ok(outcome)
-    }
-}
-
-impl<S: Subject> Subject for Against<S> {
-    fn run(&mut self, input: &Input, mode: Mode) -> Result<Outcome> {
-        let outcome = self.head.run(input, mode)?;
-        self.sift(outcome, |base| base.run(input, mode))
-    }
-
-    fn replay(&mut self, saved: &Example) -> Result<Outcome> {
-        self.head.replay(saved)
-    }
-
-    fn restart(&mut self) {
-        self.base.iter_mut().chain([&mut self.head]).for_each(S::restart);
-    }
-
-    fn prepare(&mut self, example: Example) -> Result<Example> {
-        self.head.prepare(example)
-    }
-
-    fn shrinker(&self) -> Shrinker {
-        self.head.shrinker()
-    }
-
-    fn identify(&self, shrunk: &Example) -> Identity {
-        self.head.identify(shrunk)
-    }
-
-    fn features(&self, input: &Input) -> Vec<String> {
-        self.head.features(input)
-    }
-
-    fn without(&self, input: &Input, needs: &[String]) -> Option<Vec<u8>> {
-        self.head.without(input, needs)
-    }
-
-    /// What happens by chance cannot be laid to the change.
-    fn may_be_noise(&self, failure: &Failure) -> bool {
-        self.base.is_some() || self.head.may_be_noise(failure)
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use toolsieve_campaign::fuzzer::{Dirs, Fuzzer, Fuzzers, Schedule, Worker};
-use toolsieve_engine::{Against, Failure, Form, Input, Mode, Subject};
+use toolsieve_engine::{Failure, Form, Input, Mode, Subject};
 
 use super::patch::SWITCH;
 use crate::support::{files, step, target_dir};
@@ -22,7 +22,6 @@ pub(super) struct Catch {
 pub(super) fn run(bug: &str, healthy: &[Fuzzer], time: Duration) -> Result<Option<Catch>> {
     let temp = tempfile::tempdir()?;
     let fuzzers: Vec<_> = healthy.iter().map(|fuzzer| fuzzer.with(SWITCH, bug)).collect();
-    let mut change = Against { head: Fuzzers::new(&fuzzers), base: Some(Fuzzers::new(healthy)) };
     let mut workers: Vec<Option<Worker>> = fuzzers.iter().map(|_| None).collect();
     // Turns are as long as in a campaign that has this time on two jobs.
     let mut schedule = Schedule::new(fuzzers.len(), time / 2);
@@ -53,9 +52,9 @@ pub(super) fn run(bug: &str, healthy: &[Fuzzer], time: Duration) -> Result<Optio
         // It is this bug only if the input fails with the switch on, and passes with it off.
         let bytes = files::read(worker.log.artifact.as_ref().context("no input was saved")?)?;
         let input = Input { form: Form::Bytes, ..Input::new(&fuzzer.target.name, bytes) };
-        if let Some(Failure { cause, .. }) =
-            change.run(&input, Mode::Search)?.failures.into_iter().next()
-        {
+        let run = |fuzzers| Fuzzers::new(fuzzers).run(&input, Mode::Search);
+        let (on, off) = (run(&fuzzers)?, run(healthy)?);
+        if let Some(Failure { cause, .. }) = on.since(&off).failures.into_iter().next() {
             return Ok(Some(Catch { time: spent, target: input.target, cause }));
         }
         let kept =
@@ -63,8 +62,7 @@ pub(super) fn run(bug: &str, healthy: &[Fuzzer], time: Duration) -> Result<Optio
         files::write(&kept, &input.bytes)?;
         let (cause, kept) = (failure.cause, files::as_argument(&kept));
         step("Passing over", format_args!("{cause}, which is not the bug's doing: {kept}"));
-        let healthy = Fuzzers::new(healthy).run(&input, Mode::Search)?.failures;
-        known.extend(healthy.into_iter().map(|failure| failure.cause));
+        known.extend(off.failures.into_iter().map(|failure| failure.cause));
     }
     Ok(None)
 }

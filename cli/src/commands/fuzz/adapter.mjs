@@ -172,6 +172,8 @@ for await (const line of lines(process.stdin)) {
   try {
     let call;
     [convert, call] = await load(name, path);
+    // The first call may import what it needs, and gets the time of a start for that.
+    await answer(convert, line);
     say(JSON.stringify({ call, sources: filesOf(name) }));
   } catch (error) {
     say(JSON.stringify({ error: error instanceof Error ? error.message : String(error) }));

@@ -48,16 +48,13 @@ def load(module_name: str, path: str, count: int) -> tuple[Callable[..., Any], s
     return found, f"{path}({{}})"
 
 
-def sources(module_name: str, path: str) -> list[str]:
-    """The files of the function's module, and of the nearest ones that it takes names from."""
-    named = sys.modules[module_name]
-    home = inspect.getmodule(getattr(named, path.partition(".")[0])) or named
-    kinds = (inspect.isfunction, inspect.isclass, inspect.ismodule)
-    used = [inspect.getmodule(it) for it in list(vars(home).values()) if any(f(it) for f in kinds)]
-    package = home.__name__.partition(".")[0]
-    used.sort(key=lambda it: not (it and it.__name__.startswith(package)))
-    files = (getattr(it, "__file__", None) for it in [home, *used])
-    return list(dict.fromkeys(it for it in files if it and not is_standard(it)))[:6]
+def sources(call: Callable[[], Any]) -> list[str]:
+    """The first few files that `call` runs through."""
+    files: dict[str, None] = {}
+    sys.setprofile(lambda frame, *_: files.setdefault(frame.f_code.co_filename))
+    call()
+    sys.setprofile(None)
+    return [it for it in files if os.path.isfile(it) and not is_standard(it)][:6]
 
 
 def give_up(why: str) -> NoReturn:
@@ -117,16 +114,15 @@ def verdicts(validator: Any, values: list[Any]) -> dict[str, Any]:
     return {"accepts": [verdict(value) for value in values], "check": check}
 
 
-def answer(convert: Callable[..., Any], call: str, line: bytes) -> str:
+def answer(convert: Callable[..., Any], line: bytes) -> str:
     request = json.loads(line)
     key = "tool" if "tool" in request else "schema"
     given = Tool(request[key]) if key == "tool" else request[key]
-    more = {}
+    is_async = False
     try:
         output = convert(given, request["arguments"]) if "arguments" in request else convert(given)
-        if inspect.isawaitable(output):
-            more["call"] = f"asyncio.run({call})"
-            output = settled(output)
+        is_async = inspect.isawaitable(output)
+        output = settled(output)
         if "values" in request:
             whole = verdicts(output, request["values"])
         elif "arguments" in request:
@@ -135,8 +131,9 @@ def answer(convert: Callable[..., Any], call: str, line: bytes) -> str:
             whole = {key: output, "mutated": given != json.loads(line)[key]}
     except Exception as error:
         whole = thrown(error)
+    whole["async"] = is_async
     try:
-        return json.dumps(whole | more, default=plain, allow_nan=False, separators=(",", ":"))
+        return json.dumps(whole, default=plain, allow_nan=False, separators=(",", ":"))
     except (TypeError, ValueError, RecursionError) as error:
         return json.dumps({"invalid": str(error)})
 
@@ -154,15 +151,18 @@ def main() -> None:
         answers.write(line.encode() + b"\n")
         answers.flush()
 
-    count = 1 + ("arguments" in json.loads(requests.readline()))
+    greeting = requests.readline()
     try:
-        convert, call = load(module_name, path, count)
+        convert, call = load(module_name, path, 1 + ("arguments" in json.loads(greeting)))
     except SystemExit as why:
         say(json.dumps({"error": str(why)}))
         return
-    say(json.dumps({"call": call, "sources": sources(module_name, path)}))
+    # The first call may import what it needs, and gets the time of a start for that.
+    if json.loads(answer(convert, greeting)).get("async"):
+        call = f"asyncio.run({call})"
+    say(json.dumps({"call": call, "sources": sources(lambda: answer(convert, greeting))}))
     for line in requests:
-        say(answer(convert, call, line))
+        say(answer(convert, line))
 
 
 main()

@@ -8,6 +8,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use toolsieve_engine::{excerpt, hash};
 
+use super::kind::Role;
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Answer {
@@ -29,6 +31,7 @@ pub(super) struct Answer {
     at: Option<String>,
     /// What tells two errors at one place apart.
     source: Option<String>,
+    /// The expression that calls a function, with `{}` for the arguments.
     pub(super) call: String,
     /// The files of the converter's code.
     pub(super) sources: Vec<PathBuf>,
@@ -42,6 +45,10 @@ impl Answer {
     pub(super) fn read(line: &[u8]) -> Result<Answer> {
         let context = || format!("cannot read the adapter's answer {}", excerpt(line.trim_ascii()));
         serde_json::from_str(&well_formed(line)).with_context(context)
+    }
+
+    pub(super) fn serves(&self, role: Role) -> bool {
+        [self.schema.is_some(), self.accepts.is_some(), self.arguments.is_some()][role as usize]
     }
 
     /// An exception is labelled by its place. With none given, the opening of its message has to
@@ -73,9 +80,7 @@ fn well_formed(line: &[u8]) -> String {
         u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
     };
     let mut at = 0;
-    while let Some(offset) =
-        json.as_bytes().get(at..).and_then(|it| it.iter().position(|&b| b == b'\\'))
-    {
+    while let Some(offset) = json.bytes().skip(at).position(|byte| byte == b'\\') {
         at += offset;
         match (unit(&json, at), unit(&json, at + 6)) {
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 10,

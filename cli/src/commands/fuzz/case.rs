@@ -3,7 +3,11 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use toolsieve_engine::Input;
+use toolsieve_judge::schema::inside;
 
+/// The target of every input.
+pub(super) const TARGET: &str = "cases";
 const FORMAT: u64 = 1;
 /// How many values a case takes along while it is shrunk.
 const MOST_VALUES: usize = 24;
@@ -26,11 +30,7 @@ impl Case {
     pub(super) fn with_witness(schema: Value, witness: &Value) -> Case {
         let mut parts = vec![witness];
         for next in 0..MOST_VALUES {
-            match parts.get(next) {
-                Some(Value::Array(items)) => parts.extend(items),
-                Some(Value::Object(members)) => parts.extend(members.values()),
-                _ => {}
-            }
+            parts.extend(parts.get(next).copied().into_iter().flat_map(inside));
         }
         let moved = parts.iter().skip(1).take(MOST_VALUES).map(|part| json!({"a": part}));
         let values = [witness.clone()].into_iter().chain(moved);
@@ -47,4 +47,13 @@ impl Case {
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         serde_json::to_vec(self).expect("JSON values can be written")
     }
+
+    pub(super) fn input(&self, private: bool) -> Input {
+        Input { private, ..Input::new(TARGET, self.to_bytes()) }
+    }
+}
+
+/// Null if the input is no case.
+pub(super) fn schema_of(input: &Input) -> Value {
+    Case::read(&input.bytes).map(|case| case.schema).unwrap_or_default()
 }

@@ -1,14 +1,15 @@
 //! The schemas that new inputs are mutated from, and that are kept from run to run.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
+use toolsieve_core::{Verdict, intake};
 use toolsieve_engine::{files, hash};
 use toolsieve_generators::{Choices, is_keyword};
-use toolsieve_judge::schema::held_by;
+use toolsieve_oracles::converter::{Edit, edits};
 
 use super::case::Case;
 
@@ -41,14 +42,15 @@ impl Corpus {
     /// Takes what earlier runs have kept in `dir`, and the schemas of toolsieve's own cases.
     pub(super) fn open(&self, dir: &Path) -> Result<()> {
         for path in files::list(dir)? {
-            let schema = Case::read(&files::read(&path)?).map(|case| case.schema.to_string());
-            self.schemas()
-                .earlier
-                .push(schema.with_context(|| format!("cannot read {}", path.display()))?);
+            let case = Case::read(&files::read(&path)?);
+            let case = case.with_context(|| format!("cannot read {}", path.display()))?;
+            self.schemas().earlier.push(case.schema.to_string());
         }
         for case in toolsieve_corpus::cases().iter().filter(|it| it.bytes().len() < LARGEST_BYTES) {
-            let list: Value = serde_json::from_slice(case.bytes()).unwrap_or_default();
-            let tools = list["tools"].as_array().or(list.as_array()).into_iter().flatten();
+            // The others are built to be costly, and growth is measured apart.
+            let list = intake(case.bytes());
+            let usable = list.tools().iter().filter(|tool| tool.verdict() == Verdict::Usable);
+            let tools = usable.flat_map(|tool| serde_json::from_slice::<Value>(tool.raw()));
             tools.for_each(|tool| self.add(&tool["inputSchema"], false));
         }
         Ok(())
@@ -61,26 +63,25 @@ impl Corpus {
         }
     }
 
-    /// Keeps `schema` if the converter has added, dropped or changed a keyword in a way that it
-    /// had not before. That stands in for coverage, and does so in any language.
-    pub(super) fn note(&self, schema: &Value, output: &str) {
-        let json = schema.to_string();
-        if json.len() > LARGEST_BYTES || output.len() > 4 * LARGEST_BYTES || json == output {
-            return;
-        }
-        let output = &serde_json::from_str(output).unwrap_or_default();
-        let [before, after] = [schema, output].map(|it| {
-            let mut facts = BTreeSet::new();
-            gather(it, "", &mut facts);
-            facts
-        });
-        let lost = before.difference(&after).map(|fact| format!("-{}", fact.0));
-        let effects = lost.chain(after.difference(&before).map(|fact| format!("+{}", fact.0)));
-        let schemas = &mut *self.schemas();
-        let known = schemas.effects.len();
-        schemas.effects.extend(effects);
-        if schemas.effects.len() > known && schemas.kept.len() < MOST_KEPT {
-            schemas.kept.push(json);
+    /// Keeps each subschema that the converter has edited in a new way, or beside a new keyword.
+    /// That stands in for coverage, and does so in any language.
+    pub(super) fn note(&self, schema: &Value, output: &Value) {
+        for Edit { pointer, name, .. } in edits(schema, output) {
+            let part = schema.pointer(&pointer).unwrap_or(schema);
+            let keywords = part.as_object().into_iter().flatten().map(|(keyword, _)| keyword);
+            let keywords = keywords.filter(|it| is_keyword(it) && is_keyword(&name[1..]));
+            let schemas = &mut *self.schemas();
+            let known = schemas.effects.len();
+            schemas.effects.extend(keywords.map(|keyword| format!("{name} {keyword}")));
+            if schemas.effects.len() == known || schemas.kept.len() == MOST_KEPT {
+                continue;
+            }
+            // The smaller it is, the more of its mutations meet what the converter works on.
+            let mut alone = json!({"type": "object", "properties": {"a": part}});
+            schema.get("$schema").into_iter().for_each(|it| alone["$schema"] = it.clone());
+            let stands_alone = !pointer.is_empty() && !part.to_string().contains("ef\":");
+            let json = if stands_alone { &alone } else { schema }.to_string();
+            schemas.kept.extend(Some(json).filter(|json| json.len() <= LARGEST_BYTES));
         }
     }
 
@@ -108,33 +109,17 @@ impl Corpus {
     }
 }
 
-/// Each keyword under the one that holds it, with its value or else the names or the number of its subschemas.
-fn gather(schema: &Value, holder: &str, facts: &mut BTreeSet<(String, String)>) {
-    for (keyword, value) in schema.as_object().into_iter().flatten() {
-        let held = held_by(keyword, value).inspect(|(_, inner)| gather(inner, keyword, facts));
-        let said = match (held.count(), value) {
-            (0, _) => value.to_string(),
-            (_, Value::Object(named)) if keyword == "properties" => named.keys().cloned().collect(),
-            (count, _) => count.to_string(),
-        };
-        if is_keyword(keyword) {
-            facts.insert((format!("{holder}/{keyword}"), said));
-        }
-    }
-}
-
 #[test]
 fn a_schema_is_kept_once_for_each_new_effect_and_comes_back_in_the_next_run() {
-    use serde_json::json;
-    let with = |most: u64| json!({"properties": {"a": {"maxLength": most}}});
+    let with = |most: u64| json!({"type": "object", "properties": {"a": {"maxLength": most}}});
     let (corpus, dir) = (Corpus::default(), tempfile::tempdir().unwrap());
     for (schema, output) in [(1, 1), (2_000, 1_000), (3_000, 1_000)] {
-        corpus.note(&with(schema), &with(output).to_string());
+        corpus.note(&with(schema), &with(output));
     }
     corpus.add(&with(7), true);
     corpus.save(dir.path()).unwrap();
     let next = Corpus::default();
     next.open(dir.path()).unwrap();
     assert_eq!(next.schemas().earlier, [with(2_000).to_string()]);
-    assert!(next.schemas().given.len() > 50);
+    assert!(next.schemas().given.len() > 20);
 }

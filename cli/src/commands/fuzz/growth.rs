@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use toolsieve_engine::{Cost, Failure, Outcome};
+use toolsieve_engine::{Cost, Failure, Mode, Outcome};
 
-use super::converter::{Conversion, Converter};
+use super::converter::{Asking, Converter, OUTPUT_BYTES};
 use super::kind::Kind;
 
 const TIME: Duration = Duration::from_secs(1);
@@ -67,9 +67,7 @@ pub(super) struct Scaled {
     pub(super) family: &'static Family,
     /// The smallest schema that fails, or else the largest that was tried.
     pub(super) schema: Value,
-    pub(super) failure: Option<Failure>,
-    /// Whether the converter declined that schema.
-    pub(super) refused: bool,
+    pub(super) outcome: Outcome,
 }
 
 impl Family {
@@ -90,50 +88,38 @@ impl Family {
         converter: &mut Converter<'_>,
         end: Instant,
     ) -> Result<Option<Scaled>> {
-        let mut meter = Meter::new(converter, 1);
-        let mut at = |size| {
+        let mut meter = Meter::new(converter, 1, Some(end))?;
+        let (mut fine, mut size, mut smallest) = (0, 1, None);
+        loop {
             let schema = (self.make)(size);
-            let (failure, refused) = match meter.convert(&schema, Some(end))? {
-                None => return Ok(None),
-                Some(Conversion::Failed(failure)) => (Some(self.named(failure, &schema)), false),
-                other => (None, matches!(other, Some(Conversion::Refused))),
+            let Some(mut outcome) = meter.convert(&schema)? else {
+                return Ok(smallest.map(|(_, it)| it));
             };
-            anyhow::Ok(Some(Scaled { family: self, schema, failure, refused }))
-        };
-        let (mut fine, mut size) = (0, 1);
-        let mut scaled = loop {
-            let Some(scaled) = at(size)? else { return Ok(None) };
-            (fine, size) = match self.sizes {
-                _ if scaled.failure.is_some() => break scaled,
-                _ if scaled.refused => return Ok(Some(scaled)),
-                Sizes::Each(most) if size < most => (size, size + 1),
-                Sizes::Doubling(most) if size < most => (size, 2 * size),
+            for failure in
+                outcome.failures.iter_mut().filter(|it| ["grew", "hung"].contains(&it.kind()))
+            {
+                let (bytes, about) = (schema.to_string().len(), self.about);
+                let detail = format!("{}, on {bytes} bytes: {about}", failure.detail);
+                *failure = Failure::new(self.cause(), detail).costing(Cost::Process);
+            }
+            let (is_refused, scaled) = (outcome.refused, Scaled { family: self, schema, outcome });
+            match self.sizes {
+                _ if !scaled.outcome.failures.is_empty() => smallest = Some((size, scaled)),
+                _ if smallest.is_some() => fine = size,
+                Sizes::Each(most) if size < most && !is_refused => (fine, size) = (size, size + 1),
+                Sizes::Doubling(most) if size < most && !is_refused => {
+                    (fine, size) = (size, 2 * size)
+                }
                 _ => return Ok(Some(scaled)),
-            };
-        };
-        // To within an eighth: each step costs about a second, and the clock is no finer.
-        while size - fine > (size / 8).max(1) {
-            let middle = fine.midpoint(size);
-            match at(middle)? {
-                None => break,
-                Some(smaller) if smaller.failure.is_some() => (scaled, size) = (smaller, middle),
-                _ => fine = middle,
             }
-        }
-        Ok(Some(scaled))
-    }
-
-    fn named(&self, failure: Failure, schema: &Value) -> Failure {
-        match Kind::of(&failure.cause) {
-            Some(Kind::Grew | Kind::Hung) => {
-                let bytes = schema.to_string().len();
-                Failure::new(
-                    self.cause(),
-                    format!("{}, on {bytes} bytes: {}", failure.detail, self.about),
-                )
-                .costing(Cost::Process)
+            match smallest {
+                // To within an eighth: each step costs about a second, and the clock is no finer.
+                Some((fails, _)) if fails - fine > (fails / 8).max(1) => {
+                    size = fine.midpoint(fails)
+                }
+                Some((_, scaled)) => return Ok(Some(scaled)),
+                None => {}
             }
-            _ => failure,
         }
     }
 }
@@ -144,14 +130,12 @@ pub(super) fn replay(
     schema: &Value,
     was: &Failure,
 ) -> Result<Outcome> {
-    Ok(match Meter::new(converter, 2).convert(schema, None)? {
-        Some(Conversion::Failed(it)) if Kind::of(&it.cause).is_some_and(Kind::is_costly) => {
-            Outcome::stopped(was.clone())
-        }
-        Some(Conversion::Failed(_)) | None => Outcome::stopped(None),
-        // Its meaning is not looked at.
-        Some(_) => Outcome { unjudged: vec![Kind::Narrowed.to_string()], ..Outcome::default() },
-    })
+    let mut outcome = Meter::new(converter, 2, None)?.convert(schema)?.unwrap_or_default();
+    let is_costly = outcome.failures.drain(..).any(|it| it.cost != Cost::Run);
+    outcome.failures.extend(is_costly.then(|| was.clone()));
+    // Its meaning is not looked at.
+    outcome.unjudged.push(Kind::Narrowed.to_string());
+    Ok(outcome)
 }
 
 /// Converts schemas, and fails those that cost too much.
@@ -159,64 +143,57 @@ struct Meter<'c, 'a> {
     converter: &'c mut Converter<'a>,
     /// By how much the limits are divided.
     strictness: u32,
+    end: Option<Instant>,
     /// The process's memory before any of the large schemas.
-    memory_at_rest: Option<u64>,
+    at_rest: u64,
 }
 
 impl<'c, 'a> Meter<'c, 'a> {
-    fn new(converter: &'c mut Converter<'a>, strictness: u32) -> Self {
-        Meter { converter, strictness, memory_at_rest: None }
+    fn new(
+        converter: &'c mut Converter<'a>,
+        strictness: u32,
+        end: Option<Instant>,
+    ) -> Result<Self> {
+        converter.adapter.start()?;
+        let at_rest = converter.adapter.peak_memory().unwrap_or(0);
+        Ok(Meter { converter, strictness, end, at_rest })
     }
 
-    /// `None` if the `end` comes first.
-    fn convert(&mut self, schema: &Value, end: Option<Instant>) -> Result<Option<Conversion>> {
-        let Meter { converter, strictness, memory_at_rest } = self;
-        let timeout = converter.setup.timeout;
-        let left =
-            || end.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()));
-        if left().is_zero() {
+    /// `None` if the end comes first.
+    fn convert(&mut self, schema: &Value) -> Result<Option<Outcome>> {
+        let Meter { ref mut converter, strictness, end, at_rest } = *self;
+        let is_over = || end.is_some_and(|end| Instant::now() >= end);
+        if is_over() {
             return Ok(None);
         }
-        if memory_at_rest.is_none() {
-            // What is imported or compiled on first use is not the schema's doing.
-            converter.convert(&chain(1, |next| object([next])), timeout)?;
-        }
-        let at_rest = *memory_at_rest.get_or_insert(converter.adapter.peak_memory().unwrap_or(0));
+        converter.adapter.start()?;
         let (started, used) = (Instant::now(), converter.adapter.cpu_time());
-        let (deadline, left) = (timeout.max(5 * TIME), left());
-        let conversion = converter.convert(schema, deadline.min(left))?;
-        if left < deadline
-            && matches!(&conversion, Conversion::Failed(it) if it.cost == Cost::Deadline)
-        {
-            return Ok(None);
+        let deadline = converter.setup.timeout().max(5 * TIME);
+        let deadline = end.map_or(deadline, |end| deadline.min(end - started));
+        let asking = Asking { deadline, mode: Mode::Search, is_private: false };
+        let (output, outcome) = match converter.ask(schema, &Value::Null, asking)? {
+            Ok(answer) => (answer.schema.map_or(0, |it| it.get().len()), Outcome::default()),
+            Err(outcome) => (0, outcome),
+        };
+        if let Some(lost) = outcome.failures.iter().find(|it| it.cost != Cost::Run) {
+            return Ok((lost.cost != Cost::Deadline || !is_over()).then_some(outcome));
         }
         // Processor time, where the system tells it, is the same on a busy machine.
-        let time = match (used, converter.adapter.cpu_time()) {
-            (Some(before), Some(after)) => after.saturating_sub(before),
-            _ => started.elapsed(),
-        };
+        let spent = converter.adapter.cpu_time().zip(used);
+        let time = spent.map_or(started.elapsed(), |(after, before)| after.saturating_sub(before));
         let memory = converter.adapter.peak_memory().unwrap_or(0).saturating_sub(at_rest);
-        let output = match &conversion {
-            Conversion::Output(answer) => answer.schema.as_ref().map_or(0, |it| it.get().len()),
-            _ => 0,
-        };
-        let cost = if converter.adapter.peak_memory().is_none() && used.is_some() {
-            // The process is gone, and the conversion says how.
-            None
-        } else if memory >= MEMORY_BYTES / u64::from(*strictness) {
+        let cost = if memory >= MEMORY_BYTES / u64::from(strictness) {
             // The peak of a process never falls.
             converter.adapter.restart();
-            Some(format!("it took {} MB of memory", memory / 1_000_000))
-        } else if time >= TIME / *strictness {
-            Some(format!("it took {:.1} s", time.as_secs_f32()))
+            format!("it took {} MB of memory", memory / 1_000_000)
+        } else if time >= TIME / strictness {
+            format!("it took {:.1} s", time.as_secs_f32())
+        } else if output >= OUTPUT_BYTES / strictness as usize {
+            format!("it gave {} MB of output", output / 1_000_000)
         } else {
-            let most = super::converter::OUTPUT_BYTES / *strictness as usize;
-            (output >= most).then(|| format!("it gave {} MB of output", output / 1_000_000))
+            return Ok(Some(outcome));
         };
-        if converter.adapter.peak_memory().is_none() {
-            *memory_at_rest = None;
-        }
-        Ok(Some(cost.map_or(conversion, |cost| Conversion::Failed(Failure::new("grew", cost)))))
+        Ok(Some(Outcome::stopped(Failure::new("grew", cost).costing(Cost::Process))))
     }
 }
 
@@ -268,11 +245,8 @@ fn nested(levels: usize, around: impl Fn(Value) -> Value) -> Value {
 #[test]
 fn every_family_is_valid_and_stays_within_what_intake_admits() {
     for family in FAMILIES {
-        assert!(
-            toolsieve_oracles::converter::is_valid_schema(&(family.make)(3)),
-            "{}",
-            family.about
-        );
+        let is_valid = toolsieve_oracles::converter::is_valid_schema(&(family.make)(3));
+        assert!(is_valid, "{}", family.about);
         let (Sizes::Each(most) | Sizes::Doubling(most)) = family.sizes;
         let largest = (family.make)(most).to_string();
         assert!(largest.len() < 400_000, "{}: {} bytes", family.about, largest.len());

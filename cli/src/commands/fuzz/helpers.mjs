@@ -52,8 +52,15 @@ export async function fits(schema, value) {
   return new Ajv({ strict: false, validateFormats: false, ownProperties: true }).validate(rest, value);
 }
 
-/** @type {(validator: unknown, value: unknown) => Promise<unknown>} */
-export const accepts = async (validator, value) => enforcer(validator)?.[0](value);
+/**
+ * @param {unknown} validator
+ * @param {unknown} value
+ */
+export async function accepts(validator, value) {
+  const said = await enforcer(validator)?.[0](value);
+  if (typeof said !== "boolean") throw new TypeError("it is no validator that answers with a boolean");
+  return said;
+}
 
 /**
  * Whether all of `sent` has arrived. An object may have gained members.

@@ -73,7 +73,9 @@ def fits(schema: Any, value: Any) -> bool:
 def accepts(validator: Any, value: Any) -> bool:
     found = enforcer(validator)
     assert found, f"{validator!r} is no validator"
-    return bool(found[0](value))
+    said = found[0](value)
+    assert isinstance(said, bool), f"{said!r} is no boolean"
+    return said
 
 
 def holds(arrived: Any, sent: Any) -> bool:

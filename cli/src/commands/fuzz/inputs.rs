@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use toolsieve_core::{Limit, intake};
-use toolsieve_engine::{Input, files};
+use toolsieve_engine::{Input, lists};
 use toolsieve_generators::{Choices, Composer, Generator, Sample, learn, mutate};
 use toolsieve_oracles::converter::is_valid_schema;
 
 use super::case::Case;
-use super::converter::TARGET;
 use super::corpus::Corpus;
 use crate::output;
 
@@ -31,10 +30,10 @@ pub(super) fn drawn(seed: u64, number: u64, hostile: bool, corpus: &Corpus) -> I
     // Runs with neighbouring seeds share no inputs.
     let seed = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(number);
     let choices = &mut Choices::from_seed(seed);
-    let tries = if number > OPENING && choices.one_in(3) { 4 } else { 0 };
+    let tries = if number > OPENING && choices.one_in(2) { 4 } else { 0 };
     let mutated = (0..tries).find_map(|_| mutated(corpus, hostile, choices));
     let (case, private) = mutated.unwrap_or_else(|| (afresh(number, hostile, choices), false));
-    Input { private, ..Input::new(TARGET, case.to_bytes()) }
+    case.input(private)
 }
 
 /// `None` if the edits leave no schema that the converter has to take.
@@ -42,7 +41,8 @@ fn mutated(corpus: &Corpus, hostile: bool, choices: &mut Choices<'_>) -> Option<
     let ((json, private), donor) = (corpus.pick(choices)?, corpus.pick(choices)?);
     let (mut json, donor) = (json.into_bytes(), if donor.1 == private { &*donor.0 } else { "" });
     for _ in 0..choices.pick(&[1, 1, 2, 3]) {
-        json = mutate(&json, donor.as_bytes(), choices);
+        let joined = choices.one_in(3).then(|| joined(&json, choices)).flatten();
+        json = joined.unwrap_or_else(|| mutate(&json, donor.as_bytes(), choices));
     }
     let schema: Value = serde_json::from_slice(&json).ok()?;
     // An older dialect lets a later keyword hold anything, and no real schema makes use of that.
@@ -51,6 +51,23 @@ fn mutated(corpus: &Corpus, hostile: bool, choices: &mut Choices<'_>) -> Option<
     let is_sound = || is_valid_schema(&undeclared) && is_valid_schema(&schema);
     let is_fair = hostile || (schema["type"] == "object" && is_sound());
     is_fair.then(|| (Case::new(schema, Vec::new()), private))
+}
+
+/// Gives the first property the further keywords of a new subschema that has one in common with it.
+/// A rewrite that is right for its own keywords mostly goes wrong beside others.
+fn joined(json: &[u8], choices: &mut Choices<'_>) -> Option<Vec<u8>> {
+    let mut schema: Value = serde_json::from_slice(json).ok()?;
+    let own =
+        schema.get_mut("properties")?.as_object_mut()?.values_mut().next()?.as_object_mut()?;
+    let mut parts =
+        (0..12).flat_map(|_| serde_json::from_str(&Composer::unbounded().focused().part(choices)));
+    let is_shared = |(keyword, held): (&String, &Value)| {
+        own.get(keyword).is_some_and(|it| keyword != "type" || it == held)
+    };
+    let mut part = parts.find(|part: &Map<_, _>| part.iter().any(is_shared))?;
+    part.append(own);
+    *own = part;
+    Some(schema.to_string().into())
 }
 
 fn afresh(number: u64, hostile: bool, choices: &mut Choices<'_>) -> Case {
@@ -81,47 +98,32 @@ fn with_defects(choices: &mut Choices<'_>) -> Option<Value> {
     serde_json::from_slice::<Value>(entry).ok()?.get_mut("inputSchema").map(Value::take)
 }
 
-/// A valid `inputSchema` of real tools.
-pub(super) struct Real {
-    pub(super) case: Case,
-    /// The tools that have it, each as its list and its name.
-    pub(super) tools: Vec<String>,
-}
+/// A valid `inputSchema` of real tools, and those tools, each as its list and its name.
+pub(super) type Real = (Value, Vec<String>);
 
-/// The valid schemas of the lists in `dir`, the smallest first.
-pub(super) fn real_schemas(dir: &Path) -> Result<Vec<Real>> {
-    ensure!(dir.is_dir(), "--lists takes a folder, and {} is none", dir.display());
+/// The valid schemas of the lists at `path`, the smallest first.
+pub(super) fn real_schemas(path: &Path) -> Result<Vec<Real>> {
     let (mut schemas, mut left_out) = (HashMap::<Value, Vec<String>>::new(), 0);
-    for path in files::list(dir)?.iter().filter(|it| it.extension().is_some_and(|it| it == "json"))
-    {
-        let list = intake(&crate::files::read_up_to(path, Limit::ListBytes.default_value())?);
+    for path in lists::find(path)? {
+        let list = intake(&crate::files::read_up_to(&path, Limit::ListBytes.default_value())?);
         if let Some(problem) = list.problem() {
             output::warning(format_args!("{}: {}", path.display(), problem.message()));
         }
+        let stem = path.file_stem().unwrap_or_default().display();
         for tool in list.tools() {
             let sent = serde_json::from_slice::<Value>(tool.raw()).unwrap_or_default();
-            match &sent["inputSchema"] {
-                schema if schemas.contains_key(schema) || is_valid_schema(schema) => {
-                    let list = path.file_stem().unwrap_or_default().display();
-                    let name = format!("{list}/{}", tool.name().unwrap_or("?"));
-                    schemas.entry(schema.clone()).or_default().push(name);
-                }
-                _ => left_out += 1,
+            let (schema, name) = (&sent["inputSchema"], tool.name().unwrap_or("?"));
+            match schemas.contains_key(schema) || is_valid_schema(schema) {
+                true => schemas.entry(schema.clone()).or_default().push(format!("{stem}/{name}")),
+                false => left_out += 1,
             }
         }
     }
-    ensure!(
-        !schemas.is_empty(),
-        "no *.json file in {} has a tool with a valid schema",
-        dir.display()
-    );
+    ensure!(!schemas.is_empty(), "no tool in {} has a valid schema", path.display());
     if left_out > 0 {
-        output::note(format_args!(
-            "real tools that are left out, having no valid schema: {left_out}"
-        ));
+        output::note(format_args!("real tools that have no valid schema are left out: {left_out}"));
     }
-    let real = |(schema, tools)| Real { case: Case::new(schema, Vec::new()), tools };
-    let mut real: Vec<Real> = schemas.into_iter().map(real).collect();
-    real.sort_by_cached_key(|it| Some(it.case.to_bytes()).map(|bytes| (bytes.len(), bytes)));
+    let mut real = Vec::from_iter(schemas);
+    real.sort_by_cached_key(|(schema, _)| (schema.to_string().len(), schema.to_string()));
     Ok(real)
 }

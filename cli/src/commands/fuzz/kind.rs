@@ -37,10 +37,6 @@ impl fmt::Display for Role {
 }
 
 impl Kind {
-    pub(super) fn all() -> impl Iterator<Item = Kind> {
-        Kind::value_variants().iter().copied()
-    }
-
     /// The kind of a cause or of a symptom.
     pub(super) fn of(cause: &str) -> Option<Kind> {
         Kind::from_str(cause.split(['/', ' ']).next()?, false).ok()
@@ -59,10 +55,6 @@ impl Kind {
             Kind::Lost => 3,
             _ => 0,
         }
-    }
-
-    pub(super) fn is_of_meaning(self) -> bool {
-        matches!(self, Kind::Narrowed | Kind::Loosened)
     }
 }
 

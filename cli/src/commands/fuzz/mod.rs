@@ -19,17 +19,19 @@ use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use toolsieve_core::export::Provider;
-use toolsieve_engine::{Against, Budget, Folder, Limits, Memory, duration, id_of, interrupt, jobs};
+use toolsieve_engine::report::count;
+use toolsieve_engine::{Budget, Failure, Folder, Limits, Memory, duration, id_of, interrupt, jobs};
 use toolsieve_oracles::converter::{Judge, Promise};
 
-use self::converter::{Converter, Setup};
+use self::converter::Converter;
+use self::corpus::Corpus;
 use self::kind::{Kind, Role};
-use self::night::{Job, Night};
+use self::night::Night;
 use self::program::{Function, Program, quoted};
-use self::report::View;
+use self::report::Report;
 use crate::exit::Exit;
 use crate::{args, output};
 
@@ -168,187 +170,165 @@ fn promise() -> impl TypedValueParser<Value = Promise> {
         .try_map(move |it| named(it).ok_or("unknown"))
 }
 
+/// The flags, and what follows from them.
+struct Setup {
+    args: Args,
+    program: Program,
+    judge: Judge,
+    corpus: Corpus,
+}
+
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    let setup = args.setup();
-    let is_converting =
-        args.role == Role::Converter || (args.keeps.is_empty() && args.provider.is_none());
-    ensure!(is_converting, "--keeps and --for are for a converter, not for --as {}", args.role);
-    let can_tell = setup.program.is_function() || !setup.keeps(Promise::Input);
-    ensure!(can_tell, "--keeps input needs --python or --node");
-    args.tests.iter().try_for_each(|path| snippet::may_write_tests(&setup.program, path))?;
-    let dir = args.dir.clone().unwrap_or_else(|| args.usual_dir(&setup.program));
-    let accepted = dir.join(ACCEPTED);
-    if args.accept.is_some() || args.replay.is_some() {
-        ensure!(
-            dir.is_dir(),
-            "there are no finds in {}: name their folder with --dir",
-            dir.display()
-        );
-    }
+    let setup @ Setup { args, program, .. } = &Setup::new(args)?;
+    let dir = args.dir.clone().unwrap_or_else(|| setup.usual_dir());
+    let (accepted, shown) = (dir.join(ACCEPTED), dir.display());
+    let needs_finds = args.accept.is_some() || args.replay.is_some();
+    ensure!(
+        dir.is_dir() || !needs_finds,
+        "there are no finds in {shown}: name their folder with --dir"
+    );
     if let (Some(find), Some(reason)) = (&args.accept, &args.reason) {
         let id = Memory::accept(&Folder::claim_for_git(&dir)?, &accepted, find, reason)?;
         output::note(format_args!("{id} is accepted; commit {}", accepted.display()));
         return Ok(Exit::Clean);
     }
-    let real = args.lists.as_deref().map(inputs::real_schemas).transpose()?;
+    let real = args.lists.as_deref().map(inputs::real_schemas).transpose()?.unwrap_or_default();
     interrupt::watch()?;
-    let mut jobs = args.start(&setup)?;
-
-    let folder = Folder::claim_for_git(&dir)?;
+    // They start first, so that one which cannot start leaves no folder behind.
+    let (mut jobs, folder) = (setup.start()?, Folder::claim_for_git(&dir)?);
     let time = if args.replay.is_some() { Duration::MAX } else { args.time };
-    let limits = Limits::of(time, jobs.len(), SHRINKING);
     // What one change brings has no place among the finds that are kept from run to run.
-    let memory = match args.base {
-        Some(_) => Memory::open(&folder.afresh("base")?, Some(&accepted), limits)?,
-        None => Memory::open(&folder, Some(&accepted), limits)?,
-    };
-    let named = |name: &Option<String>| name.as_deref().map(|it| memory.named(it)).transpose();
-    let replayed = args.replay.as_ref().map(named).transpose()?;
+    let home = if args.base.is_some() { folder.afresh("base")? } else { folder.clone() };
+    let memory = Memory::open(&home, Some(&accepted), Limits::of(time, jobs.len(), SHRINKING))?;
+    let only = args.replay.clone().flatten().map(|name| memory.named(&name)).transpose()?;
     // Small enough to type again, and for any reader of JSON to keep exact.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);
-    let most_inputs = if replayed.is_some() { 0 } else { args.runs.unwrap_or(u64::MAX) };
-    let mut night = Night {
-        setup: &setup,
-        memory: &memory,
-        seed,
-        time,
-        most_inputs,
-        extra: Default::default(),
-    };
-    let outcome = night.spend(&mut jobs, replayed.clone().flatten().as_deref(), real.as_deref());
+    let mut night = Night { setup, memory, seed, only, extra: Default::default() };
+    let outcome = night.spend(&mut jobs, &real);
 
-    let (finished, tally) = (outcome.is_ok() && !interrupt::is_requested(), memory.search.tally());
+    let (finished, search) = (outcome.is_ok() && !interrupt::is_requested(), &night.memory.search);
+    let tally = search.tally();
     let is_all_refused = tally.runs > 0 && tally.refused == tally.runs;
-    memory.search.doubt_fixes(|_| is_all_refused);
-    memory.search.conclude(tally.runs)?;
-    let command = args.base.is_none().then(|| args.command(&setup.program));
-    let (call, jobs) = (&jobs[0].head.call, jobs.len());
-    let view = View { night: &night, call, command, replayed, jobs, finished };
-    let (shared, full) = (view.report(false)?, view.report(true)?);
+    search.doubt_fixes(|_| is_all_refused);
+    search.conclude(tally.runs)?;
+    let [shared, full] = [false, true].map(|in_full| Report::of(&night, &jobs, finished, in_full));
     // A look at one find leaves the report on all of them as it is.
-    if !matches!(view.replayed, Some(Some(_))) {
+    if night.only.is_none() {
         shared.save(&folder)?;
-        if full.has_private_finds() {
+        if full.json["finds"] != shared.json["finds"] {
             full.save(&folder.writable(true)?)?;
-            let page = dir.join("private/report.html");
-            output::note(format_args!(
-                "the names and schemas of real tools are in {}",
-                page.display()
-            ));
+            output::note(format_args!("{shown}/private/report.html shows the real tools"));
         }
         output::note(format_args!("the full report is {}", dir.join("report.html").display()));
     }
     if let Some(path) = &args.tests {
-        let (file, tests) = shared.tests();
+        let file = snippet::test_file(program, &shared.tests.concat());
         crate::files::write_atomically(path, file.as_bytes())?;
         output::note(format_args!(
             "{} has {}",
             path.display(),
-            toolsieve_engine::report::count(tests, "test")
+            count(shared.tests.len() as u64, "test")
         ));
     }
     // What is not printed to a terminal tends to end in a log that others read.
-    let (report, mut out) =
-        (if std::io::stdout().is_terminal() { full } else { shared }, output::stdout());
-    let page = report.page();
+    let Report { json, page, .. } = if std::io::stdout().is_terminal() { full } else { shared };
+    let mut out = output::stdout();
     match args.format {
         Format::Human => write!(out, "{}", page.text()?).and_then(|()| out.flush())?,
-        Format::Json => out.json(&report)?,
+        Format::Json => out.json(&json)?,
     }
-    memory.end_night(tally.runs, finished)?;
+    night.memory.end_night(tally.runs, finished)?;
     outcome?;
-    match (page.has_news(), finished, page.is_untested) {
-        (true, ..) => Ok(Exit::Found),
-        (_, false, _) => Ok(Exit::Failed),
-        _ if is_all_refused => bail!("the converter refused every schema, so nothing was tested"),
-        (.., true) => {
-            bail!("nothing was tested: no schema came back in a form that could be judged")
-        }
-        _ => Ok(Exit::Clean),
+    if page.has_news() || !finished {
+        return Ok(if page.has_news() { Exit::Found } else { Exit::Failed });
     }
+    ensure!(!is_all_refused, "the converter refused every schema, so nothing was tested");
+    ensure!(
+        !page.is_untested,
+        "nothing was tested: no schema came back in a form that could be judged"
+    );
+    Ok(Exit::Clean)
 }
 
-impl Args {
-    fn setup(&self) -> Setup {
-        let with_interpreter = |mut function: Function| {
-            function.interpreter.clone_from(&self.interpreter);
-            function
+impl Setup {
+    fn new(args: Args) -> Result<Setup> {
+        let run_by = |function: &Function| function.run_by(args.interpreter.clone());
+        let program = match (&args.python, &args.node) {
+            (Some(function), _) => Program::Python(run_by(function)),
+            (_, Some(function)) => Program::Node(run_by(function)),
+            _ => Program::Adapter(args.adapter.clone()),
         };
-        let program = match (self.python.clone(), self.node.clone()) {
-            (Some(function), _) => Program::Python(with_interpreter(function)),
-            (_, Some(function)) => Program::Node(with_interpreter(function)),
-            _ => Program::Adapter(self.adapter.clone()),
-        };
-        let counts =
-            |kind: &Kind| !self.allow.contains(kind) && (!self.hostile || kind.is_costly());
-        let judge = Judge::new().whole_tool(self.tool).in_doubles(self.node.is_some());
-        let judge = self.provider.into_iter().fold(judge, Judge::provider);
-        Setup {
-            program,
-            whole_tool: self.tool,
-            provider: self.provider,
-            role: self.role,
-            promises: self.keeps.clone(),
-            judge: self.keeps.iter().copied().fold(judge, Judge::keeping),
-            refusals: self.refusals.clone(),
-            kinds: Kind::all().filter(counts).collect(),
-            hostile: self.hostile,
-            corpus: Default::default(),
-            timeout: Duration::from_secs(self.timeout),
-        }
-    }
-
-    /// Starts the converters, so that one which cannot start leaves no folder behind.
-    fn start<'a>(&self, setup: &'a Setup) -> Result<Vec<Job<'a>>> {
-        if let Some(base) = &self.base {
+        let (role, promises_nothing) =
+            (args.role, args.keeps.is_empty() && args.provider.is_none());
+        let is_converting = role == Role::Converter || promises_nothing;
+        ensure!(is_converting, "--keeps and --for are for a converter, not for --as {role}");
+        let can_tell = program.is_function() || !args.keeps.contains(&Promise::Input);
+        ensure!(can_tell, "--keeps input needs --python or --node");
+        if let Some(base) = &args.base {
             ensure!(base.is_dir(), "--base takes a folder, and {} is none", base.display());
         }
-        let count = self.jobs.map_or_else(jobs::cores, usize::from);
-        let job = |_| Against {
-            head: Converter::new(setup, None),
-            base: self.base.as_deref().map(|dir| Converter::new(setup, Some(dir))),
-        };
-        let mut jobs: Vec<_> =
-            (0..if self.replay.is_some() { 1 } else { count }).map(job).collect();
-        jobs::each(&mut jobs, |Against { head, base }| {
-            base.iter_mut().try_for_each(|base| base.adapter.launch()).context("in --base")?;
-            head.start()?;
-            base.iter_mut().try_for_each(Converter::start).context("in --base")
-        })?;
+        args.tests.iter().try_for_each(|path| snippet::may_write_tests(&program, path))?;
+        let mut judge = args.provider.into_iter().fold(Judge::default(), Judge::provider);
+        (judge.whole_tool, judge.in_doubles) = (args.tool, args.node.is_some());
+        judge.promises.clone_from(&args.keeps);
+        Ok(Setup { args, program, judge, corpus: Corpus::default() })
+    }
+
+    fn keeps(&self, promise: Promise) -> bool {
+        self.args.keeps.contains(&promise)
+    }
+
+    fn wants(&self, kind: Kind) -> bool {
+        !self.args.allow.contains(&kind) && (!self.args.hostile || kind.is_costly())
+    }
+
+    /// A find for a promise that this run is not held to is neither told nor taken for fixed.
+    fn counts(&self, failure: &Failure) -> bool {
+        let is_promised = |it: &Promise| failure.cause.split('/').nth(1) == Some(it.name());
+        Kind::of(&failure.symptom).is_some_and(|kind| {
+            self.wants(kind) && (kind != Kind::Lost || self.args.keeps.iter().any(is_promised))
+        })
+    }
+
+    fn timeout(&self) -> Duration {
+        Duration::from_secs(self.args.timeout)
+    }
+
+    fn start(&self) -> Result<Vec<Converter<'_>>> {
+        let Args { jobs, replay, base, .. } = &self.args;
+        let count = if replay.is_some() { 1 } else { jobs.map_or_else(jobs::cores, usize::from) };
+        let base = || base.as_deref().map(|dir| Converter::new(self, Some(dir), None));
+        let mut jobs: Vec<_> = (0..count).map(|_| Converter::new(self, None, base())).collect();
+        jobs::each(&mut jobs, Converter::start)?;
         ensure!(!interrupt::is_requested(), "interrupted before the converter had started");
         Ok(jobs)
     }
 
-    /// The command for this converter and its folder, with `{}` for further flags.
-    fn command(&self, program: &Program) -> String {
-        let mut words = vec!["toolsieve fuzz {}".to_owned()];
-        let mut flag = |name: &str, value: &str| words.push(format!("--{name} {}", quoted(value)));
-        self.dir.iter().for_each(|dir| flag("dir", &dir.to_string_lossy()));
-        self.interpreter.iter().for_each(|path| flag("interpreter", &path.to_string_lossy()));
-        [self.role]
-            .iter()
-            .filter(|it| **it != Role::Converter)
-            .for_each(|it| flag("as", &it.to_string()));
-        self.keeps.iter().for_each(|promise| flag("keeps", promise.name()));
-        self.provider.iter().for_each(|provider| flag("for", provider.as_str()));
-        self.allow.iter().for_each(|kind| flag("allow", &kind.to_string()));
-        self.refusals.iter().for_each(|text| flag("refusal", text));
-        words.extend(self.tool.then(|| "--tool".to_owned()));
-        words.extend(self.hostile.then(|| "--hostile".to_owned()));
-        words.push(match program {
-            Program::Python(_) => format!("--python {}", quoted(&program.to_string())),
-            Program::Node(_) => format!("--node {}", quoted(&program.to_string())),
-            Program::Adapter(_) => format!("-- {program}"),
-        });
-        words.join(" ")
+    /// The command for this converter and its folder, with these further flags.
+    fn command(&self, flags: &str) -> String {
+        let (Setup { args, program, .. }, mut line) = (self, format!("toolsieve fuzz {flags}"));
+        let mut flag = |name: &str, value: &str| line += &format!(" --{name} {}", quoted(value));
+        args.dir.iter().for_each(|dir| flag("dir", &dir.to_string_lossy()));
+        args.interpreter.iter().for_each(|path| flag("interpreter", &path.to_string_lossy()));
+        (args.role != Role::Converter).then(|| flag("as", &args.role.to_string()));
+        args.keeps.iter().for_each(|promise| flag("keeps", promise.name()));
+        args.provider.iter().for_each(|provider| flag("for", provider.as_str()));
+        args.allow.iter().for_each(|kind| flag("allow", &kind.to_string()));
+        args.refusals.iter().for_each(|text| flag("refusal", text));
+        args.python.iter().for_each(|_| flag("python", &program.to_string()));
+        args.node.iter().for_each(|_| flag("node", &program.to_string()));
+        line.extend(args.tool.then_some(" --tool"));
+        line.extend(args.hostile.then_some(" --hostile"));
+        if program.is_function() { line } else { format!("{line} -- {program}") }
     }
 
     /// Each converter has its own, since one's finds would count as fixed by another.
-    fn usual_dir(&self, program: &Program) -> PathBuf {
-        let provider = self.provider.map(|provider| format!(" for {provider}"));
-        let provider =
-            provider.or((self.role != Role::Converter).then(|| format!(" as {}", self.role)));
-        PathBuf::from("toolsieve-fuzz")
-            .join(id_of(&format!("{program}{}", provider.unwrap_or_default())))
+    fn usual_dir(&self) -> PathBuf {
+        let name = match (self.args.provider, self.args.role) {
+            (Some(provider), _) => format!("{} for {provider}", self.program),
+            (_, Role::Converter) => self.program.to_string(),
+            (_, role) => format!("{} as {role}", self.program),
+        };
+        PathBuf::from("toolsieve-fuzz").join(id_of(&name))
     }
 }

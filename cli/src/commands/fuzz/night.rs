@@ -1,30 +1,26 @@
 //! What one run hands the engine's loop: saved finds, growing schemas, new inputs and real tools.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use toolsieve_engine::{
-    Against, Example, Find, Input, Memory, Mode, Outcome, Progress, Search, Subject, interrupt,
-    jobs,
-};
+use toolsieve_engine::{Example, Memory, Mode, Progress, Subject, interrupt, jobs};
 
-use super::case::Case;
-use super::converter::{Converter, Setup, TARGET};
+use super::Setup;
+use super::case::{Case, TARGET, schema_of};
+use super::converter::Converter;
 use super::growth::{self, FAMILIES, Scaled};
 use super::inputs::{self, Real};
 use super::kind::Kind;
 
-/// One job's converter, and the one that `--base` compares it with.
-pub(super) type Job<'a> = Against<Converter<'a>>;
-
 pub(super) struct Night<'a> {
     pub(super) setup: &'a Setup,
-    pub(super) memory: &'a Memory,
+    pub(super) memory: Memory,
     pub(super) seed: u64,
-    pub(super) time: Duration,
-    pub(super) most_inputs: u64,
+    /// The id of the find that `--replay` names.
+    pub(super) only: Option<String>,
     pub(super) extra: Extra,
 }
 
@@ -32,6 +28,7 @@ pub(super) struct Night<'a> {
 #[derive(Default)]
 pub(super) struct Extra {
     pub(super) scaled: Vec<Scaled>,
+    pub(super) scaling: Duration,
     /// Whether the time was up before every family had been scaled.
     pub(super) scaling_is_unfinished: bool,
     /// How many real tools were tried, if there are lists.
@@ -41,91 +38,78 @@ pub(super) struct Extra {
 }
 
 impl Night<'_> {
-    /// With `only`, replays just that find.
-    pub(super) fn spend(
-        &mut self,
-        jobs: &mut [Job<'_>],
-        only: Option<&str>,
-        real: Option<&[Real]>,
-    ) -> Result<()> {
-        self.replay(jobs, only)?;
-        let (corpus, kept) = (&self.setup.corpus, self.memory.folder().inputs(TARGET));
-        inputs::learn_from(&jobs[0].head.sources);
+    pub(super) fn spend(&mut self, jobs: &mut [Converter<'_>], real: &[Real]) -> Result<()> {
+        let Night { setup: setup @ Setup { args, corpus, .. }, memory, only, .. } = &*self;
+        jobs::each(&mut jobs[..1], |job| {
+            // The finds of a kind that does not count stay as they are.
+            memory.search.replay(job, |find, saved| {
+                only.iter().all(|id| *id == find.id) && setup.counts(&saved.example.failure)
+            })?;
+            match args.replay {
+                Some(_) => memory.search.catch_up(job),
+                None => memory.empty_inbox(job, TARGET),
+            }
+        })?;
+        if args.replay.is_some() {
+            return Ok(());
+        }
+        let kept = memory.folder().inputs(TARGET);
+        inputs::learn_from(&jobs[0].greeting.sources);
         corpus.open(&kept)?;
-        real.into_iter().flatten().for_each(|real| corpus.add(&real.case.schema, true));
-        for saved in self.memory.search.finds().iter().flat_map(|find| &find.inputs) {
-            let Input { bytes, private, .. } = &saved.example.input;
-            Case::read(bytes).iter().for_each(|case| corpus.add(&case.schema, *private));
+        real.iter().for_each(|(schema, _)| corpus.add(schema, true));
+        for saved in memory.search.finds().iter().flat_map(|find| &find.inputs) {
+            corpus.add(&schema_of(&saved.example.input), saved.example.input.private);
         }
         self.search(jobs)?;
-        corpus.save(&kept)?;
-        real.map_or(Ok(()), |real| self.try_real_tools(jobs, real))
+        self.setup.corpus.save(&kept)?;
+        if real.is_empty() { Ok(()) } else { self.try_real_tools(jobs, real) }
     }
 
-    /// Runs the saved inputs of one find, or of all. Those of a kind that does not count stay.
-    fn replay(&self, jobs: &mut [Job<'_>], only: Option<&str>) -> Result<()> {
-        jobs::each(&mut jobs[..1], |job| {
-            self.memory.search.replay(job, |find, saved| {
-                only.is_none_or(|id| id == find.id) && self.setup.counts(&saved.example.failure)
-            })?;
-            if self.most_inputs == 0 { Ok(()) } else { self.memory.empty_inbox(job, TARGET) }
-        })
-    }
-
-    /// The first job scales the families, and then joins the others in drawing.
-    fn search(&mut self, jobs: &mut [Job<'_>]) -> Result<()> {
-        let (search, drawn) = (&self.memory.search, AtomicU64::new(0));
-        let progress = Progress::new("Fuzzing", self.time.as_secs());
+    /// One job scales the families, and then joins the others in drawing.
+    fn search(&mut self, jobs: &mut [Converter<'_>]) -> Result<()> {
+        let (Setup { args, corpus, .. }, search) = (self.setup, &self.memory.search);
+        let (progress, drawn) = (Progress::new("Fuzzing", args.time.as_secs()), AtomicU64::new(0));
         let draw = || {
-            let number = drawn.fetch_add(1, Ordering::Relaxed) + 1;
-            if number.is_multiple_of(16) {
-                let finds = search.open_finds();
-                progress
-                    .set(search.elapsed().as_secs(), format_args!("{number} runs, {finds} finds"));
-            }
-            let is_due = number <= self.most_inputs && !interrupt::is_requested();
-            is_due.then(|| inputs::drawn(self.seed, number, self.setup.hostile, &self.setup.corpus))
+            let (number, finds) = (drawn.fetch_add(1, Ordering::Relaxed) + 1, search.open_finds());
+            progress.set(search.elapsed().as_secs(), format_args!("{number} runs, {finds} finds"));
+            let is_due = args.runs.is_none_or(|most| number <= most) && !interrupt::is_requested();
+            is_due.then(|| inputs::drawn(self.seed, number, args.hostile, corpus))
         };
         let mut extra = Extra::default();
-        let extras = [Some(&mut extra)].into_iter().chain(std::iter::repeat_with(|| None));
-        let mut jobs: Vec<_> = jobs.iter_mut().zip(extras).collect();
-        let searched = jobs::each(&mut jobs, |(job, extra)| {
-            if let Some(extra) = extra.as_mut().filter(|_| self.most_inputs > 0) {
-                self.scale(job, extra)?;
-            }
-            search.run(*job, draw)
+        let unscaled = Mutex::new(Some(&mut extra).filter(|_| self.setup.wants(Kind::Grew)));
+        let searched = jobs::each(jobs, |job| {
+            let extra = unscaled.lock().ok().and_then(|mut it| it.take());
+            extra.map_or(Ok(()), |extra| self.scale(job, extra))?;
+            search.run(job, draw)
         });
-        progress.finish();
         // A faster converter passes its saved schema, and still grows on a larger one.
-        let is_unsettled = |find: &Find| {
+        search.doubt_fixes(|find| {
             let mut group = FAMILIES.iter().filter(|it| it.cause() == find.failure().cause);
             group.any(|it| !extra.scaled.iter().any(|done| done.family.about == it.about))
-        };
-        search.doubt_fixes(|find| self.most_inputs > 0 && is_unsettled(find));
+        });
         self.extra = extra;
         searched
     }
 
-    fn scale(&self, job: &mut Job<'_>, extra: &mut Extra) -> Result<()> {
-        let search = &self.memory.search;
-        let end = Instant::now() + (self.time / 4).min(self.time.saturating_sub(search.elapsed()));
-        let finds = search.finds();
-        let mut families: Vec<_> =
-            FAMILIES.iter().filter(|_| self.setup.kinds.contains(&Kind::Grew)).collect();
+    fn scale(&self, job: &mut Converter<'_>, extra: &mut Extra) -> Result<()> {
+        let (search, time, started) = (&self.memory.search, self.setup.args.time, Instant::now());
+        let end = started + (time / 4).min(time.saturating_sub(search.elapsed()));
+        let (finds, mut families) = (search.finds(), Vec::from_iter(FAMILIES));
         families.sort_by_key(|it| !finds.iter().any(|find| find.failure().cause == it.cause()));
         for family in families {
             if search.finds().iter().any(|it| it.is_open() && family.is_shown_by(it.failure())) {
                 continue;
             }
-            let Some(scaled) = family.scale(&mut job.head, end)? else {
-                extra.scaling_is_unfinished = true;
-                break;
-            };
-            let input = Input::new(TARGET, Case::new(scaled.schema.clone(), Vec::new()).to_bytes());
-            match scaled.failure.clone() {
+            let scaled = family.scale(job, end)?;
+            (extra.scaling, extra.scaling_is_unfinished) = (started.elapsed(), scaled.is_none());
+            let Some(scaled) = scaled else { break };
+            let input = Case::new(scaled.schema.clone(), Vec::new()).input(false);
+            match scaled.outcome.failures.first() {
                 Some(failure) if failure.cause == family.cause() => {
-                    let on_base = |base: &mut _| growth::replay(base, &scaled.schema, &failure);
-                    for failure in job.sift(Outcome::of([failure.clone()]), on_base)?.failures {
+                    let on_base =
+                        job.base.as_mut().map(|it| growth::replay(it, &scaled.schema, failure));
+                    let before = on_base.transpose()?.unwrap_or_default();
+                    for failure in scaled.outcome.clone().since(&before).failures {
                         search.record(job, Example { input: input.clone(), failure })?;
                     }
                 }
@@ -141,25 +125,24 @@ impl Night<'_> {
     }
 
     /// Takes each failure of each real tool to its find, to say which tools that hits.
-    fn try_real_tools(&mut self, jobs: &mut [Job<'_>], real: &[Real]) -> Result<()> {
-        let (all, done) = (real.iter().map(|it| it.tools.len() as u64).sum(), AtomicU64::new(0));
-        let (progress, search): (_, &Search) = (Progress::new("Trying", all), &self.memory.search);
-        let tried = jobs::map(jobs, real, |job, Real { case, tools }| {
-            let input = Input { private: true, ..Input::new(TARGET, case.to_bytes()) };
+    fn try_real_tools(&mut self, jobs: &mut [Converter<'_>], real: &[Real]) -> Result<()> {
+        let progress = Progress::new("Trying", real.iter().map(|it| it.1.len() as u64).sum());
+        let search = &self.memory.search;
+        let tried = jobs::map(jobs, real, |job, (schema, tools)| {
+            let input = Case::new(schema.clone(), Vec::new()).input(true);
             let (outcome, mut ids) = (job.run(&input, Mode::Search)?, BTreeSet::new());
             search.count(&outcome);
             for failure in outcome.failures {
                 ids.extend(search.settle(job, Example { input: input.clone(), failure })?);
             }
-            let done = done.fetch_add(tools.len() as u64, Ordering::Relaxed) + tools.len() as u64;
-            progress.set(done, format_args!("{done} of {all} real tools"));
-            Ok((ids, tools.clone()))
-        });
-        progress.finish();
-        self.extra.real_tools = Some(done.into_inner());
-        for (ids, tools) in tried? {
-            ids.into_iter()
-                .for_each(|id| self.extra.hits.entry(id).or_default().extend(tools.clone()));
+            progress.add(tools.len() as u64, "real tools");
+            Ok((ids, tools))
+        })?;
+        self.extra.real_tools = Some(tried.iter().map(|it| it.1.len() as u64).sum());
+        for (id, tools) in
+            tried.iter().flat_map(|(ids, tools)| ids.iter().map(move |id| (id, tools)))
+        {
+            self.extra.hits.entry(id.clone()).or_default().extend_from_slice(tools);
         }
         Ok(())
     }

@@ -8,36 +8,34 @@ use serde_json::Value;
 use toolsieve_engine::Adapter;
 
 /// What an adapter's answer may open with. One that sorts its members has `at` first.
-const ANSWERS: &[&str] = &["schema", "tool", "accepts", "arguments", "error", "refused", "at"];
-/// The same for our own adapters.
-const OWN_ANSWERS: &[&str] =
-    &["schema", "tool", "accepts", "arguments", "error", "invalid", "call"];
+const ANSWERS: &[&str] =
+    &["schema", "tool", "accepts", "arguments", "error", "refused", "at", "invalid", "call"];
 
 /// `MODULE:NAME`.
 #[derive(Clone)]
 pub(super) struct Function {
     module: String,
     name: String,
-    /// `--interpreter`.
-    pub(super) interpreter: Option<PathBuf>,
+    interpreter: Option<PathBuf>,
 }
 
 impl FromStr for Function {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Function, Self::Err> {
-        match text.rsplit_once(':') {
-            Some((module, name)) if !module.is_empty() && !name.is_empty() => {
-                Ok(Function { module: module.into(), name: name.into(), interpreter: None })
-            }
-            _ => Err(
-                "expected a module and a function with a colon between them, as in schemas:convert",
-            ),
-        }
+        let parts = text.rsplit_once(':').filter(|(a, b)| !a.is_empty() && !b.is_empty());
+        let (module, name) = parts.ok_or(
+            "expected a module and a function with a colon between them, as in app:convert",
+        )?;
+        Ok(Function { module: module.into(), name: name.into(), interpreter: None })
     }
 }
 
 impl Function {
+    pub(super) fn run_by(&self, interpreter: Option<PathBuf>) -> Function {
+        Function { interpreter, ..self.clone() }
+    }
+
     /// A folder for the module path, or `""`, and the name to import, also where a file's was given.
     fn python_module(&self) -> (&str, String) {
         let path = self.module.trim_start_matches("./");
@@ -85,14 +83,14 @@ impl Program {
                 let args = ["-c", script, folder, &module, &function.name].map(PathBuf::from);
                 let command = [function.interpreter("python3", dir)].into_iter().chain(args);
                 // The order of a set must not differ between the run and its replay.
-                Adapter::new(command, OWN_ANSWERS).env("PYTHONHASHSEED", "0")
+                Adapter::new(command, ANSWERS).env("PYTHONHASHSEED", "0")
             }
             Program::Node(function @ Function { module, name, .. }) => {
                 let script =
                     &*with_subject(include_str!("subject.mjs"), include_str!("adapter.mjs"));
                 let args = ["--input-type=module", "-e", script, "--", module, name];
                 let node = function.interpreter("node", dir);
-                Adapter::new([node].into_iter().chain(args.map(PathBuf::from)), OWN_ANSWERS)
+                Adapter::new([node].into_iter().chain(args.map(PathBuf::from)), ANSWERS)
             }
             Program::Adapter(command) => Adapter::new(command, ANSWERS),
         };
@@ -100,17 +98,16 @@ impl Program {
     }
 
     /// The lines that bring a Python function into scope.
-    pub(super) fn imports(&self) -> Vec<String> {
-        let Program::Python(function) = self else { return Vec::new() };
-        let (name, (folder, module)) =
-            (function.name.split('.').next().unwrap_or_default(), function.python_module());
-        let path = (!folder.is_empty())
-            .then(|| format!("import sys; sys.path.insert(0, {})", Value::from(folder)));
-        let import = match module.split('.').all(is_identifier) {
-            true => format!("from {module} import {name}"),
-            false => format!("{name} = __import__({}).{name}", Value::from(module)),
-        };
-        path.into_iter().chain([import]).collect()
+    pub(super) fn imports(&self) -> String {
+        let Program::Python(function) = self else { return String::new() };
+        let (folder, module) = function.python_module();
+        let name = function.name.split('.').next().unwrap_or_default();
+        let path = format!("import sys; sys.path.insert(0, {})\n", Value::from(folder));
+        let path = if folder.is_empty() { "" } else { &path };
+        match module.split('.').all(is_identifier) {
+            true => format!("{path}from {module} import {name}\n"),
+            false => format!("{path}{name} = __import__({}).{name}\n", Value::from(module)),
+        }
     }
 }
 
@@ -120,11 +117,8 @@ pub(super) fn with_subject(subject: &str, script: &str) -> String {
         ["from subject ", "from __future__ "].iter().any(|it| line.starts_with(it))
             || line.ends_with(r#""./subject.mjs";"#)
     };
-    script
-        .lines()
-        .filter(|line| !is_import(line))
-        .fold(format!("{subject}\n"), |all, line| all + "\n" + line)
-        + "\n"
+    let lines: Vec<_> = script.lines().filter(|line| !is_import(line)).collect();
+    format!("{subject}\n\n{}\n", lines.join("\n"))
 }
 
 impl fmt::Display for Program {

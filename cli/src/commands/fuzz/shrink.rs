@@ -1,110 +1,127 @@
-//! Shrinking a schema so that it keeps to its bug.
+//! Shrinking a case so that it keeps to its bug.
 //!
 //! First it is only cut, and may gain no feature. Then its parts are exchanged for more ordinary
 //! ones, so that a bug which any keyword shows is not reported once for each.
 
 use serde_json::Value;
 use toolsieve_engine::{Failure, Probe};
-use toolsieve_oracles::converter::{Shape, changes, simpler, stand_ins};
+use toolsieve_oracles::converter::{Edits, STAND_INS, Shape, simpler, stand_ins};
 
 use super::case::Case;
-use super::kind::Kind;
 
-/// The keywords that are put in the place of others.
-const STAND_INS: [&str; 3] = ["type", "minimum", "required"];
+/// A larger case is cut as JSON before anything else.
+const LARGE_BYTES: usize = 2_000;
+const MOST_CUTS: usize = 5_000;
 
 pub(super) fn shrink(probe: &mut Probe<'_>) {
-    descend(probe, |probe, step| step.to.is_within(step.from) && probe.attempt(&step.bytes));
+    descend(probe, |probe, from, to| to.is_within(from) && probe.attempt(&to.case.to_bytes()));
     probe.keep();
     descend(probe, exchange);
 }
 
-/// Shrinks the value on which a case fails, if the judge does not make one from its schema alone.
-pub(super) fn shrink_value(probe: &mut Probe<'_>) {
-    let case = Case::read(&probe.smallest().input.bytes).ok().filter(|it| !it.values.is_empty());
-    let Some(Case { schema, .. }) = case else { return };
-    let value = probe.smallest().failure.evidence["value"].to_string();
-    let mut fails = |json: &[u8]| {
-        let case = serde_json::from_slice(json).map(|it| Case::new(schema.clone(), vec![it]));
-        !probe.is_over() && case.is_ok_and(|case| probe.attempt(&case.to_bytes()))
-    };
-    fails(value.as_bytes());
-    toolsieve_generators::shrink(value.as_bytes(), 200, fails);
+/// A case on the way down.
+struct Step {
+    case: Case,
+    shape: Shape,
 }
 
-/// A simpler case that could take the place of the smallest so far.
-struct Step<'a> {
-    before: &'a Value,
-    from: &'a Shape,
-    schema: Value,
-    to: Shape,
-    bytes: Vec<u8>,
-}
+impl Step {
+    fn new(case: Case) -> Step {
+        Step { shape: Shape::of(&case.schema), case }
+    }
 
-/// Takes steps until `takes` likes none.
-fn descend(probe: &mut Probe<'_>, takes: impl Fn(&mut Probe<'_>, &Step<'_>) -> bool) {
-    'further: while let Ok(case) = Case::read(&probe.smallest().input.bytes) {
-        let (before, values) = (&case.schema, &case.values);
-        let without_values = (!values.is_empty()).then(|| (before.clone(), Vec::new()));
-        let simpler = simpler(before.clone()).map(|schema| (schema, values.clone()));
-        let from = &Shape::of(before);
-        for (schema, values) in without_values.into_iter().chain(simpler) {
-            let (to, bytes) = (Shape::of(&schema), Case::new(schema.clone(), values).to_bytes());
-            if probe.is_over() {
-                return;
-            } else if takes(probe, &Step { before, from, schema, to, bytes }) {
-                continue 'further;
-            }
-        }
-        return;
+    fn is_within(&self, other: &Step) -> bool {
+        self.shape.is_within(&other.shape)
     }
 }
 
-fn exchange(probe: &mut Probe<'_>, step: &Step<'_>) -> bool {
-    let ours = probe.smallest().failure.clone();
-    let changed = |schema: &Value, it: &Failure| changes(schema, &it.evidence["output"]);
-    let gist = |schema: &Value, it: &Failure| it.gist(schema.to_string().as_bytes());
-    let is_of_meaning = |it: &Failure| Kind::of(&it.symptom).is_some_and(Kind::is_of_meaning);
-    let mut failures = probe.peek(&step.bytes);
-    failures.retain(|theirs| match Kind::of(&ours.symptom) {
-        Some(Kind::Raised) => {
-            theirs.is_like(&ours) && gist(&step.schema, theirs) == gist(step.before, &ours)
+/// Goes from step to step until `takes` likes none.
+fn descend(probe: &mut Probe<'_>, takes: fn(&mut Probe<'_>, &Step, &Step) -> bool) {
+    let Ok(mut at) = Case::read(&probe.smallest().input.bytes).map(Step::new) else { return };
+    let attempt = |probe: &mut Probe<'_>, at: &mut Step, to: Step| {
+        // Once the probe is over, the quickest way to an end is to take all.
+        (probe.is_over() || takes(probe, at, &to)).then(|| *at = to).is_some()
+    };
+    let cut = |probe: &mut Probe<'_>, at: &mut Step| {
+        let before = at.case.to_bytes();
+        let after = toolsieve_generators::shrink(&before, MOST_CUTS, |json| {
+            let Ok(to) = Case::read(json).map(Step::new) else { return false };
+            // An empty name is odder than any.
+            let empty =
+                |step: &Step| step.case.to_bytes().windows(2).filter(|it| it == b"\"\"").count();
+            let is_plainer = to.shape.oddness() <= at.shape.oddness() && empty(&to) <= empty(at);
+            is_plainer && to.is_within(at) && attempt(probe, at, to)
+        });
+        after != before
+    };
+    if probe.smallest().input.bytes.len() > LARGE_BYTES {
+        cut(probe, &mut at);
+    }
+    while !probe.is_over() {
+        let Case { schema, values, .. } = at.case.clone();
+        let mut steps = simpler(schema).map(|it| Step::new(Case::new(it, values.clone())));
+        if !steps.any(|to| attempt(probe, &mut at, to)) && !cut(probe, &mut at) {
+            return;
         }
-        // A stand-in may take the blame, and so may what is lost. Under `not`, a loss shows as its opposite.
-        _ if is_of_meaning(&ours) && is_of_meaning(theirs) => {
-            let blamed = theirs.symptom.rsplit(' ').next().unwrap_or_default();
-            theirs.is_like(&ours)
-                || changed(step.before, &ours).contains(&format!("-{blamed}"))
-                || STAND_INS.iter().any(|it| theirs.symptom == format!("{} by {it}", ours.kind()))
-                || step.to.turns() < step.from.turns()
-        }
-        _ => theirs.is_like(&ours),
-    });
-    failures.retain(|it| changed(&step.schema, it).is_subset(&changed(step.before, &ours)));
+    }
+}
+
+fn exchange(probe: &mut Probe<'_>, from: &Step, to: &Step) -> bool {
+    let (ours, bytes) = (probe.smallest().failure.clone(), to.case.to_bytes());
+    let mut failures = probe.peek(&bytes);
+    if failures.is_empty() {
+        return false;
+    }
     failures.sort_by_key(|theirs| !theirs.is_like(&ours));
-    let theirs = failures.into_iter().find(|theirs| !is_slip(probe, step, &ours, theirs));
-    theirs.map(|theirs| probe.take(&step.bytes, theirs)).is_some()
+    let (before, after) = (&from.case.schema, &to.case.schema);
+    let (done, is_raised) = (Edits::of(before, &ours), ours.kind() == "raised");
+    let gist = |schema: &Value, it: &Failure| it.gist(schema.to_string().as_bytes());
+    // A converter may overlook what many keywords hold, but what it drops it has visited.
+    let is_loss = ours.kind() == "loosened" && done.harmful.iter().any(|it| it.starts_with('-'));
+    let same = failures.into_iter().find(|theirs| {
+        let edits = Edits::of(after, theirs);
+        // One edit is one bug, whatever comes of it: under `not`, a loss shows as its opposite.
+        let is_same_edit = !edits.harmful.is_disjoint(&done.harmful);
+        let blames_a_stand_in = |it: &&str| theirs.symptom == format!("{} by {it}", ours.kind());
+        let is_akin = match theirs.is_like(&ours) {
+            true => !is_raised || gist(after, theirs) == gist(before, &ours),
+            // The dialect says what a reference means, so there it is part of the bug.
+            false if done.harmful.contains("~$ref") && before["$schema"] != after["$schema"] => {
+                false
+            }
+            false => is_same_edit || STAND_INS.iter().any(blames_a_stand_in),
+        };
+        is_akin
+            && edits.telling.is_subset(&done.telling)
+            && !(is_loss && to.shape.gains_a_holder(&from.shape))
+            && ((is_same_edit && to.is_within(from)) || !is_slip(probe, from, to, &ours, theirs))
+    });
+    same.map(|theirs| probe.take(&bytes, theirs)).is_some()
 }
 
 /// Whether something that the step brings in fails so by itself.
-fn is_slip(probe: &mut Probe<'_>, step: &Step<'_>, ours: &Failure, theirs: &Failure) -> bool {
-    let alone = stand_ins().map(|schema| {
-        let failures = probe.peek(&Case::new(schema.clone(), Vec::new()).to_bytes());
-        (Shape::of(&schema), failures)
-    });
+fn is_slip(
+    probe: &mut Probe<'_>,
+    from: &Step,
+    to: &Step,
+    ours: &Failure,
+    theirs: &Failure,
+) -> bool {
+    let alone = stand_ins().map(|schema| Step::new(Case::new(schema, Vec::new())));
+    let alone: Vec<_> = alone.map(|step| (probe.peek(&step.case.to_bytes()), step)).collect();
     // A converter that keeps nothing has one bug, not one for each keyword.
     let is_lost = |keyword| {
-        let mut all = alone.iter().flat_map(|(_, failures)| failures);
+        let mut all = alone.iter().flat_map(|(failures, _)| failures);
         all.any(|failure| failure.symptom == format!("loosened by {keyword}"))
     };
     if theirs.kind() == "loosened" && STAND_INS.into_iter().all(is_lost) {
         return false;
     }
     // Every schema has a `type`, so to have had that says nothing.
-    let mut had = step.from.features().filter(|feature| *feature != "type");
+    let mut had = from.shape.features().filter(|feature| *feature != "type");
     let had_the_blamed = had.any(|feature| ours.symptom.ends_with(&format!(" by {feature}")));
-    alone.iter().any(|(shape, failures)| {
-        let is_new = !theirs.is_like(ours) || !(had_the_blamed || shape.is_within(step.from));
-        is_new && shape.is_within(&step.to) && failures.iter().any(|it| it.is_like(theirs))
+    alone.iter().any(|(failures, part)| {
+        let is_new = !theirs.is_like(ours) || !(had_the_blamed || part.is_within(from));
+        is_new && part.is_within(to) && failures.iter().any(|it| it.is_like(theirs))
     })
 }

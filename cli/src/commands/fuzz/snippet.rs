@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use toolsieve_engine::{Failure, Status, files};
+use toolsieve_judge::json::nearest;
 use toolsieve_oracles::converter::Promise;
 
-use super::converter::Setup;
+use super::Setup;
 use super::kind::{Kind, Role};
 use super::program::{Program, quoted, with_subject};
 
@@ -23,12 +24,14 @@ pub(super) struct Snippet<'a> {
     pub(super) call: &'a str,
     pub(super) kind: Kind,
     pub(super) schema: &'a Value,
+    pub(super) output: &'a Value,
     pub(super) failure: &'a Failure,
 }
 
 impl Snippet<'_> {
-    fn is_python(&self) -> bool {
-        matches!(self.setup.program, Program::Python(_))
+    /// What stands in Python, or else what does in JavaScript.
+    fn either<T>(&self, python: T, javascript: T) -> T {
+        if matches!(self.setup.program, Program::Python(_)) { python } else { javascript }
     }
 
     fn value(&self) -> &Value {
@@ -37,217 +40,154 @@ impl Snippet<'_> {
 
     /// `json` as a literal, unless that would lose the order of its members or a `__proto__`.
     fn literal(&self, json: &str) -> String {
-        let value: Value = toolsieve_judge::json::nearest(json).unwrap_or_default();
-        let sorted = value.to_string();
-        match self.is_python() {
-            true if sorted == json => python(&value),
-            true => format!("json.loads({})", Value::from(json)),
-            false if json.contains("__proto__") => format!("JSON.parse({})", Value::from(json)),
-            false => json.to_owned(),
+        let (value, text) = (nearest(json).unwrap_or_default(), Value::from(json));
+        match self.either(value.to_string() == json, !json.contains("__proto__")) {
+            true => self.either(python(&value), json.to_owned()),
+            false => format!("{}({text})", self.either("json.loads", "JSON.parse")),
         }
     }
 
     fn define(&self, name: &str, expression: &str) -> String {
-        if self.is_python() {
-            format!("{name} = {expression}")
-        } else {
-            format!("const {name} = {expression};")
-        }
+        self.either(format!("{name} = {expression}"), format!("const {name} = {expression};"))
     }
 
-    /// The lines that define all that [`called`](Self::called) needs, given the schema's own.
-    fn inputs(&self, schema: &str, tool: &str) -> Vec<String> {
+    /// The lines that define the subject's arguments, and the expression that calls it with them.
+    fn inputs(&self, schema: &str, python_tool: &str) -> (Vec<String>, String) {
+        let (args, value) = (&self.setup.args, self.setup.value_for(self.schema, self.value()));
         let mut lines = vec![self.define("schema", schema)];
-        lines.extend(self.setup.whole_tool.then(|| self.define("tool", tool)));
-        let value =
-            self.setup.example(self.schema, self.value()).unwrap_or_else(|| self.value().clone());
-        let has_value = !value.is_null() && self.kind != Kind::Lost;
+        lines.extend(args.tool.then(|| self.define("tool", self.either(python_tool, TOOL))));
+        let has_value =
+            (!value.is_null() || self.kind == Kind::Loosened) && self.kind != Kind::Lost;
         lines.extend(has_value.then(|| self.define("value", &self.literal(&value.to_string()))));
-        lines
-    }
-
-    fn called(&self) -> String {
-        let first = if self.setup.whole_tool { "tool" } else { "schema" };
-        self.call.replace(
-            "{}",
-            &format!("{first}{}", if self.setup.role == Role::Call { ", value" } else { "" }),
-        )
+        let first = if args.tool { "tool" } else { "schema" };
+        let second = if args.role == Role::Call { ", value" } else { "" };
+        (lines, self.call.replace("{}", &[first, second].concat()))
     }
 
     /// A few lines that show the find. A long schema is read from the saved case in `file`.
     pub(super) fn reproducer(&self, file: &Path) -> String {
-        let (setup, text) = (self.setup, self.setup.spell(self.schema));
+        let (setup @ Setup { args, program, .. }, text) =
+            (self.setup, self.setup.spell(self.schema));
         let is_short = text.len() <= LONGEST_LITERAL || setup.keeps(Promise::Order);
         let path = Value::from(file.to_string_lossy());
-        let schema = match &setup.program {
-            Program::Adapter(_)
-                if is_short || setup.whole_tool || setup.role != Role::Converter =>
-            {
-                let request = setup.request(self.schema, self.value());
-                return format!("printf '%s\\n' {} | {}", quoted(&request), setup.program);
+        let schema = match program {
+            Program::Adapter(_) if is_short || args.tool || args.role != Role::Converter => {
+                let request = quoted(&setup.request(self.schema, self.value()));
+                return format!("printf '%s\\n' {request} | {program}");
             }
             Program::Adapter(_) => {
-                return format!("(cat {}; echo) | {}", files::as_argument(file), setup.program);
+                return format!("(cat {}; echo) | {program}", files::as_argument(file));
             }
             _ if is_short => self.literal(&text),
             Program::Python(_) => format!("json.load(open({path}, \"rb\"))[\"schema\"]"),
-            Program::Node(_) => {
-                format!("JSON.parse((await import(\"node:fs\")).readFileSync({path})).schema")
-            }
+            _ => format!("JSON.parse((await import(\"node:fs\")).readFileSync({path})).schema"),
         };
-        let both =
+        let tool =
             format!(r#"type("Tool", (dict,), {{**{TOOL}, "input_schema": schema}})({TOOL})"#);
-        let mut lines = self.inputs(&schema, if self.is_python() { &both } else { TOOL });
-        let mut shown = self.called();
+        let (mut lines, mut shown) = self.inputs(&schema, &tool);
         if let Some(check) = self.failure.evidence["check"].as_str().filter(|it| !it.is_empty()) {
-            lines.push(self.define("validator", &shown));
-            shown = check.to_owned();
+            lines.push(self.define("validator", &std::mem::replace(&mut shown, check.into())));
         } else if self.failure.cause == "lost/input" {
-            lines.push(self.define("output", &shown));
-            shown = "schema".to_owned();
+            lines.push(self.define("output", &std::mem::replace(&mut shown, "schema".into())));
         }
-        lines.push(if self.is_python() {
-            format!("print({shown})")
-        } else {
-            format!("console.log(JSON.stringify({shown}));")
-        });
-        let remark = match self.kind {
-            Kind::Narrowed => "The schema accepts this value, and what was made of it does not.",
-            Kind::Loosened => "The schema refuses this value, and what was made of it does not.",
-            _ => "",
-        };
-        lines.extend(
-            (!remark.is_empty())
-                .then(|| format!("{} {remark}", if self.is_python() { "#" } else { "//" })),
+        lines.push(
+            self.either(
+                format!("print({shown})"),
+                format!("console.log(JSON.stringify({shown}));"),
+            ),
         );
-        let uses = |module: &&str| {
-            self.is_python() && lines.iter().any(|line| line.contains(&format!("{module}.")))
-        };
-        let imports = ["asyncio", "json", "pydantic"]
-            .into_iter()
-            .filter(uses)
-            .map(|it| format!("import {it}"));
-        imports.chain(setup.program.imports()).chain(lines.clone()).collect::<Vec<_>>().join("\n")
-    }
-
-    /// What holds once the bug is fixed, in terms of the helpers, and whether it needs `output`.
-    fn assertions(&self) -> (Vec<String>, bool) {
-        let (Setup { role, whole_tool, provider, .. }, evidence) =
-            (self.setup, &self.failure.evidence);
-        let (not, wait, lambda) =
-            if self.is_python() { ("not ", "", "lambda:") } else { ("!", "await ", "async () =>") };
-        let of = |value: &Value| self.literal(&value.to_string());
-        let unless = if self.kind == Kind::Loosened { not } else { "" };
-        let recorded = of(evidence.get("arguments").unwrap_or(&evidence["output"]));
-        let differs = format!("{not}same(output, {recorded})");
-        let call = match role {
-            Role::Validator if !self.value().is_null() => {
-                format!("{wait}accepts({}, value)", self.tested_call())
-            }
-            _ => self.tested_call(),
-        };
-        let rule = self.failure.cause.split('/').nth(1).unwrap_or_default();
-        let of_output = match (self.kind, rule) {
-            (Kind::Raised, _) => {
-                return (
-                    vec![format!(
-                        "{wait}returns({lambda} {call}, {})",
-                        of(&self.setup.refusals.clone().into())
-                    )],
-                    false,
-                );
-            }
-            (kind, _) if kind.is_costly() => {
-                return (
-                    vec![format!("{wait}cheap({lambda} {call}, {})", self.setup.timeout.as_secs())],
-                    false,
-                );
-            }
-            (Kind::Narrowed | Kind::Loosened, _) if *role == Role::Validator => {
-                return (vec![format!("{unless}({call})")], false);
-            }
-            (_, _) if *role == Role::Validator => {
-                return (
-                    vec![format!("({wait}accepts({}, {{}})) in [0, 1]", self.tested_call())],
-                    false,
-                );
-            }
-            // What a provider's rules allow in place of the value is more than a test can say.
-            (Kind::Narrowed | Kind::Loosened, _) if provider.is_none() && !whole_tool => {
-                vec![format!("{unless}({wait}fits(output, value))")]
-            }
-            (Kind::Altered, _) => vec!["holds(output, value)".to_owned(), differs],
-            (Kind::Lost, "input") => vec![format!("same(schema, {})", of(self.schema))],
-            (Kind::Lost, "order") => vec![format!("ordered(output, {})", of(self.value()))],
-            (Kind::Lost, "description" | "default" | "format") => {
-                vec![format!("mentions(output, {0}) > mentions({recorded}, {0})", of(self.value()))]
-            }
-            _ => vec![differs],
-        };
-        (of_output, true)
-    }
-
-    fn tested_call(&self) -> String {
-        let call = self.called();
-        match call.strip_prefix("asyncio.run(") {
-            _ if !self.is_python() => call.replacen("await import(", "await load(", 1),
-            Some(rest) => format!("settled({rest}"),
-            None => format!("settled({call})"),
+        if matches!(self.kind, Kind::Narrowed | Kind::Loosened) {
+            let verb = if self.kind == Kind::Narrowed { "accepts" } else { "refuses" };
+            let remark = format!("The schema {verb} this value, and what was made of it does not.");
+            lines.push(format!("{} {remark}", self.either("#", "//")));
         }
+        let body = lines.join("\n");
+        let modules = self.either(&["asyncio", "json", "pydantic"][..], &[]).iter();
+        let imports = modules.filter(|it| body.contains(&format!("{it}.")));
+        let imports: String = imports.map(|module| format!("import {module}\n")).collect();
+        imports + &program.imports() + &body
+    }
+
+    /// What holds of the function `call` once the bug is fixed, in terms of the helpers.
+    fn assertions(&self) -> Vec<String> {
+        let args = &self.setup.args;
+        let (not, wait) = self.either(("not ", ""), ("!", "await "));
+        let of = |value: &Value| self.literal(&value.to_string());
+        let (output, value, recorded) =
+            (format!("data({wait}call())"), of(self.value()), of(self.output));
+        let returns = format!("{wait}returns(call, {})", of(&args.refusals.clone().into()));
+        let differs = format!("{not}same({output}, {recorded})");
+        let unless = if self.kind == Kind::Loosened { not } else { "" };
+        vec![match (self.kind, self.failure.cause.split('/').nth(1).unwrap_or_default()) {
+            (kind, _) if kind.is_costly() => format!("{wait}cheap(call, {})", args.timeout),
+            (Kind::Narrowed | Kind::Loosened, _) if args.role == Role::Validator => {
+                format!("{unless}{output}")
+            }
+            (kind, _) if kind == Kind::Raised || args.role == Role::Validator => returns,
+            // What a provider's rules allow in place of the value is more than a test can say.
+            (Kind::Narrowed | Kind::Loosened, _) if args.provider.is_none() && !args.tool => {
+                format!("{unless}({wait}fits({output}, value))")
+            }
+            (Kind::Altered, _) => return vec![format!("holds({output}, {value})"), differs],
+            (Kind::Lost, "input") => {
+                return vec![returns, format!("same(schema, {})", of(self.schema))];
+            }
+            (Kind::Lost, "order") => format!("ordered({output}, {value})"),
+            (Kind::Lost, "description" | "default" | "format") => {
+                format!("mentions({output}, {value}) > mentions({recorded}, {value})")
+            }
+            _ => differs,
+        }]
     }
 
     /// One test, which is skipped if the find is accepted.
     pub(super) fn test(&self, id: &str, status: Status) -> String {
-        let tool = if self.is_python() { format!("Tool({TOOL})") } else { TOOL.to_owned() };
-        let mut lines = self.inputs(&self.literal(&self.setup.spell(self.schema)), &tool);
-        let (assertions, has_output) = self.assertions();
-        lines.extend(
-            has_output.then(|| self.define("output", &format!("data({})", self.tested_call()))),
+        let schema = self.literal(&self.setup.spell(self.schema));
+        let (mut lines, call) = self.inputs(&schema, &format!("Tool({TOOL})"));
+        let mut call =
+            self.either(format!("settled({call})"), call.replacen("import(", "load(", 1));
+        // A validator that cannot be built is not asked about anything.
+        if self.setup.args.role == Role::Validator
+            && (self.kind == Kind::Invalid || !self.value().is_null())
+        {
+            call =
+                format!("accepts({call}, {})", if self.value().is_null() { "{}" } else { "value" });
+        }
+        lines.push(
+            self.define("call", &format!("{} {call}", self.either("lambda:", "async () =>"))),
         );
         let (message, is_skipped) =
             (Value::from(&*self.failure.detail), status == Status::Accepted);
-        if self.is_python() {
-            lines.extend(assertions.iter().map(|it| format!("assert {it}, {message}")));
-            let name = id.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-            let skip = if is_skipped { "@pytest.mark.skip(reason=\"accepted\")\n" } else { "" };
-            return format!("\n\n{skip}def test_{name}():\n    {}\n", lines.join("\n    "));
-        }
-        lines.extend(assertions.iter().map(|it| format!("assert.ok({it}, {message});")));
-        let (name, body) = (Value::from(id), lines.join("\n  "));
-        format!("\ntest({name}, {{ skip: {is_skipped} }}, async () => {{\n  {body}\n}});\n")
+        lines.extend(self.assertions().iter().map(|it| {
+            self.either(format!("assert {it}, {message}"), format!("assert.ok({it}, {message});"))
+        }));
+        let skip = if is_skipped { "@pytest.mark.skip(reason=\"accepted\")\n" } else { "" };
+        let (name, body) = (id.replace('-', "_"), lines.join(self.either("\n    ", "\n  ")));
+        self.either(
+            format!("\n\n{skip}def test_{name}():\n    {body}\n"),
+            format!("\ntest(\"{id}\", {{ skip: {is_skipped} }}, async () => {{\n  {body}\n}});\n"),
+        )
     }
 }
 
 /// Fails unless tests for this subject can be written to `path` without a loss.
 pub(super) fn may_write_tests(program: &Program, path: &Path) -> Result<()> {
     ensure!(program.is_function(), "--tests needs --python or --node");
-    let is_ours = |text: Vec<u8>| {
-        text.is_empty()
-            || String::from_utf8_lossy(&text).lines().next().is_some_and(|it| it.ends_with(MARK))
-    };
-    ensure!(
-        !path.exists() || is_ours(files::read(path)?),
-        "{} was not written by --tests: name a new file",
-        path.display()
-    );
+    let text = if path.exists() { files::read(path)? } else { Vec::new() };
+    let is_ours = String::from_utf8_lossy(&text).lines().take(1).all(|it| it.ends_with(MARK));
+    ensure!(is_ours, "{} was not written by --tests: name a new file", path.display());
     Ok(())
 }
 
 /// A whole file of `tests`, for pytest or `node:test`.
 pub(super) fn test_file(program: &Program, tests: &str) -> String {
-    let imports = program.imports().join("\n");
-    match program {
-        Program::Python(_) => {
-            let helpers = with_subject(include_str!("subject.py"), include_str!("helpers.py"));
-            format!("# {MARK}\n{helpers}\n\nimport pytest\n{imports}\n{tests}")
-        }
-        _ => {
-            let helpers = with_subject(include_str!("subject.mjs"), include_str!("helpers.mjs"));
-            format!(
-                "// {MARK}\nimport assert from \"node:assert\";\nimport test from \"node:test\";\n\n{helpers}{tests}"
-            )
-        }
+    if let Program::Python(_) = program {
+        let helpers = with_subject(include_str!("subject.py"), include_str!("helpers.py"));
+        return format!("# {MARK}\n{helpers}\n\nimport pytest\n{}{tests}", program.imports());
     }
+    let helpers = with_subject(include_str!("subject.mjs"), include_str!("helpers.mjs"));
+    let imports = "import assert from \"node:assert\";\nimport test from \"node:test\";";
+    format!("// {MARK}\n{imports}\n\n{helpers}{tests}")
 }
 
 /// `value` as a Python literal. JSON's strings and numbers are Python's too.

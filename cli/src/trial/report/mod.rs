@@ -50,12 +50,7 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(super) fn new(
-        trial: &Trial,
-        case: &Case,
-        judgement: Judgement,
-        baseline: &Baseline,
-    ) -> Run {
+    pub(super) fn new(trial: &Trial, case: &Case, judgement: Judgement, known: &Baseline) -> Run {
         let outcome = judgement.outcome;
         let cause = trial.fails(&judgement).then(|| match case.name.strip_prefix("fault/") {
             Some(fault) if case.suite != Suite::Files => format!("{outcome}/{fault}"),
@@ -64,8 +59,8 @@ impl Run {
         Run {
             name: case.name.clone(),
             suite: case.suite,
-            is_new: cause.as_ref().is_some_and(|cause| !baseline.expects(case, outcome, cause)),
-            is_mended: cause.is_none() && baseline.has(case),
+            is_new: cause.as_ref().is_some_and(|cause| !known.expects(case, outcome, cause)),
+            is_mended: cause.is_none() && known.has(case),
             cause,
             judgement,
         }
@@ -73,28 +68,24 @@ impl Run {
 }
 
 impl Report {
-    pub(super) fn begin(trial: &Trial) -> Report {
+    pub(super) fn new(trial: &Trial, started: u64, runs: Vec<Run>, failures: Vec<Find>) -> Report {
+        let mut totals = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for Run { suite, judgement, .. } in &runs {
+            *totals.entry(*suite).or_default().entry(judgement.outcome).or_default() += 1;
+        }
         Report {
             format: 1,
             version: env!("CARGO_PKG_VERSION"),
             client: trial.client.clone(),
-            guard: trial.behind_guard,
+            guard: trial.guard,
             seed: trial.seed,
-            started: duration::now(),
-            seconds: 0,
-            finished: false,
-            totals: BTreeMap::new(),
-            failures: Vec::new(),
-            runs: Vec::new(),
+            started,
+            seconds: duration::now().saturating_sub(started),
+            finished: !interrupt::is_requested(),
+            totals,
+            failures,
+            runs,
         }
-    }
-
-    pub(super) fn end(mut self, runs: Vec<Run>, failures: Vec<Find>) -> Report {
-        for Run { suite, judgement, .. } in &runs {
-            *self.totals.entry(*suite).or_default().entry(judgement.outcome).or_default() += 1;
-        }
-        let seconds = duration::now().saturating_sub(self.started);
-        Report { seconds, finished: !interrupt::is_requested(), failures, runs, ..self }
     }
 
     pub(crate) fn has_new_failures(&self) -> bool {
@@ -108,7 +99,7 @@ impl Report {
     }
 
     /// The rows of the table of outcomes that some run had.
-    fn outcomes(&self) -> impl Iterator<Item = (Outcome, &'static str, &'static str)> {
+    fn outcomes(&self) -> impl Iterator<Item = (Outcome, &'static str)> {
         let occurs = |outcome| self.totals.values().any(|counts| counts.contains_key(&outcome));
         Outcome::TABLE.into_iter().filter(move |(outcome, ..)| occurs(*outcome))
     }

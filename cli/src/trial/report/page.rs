@@ -1,7 +1,7 @@
 //! The report as the engine's page: what the client owes first, then what it could do better.
 
 use toolsieve_engine::Status;
-use toolsieve_engine::report::{Card, Page, Table, Test, Tone};
+use toolsieve_engine::report::{Card, Page, Table, Test, Tone, count};
 
 use super::{Report, Run};
 use crate::trial::find::Find;
@@ -65,14 +65,11 @@ impl Report {
     fn tables(&self) -> Vec<Table> {
         let columns = self.totals.keys().map(ToString::to_string);
         let columns = ["Outcome", "The client"].map(str::to_owned).into_iter().chain(columns);
-        let totals = self.outcomes().fold(
-            Table::new("Outcomes", "runs of each suite", columns),
-            |table, (outcome, name, meaning)| {
-                let counts =
-                    self.totals.values().map(|it| it.get(&outcome).unwrap_or(&0).to_string());
-                table.row([name, meaning].map(str::to_owned).into_iter().chain(counts))
-            },
-        );
+        let mut totals = Table::new("Outcomes", "runs of each suite", columns);
+        for (outcome, meaning) in self.outcomes() {
+            let counts = self.totals.values().map(|it| it.get(&outcome).unwrap_or(&0).to_string());
+            totals = totals.row([outcome.to_string(), meaning.into()].into_iter().chain(counts));
+        }
         let suites = self.totals.keys().map(|&suite| {
             let table = Table::new(suite, "every run", ["Run", "Outcome", "Detail"]).folded();
             self.runs.iter().filter(|run| run.suite == suite).fold(table, |table, run| {
@@ -96,9 +93,8 @@ fn status(find: &Find) -> Status {
 }
 
 fn card(find: &Find) -> Card {
-    let runs = find.runs.len();
     let card = Card::new(status(find), &find.cause, &find.detail);
-    let card = card.remark(format_args!("{runs} run{}", if runs == 1 { "" } else { "s" }));
+    let card = card.remark(count(find.runs.len() as u64, "run"));
     let card =
         if find.repeatable { card } else { card.remark("not repeatable from its list alone") };
     let card = match find.list.as_deref() {

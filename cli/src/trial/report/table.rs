@@ -8,7 +8,7 @@ use crate::trial::case::Suite;
 impl Report {
     pub(crate) fn print(&self, out: &mut impl Write) -> anyhow::Result<()> {
         let mut page = self.page();
-        page.finds.retain(|find| find.status().is_news());
+        page.finds.retain(|find| find.status.is_news());
         writeln!(out, "{}", page.text()?.trim_start())?;
         self.print_results(out)?;
         self.print_totals(out)?;
@@ -38,7 +38,7 @@ impl Report {
 
     fn print_totals(&self, out: &mut impl Write) -> io::Result<()> {
         write!(out, "{:10}{:>6}", "suite", "runs")?;
-        self.outcomes().try_for_each(|(_, name, _)| write!(out, "{name:>11}"))?;
+        self.outcomes().try_for_each(|(name, _)| write!(out, "{name:>11}"))?;
         writeln!(out)?;
         for (suite, counts) in &self.totals {
             write!(out, "{suite:10}{:>6}", counts.values().sum::<usize>())?;

@@ -1,10 +1,9 @@
 //! `--base`, `--replay` and `--accept`.
 
 use std::fs;
-use std::process::Command;
 
-use super::{DROPS_MAX_LENGTH, DROPS_UNIQUE_ITEMS, adapter, finds, fuzz};
-use crate::support::{Run, Sandbox};
+use super::{DROPS_MAX_LENGTH, DROPS_UNIQUE_ITEMS, adapter, execute, finds, fuzz};
+use crate::support::Sandbox;
 
 #[test]
 fn only_what_the_base_passes_fails_the_run_and_nothing_is_remembered() {
@@ -40,18 +39,14 @@ fn a_replay_runs_one_find_and_draws_nothing() {
 #[test]
 fn an_accepted_find_is_kept_in_git_and_hides_no_other() {
     let sandbox = Sandbox::new();
-    let git = |args: &str| {
-        Run::from(
-            Command::new("git").args(args.split(' ')).current_dir(sandbox.path()).output().unwrap(),
-        )
-    };
+    let git = |line: &str| execute(&sandbox, &Vec::from_iter(line.split(' ')));
     let report = fuzz(&sandbox, "", &adapter(&sandbox, "", DROPS_MAX_LENGTH)).json();
     let id = report["finds"][0]["id"].as_str().unwrap();
     let accepted = sandbox.run(&["fuzz", "--dir=finds", "--accept", id, "--reason", "by design"]);
     assert_eq!(accepted.status, 0, "{accepted:?}");
-    git("init -q .");
-    git("add finds");
-    let tracked = git("ls-files").stdout;
+    git("git init -q .");
+    git("git add finds");
+    let tracked = git("git ls-files").stdout;
     assert!(tracked.contains("accepted.json") && tracked.contains("/case.json"), "{tracked}");
     assert!(!tracked.contains("report") && !tracked.contains("lock"), "{tracked}");
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{finds, fuzz};
+use super::{execute, finds, fuzz};
 use crate::support::{Run, Sandbox};
 
 const PYTHON: &str = r#"
@@ -26,10 +26,6 @@ def brittle(schema):
 class Walker:
     def __init__(self, tool): self.schema = tool.inputSchema
     def walk(self): return {"name": "a", "input_schema": json.loads(json.dumps(self.schema).replace('"maxLength":', '"x":'))}
-
-def doubling(schema):
-    links = [it for it in schema.get("$defs", {}).values() if len(it.get("required", "")) == 2]
-    return {**schema, "title": "x" * 100 * 2 ** len(links)}
 "#;
 
 const JAVASCRIPT: &str = r#"
@@ -50,13 +46,11 @@ fn languages() -> impl Iterator<Item = (&'static str, &'static [&'static str], S
         ("--python", &["python3", "-c"], "converters.py", PYTHON),
         ("--node", &["node", "--input-type=module", "-e"], "converters.js", JAVASCRIPT),
     ];
-    all.into_iter().filter(|(_, command, ..)| has(command[0])).map(
-        |(flag, command, file, source)| {
-            let sandbox = Sandbox::new();
-            sandbox.write(file, source);
-            (flag, command, sandbox)
-        },
-    )
+    all.into_iter().filter(|it| has(it.1[0])).map(|(flag, command, file, source)| {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, source);
+        (flag, command, sandbox)
+    })
 }
 
 pub(super) fn has(interpreter: &str) -> bool {
@@ -66,9 +60,7 @@ pub(super) fn has(interpreter: &str) -> bool {
 }
 
 fn reproduce(sandbox: &Sandbox, command: &[&str], find: &serde_json::Value) -> Run {
-    let mut interpreter = Command::new(command[0]);
-    interpreter.args(&command[1..]).arg(find["reproduce"].as_str().unwrap());
-    interpreter.current_dir(sandbox.path()).output().unwrap().into()
+    execute(sandbox, &[command, &[find["reproduce"].as_str().unwrap()]].concat())
 }
 
 #[test]
@@ -132,14 +124,5 @@ fn a_correct_inliner_gives_no_find() {
         sandbox.write("inline.py", include_str!("../../../../docs/examples/inline.py"));
         let run = fuzz(&sandbox, "--runs 150", &[flag, "inline:inline"]);
         assert_eq!((run.status, finds(&run)), (0, vec![]), "{run:?}");
-    }
-}
-
-#[test]
-fn references_that_double_the_output_are_scaled_until_it_shows() {
-    for (flag, _, sandbox) in languages().filter(|(flag, ..)| *flag == "--python") {
-        let run = fuzz(&sandbox, "--runs 1 --allow raised", &[flag, "converters:doubling"]);
-        assert_eq!(finds(&run), ["new grew/references"]);
-        assert!(run.json()["finds"][0]["schema"].to_string().len() < 3_000);
     }
 }

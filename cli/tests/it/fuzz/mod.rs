@@ -32,6 +32,24 @@ fn adapter(sandbox: &Sandbox, cases: &str, edit: &str) -> [&'static str; 3] {
     ["--", "sh", "adapter.sh"]
 }
 
+/// Leaves these cases for the next run to start with.
+fn hand_in(sandbox: &Sandbox, cases: impl IntoIterator<Item = String>) {
+    sandbox.write("finds/.toolsieve", r#"{"format": 1, "holds": "finds"}"#);
+    for (number, case) in cases.into_iter().enumerate() {
+        sandbox.write(&format!("finds/inbox/cases/{number}"), case);
+    }
+}
+
+/// A case with this one property.
+fn case(property: &str) -> String {
+    format!(r#"{{"format":1,"schema":{{"type":"object","properties":{{"q":{property}}}}}}}"#)
+}
+
+/// Runs another program in the sandbox.
+fn execute(sandbox: &Sandbox, words: &[&str]) -> Run {
+    Command::new(words[0]).args(&words[1..]).current_dir(sandbox.path()).output().unwrap().into()
+}
+
 fn finds(run: &Run) -> Vec<String> {
     let text = |find: &Value| format!("{} {}", find["status"], find["cause"]).replace('"', "");
     let mut finds: Vec<String> = run.json()["finds"].as_array().unwrap().iter().map(text).collect();
@@ -78,9 +96,8 @@ fn a_find_is_ready_to_file() {
     );
     assert!(find["value"]["a"].as_str().unwrap().len() as u64 > most);
 
-    let mut shell = Command::new("sh");
-    shell.args(["-c", find["reproduce"].as_str().unwrap()]).current_dir(sandbox.path());
-    assert_eq!(Run::from(shell.output().unwrap()).json()["schema"], find["output"]);
+    let again = execute(&sandbox, &["sh", "-c", find["reproduce"].as_str().unwrap()]);
+    assert_eq!(again.json()["schema"], find["output"]);
     for file in ["report.html", "junit.xml", "report.json"] {
         let text = fs::read_to_string(sandbox.path().join("finds").join(file)).unwrap();
         assert!(text.contains("maxLength"), "{file}");
@@ -95,17 +112,6 @@ fn a_bug_that_every_schema_meets_hides_no_other() {
     let found = finds(&fuzz(&sandbox, "--runs 120", &adapter(&sandbox, "", &edit)));
     let expected = ["loosened/maxLength", "loosened/uniqueItems", "narrowed/additionalProperties"];
     assert_eq!(found, expected.map(|cause| format!("new {cause}")));
-}
-
-#[test]
-fn a_converter_that_keeps_nothing_has_one_find() {
-    let sandbox = Sandbox::new();
-    let run = fuzz(
-        &sandbox,
-        "--runs 30",
-        &adapter(&sandbox, "", r#"s/.*/{"schema":{"type":"object"}}/"#),
-    );
-    assert_eq!(finds(&run), ["new loosened/type"]);
 }
 
 #[test]
@@ -125,9 +131,7 @@ fn errors_are_grouped_by_place_crashes_are_survived_and_refusals_are_counted() {
 fn a_hang_is_survived_and_shrunk() {
     let sandbox = Sandbox::new();
     let subject = adapter(&sandbox, r#"*'"maxLength":'*) sleep 600;;"#, "");
-    fuzz(&sandbox, "--runs 1", &["--", "cat"]);
-    let schema = json!({"type": "object", "properties": {"q": {"type": "string", "maxLength": 1}}});
-    sandbox.write("finds/inbox/cases/a", json!({"format": 1, "schema": schema}).to_string());
+    hand_in(&sandbox, [case(r#"{"type": "string", "maxLength": 1}"#)]);
     let options = "fuzz --timeout 1 --runs 1 --seed 1 --allow grew --dir finds --format json";
     let run = sandbox.run(&options.split(' ').chain(subject).collect::<Vec<_>>());
     assert!(finds(&run).contains(&"new hung/maxLength".into()), "{run:?}");
@@ -150,21 +154,6 @@ fn a_provider_refuses_what_is_not_fitted_to_it() {
 }
 
 #[test]
-fn each_find_says_how_many_real_tools_it_hits() {
-    let tool = |property: &Value| json!({"name": "t", "inputSchema": {"type": "object", "properties": {"q": property}}});
-    let (short, deep) =
-        (json!({"maxLength": 2}), json!({"items": {"type": "string", "maxLength": 9}}));
-    let sandbox = Sandbox::new();
-    sandbox.write(
-        "lists/a.json",
-        json!([tool(&short), tool(&json!({})), tool(&json!(7))]).to_string(),
-    );
-    sandbox.write("lists/b.json", json!({"tools": [tool(&short), tool(&deep)]}).to_string());
-    let report = fuzz(&sandbox, "--lists lists", &adapter(&sandbox, "", DROPS_MAX_LENGTH)).json();
-    assert_eq!([&report["real_tools"], &report["finds"][0]["real_tools"]], [4, 3]);
-}
-
-#[test]
 fn an_interrupt_keeps_what_was_found() {
     let sandbox = Sandbox::new();
     let subject = adapter(&sandbox, "", DROPS_MAX_LENGTH);
@@ -173,20 +162,17 @@ fn an_interrupt_keeps_what_was_found() {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("Found loosened/maxLength")));
-    Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
+    execute(&sandbox, &["kill", "-INT", &child.id().to_string()]);
     let run = Run::from(child.wait_with_output().unwrap());
     assert!(run.status == 1 && run.stdout.contains("new: loosened/maxLength"), "{run:?}");
-    assert!(
-        finds(&fuzz(&sandbox, "--runs 1", &subject)).contains(&"new loosened/maxLength".into())
-    );
+    assert_eq!(finds(&fuzz(&sandbox, "--runs 1", &subject)), ["new loosened/maxLength"]);
 }
 
 #[test]
 fn a_case_of_the_first_format_is_replayed_with_its_values() {
     let sandbox = Sandbox::new();
     let subject = adapter(&sandbox, "", r#"s/"pattern":"b"/"pattern":"^b"/"#);
-    fuzz(&sandbox, "--runs 1", &["--", "cat"]);
-    sandbox.write("finds/inbox/cases/old", include_str!("../../formats/fuzz-case-1.json"));
+    hand_in(&sandbox, [include_str!("../../formats/fuzz-case-1.json").into()]);
     let run = fuzz(&sandbox, "--runs 1", &subject);
     assert_eq!(run.json()["finds"][0]["value"], json!({"a": "ab"}), "{run:?}");
 }

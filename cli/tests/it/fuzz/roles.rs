@@ -1,10 +1,8 @@
 //! Validators, calls and further promises, and the tests that are written for their finds.
 
-use std::process::Command;
-
 use super::languages::has;
-use super::{adapter, finds, fuzz};
-use crate::support::{Run, Sandbox};
+use super::{DROPS_MAX_LENGTH, adapter, case, execute, finds, fuzz, hand_in};
+use crate::support::Sandbox;
 
 /// Each function has its bug only while the file `fixed` is missing.
 const PYTHON: &str = r#"
@@ -26,6 +24,9 @@ def throws(schema):
 
 def trusts(schema):
     return lambda value: BUGGY or False
+
+def forgets(schema):
+    return 7 if BUGGY else lambda value: True
 "#;
 
 const JAVASCRIPT: &str = r#"
@@ -34,6 +35,7 @@ exports.passes = (schema, given) => Object.fromEntries(Object.entries(given).fil
 exports.stamps = (schema) => Object.assign(buggy ? schema : structuredClone(schema), { title: "Stamped" });
 exports.throws = (schema) => { if (buggy && schema.required) throw new TypeError("required"); return schema; };
 exports.trusts = () => ({ "~standard": { validate: (value) => (buggy ? { value } : { issues: [] }) } });
+exports.forgets = () => (buggy ? 7 : () => true);
 "#;
 
 /// What pytest would do, without needing it.
@@ -53,24 +55,34 @@ fn the_test_of_a_find_fails_until_its_bug_is_fixed() {
             ("stamps", "--keeps input", "new lost/input"),
             ("throws", "", "new raised/"),
             ("trusts", "--as validator", "new loosened/"),
+            ("forgets", "--as validator", "new invalid/no-validator"),
         ] {
             let sandbox = Sandbox::new();
             sandbox.write(file, source);
             let options = format!("{options} --tests {tests} --runs 12");
             let run = fuzz(&sandbox, &options, &[flag, &format!("subject_a:{function}")]);
-            assert!(
-                run.status == 1 && finds(&run).iter().all(|it| it.starts_with(cause)),
-                "{run:?}"
-            );
-            let test = || -> Run {
-                let mut command = Command::new(runner[0]);
-                command.args(&runner[1..]).current_dir(sandbox.path()).output().unwrap().into()
-            };
+            assert!(finds(&run).iter().all(|it| it.starts_with(cause)), "{run:?}");
+            let test = || execute(&sandbox, runner);
             assert_eq!(test().status, 1, "{function}: {:?}", test());
             sandbox.write("fixed", "");
             assert_eq!(test().status, 0, "{function}: {:?}", test());
         }
     }
+}
+
+#[test]
+fn a_replay_judges_the_saved_call_though_another_throws() {
+    let sandbox = Sandbox::new();
+    hand_in(&sandbox, [case(r#"{"type": ["null", "string"]}"#)]);
+    let drops = r#"s/.*"arguments":{"[aq]":null}}$/{"arguments":{}}/"#;
+    let run = fuzz(&sandbox, "--as call --runs 1", &adapter(&sandbox, "", drops));
+    assert_eq!(finds(&run), ["new altered/null-dropped"]);
+    let subject = adapter(&sandbox, r#"*'"arguments":{}'*) echo '{"error": "no"}';;"#, "");
+    let replay = ["fuzz", "--as=call", "--replay", "--dir=finds", "--format=json"];
+    assert_eq!(
+        finds(&sandbox.run(&[&replay[..], &subject].concat())),
+        ["fixed altered/null-dropped"]
+    );
 }
 
 #[test]
@@ -103,17 +115,16 @@ fn a_refused_call_comes_before_a_lost_constraint_and_real_tools_are_named_in_pri
         tool("one", r#"{"maxLength":1}"#),
         tool("two", r#"{"maxLength":2}"#),
         tool("three", r#"{"multipleOf":2}"#),
+        tool("invalid", "7"),
     ];
     sandbox.write("lists/shop.json", format!("[{}]", tools.join(",")));
     let throws = r#"*'"multipleOf":'*) echo '{"error": "no", "at": "here"}';;"#;
-    let run = fuzz(
-        &sandbox,
-        "--lists lists --runs 1",
-        &adapter(&sandbox, throws, super::DROPS_MAX_LENGTH),
-    );
+    let run =
+        fuzz(&sandbox, "--lists lists --runs 1", &adapter(&sandbox, throws, DROPS_MAX_LENGTH));
     let private = std::fs::read(sandbox.path().join("finds/private/report.json")).unwrap();
     let private: serde_json::Value = serde_json::from_slice(&private).unwrap();
     let hits = [0, 1].map(|at| private["finds"][at]["hits"].to_string());
     assert_eq!(hits, [r#"["shop/three"]"#, r#"["shop/one","shop/two"]"#]);
+    assert_eq!([&run.json()["real_tools"], &run.json()["finds"][1]["real_tools"]], [3, 2]);
     assert!(!run.stdout.contains("shop/"), "{run:?}");
 }

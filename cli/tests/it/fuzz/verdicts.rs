@@ -1,10 +1,9 @@
 //! That `new`, `known`, `fixed` and the exit status are true.
 
 use std::fs;
-use std::process::Command;
 
 use super::languages::has;
-use super::{DROPS_MAX_LENGTH, adapter, finds, fuzz};
+use super::{DROPS_MAX_LENGTH, adapter, case, execute, finds, fuzz, hand_in};
 use crate::support::{Run, Sandbox};
 
 /// `None` without Python.
@@ -67,9 +66,7 @@ def f(s):
 fn two_bugs_on_one_line_are_two_finds_wherever_that_moves() {
     let sandbox = Sandbox::new();
     let tuple = r#"{"format":1,"schema":{"$schema":"http://json-schema.org/draft-07/schema#","type":"object","properties":{"q":{"items":[{}]}}}}"#;
-    let boolean = r#"{"format":1,"schema":{"type":"object","properties":{"q":true}}}"#;
-    fuzz(&sandbox, "--runs 1", &["--", "cat"]);
-    sandbox.write("finds/inbox/cases/a", tuple).write("finds/inbox/cases/b", boolean);
+    hand_in(&sandbox, [tuple.into(), case("true")]);
     let night = |source: &str| {
         let report = python(&sandbox, source, "--runs 20")?.json();
         let line = |it: &serde_json::Value| {
@@ -86,28 +83,48 @@ fn two_bugs_on_one_line_are_two_finds_wherever_that_moves() {
     assert_eq!(night(&mended).unwrap(), "fixed bool, known list");
 }
 
-#[test]
-fn shrinking_does_not_slip_to_a_plainer_bug() {
-    let source = "
-def f(s):
-    for name, p in list(s.get('properties', {}).items()):
-        if isinstance(p, dict) and ('oneOf' in p or p.get('type') == 'object' and 'properties' not in p):
-            s['properties'][name] = {'type': 'boolean'}
+/// A converter that does `BUG` to each subschema `s`, which the keyword `holder` holds.
+const EACH: &str = "
+def f(s, holder=''):
+    if isinstance(s, list): return [f(it, holder) for it in s]
+    if not isinstance(s, dict): return s
+    for k in s.keys() & {'properties', 'dependentSchemas'}: s[k] = {n: f(it, k) for n, it in s[k].items()}
+    for k in s.keys() & {'items', 'not', 'else', 'anyOf', 'allOf', 'oneOf'}: s[k] = f(s[k], k)
+    BUG
     return s
 ";
-    let sandbox = Sandbox::new();
-    let branch = r#"{"type":"object","properties":{"k":{"type":"string"}}}"#;
-    let case = format!(
-        r#"{{"format":1,"schema":{{"type":"object","properties":{{"q":{{"oneOf":[{branch}]}}}}}}}}"#
-    );
-    fuzz(&sandbox, "--runs 1", &["--", "cat"]);
-    sandbox.write("finds/inbox/cases/a", case);
-    let Some(run) = python(&sandbox, source, "--runs 1 --allow grew,loosened") else { return };
-    assert!(finds(&run).contains(&"new narrowed/oneOf".into()), "{run:?}");
+
+#[test]
+fn each_bug_is_one_find_whatever_shows_it() {
+    #[rustfmt::skip]
+    let rows: [(_, _, &[&str], &[&str]); 6] = [
+        ("s.pop('maxLength', 0)", "", &[r#"{"not":{"maxLength":9}}"#, r#"{"items":{"maxLength":3}}"#], &["loosened/maxLength"]),
+        ("if 'anyOf' in s and holder: s = {'anyOf': s['anyOf']}", "",
+            &[r#"{"anyOf":[{}],"maxLength":1}"#, r#"{"anyOf":[{}],"enum":[1]}"#], &["loosened/anyOf"]),
+        ("if holder in ('items', 'anyOf'): s.pop('required', 0)", "",
+            &[r#"{"items":{"required":["b"]}}"#, r#"{"anyOf":[{"required":["b"]}]}"#], &["loosened/anyOf", "loosened/items"]),
+        ("if holder and ('oneOf' in s or s.get('type') == 'object' and 'properties' not in s): s = {'type': 'boolean'}", "",
+            &[r#"{"oneOf":[{"type":"null"}]}"#, r#"{"type":"object","enum":[{}]}"#], &["narrowed/oneOf", "narrowed/type"]),
+        ("if s.get('type') == 'object': s['additionalProperties'] = False", "--for openai-strict --allow refused-by-provider",
+            &[r#"{"type":"object","properties":{"b":{"type":"string"}},"allOf":[{"type":"object"}]}"#,
+              r#"{"type":"object","properties":{"b":{"type":"string"}},"dependentSchemas":{"b":{"type":"object"}}}"#], &["narrowed/anyOf"]),
+        ("for it in s.pop('allOf', []): s.update(it if isinstance(it, dict) else {})", "",
+            &[r#"{"allOf":[{"minimum":2},{"minimum":1}]}"#, r#"{"not":{"allOf":[{"maxLength":1},{"maxLength":2}]}}"#], &["loosened/allOf"]),
+    ];
+    for (bug, options, properties, causes) in rows {
+        let (sandbox, options) = (Sandbox::new(), format!("{options} --runs 1 --allow grew"));
+        hand_in(&sandbox, properties.iter().map(|it| case(it)));
+        let Some(run) = python(&sandbox, &EACH.replace("BUG", bug), &options) else { return };
+        assert_eq!(
+            finds(&run),
+            Vec::from_iter(causes.iter().map(|it| format!("new {it}"))),
+            "{bug}"
+        );
+    }
 }
 
 #[test]
-fn a_converter_that_is_made_faster_still_has_its_growth_known() {
+fn growth_is_scaled_until_it_shows_and_stays_known_in_a_faster_converter() {
     let doubling = |bytes| {
         format!(
             "def f(s): return {{**s, 'title': 'x' * {bytes} * 2 ** sum(len(it.get('required', '')) == 2 for it in s.get('$defs', {{}}).values())}}"
@@ -116,6 +133,7 @@ fn a_converter_that_is_made_faster_still_has_its_growth_known() {
     let sandbox = Sandbox::new();
     let Some(first) = python(&sandbox, &doubling(100), "--runs 1 --allow raised") else { return };
     assert_eq!(finds(&first), ["new grew/references"]);
+    assert!(first.json()["finds"][0]["schema"].to_string().len() < 3_000);
     let second = python(&sandbox, &doubling(10), "--runs 1 --allow raised").unwrap();
     assert_eq!(finds(&second), ["known grew/references"]);
 }
@@ -154,9 +172,7 @@ fn only_the_private_side_quotes_private_lists() {
     let run = fuzz(&sandbox, "--runs 5 --lists lists", &subject);
     assert_eq!((run.status, finds(&run)), (1, vec!["new raised/no".into()]));
     assert!(!(run.stdout + &run.stderr).contains("payroll"));
-    let grep =
-        Command::new("grep").args(["-rl", "payroll", "finds"]).current_dir(sandbox.path()).output();
-    let quoting = Run::from(grep.unwrap()).stdout;
+    let quoting = execute(&sandbox, &["grep", "-rl", "payroll", "finds"]).stdout;
     assert!(quoting.contains("private/report.html"), "{quoting}");
     assert!(quoting.lines().all(|file| file.starts_with("finds/private/")), "{quoting}");
 }
@@ -166,15 +182,13 @@ fn only_the_private_side_quotes_private_lists() {
 fn the_finds_of_a_frozen_folder_stay_known() {
     let sandbox = Sandbox::new();
     let frozen = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/fuzz-folder-1");
-    Command::new("cp").args(["-R", frozen, "finds"]).current_dir(sandbox.path()).status().unwrap();
+    execute(&sandbox, &["cp", "-R", frozen, "finds"]);
     sandbox.write("finds/.gitignore", "*\n");
     let cases = r#"*'"uniqueItems":'*) echo '{"error": "no sets", "at": "sets.go:9"}';; *'"multipleOf":'*) exit 3;;"#;
     let run = fuzz(&sandbox, "", &adapter(&sandbox, cases, DROPS_MAX_LENGTH));
     let known = ["crashed/multipleOf", "loosened/maxLength", "raised/error@sets.go:9"];
     assert_eq!((run.status, finds(&run)), (0, known.map(|it| format!("known {it}")).into()));
-    assert!(
-        fs::read_to_string(sandbox.path().join("finds/.gitignore")).unwrap().contains("!/finds")
-    );
+    assert_eq!(execute(&sandbox, &["grep", "!/finds", "finds/.gitignore"]).status, 0);
     let run = fuzz(&sandbox, "--runs 1", &["--", "cat"]);
     assert_eq!(finds(&run), known.map(|it| format!("fixed {it}")));
 }

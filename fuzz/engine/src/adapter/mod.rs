@@ -158,17 +158,12 @@ impl Adapter {
     /// # Errors
     /// If no process can be started, or with [`Interrupted`](crate::Interrupted).
     pub fn ask(&mut self, line: &[u8]) -> Result<Reply> {
-        self.ask_within(line, self.timeout)
+        self.ask_within(line, self.timeout, &|| true)
     }
 
-    /// Like [`ask`](Self::ask), with another deadline.
-    pub fn ask_within(&mut self, line: &[u8], timeout: Duration) -> Result<Reply> {
-        self.ask_when(line, timeout, &|| true)
-    }
-
-    /// Like [`ask_within`](Self::ask_within), but the clock starts only when `has_begun` says that
-    /// the work has. This serves in place of a greeting, for a process that may do one job only.
-    pub fn ask_when(
+    /// Like [`ask`](Self::ask), with another deadline, whose clock starts when `has_begun` says that
+    /// the work has. That serves in place of a greeting, for a process that may do one job only.
+    pub fn ask_within(
         &mut self,
         line: &[u8],
         timeout: Duration,

@@ -9,8 +9,9 @@ use crate::{OwnFolder, Purpose, Saved, files};
 
 /// Marks a folder whose contents derive from other people's lists.
 const PRIVATE_MARK: &str = "PRIVATE";
-const LOCK: &str = "lock";
-const FOR_GIT: &str = "/*\n!/.gitignore\n!/.toolsieve\n!/accepted.json\n!/finds\n!/state.json\n";
+const ALL: &str = "*\n";
+const ALL_BUT_FINDS: &str =
+    "/*\n!/.gitignore\n!/.toolsieve\n!/accepted.json\n!/finds\n!/state.json\n";
 
 /// A folder for finds, inputs and reports.
 #[derive(Clone, Debug)]
@@ -25,25 +26,22 @@ impl Folder {
     /// The folder at `path`, created if need be. Files in it will be replaced and removed, so one
     /// that holds anything else is refused.
     pub fn claim(path: impl AsRef<Path>) -> Result<Self> {
-        let folder = Self::at(path)?;
-        OwnFolder::claim(&folder.0, Purpose::Finds)?;
-        if !folder.join(".gitignore").exists() {
-            files::write(&folder.join(".gitignore"), "*\n")?;
-        }
-        Ok(folder)
+        Self::claim_ignoring(path.as_ref(), ALL)
     }
 
     /// Like [`claim`](Self::claim), for a folder whose finds git may track.
     pub fn claim_for_git(path: impl AsRef<Path>) -> Result<Self> {
-        let folder = Self::at(path)?;
-        let ignore = folder.join(".gitignore");
-        // Such a folder used to ignore itself, and had no mark then.
-        let is_old = !folder.join(".toolsieve").exists();
-        OwnFolder::claim(&folder.0, Purpose::Finds)?;
-        if !ignore.exists() || (is_old && files::read(&ignore)? == b"*\n") {
-            files::write(&ignore, FOR_GIT)?;
+        Self::claim_ignoring(path.as_ref(), ALL_BUT_FINDS)
+    }
+
+    fn claim_ignoring(path: &Path, ignored: &str) -> Result<Self> {
+        // Before folders had a mark, each ignored itself.
+        let (ignore, is_old) = (path.join(".gitignore"), !path.join(".toolsieve").exists());
+        OwnFolder::claim(path, Purpose::Finds)?;
+        if !ignore.exists() || (is_old && files::read(&ignore)? == ALL.as_bytes()) {
+            files::write(&ignore, ignored)?;
         }
-        Ok(folder)
+        Self::at(path)
     }
 
     /// An empty folder within this one, for a run that remembers nothing.
@@ -57,7 +55,8 @@ impl Folder {
 
     /// Keeps other campaigns out until the file is dropped or we die.
     pub(super) fn lock(&self) -> Result<File> {
-        let file = self.open_lock()?;
+        let file = File::options().create(true).append(true).open(self.join("lock"));
+        let file = file.with_context(|| format!("cannot write in {}", self.0.display()))?;
         match file.try_lock() {
             Ok(()) => Ok(file),
             Err(TryLockError::WouldBlock) => {
@@ -65,11 +64,6 @@ impl Folder {
             }
             Err(TryLockError::Error(error)) => Err(error).context("cannot lock the folder"),
         }
-    }
-
-    fn open_lock(&self) -> Result<File> {
-        let file = File::options().create(true).append(true).open(self.join(LOCK));
-        file.with_context(|| format!("cannot write in {}", self.0.display()))
     }
 
     /// Its absolute path.

@@ -171,12 +171,16 @@ struct First {
 impl First {
     fn migrate(self, folder: &Folder) -> Find {
         let mut failure = Failure::new(&self.cause, &self.detail).with_evidence(self.evidence);
+        let dir = folder.side(self.private).find_dir(&self.id);
+        // Beside a case in bytes, the document only shows what they stand for.
+        let stored = |stem| {
+            [Form::Bytes, Form::Json].into_iter().find(|it| dir.join(it.file(stem)).exists())
+        };
+        let (case, original) = (stored("case"), stored("original"));
         // `toolsieve fuzz` had a kind for a target, a cause that named the input, and only the
         // shrunk input, under the name of an original.
-        let is_of_a_converter = self.target == failure.kind() && !self.target.is_empty();
-        let exists = |file: &str| folder.side(self.private).find_dir(&self.id).join(file).exists();
         let is_of_a_converter =
-            is_of_a_converter && !exists("case.json") && !exists("original.input");
+            self.target == failure.kind() && case.is_none() && original != Some(Form::Bytes);
         if is_of_a_converter && failure.place.is_empty() {
             failure.symptom.clone_from(&self.target);
         }
@@ -188,18 +192,13 @@ impl First {
             changed: self.changed,
             ..Find::new(self.id.clone(), self.status, self.first_seen)
         };
-        // Beside a case in bytes, the document only shows what they stand for.
-        let stored = |stem| [Form::Bytes, Form::Json].into_iter().find(|it| exists(&it.file(stem)));
-        let (case, original) = (stored("case"), stored("original"));
-        let alone = if is_of_a_converter { Role::Shrunk } else { Role::Unshrunk };
-        let inputs = [
-            ("case", case, Role::Shrunk),
-            (
-                "original",
-                original.or(case.is_none().then_some(Form::Bytes)),
-                case.map_or(alone, |_| Role::Original),
-            ),
-        ];
+        let inputs = match case {
+            Some(_) => {
+                [("case", case, Role::Shrunk), ("original", original, Role::Original)].into()
+            }
+            None if is_of_a_converter => vec![("original", Some(Form::Json), Role::Shrunk)],
+            None => vec![("original", original.or(Some(Form::Bytes)), Role::Unshrunk)],
+        };
         for (stem, form, role) in inputs {
             let Some(form) = form else { continue };
             let input = Input { form, private: self.private, ..Input::new(&target, []) };

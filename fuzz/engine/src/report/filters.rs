@@ -62,13 +62,8 @@ fn date(seconds: u32) -> String {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn dates_respect_leap_years() {
-        let dates = [0, 951_782_400, 1_709_251_199, 1_798_761_599, 4_107_542_400].map(date);
-        assert_eq!(dates, ["1970-01-01", "2000-02-29", "2024-02-29", "2026-12-31", "2100-03-01"]);
-    }
+#[test]
+fn dates_respect_leap_years() {
+    let dates = [0, 951_782_400, 1_709_251_199, 1_798_761_599, 4_107_542_400].map(date);
+    assert_eq!(dates, ["1970-01-01", "2000-02-29", "2024-02-29", "2026-12-31", "2100-03-01"]);
 }

@@ -19,7 +19,7 @@ pub fn count(figure: u64, noun: &str) -> String {
 }
 
 /// A report. All text is given as it is, and is made inert when the page is written.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Page {
     command: String,
@@ -53,25 +53,8 @@ pub struct Page {
 impl Page {
     /// The page of a `command`, such as `trial`, that began at `started` seconds since 1970.
     pub fn new(command: impl Into<String>, subject: impl Into<String>, started: u64) -> Self {
-        Self {
-            command: command.into(),
-            subject: subject.into(),
-            started,
-            version: env!("CARGO_PKG_VERSION"),
-            seed: None,
-            seconds: 0,
-            finished: false,
-            is_untested: false,
-            facts: Vec::new(),
-            alarms: Vec::new(),
-            finds: Vec::new(),
-            tables: Vec::new(),
-            tests: Vec::new(),
-            today: Vec::new(),
-            tiles: Vec::new(),
-            notices: Vec::new(),
-            explanations: Vec::new(),
-        }
+        let (command, subject) = (command.into(), subject.into());
+        Self { command, subject, started, version: env!("CARGO_PKG_VERSION"), ..Self::default() }
     }
 
     /// Adds to what the reader should do today, with which the page starts. `command` may be empty.
@@ -141,16 +124,6 @@ impl Page {
         self.notices.iter().map(|notice| notice.tone).fold(own, Tone::max)
     }
 
-    /// The page as one file with no script.
-    pub fn html(&self) -> Result<String> {
-        self.render("page.html", &[], &())
-    }
-
-    /// The page as Markdown, which also reads well as it is.
-    pub fn markdown(&self) -> Result<String> {
-        self.render("page.md", &[], &())
-    }
-
     /// The page as JUnit's XML. News fails, and what is known is skipped.
     pub fn junit(&self) -> Result<String> {
         self.render("junit.xml", &[], &())
@@ -161,10 +134,10 @@ impl Page {
         self.render("page.txt", &[], &())
     }
 
-    /// Writes `report.html`, `report.md` and `junit.xml`.
+    /// Writes `report.html`, which is one file with no script, `report.md` and `junit.xml`.
     pub fn save(&self, dir: impl AsRef<Path>) -> Result<()> {
-        files::write(&dir.as_ref().join("report.html"), self.html()?)?;
-        files::write(&dir.as_ref().join("report.md"), self.markdown()?)?;
+        files::write(&dir.as_ref().join("report.html"), self.render("page.html", &[], &())?)?;
+        files::write(&dir.as_ref().join("report.md"), self.render("page.md", &[], &())?)?;
         files::write(&dir.as_ref().join("junit.xml"), self.junit()?)
     }
 }

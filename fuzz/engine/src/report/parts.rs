@@ -41,7 +41,8 @@ pub(super) struct Notice {
 /// A find, as the page shows it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Card {
-    pub(super) status: Status,
+    /// Where its find stands.
+    pub status: Status,
     pub(super) cause: String,
     pub(super) detail: String,
     pub(super) heading: String,
@@ -81,11 +82,6 @@ impl Card {
         let others = find.others().into_iter().map(|it| &*it.example.failure.cause);
         let others = others.collect::<Vec<_>>().join(", ");
         if others.is_empty() { card } else { card.field("Also", others) }
-    }
-
-    /// Where its find stands.
-    pub fn status(&self) -> Status {
-        self.status
     }
 
     /// Puts it under another heading than `Finds`.

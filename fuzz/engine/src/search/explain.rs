@@ -99,7 +99,7 @@ impl State {
     }
 }
 
-fn has_all(features: &[String], needs: &[String]) -> bool {
+pub(super) fn has_all(features: &[String], needs: &[String]) -> bool {
     needs.iter().all(|need| features.contains(need))
 }
 
@@ -116,11 +116,9 @@ impl Search {
         for looks_left in (0..=MOST_LOOKS).rev() {
             let mut triggers = BTreeSet::new();
             failures.retain(|failure| !seen.iter().any(|it| it.is_like(failure)));
-            let features = if failures.is_empty() { Vec::new() } else { subject.features(&input) };
             for failure in failures {
-                let (example, features) =
-                    (Example { input: input.clone(), failure }, features.clone());
-                let mut waiting = Waiting { example, find: None, features, doubt: Doubt::Unheard };
+                let example = Example { input: input.clone(), failure };
+                let mut waiting = Waiting::new(subject, example, None);
                 let mut state = self.state();
                 waiting.doubt = state.doubt(&waiting);
                 let known =
@@ -144,7 +142,7 @@ impl Search {
     }
 
     /// The find that explains a failure, if there is one.
-    pub fn explain(&self, subject: &dyn Subject, example: &Example) -> Option<String> {
+    pub(super) fn explain(&self, subject: &dyn Subject, example: &Example) -> Option<String> {
         let (waiting, state) = (Waiting::new(subject, example.clone(), None), self.state());
         let known = state.failing().filter(|it| waiting.doubt_beside(it.1) == Doubt::Explained);
         known.max_by_key(|(_, saved)| saved.identity.needs.len()).map(|it| it.0.to_owned())

@@ -162,18 +162,17 @@ impl Search {
     }
 
     /// Runs and counts one input, and takes up its failures.
-    pub fn try_input(&self, subject: &mut dyn Subject, input: Input) -> Result<Outcome> {
+    fn try_input(&self, subject: &mut dyn Subject, input: Input) -> Result<()> {
         // Known crashes and hangs must not use up the run.
         let is_losing = self.state().tally.losses > self.elapsed() * self.jobs() / 5;
         let input = if is_losing { self.spare(subject, input) } else { input };
         let started = Instant::now();
         let outcome = subject.run(&input, Mode::Search)?;
         self.count(&outcome);
-        self.meet(subject, input, outcome.failures.clone())?;
         if outcome.failures.iter().any(|failure| failure.cost != Cost::Run) {
             self.state().tally.losses += started.elapsed();
         }
-        Ok(outcome)
+        self.meet(subject, input, outcome.failures)
     }
 
     /// Counts a run that the front has made itself.
@@ -247,7 +246,8 @@ impl Search {
     }
 
     /// Hands the finds as they are now to whatever keeps them.
-    pub fn save(&self) -> Result<()> {
+    #[cfg(feature = "runner")]
+    pub(crate) fn save(&self) -> Result<()> {
         (self.store)(&self.state().finds, None)
     }
 

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::explain::{Doubt, Waiting};
+use super::explain::{Doubt, Waiting, has_all};
 use super::{Search, State};
 use crate::find::free_id;
 use crate::probe::Shrunk;
-use crate::{Budget, Cost, Example, Find, Identity, Mode, Probe, Role, Saved, Status, Subject};
+use crate::{
+    Budget, Cost, Example, Find, Identity, Mode, Outcome, Probe, Role, Saved, Status, Subject,
+};
 
 /// A find keeps no more failing inputs of one kind than this.
 const MOST_INPUTS: usize = 48;
@@ -56,7 +58,9 @@ impl Search {
         time: Duration,
     ) -> Result<Option<String>> {
         let Example { input, failure } = &waiting.example;
-        if !subject.run(input, Mode::Search)?.failures.iter().any(|again| again.is_like(failure)) {
+        // A hang takes too long to be tried again before it is confirmed.
+        let comes_again = |outcome: Outcome| outcome.failures.iter().any(|it| it.is_like(failure));
+        if failure.cost != Cost::Deadline && !comes_again(subject.run(input, Mode::Search)?) {
             return self.file_unrepeatable(subject, waiting.example.clone());
         }
         let example = subject.prepare(waiting.example.clone())?;
@@ -83,12 +87,10 @@ impl Search {
             return self.file_unrepeatable(subject, waiting.example.clone());
         }
         let role = if shrunk.is_finished { Role::Shrunk } else { Role::Unshrunk };
-        let original = Some(shrunk.original().clone());
-        let id =
-            self.file(waiting.find.as_deref(), role, identify(subject, &shrunk), original, doubt)?;
+        let (cases, original) = (identify(subject, &shrunk), shrunk.original().clone());
+        let id = self.file(waiting.find.as_deref(), role, cases, Some(original.clone()), doubt)?;
 
         // The original may meet a second bug, which shrinking has cut away.
-        let original = shrunk.original().clone();
         if doubt >= Doubt::Untriggered && self.explain(subject, &original).is_some() {
             self.meet(subject, original.input, vec![original.failure])?;
         }
@@ -190,23 +192,17 @@ fn share(ours: &[String], theirs: &[String]) -> bool {
 }
 
 fn identify(subject: &dyn Subject, shrunk: &Shrunk) -> Vec<Case> {
-    let identify = |example: Example| match shrunk.is_finished {
-        true => (subject.identify(&example), example),
-        false => (Identity::of(&example.failure), example),
+    let identify = |example: &Example| match shrunk.is_finished {
+        true => subject.identify(example),
+        false => Identity::of(&example.failure),
     };
-    shrunk.cases().into_iter().map(identify).map(|(identity, it)| (it, identity)).collect()
+    shrunk.cases().iter().map(|example| (example.clone(), identify(example))).collect()
 }
 
 impl Find {
-    /// Settles what each input needs, now that its company is known. Three that fail alike, and that
-    /// only a hint holds together, show that the bug needs nothing in particular.
+    /// Three inputs that fail alike, and that only a hint holds together, show that the bug needs
+    /// nothing in particular.
     pub(super) fn weigh_needs(&mut self) {
-        let first = self.cases().next().map(|it| it.identity.marks.clone()).unwrap_or_default();
-        for Saved { identity, .. } in &mut self.inputs {
-            if !share(&identity.marks, &first) {
-                identity.needs.splice(..0, std::mem::take(&mut identity.may_need));
-            }
-        }
         for index in 0..self.inputs.len() {
             let Saved { example, identity, .. } = &self.inputs[index];
             let is_akin = |it: &&Saved| {
@@ -229,14 +225,9 @@ impl Find {
     /// Whether this input would tell anything that those which still fail do not.
     fn lacks(&self, example: &Example, identity: &Identity) -> bool {
         let Example { input, failure } = example;
-        let mut failing = self.cases().filter(|saved| !saved.passes);
-        !failing.any(|saved| {
+        !self.cases().filter(|saved| !saved.passes).any(|saved| {
             saved.example.failure.is_like(failure)
-                && saved
-                    .identity
-                    .needs
-                    .iter()
-                    .all(|it| identity.needs.contains(it) || identity.may_need.contains(it))
+                && has_all(&identity.needs, &saved.identity.needs)
                 && (input.private || !saved.example.input.private)
         })
     }
@@ -245,19 +236,17 @@ impl Find {
 impl State {
     /// The find that one of `cases` belongs to. One that this run has fixed was not, after all.
     fn same_bug(&self, cases: &[Case], now: u64) -> Option<usize> {
-        let first = |is_it: &dyn Fn(&Find, &Identity) -> bool| {
+        cases.iter().find_map(|(_, ours)| {
             self.finds.iter().position(|find| {
+                let is_it = |theirs: &Identity| {
+                    let is_among =
+                        |them: &[String]| share(&ours.marks, them) || share(&ours.hints, them);
+                    is_among(&theirs.marks) || (find.first_seen >= now && is_among(&theirs.hints))
+                };
                 (find.is_open() || self.before_fix.contains_key(&find.id))
-                    && find.cases().any(|saved| is_it(find, &saved.identity))
+                    && find.cases().any(|saved| is_it(&saved.identity))
             })
-        };
-        let same = cases.iter().find_map(|(_, ours)| {
-            first(&|find, theirs| {
-                share(&ours.marks, &theirs.marks)
-                    || (find.first_seen >= now && share(&ours.hints, &theirs.hints))
-            })
-        });
-        same.or_else(|| first(&|_, theirs| share(&cases[0].1.follows, &theirs.marks)))
+        })
     }
 
     fn open(&mut self, example: &Example, now: u64) -> usize {

@@ -79,7 +79,8 @@ fn a_child_in_a_session_of_its_own_is_ended_too() {
 fn a_process_that_stops_reading_hangs_only_itself() {
     let mut adapter = adapter(r#"deaf) echo '{"ok": 0}'; sleep 99;;"#);
     answer(&mut adapter, "deaf");
-    let reply = adapter.ask_within(&vec![b'x'; 1 << 20], Duration::from_millis(100)).unwrap();
+    let reply =
+        adapter.ask_within(&vec![b'x'; 1 << 20], Duration::from_millis(100), &|| true).unwrap();
     assert_eq!(reply, Reply::Hung("no answer in 0.1 s".into()));
     answer(&mut adapter, "plain");
 }
@@ -87,7 +88,7 @@ fn a_process_that_stops_reading_hangs_only_itself() {
 #[test]
 fn an_answer_behind_stray_text_is_shown() {
     let mut adapter = adapter("sloppy) printf 'working...';;");
-    let reply = adapter.ask_within(b"sloppy", Duration::from_secs(2)).unwrap();
+    let reply = adapter.ask_within(b"sloppy", Duration::from_secs(2), &|| true).unwrap();
     assert!(matches!(&reply, Reply::Hung(how) if how.contains("working...{")), "{reply:?}");
 }
 

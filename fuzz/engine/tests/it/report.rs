@@ -17,6 +17,14 @@ fn page(text: &str) -> Page {
     page
 }
 
+/// `report.html`, `report.md` and `junit.xml`.
+fn saved(page: &Page) -> [String; 3] {
+    let dir = tempfile::TempDir::new().unwrap();
+    page.save(&dir).unwrap();
+    let read = |name| std::fs::read_to_string(dir.path().join(name)).unwrap();
+    ["report.html", "report.md", "junit.xml"].map(read)
+}
+
 #[test]
 fn a_terminal_gets_the_finds_and_the_headline() {
     let expected = "
@@ -43,20 +51,10 @@ note: T
 }
 
 #[test]
-fn the_page_says_how_to_run_it_again() {
-    let html = page("T").html().unwrap();
+fn the_page_says_how_to_run_it_again_and_only_news_is_open_or_fails() {
+    let [html, _, junit] = saved(&page("T"));
     assert!(html.contains("2026-12-25") && html.contains("1m1s · seed 7 · toolsieve 0"), "{html}");
-}
-
-#[test]
-fn only_what_is_folded_starts_closed() {
-    let html = page("T").html().unwrap();
     assert_eq!((html.matches("</details>").count(), html.matches(" open>").count()), (4, 3));
-}
-
-#[test]
-fn junit_fails_on_news_and_skips_what_is_known() {
-    let junit = page("T").junit().unwrap();
     assert!(junit.starts_with("<?xml") && junit.contains(r#"tests="4" failures="2""#), "{junit}");
     assert_eq!((junit.matches("<failure").count(), junit.matches("<skipped").count()), (2, 1));
 }
@@ -65,7 +63,7 @@ fn junit_fails_on_news_and_skips_what_is_known() {
 fn every_form_starts_with_what_to_do_and_markdown_reads_as_it_is() {
     let mut page = page("rustc 1.95.0, a_b (c/d)");
     page.todo("Fix it.", "cargo xtask triage --target bytes 'a b'");
-    let (html, markdown) = (page.html().unwrap(), page.markdown().unwrap());
+    let [html, markdown, _] = saved(&page);
     assert!(html.find("Fix it").unwrap() < html.find("<dl").unwrap());
     assert!(
         markdown.find("\n```\ncargo xtask triage --target bytes 'a b'\n```\n").unwrap()
@@ -76,7 +74,7 @@ fn every_form_starts_with_what_to_do_and_markdown_reads_as_it_is() {
 
 #[test]
 fn in_markdown_hostile_text_is_escaped_or_fenced() {
-    let markdown = page("<img> ![x](y) | https://a.invalid *b*\n```\n\u{1b}").markdown().unwrap();
+    let [_, markdown, _] = saved(&page("<img> ![x](y) | https://a.invalid *b*\n```\n\u{1b}"));
     let prose: String = markdown.split("````").step_by(2).collect();
     for acting in ["<img", "![", ") | h", "s://", " *b"] {
         assert!(!prose.contains(acting), "{acting}: {markdown}");
@@ -87,7 +85,8 @@ fn in_markdown_hostile_text_is_escaped_or_fenced() {
 #[test]
 fn hostile_text_stays_text() {
     let page = page("</pre><script>alert(1)</script>\n\u{1b}[2J\0\u{ffff}]]>");
-    for markup in [page.html().unwrap(), page.junit().unwrap()] {
+    let [html, _, junit] = saved(&page);
+    for markup in [html, junit] {
         assert!(markup.contains("alert") && !markup.contains("<script") && !markup.contains("]]>"));
         assert!(!markup.contains(['\u{1b}', '\0', '\u{ffff}']));
     }

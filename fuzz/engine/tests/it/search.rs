@@ -5,8 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use tempfile::TempDir;
 use toolsieve_engine::{
-    Against, Cost, Failure, Input, Interrupted, Limits, Mode, Outcome, Role, Search, Shrinker,
-    Subject,
+    Cost, Failure, Input, Interrupted, Limits, Mode, Outcome, Role, Search, Shrinker, Subject,
 };
 
 use crate::world::{World, bug, dropping_letters, limits, lines, night, open, play, text};
@@ -53,12 +52,13 @@ fn the_gist_of_a_message_is_the_same_whatever_it_quotes() {
 
 #[test]
 fn only_what_the_base_passes_counts() {
-    let (old, new) = (bug("a", "loosened by a"), bug("b", "loosened by b"));
-    let base = || Some(World(vec![old.clone(), bug("c", "raised")]));
-    let mut same = Against { head: World(vec![old.clone(), bug("c", "narrowed")]), base: base() };
-    assert_eq!(found(&mut same, &["a", "ab", "bc", "c"]), [""; 0]);
-    let mut worse = Against { head: World(vec![old.clone(), new]), base: base() };
-    assert_eq!(found(&mut worse, &["a", "ab", "bd"]), ["new loosened by b b"]);
+    let mut base = World(vec![bug("a", "loosened by a"), bug("c", "raised")]);
+    let mut head = World(vec![bug("a", "loosened by a"), bug("b", "loosened"), bug("c", "lost")]);
+    let brought = ["a", "ab", "bc", "b"].map(|text| {
+        let run = |world: &mut World| world.run(&Input::new("", text), Mode::Search).unwrap();
+        run(&mut head).since(&run(&mut base)).failures.len()
+    });
+    assert_eq!(brought, [0, 0, 0, 1]);
 }
 
 #[test]

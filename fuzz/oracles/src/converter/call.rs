@@ -43,14 +43,13 @@ impl Questions {
             let (rule, what) = match (before, after) {
                 (Some(Value::Object(a)), Some(Value::Object(b))) => {
                     let names = a.keys().chain(b.keys().filter(|name| !a.contains_key(*name)));
-                    pending
-                        .extend(names.map(|it| (place.clone() + &step(it), a.get(it), b.get(it))));
+                    let member = |it: &String| (place.clone() + &step(it), a.get(it), b.get(it));
+                    pending.extend(names.map(member));
                     continue;
                 }
                 (Some(Value::Array(a)), Some(Value::Array(b))) if a.len() == b.len() => {
-                    let each = a.iter().zip(b).enumerate();
                     pending.extend(
-                        each.map(|(at, (a, b))| (format!("{place}/{at}"), Some(a), Some(b))),
+                        (0..a.len()).map(|at| (format!("{place}/{at}"), a.get(at), b.get(at))),
                     );
                     continue;
                 }
@@ -62,10 +61,9 @@ impl Questions {
                         pending.push((place, Some(default), after));
                         continue;
                     }
-                    if added.is_null() {
-                        ("null-added", "gains a null")
-                    } else {
-                        ("added", "gains a member")
+                    match added {
+                        Value::Null => ("null-added", "gains a null"),
+                        _ => ("added", "gains a member"),
                     }
                 }
                 (Some(Value::Null), None) => ("null-dropped", "loses a null"),
@@ -79,18 +77,9 @@ impl Questions {
                 _ => ("changed", "has another value"),
             };
             let message = format!("a valid call {what}, at {place:?}");
-            verdict.add(Fault {
-                change: Change::Altered,
-                rule,
-                keyword: "",
-                message,
-                value: Some(sent.clone()),
-            });
+            verdict.add(Fault::new(Change::Altered, rule, message, Some(sent.clone())));
         }
-        if !self.is_valid(sent) {
-            verdict = Verdict::default();
-        }
-        verdict
+        if self.is_valid(sent) { verdict } else { Verdict::default() }
     }
 }
 
@@ -105,7 +94,7 @@ fn only_a_declared_default_may_be_added() {
     use serde_json::json;
 
     let schema = json!({"properties": {"a": {}, "b": {"$ref": "#/$defs/b"}}, "$defs": {"b": {"default": 2}}});
-    let questions = super::Judge::new().questions(&schema, &[], None).unwrap();
+    let questions = super::Judge::default().questions(&schema, &[], None).unwrap();
     for (sent, arrived, rules) in [
         (json!({"a": [1]}), json!({"a": [1.0], "b": 2}), &[][..]),
         (json!({}), json!({"b": 3}), &["changed"]),

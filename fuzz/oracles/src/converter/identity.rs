@@ -1,114 +1,194 @@
 //! What tells one bug of a converter from another: what its schema needs, and what was changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use toolsieve_engine::{Failure, Identity};
+use toolsieve_judge::Schema;
+use toolsieve_judge::schema::{holds_schemas, in_any_dialect, step};
 
-use super::shape::{Shape, telling_keyword};
-use super::sites::{holds_schemas, members, parts};
+use super::forms::Output;
+use super::shape::{Shape, is_telling};
+use super::sites::{DEFINITIONS, members, parts};
 
+/// The keywords that shrinking puts in the place of others.
+pub const STAND_INS: [&str; 3] = ["type", "minimum", "required"];
 /// The provider's rules that are broken by passing something on as it came, whatever that is.
 const PASSED_ON: &[&str] = &["keyword", "root", "enum", "property-name", "foreign-form"];
 /// Those that are broken by not visiting a subschema.
 const NOT_VISITED: &[&str] = &["object-open", "optional", "items-missing", "properties-missing"];
 
-const SIBLING: &str = "$ref-sibling";
+/// One keyword in which an output differs from its schema.
+#[derive(Debug)]
+pub struct Edit {
+    /// The JSON pointer of the subschema, in both.
+    pub pointer: String,
+    /// As in `-allOf`, `+anyOf` or, for another value, `~enum`. All that is done to resolve a
+    /// reference is `~$ref`, and all that is done to merge an `allOf` is `-allOf`.
+    pub name: String,
+    keyword: String,
+}
 
-/// The telling keywords that `output` has fewer of than `schema`, as `-allOf`, or more, as `+anyOf`.
-pub fn changes(schema: &Value, output: &Value) -> BTreeSet<String> {
-    let mut balance = BTreeMap::<&str, i64>::new();
-    for (value, sign) in [(schema, -1), (output, 1)] {
-        for (key, held) in parts(value).into_iter().flat_map(|(_, part)| members(part)) {
-            let weight = held.as_array().map_or(1, |items| items.len().max(1) as i64);
-            if let Some(keyword) = telling_keyword(key) {
-                *balance.entry(keyword).or_default() += sign * weight;
+/// All that a converter has done to `schema`, if it gave this `answer`.
+pub fn edits(schema: &Value, answer: &Value) -> Vec<Edit> {
+    let (output, mut found) = (Output::of_tool(answer, false).schema, Vec::new());
+    if output.is_object() {
+        compare("", schema, &output, &mut found);
+    }
+    found
+}
+
+/// The names of the edits that a failure comes with.
+#[derive(Debug)]
+pub struct Edits {
+    /// Those of keywords that can name a bug.
+    pub telling: BTreeSet<String>,
+    /// Those that are each enough for the failure.
+    pub harmful: BTreeSet<String>,
+}
+
+impl Edits {
+    /// The edits that led from `schema` to the output of `failure`.
+    pub fn of(schema: &Value, failure: &Failure) -> Edits {
+        let output = &Output::of_tool(&failure.evidence["output"], false).schema;
+        let all = edits(schema, output);
+        let refuses = |it: &Value| match failure.kind() {
+            "invalid" => Some(Schema::check(it, false).is_err()),
+            "narrowed" | "loosened" => {
+                Some(!Schema::of(it).ok()?.accepts(&failure.evidence["value"])?)
             }
+            _ => None,
+        };
+        // One side takes the value. An edit is harmful if the other side's keyword changes that.
+        let (lax, strict) =
+            if failure.kind() == "loosened" { (output, schema) } else { (schema, output) };
+        let is_harmful = |name: &&String| {
+            let mut mixed = lax.clone();
+            for Edit { pointer, keyword, .. } in all.iter().filter(|it| it.name == **name) {
+                if let Some(Value::Object(keywords)) = mixed.pointer_mut(pointer) {
+                    keywords.remove(keyword);
+                    let theirs = strict.pointer(pointer).and_then(|it| it.get(keyword));
+                    keywords.extend(theirs.map(|held| (keyword.clone(), held.clone())));
+                }
+            }
+            refuses(&mixed) == Some(true)
+        };
+        let names = BTreeSet::from_iter(all.iter().map(|it| &it.name));
+        let is_sound = !all.is_empty() && refuses(lax) == Some(false);
+        Edits {
+            harmful: names
+                .iter()
+                .copied()
+                .filter(|it| is_sound && is_harmful(it))
+                .cloned()
+                .collect(),
+            telling: names.into_iter().filter(|name| is_telling(&name[1..])).cloned().collect(),
         }
     }
-    let changed = balance.into_iter().filter(|(_, balance)| *balance != 0 && !output.is_null());
-    changed.map(|(keyword, n)| format!("{}{keyword}", if n < 0 { '-' } else { '+' })).collect()
+}
+
+fn compare(pointer: &str, ours: &Value, theirs: &Value, found: &mut Vec<Edit>) {
+    let keywords = members(ours).chain(members(theirs)).map(|(keyword, _)| keyword);
+    let is_gone = |keyword: &str| ours.get(keyword).is_some() && theirs.get(keyword).is_none();
+    for keyword in BTreeSet::from_iter(keywords) {
+        let has_it =
+            |union| parts(&ours[union]).iter().any(|(_, part)| part.get(keyword).is_some());
+        let merged = ["allOf", "anyOf", "oneOf"].into_iter().find(|it| is_gone(it) && has_it(*it));
+        let name = match (ours.get(keyword), theirs.get(keyword)) {
+            (old, new) if old == new => continue,
+            _ if is_gone("$ref") => "~$ref".to_owned(),
+            (_, Some(_)) if merged.is_some() => format!("-{}", merged.unwrap_or_default()),
+            (Some(old), Some(new)) => {
+                let [old, new] = [old, new].map(|held| in_any_dialect(keyword, held));
+                let pairs = old.iter().zip(&new).filter(|(old, new)| old != new);
+                let is_edited = |((a, old), (b, new)): (&(_, &Value), &(_, &Value))| {
+                    a == b && old.is_object() && new.is_object()
+                };
+                if !old.is_empty() && old.len() == new.len() && pairs.clone().all(is_edited) {
+                    for ((key, old), (_, new)) in pairs {
+                        let last = key.as_deref().map(step).unwrap_or_default();
+                        compare(&format!("{pointer}/{keyword}{last}"), old, new, found);
+                    }
+                    continue;
+                }
+                format!("~{keyword}")
+            }
+            (old, _) => format!("{}{keyword}", if old.is_some() { '-' } else { '+' }),
+        };
+        found.push(Edit { pointer: pointer.to_owned(), name, keyword: keyword.to_owned() });
+    }
 }
 
 /// The identity of the bug for which the shrunk `schema` fails so.
 pub fn identify(schema: &Value, failure: &Failure) -> Identity {
     let Failure { cause, symptom, place, .. } = failure;
-    let (shape, changes) = (Shape::of(schema), changes(schema, &failure.evidence["output"]));
-    let (name, needs) = (shape.name(), shape.needs());
-    let was = |sign: char, keyword: &str| changes.contains(&format!("{sign}{keyword}"));
-    let lost: Vec<&str> = needs.iter().copied().filter(|need| was('-', need)).collect();
-    let (mut marks, mut hints, mut follows) = <(Vec<_>, Vec<_>, Vec<_>)>::default();
-    match failure.kind() {
+    let (shape, harmful) = (Shape::of(schema), Edits::of(schema, failure).harmful);
+    let (name, rule) = (shape.name(), cause.split('/').nth(1).unwrap_or_default());
+    let mut marks = match failure.kind() {
         // One line can fail for several reasons, which differ both in input and in message.
-        "raised" => {
-            let gist = failure.gist(schema.to_string().as_bytes());
-            marks.extend([name, gist].map(|reason| format!("{symptom}@{place} {reason}")));
+        "raised" => [&name, &failure.gist(schema.to_string().as_bytes())]
+            .map(|reason| format!("{symptom}@{place} {reason}"))
+            .into(),
+        "narrowed" | "loosened" if !name.contains("$ref-") => {
+            let is_stand_in = |it: &&String| it.starts_with('-') && STAND_INS.contains(&&it[1..]);
+            vec![format!(
+                "{cause} {:?}",
+                Vec::from_iter(harmful.iter().filter(|it| !is_stand_in(it)))
+            )]
         }
-        "narrowed" | "loosened" => {
-            marks.push(format!("{cause} {lost:?}"));
-            // A wrong rewrite can refuse too much here, and too little there.
-            let needed = if shape.is_odd() { name } else { schema.to_string() };
-            marks.push(format!("rewrites {needed} {changes:?}"));
-            let blamed = symptom.rsplit(' ').next().unwrap_or_default();
-            let holders = lost.iter().filter(|need| holds_schemas(need) && !was('+', blamed));
-            marks.extend(holders.map(|holder| format!("rewrites {holder}")));
-            marks.extend((needs == [SIBLING]).then(|| format!("{} {SIBLING}", failure.kind())));
-            // Where one subschema bears on another, what is added shows in other ways too.
-            marks.extend((was('+', blamed) && needs.is_empty()).then(|| format!("adds +{blamed}")));
-            let bears =
-                |it: &str| it.starts_with("unevaluated") || ["contains", "not"].contains(&it);
-            if changes.len() == 1 && !was('+', blamed) && shape.features().any(bears) {
-                follows.extend(changes.iter().map(|change| format!("adds {change}")));
-            }
-            // What is added to one subschema clashes with another, whichever keyword holds that.
-            let only_holds = |need: &&str| holds_schemas(need) || need.starts_with("$ref");
-            if was('+', blamed) && !needs.is_empty() && needs.iter().all(only_holds) {
-                marks.push(format!("{symptom}, which is added"));
-            }
+        _ => vec![cause.clone()],
+    };
+    // One wrong edit can refuse too much here, and too little there.
+    let rewrite = |edit: &String| {
+        let is_holder = holds_schemas(&edit[1..]) && !DEFINITIONS.contains(&&edit[1..]);
+        (is_holder && !edit.starts_with('+')).then(|| format!("rewrites {}", &edit[1..]))
+    };
+    let blamed = harmful.get(&format!("+{}", symptom.rsplit(' ').next().unwrap_or_default()));
+    let only_holds = |it: &str| holds_schemas(it) || it.starts_with("$ref") || it.is_empty();
+    marks.extend(blamed.or(harmful.first().filter(|_| harmful.len() == 1)).map(|edit| {
+        // What is added to one subschema clashes with another, whichever keyword holds that.
+        let is_addition = edit.starts_with('+') && name.split('+').all(only_holds);
+        let of_any_shape = if is_addition { Some(edit.clone()) } else { rewrite(edit) };
+        let is_apart = !is_addition && name.contains("$ref");
+        of_any_shape.filter(|_| !is_apart).unwrap_or_else(|| format!("{edit} for {name}"))
+    }));
+    let hints = match failure.kind() {
+        // It also leaves the references dangling that lead into what it has moved.
+        "invalid" => {
+            let has_siblings = shape.features().any(|it| it == "$ref-sibling");
+            let is_beside = has_siblings && harmful.iter().any(|it| rewrite(it).is_some());
+            let beside = is_beside.then(|| "loosened/$ref-sibling".to_owned());
+            harmful.iter().filter_map(rewrite).chain(beside).collect()
         }
-        "refused-by-provider" => {
-            marks.push(cause.clone());
-            let rule = cause.split('/').nth(1).unwrap_or_default();
-            hints.push(match rule {
-                _ if PASSED_ON.contains(&rule) => "passed on".to_owned(),
-                _ if NOT_VISITED.contains(&rule) && shape.is_odd() => format!("not visited {name}"),
-                "items-missing" | "properties-missing" => "left empty".to_owned(),
-                "type-missing" if shape.is_odd() => "left untyped".to_owned(),
-                _ => cause.clone(),
-            });
-        }
-        _ => marks.push(cause.clone()),
-    }
-    // A wrong rewrite also goes wrong among references, and leaves those into it dangling.
-    let gone = changes.iter().filter_map(|it| it.strip_prefix('-')).filter(|it| *it != "$ref");
-    for keyword in gone.filter(|_| needs.iter().any(|need| need.starts_with("$ref"))) {
-        follows.extend(holds_schemas(keyword).then(|| format!("rewrites {keyword}")));
-        if failure.kind() == "invalid" && shape.features().any(|it| it == SIBLING) {
-            follows.push(format!("loosened {SIBLING}"));
-        }
-    }
-    let mut identity = Identity { marks, hints, follows, ..Identity::default() };
+        "refused-by-provider" => vec![match rule {
+            _ if PASSED_ON.contains(&rule) => "passed on".to_owned(),
+            _ if NOT_VISITED.contains(&rule) && shape.is_odd() => format!("not visited {name}"),
+            "items-missing" | "properties-missing" => "left empty".to_owned(),
+            "type-missing" if shape.is_odd() => "left untyped".to_owned(),
+            _ => cause.clone(),
+        }],
+        _ => Vec::new(),
+    };
     // A symptom that is its own cause says all that there is to say.
-    if symptom != cause || failure.kind() == "raised" {
-        let others = shape
-            .features()
-            .filter(|it| telling_keyword(it).is_some() || ["minimum", "required"].contains(it));
-        let others = others.filter(|it| !needs.contains(it));
-        identity.may_need = others.map(str::to_owned).collect();
-        identity.needs = needs.into_iter().map(str::to_owned).collect();
-    }
-    identity
+    let has_needs = symptom != cause || failure.kind() == "raised";
+    let needs = shape.needs().into_iter().filter(|_| has_needs).map(str::to_owned);
+    Identity { needs: needs.collect(), marks, hints }
 }
 
-/// The parts that shrinking puts in the place of others, each by itself. If one of them fails, a
-/// schema that is given it may fail for that reason, and no longer for its own.
-pub fn stand_ins() -> [Value; 5] {
-    let parts = [
-        json!({"type": "string"}),
-        json!({"type": "integer", "minimum": 1}),
-        json!({"type": "object", "required": ["a"]}),
-        json!({"type": "object"}),
-        json!({"type": "array"}),
-    ];
-    parts.map(|part| json!({"type": "object", "properties": {"a": part}}))
+#[test]
+fn only_the_edit_that_the_value_shows_is_harmful() {
+    use serde_json::json;
+
+    let schema = json!({"title": "A", "properties": {"a": {"maxLength": 1, "format": "x"}}});
+    let output = json!({"properties": {"a": {"minLength": 1, "format": "y"}}});
+    for (kind, value, harmful) in [("loosened", "aa", "-maxLength"), ("narrowed", "", "+minLength")]
+    {
+        let evidence = json!({"output": output, "value": {"a": value}});
+        let edits = Edits::of(&schema, &Failure::new(kind, "").with_evidence(evidence));
+        assert_eq!(Vec::from_iter(edits.harmful), [harmful]);
+        assert_eq!(
+            Vec::from_iter(edits.telling),
+            ["+minLength", "-maxLength", "-title", "~format"]
+        );
+    }
 }

@@ -5,7 +5,7 @@
 //! only if all the readings of one schema accept it and all those of the other refuse it.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -39,9 +39,8 @@ impl Readings {
             }
         }
         schemas.dedup();
-        Readings::of(
-            schemas.iter().map(|it| Schema::check(it, false).and_then(|()| Schema::of(it))),
-        )
+        let read = |it| Schema::check(it, false).and_then(|()| Schema::of(it));
+        Readings::of(schemas.iter().map(read))
     }
 
     pub(super) fn of_original(schema: &Value) -> Option<Readings> {
@@ -65,10 +64,8 @@ impl Readings {
 
     /// These, and each as `reread` has it.
     fn and(&self, reread: impl Fn(&Value) -> Value) -> Option<Readings> {
-        Readings::of(
-            self.0.iter().flat_map(|it| [Ok(Rc::clone(it)), Schema::of(&reread(&it.json))]),
-        )
-        .ok()
+        let both = |it: &Rc<Schema>| [Ok(Rc::clone(it)), Schema::of(&reread(&it.json))];
+        Readings::of(self.0.iter().flat_map(both)).ok()
     }
 
     pub(super) fn accept(&self, value: &Value) -> bool {
@@ -116,12 +113,15 @@ pub(super) fn compare(
                 named.as_ref().is_none_or(|named| named.accepts(it) != Some(false))
             })
         });
-        (!cannot_send).then_some((Change::Narrowed, keyword))
+        let message = format!("the output's `{keyword}` refuses a value that the schema accepts");
+        (!cannot_send).then_some((Change::Narrowed, keyword, message))
     };
     let loosened = |value: &Value| {
         let meant = if null_for_absent { without_nulls(value)? } else { vec![value.clone()] };
         let refused = |value| before.refuse(value).and_then(|_| relaxed.refuse(value));
-        Some((Change::Loosened, meant.iter().try_fold("", |_, value| refused(value))?))
+        let keyword = meant.iter().try_fold("", |_, value| refused(value))?;
+        let message = format!("the output accepts a value that the schema's `{keyword}` refuses");
+        Some((Change::Loosened, keyword, message))
     };
 
     let (mut values, mut is_whole) = (Vec::from_iter(given.iter().map(written_whole)), true);
@@ -135,7 +135,7 @@ pub(super) fn compare(
         }
     }
     // For each change and keyword, a value that was given, or else the shortest.
-    let (mut shortest, mut seen) = (BTreeMap::new(), HashSet::new());
+    let (mut told, mut seen) = (HashSet::new(), HashSet::new());
     values[given.len()..].sort_by_cached_key(|value| value.to_string().len());
     for value in values.iter().filter(|&value| seen.insert(value)) {
         let difference = match (before.accept(value), after.accept(value)) {
@@ -143,16 +143,18 @@ pub(super) fn compare(
             (false, true) => loosened(value),
             _ => None,
         };
-        if let Some((change, keyword)) = difference {
-            shortest.entry((change == Change::Loosened, keyword)).or_insert((change, value));
+        let Some((change, keyword, message)) = difference else { continue };
+        let is_loosened = change == Change::Loosened;
+        if !told.insert((is_loosened, keyword)) {
+            continue;
         }
-    }
-    for ((is_loosened, keyword), (change, value)) in shortest {
         match before.confirm(value, !is_loosened) && after.confirm(value, is_loosened) {
-            true => verdict.add(Fault::of_meaning(change, keyword, value.clone())),
+            true => verdict
+                .add(Fault { keyword, ..Fault::new(change, "", message, Some(value.clone())) }),
             false => is_whole = false,
         }
     }
+    verdict.faults.sort_by_key(|fault| (fault.change == Change::Loosened, fault.keyword));
     verdict.compared = !verdict.faults.is_empty() || (is_whole && before.0[0].is_inhabited());
     Some(())
 }

@@ -10,7 +10,7 @@
 //! let schema = json!({"type": "object", "properties": {"a": {"type": "string", "maxLength": 1}}});
 //! let output = json!({"type": "object", "properties": {"a": {"type": "string"}}});
 //!
-//! let fault = &Judge::new().judge(&schema, &[], &output).faults[0];
+//! let fault = &Judge::default().judge(&schema, &[], &output).faults[0];
 //! assert_eq!(fault.change, Change::Loosened);
 //! assert_eq!(fault.value, Some(json!({"a": "aa"})));
 //! assert_eq!(fault.cause(&schema), "loosened/maxLength");
@@ -33,19 +33,19 @@ mod validator;
 use std::borrow::Cow;
 
 use serde_json::{Value, json};
-use toolsieve_core::Finding;
 use toolsieve_core::export::Provider;
+use toolsieve_judge::schema::holds_schemas;
+use toolsieve_judge::{Schema, number, with_ample_stack};
 
 use self::forms::Output;
-pub use self::identity::{changes, identify, stand_ins};
+pub use self::identity::{Edit, Edits, STAND_INS, edits, identify};
 use self::meaning::Readings;
 pub use self::promises::{Promise, reordering};
 pub use self::reading::is_valid_schema;
 pub use self::shape::{Shape, without};
-pub use self::simpler::simpler;
+pub use self::simpler::{simpler, stand_ins};
 use self::terms::Terms;
 pub use self::validator::Questions;
-use crate::reference::{Schema, number, with_ample_stack};
 
 /// An output past this size is not compared.
 const LARGEST_BYTES: usize = 1 << 20;
@@ -61,6 +61,7 @@ const TELL_THEMSELVES: &[&str] = &[
     "too-large",
     "no-schema",
     "malformed",
+    "repeated-identifier",
     "coercion",
     "null-for-absent",
     "null-added",
@@ -70,16 +71,20 @@ const TELL_THEMSELVES: &[&str] = &[
     "order",
 ];
 
-/// Judges what a converter makes of a valid schema.
+/// Judges what a converter makes of a valid schema. By default it excuses no change of meaning.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Judge {
     terms: Option<Terms>,
     /// For a tool that declines the provider's strict mode.
     lax_terms: Option<Terms>,
-    whole_tool: bool,
-    in_doubles: bool,
-    promises: Vec<Promise>,
+    /// Whether each answer is a whole tool, in MCP's form or any provider's.
+    pub whole_tool: bool,
+    /// Whether the subject's numbers are all doubles, so that reading a schema already rounds it.
+    pub in_doubles: bool,
+    /// [`Order`](Promise::Order) is for [`reordering`] to judge, and [`Input`](Promise::Input) for
+    /// the caller.
+    pub promises: Vec<Promise>,
 }
 
 /// How an output is wrong.
@@ -128,32 +133,10 @@ pub struct Verdict {
 }
 
 impl Judge {
-    /// A judge that excuses no change of meaning.
-    pub fn new() -> Judge {
-        Judge::default()
-    }
-
     /// Holds outputs to this provider's rules, and excuses what those force.
     pub fn provider(self, provider: Provider) -> Judge {
         let lax = provider.as_str().strip_suffix("-strict").and_then(|name| name.parse().ok());
         Judge { terms: Some(Terms::of(provider)), lax_terms: lax.map(Terms::of), ..self }
-    }
-
-    /// Takes each answer for a whole tool, in MCP's form or any provider's.
-    pub fn whole_tool(self, whole_tool: bool) -> Judge {
-        Judge { whole_tool, ..self }
-    }
-
-    /// For a language whose numbers are all doubles, so that reading a schema already rounds it.
-    pub fn in_doubles(self, in_doubles: bool) -> Judge {
-        Judge { in_doubles, ..self }
-    }
-
-    /// Holds outputs to this promise too. [`Order`](Promise::Order) is for [`reordering`] to judge,
-    /// and [`Input`](Promise::Input) for the caller.
-    pub fn keeping(mut self, promise: Promise) -> Judge {
-        self.promises.push(promise);
-        self
     }
 
     /// What the subject can know of `value`.
@@ -173,7 +156,8 @@ impl Judge {
         let mut verdict = Verdict { faults: Vec::new(), compared: output.schema == *schema };
         if !(output.schema.is_object() || output.schema.is_boolean()) {
             let gave: String = output.schema.to_string().chars().take(60).collect();
-            verdict.add(Fault::invalid("no-schema", &format!("{gave}, which is no schema")));
+            let message = format!("the converter gave {gave}, which is no schema");
+            verdict.add(Fault::new(Change::Invalid, "no-schema", message, None));
             return verdict;
         }
         if !verdict.compared && output.schema.to_string().len() <= LARGEST_BYTES {
@@ -192,7 +176,11 @@ impl Judge {
         // What is invalid is refused by all, which would be the same find again.
         if verdict.faults.iter().all(|fault| fault.change != Change::Invalid) {
             let refusals = terms.into_iter().flat_map(|terms| terms.first_refusals(&output.schema));
-            refusals.for_each(|finding| verdict.add(Fault::refused(&finding)));
+            for finding in refusals {
+                let rule = finding.code().as_str().trim_start_matches("export-");
+                let rule = if rule == "malformed" { "foreign-form" } else { rule };
+                verdict.add(Fault::new(Change::RefusedByProvider, rule, finding.message(), None));
+            }
         }
         verdict
     }
@@ -254,34 +242,15 @@ impl Fault {
 
     /// Where a subschema is malformed, the keyword that holds it says nothing.
     fn tells_itself(&self) -> bool {
-        TELL_THEMSELVES.contains(&self.rule) && !sites::holds_schemas(self.keyword)
+        TELL_THEMSELVES.contains(&self.rule) && !holds_schemas(self.keyword)
     }
 
-    fn invalid(rule: &'static str, what: &str) -> Fault {
-        let message = format!("the converter gave {what}");
-        Fault { change: Change::Invalid, rule, keyword: "", message, value: None }
-    }
-
-    fn of_meaning(change: Change, keyword: &'static str, value: Value) -> Fault {
-        let message = match change {
-            Change::Narrowed => {
-                format!("the output's `{keyword}` refuses a value that the schema accepts")
-            }
-            _ => format!("the output accepts a value that the schema's `{keyword}` refuses"),
-        };
-        Fault { change, rule: "", keyword, message, value: Some(value) }
-    }
-
-    fn refused(finding: &Finding) -> Fault {
-        Fault {
-            change: Change::RefusedByProvider,
-            rule: match finding.code().as_str().trim_start_matches("export-") {
-                "malformed" => "foreign-form",
-                rule => rule,
-            },
-            keyword: "",
-            message: finding.message().to_owned(),
-            value: None,
-        }
+    fn new(
+        change: Change,
+        rule: &'static str,
+        message: impl ToString,
+        value: Option<Value>,
+    ) -> Fault {
+        Fault { change, rule, keyword: "", message: message.to_string(), value }
     }
 }

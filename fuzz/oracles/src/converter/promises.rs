@@ -51,19 +51,18 @@ impl Promise {
     }
 
     /// The fault of breaking it. `value` is what was lost, if that is one thing.
-    pub fn broken(self, message: String, value: Option<Value>) -> Fault {
-        Fault { change: Change::Lost, rule: self.name(), keyword: "", message, value }
+    pub fn broken(self, message: &str, value: Option<Value>) -> Fault {
+        Fault::new(Change::Lost, self.name(), message, value)
     }
 
     /// The breach, if it is one that the two schemas show.
     pub(super) fn check(self, before: &Schema, after: &Schema) -> Option<Fault> {
         match self {
-            Promise::NoRefs => (after.has_references() && !before.is_recursive()).then(|| {
-                self.broken(
-                    "the output has a reference, though the schema is not recursive".into(),
-                    None,
-                )
-            }),
+            Promise::NoRefs => {
+                let message = "the output has a reference, though the schema is not recursive";
+                (after.has_references() && !before.is_recursive())
+                    .then(|| self.broken(message, None))
+            }
             Promise::Order | Promise::Input => None,
             _ => self.lost_note(before, after),
         }
@@ -74,11 +73,8 @@ impl Promise {
         let (keyword, mut seen) = (self.name(), BTreeSet::new());
         let noted = |schema: &'_ Schema, value| {
             let at = |(pointer, place): (&str, String)| {
-                Some((
-                    pointer.to_owned(),
-                    place,
-                    schema.json.pointer(pointer)?.get(keyword)?.clone(),
-                ))
+                let note = schema.json.pointer(pointer)?.get(keyword)?;
+                Some((pointer.to_owned(), place, note.clone()))
             };
             Vec::from_iter(schema.meetings(value).into_iter().filter_map(at))
         };
@@ -89,13 +85,9 @@ impl Promise {
             let new: Vec<_> = ours.iter().map(|it| it.0.clone()).filter(is_new).collect();
             let theirs = if new.is_empty() { Vec::new() } else { noted(after, value) };
             let is_kept = |place: &str, note: &Value| {
-                theirs.iter().filter(|it| it.1 == place).any(|(_, _, kept)| {
-                    match (self, note, kept) {
-                        (Promise::Description, Value::String(note), Value::String(kept)) => {
-                            kept.contains(note)
-                        }
-                        _ => order(note, kept).is_eq(),
-                    }
+                theirs.iter().filter(|it| it.1 == place).any(|it| match (self, note, &it.2) {
+                    (Promise::Description, Value::String(a), Value::String(b)) => b.contains(a),
+                    _ => order(note, &it.2).is_eq(),
                 })
             };
             // Where a reference or `allOf` makes one subschema of two, either note may stand for both.
@@ -112,7 +104,7 @@ impl Promise {
                 new.contains(pointer) && !is_kept(place, note) && !is_merged(pointer, place)
             })?;
             let message = format!("the output lacks the {keyword} at \"#{pointer}\"");
-            Some(self.broken(message, Some(json!({keyword: note}))))
+            Some(self.broken(&message, Some(json!({keyword: note}))))
         })
     }
 }
@@ -135,7 +127,7 @@ pub fn reordering(request: &str, answer: &str) -> Option<Fault> {
         !theirs.contains(names) && theirs.iter().any(|it| set(it) == set(names))
     };
     let names = ours.iter().find(is_moved)?;
-    let message = "the output has these properties in another order".to_owned();
+    let message = "the output has these properties in another order";
     Some(Promise::Order.broken(message, Some(names.clone().into())))
 }
 
@@ -148,7 +140,7 @@ mod tests {
     fn a_note_may_move_and_may_not_go() {
         let text = |more: &str| json!({"type": "string", "format": "date", "default": "a", "description": more});
         let with = |a: Value| json!({"type": "object", "properties": {"a": a}, "$defs": {"a": text("One.")}});
-        let judge = Promise::ALL.into_iter().fold(Judge::new(), Judge::keeping);
+        let judge = Judge { promises: Promise::ALL.into(), ..Judge::default() };
         let schema = with(json!({"$ref": "#/$defs/a"}));
         for (output, rules) in [
             (with(text("One. Two.")), &[][..]),

@@ -4,14 +4,21 @@ use serde_json::Value;
 use toolsieve_judge::schema::{is_ecmascript, patterns};
 use toolsieve_judge::{Schema, Unread, with_ample_stack};
 
-use super::Fault;
 use super::shape::known_keyword;
 use super::sites::sites;
+use super::{Change, Fault};
 
 /// Whether `schema` is fit to be an `inputSchema`: valid in its dialect, for an object, with
 /// patterns that compile, and with references that all resolve within it and do not only go round.
 pub fn is_valid_schema(schema: &Value) -> bool {
+    let is_dialect = |uri: &str| {
+        let path = uri.trim_end_matches('#').split_once("://json-schema.org/draft");
+        path.is_some_and(|(scheme, path)| {
+            ["http", "https"].contains(&scheme) && path.ends_with("/schema")
+        })
+    };
     schema["type"] == "object"
+        && schema["$schema"].as_str().is_none_or(is_dialect)
         && with_ample_stack(|| {
             sites(schema).iter().flat_map(|site| patterns(site.schema)).all(is_ecmascript)
                 && Schema::check(schema, true).is_ok()
@@ -30,5 +37,6 @@ pub(super) fn fault(unread: &Unread) -> Option<Fault> {
         }
         Unread::NotJson(_) | Unread::TooLarge => return None,
     };
-    Some(Fault { keyword, ..Fault::invalid(rule, &format!("a schema that {unread}")) })
+    let message = format!("the converter gave a schema that {unread}");
+    Some(Fault { keyword, ..Fault::new(Change::Invalid, rule, message, None) })
 }

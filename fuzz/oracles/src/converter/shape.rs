@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
+use toolsieve_judge::schema::{holds_schemas, target};
 
 use super::sites::{DEFINITIONS, Site, is_recursive, members, parts, pointer_of, remove, sites};
-use crate::reference::schema::target;
 
 /// Every feature, in four tiers, the more ordinary first. A word that is no keyword is explained
 /// where [`features`] gives it.
@@ -42,13 +42,11 @@ const INERT: &[&str] = &[
     "$ref", "$defs", "definitions", "$schema", "$id", "$anchor", "$comment", "title", "description",
     "default", "examples", "deprecated", "readOnly", "writeOnly",
 ];
-/// The keywords under which a looser schema can make the whole stricter.
-const TURNING: &[&str] = &["not", "oneOf", "if", "maxContains"];
 
 /// The features that a schema has.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
-    /// Places in [`TIERS`], counted through.
+    /// Places in [`FEATURES`].
     ranks: BTreeSet<usize>,
     oddness: usize,
 }
@@ -57,15 +55,9 @@ impl Shape {
     /// The shape of `schema`, which need not be valid.
     pub fn of(schema: &Value) -> Shape {
         let all = sites(schema);
-        let ranks: Vec<usize> =
-            all.iter().flat_map(|site| features(site, &all)).map(rank).collect();
-        Shape {
-            oddness: ranks
-                .iter()
-                .map(|&rank| rank.max(1) << (2 * tier(rank).saturating_sub(2)))
-                .sum(),
-            ranks: ranks.into_iter().collect(),
-        }
+        let ranks = Vec::from_iter(all.iter().flat_map(|site| features(site, &all)).map(rank));
+        let weight = |&rank: &usize| rank.max(1) << (2 * tier(rank).saturating_sub(2));
+        Shape { oddness: ranks.iter().map(weight).sum(), ranks: ranks.into_iter().collect() }
     }
 
     /// Grows with each use of a feature, and the more so the rarer that is in real tools.
@@ -75,67 +67,65 @@ impl Shape {
 
     /// Every feature that it has.
     pub fn features(&self) -> impl Iterator<Item = &'static str> {
-        every_feature().enumerate().filter(|(rank, _)| self.ranks.contains(rank)).map(|it| it.1)
+        self.ranks.iter().map(|&rank| FEATURES[rank].0)
     }
 
-    /// What a bug needs, if this is the shape of its shrunk schema.
-    pub fn needs(&self) -> Vec<&'static str> {
-        let telling: Vec<_> = self.telling().filter_map(|rank| every_feature().nth(rank)).collect();
-        let bare = self.features().filter(|feature| *feature == "bare-object");
-        if telling.is_empty() { bare.collect() } else { telling }
+    /// What a bug needs, if this is the shape of its shrunk schema. Some type has to stand, so one
+    /// counts only if there is nothing else.
+    pub(super) fn needs(&self) -> Vec<&'static str> {
+        let own = self.features().filter(|it| !TIERS[0][1..].contains(it));
+        let (types, others): (Vec<_>, _) = own.partition(|it| TIERS[1][2..].contains(it));
+        if others.is_empty() { types } else { others }
     }
 
     /// Whether it has no feature that `other` lacks, but for those of nearly every schema.
     pub fn is_within(&self, other: &Shape) -> bool {
-        self.ranks.difference(&other.ranks).all(|&own| own != rank("bare-object") && tier(own) == 0)
+        self.gains(other).next().is_none()
     }
 
-    /// How many kinds of keyword it has that can turn a loosening within them into a narrowing.
-    pub fn turns(&self) -> usize {
-        TURNING.iter().filter(|keyword| self.ranks.contains(&rank(keyword))).count()
+    /// Whether it holds a subschema by a keyword that `other` lacks.
+    pub fn gains_a_holder(&self, other: &Shape) -> bool {
+        self.gains(other).any(holds_schemas)
     }
 
-    /// Its telling features, such as `anyOf+enum`. Empty for the plainest schemas.
+    fn gains<'a>(&'a self, other: &'a Shape) -> impl Iterator<Item = &'static str> {
+        let gained = self.ranks.difference(&other.ranks).map(|&rank| FEATURES[rank].0);
+        gained.filter(|feature| !TIERS[0][1..].contains(feature))
+    }
+
+    /// Its telling features, such as `anyOf+enum`: those of the highest tier that it has, and of
+    /// the last tier only the oddest. Empty for the plainest schemas.
     pub fn name(&self) -> String {
-        let names = self.telling().filter_map(|rank| every_feature().nth(rank));
-        names.collect::<Vec<_>>().join("+")
+        let oddest = self.features().last().unwrap_or("type");
+        // Only the dialect says whether what stands beside a reference counts.
+        let has_siblings = ["$ref-sibling", "$ref-at-root"].contains(&oddest);
+        let telling = self.features().filter(|&other| match tier(rank(oddest)) {
+            0 => false,
+            3 => other == oddest || (has_siblings && other == "$schema"),
+            top => tier(rank(other)) == top,
+        });
+        telling.collect::<Vec<_>>().join("+")
     }
 
     /// Whether it has more than the features that shrinking puts in the place of others.
     pub(super) fn is_odd(&self) -> bool {
         self.ranks.last().is_some_and(|&rank| tier(rank) > 1)
     }
-
-    /// Those of the highest tier that it has; of the last tier, only the oddest.
-    fn telling(&self) -> impl Iterator<Item = usize> {
-        let oddest = self.ranks.last().copied().unwrap_or(0);
-        // Only the dialect says whether what stands beside a reference counts.
-        let has_siblings = ["$ref-sibling", "$ref-at-root"].map(rank).contains(&oddest);
-        self.ranks.iter().copied().filter(move |&other| match tier(oddest) {
-            0 => false,
-            3 => other == oddest || (has_siblings && other == rank("$schema")),
-            top => tier(other) == top,
-        })
-    }
 }
 
-fn every_feature() -> impl Iterator<Item = &'static str> {
-    TIERS.into_iter().flatten().copied()
-}
+/// Every feature, with its tier.
+static FEATURES: LazyLock<Vec<(&str, usize)>> = LazyLock::new(|| {
+    (0..TIERS.len()).flat_map(|tier| TIERS[tier].iter().map(move |it| (*it, tier))).collect()
+});
 
 fn rank(feature: &str) -> usize {
     static RANKS: LazyLock<HashMap<&str, usize>> =
-        LazyLock::new(|| every_feature().zip(0..).collect());
+        LazyLock::new(|| FEATURES.iter().map(|it| it.0).zip(0..).collect());
     RANKS.get(feature).copied().unwrap_or_else(|| RANKS["unknown-keyword"])
 }
 
 fn tier(rank: usize) -> usize {
-    let mut before = 0;
-    let holds_it = |tier: &&[&str]| {
-        before += tier.len();
-        rank < before
-    };
-    TIERS.iter().position(holds_it).unwrap_or_default()
+    FEATURES[rank].1
 }
 
 /// `schema` with no use of `feature` left, unless its root has that by its very nature.
@@ -154,13 +144,13 @@ pub fn without(schema: &Value, feature: &str) -> Option<Value> {
     (less != *schema).then_some(less)
 }
 
-/// `name`, if it is a keyword that can name a bug.
-pub(super) fn telling_keyword(name: &str) -> Option<&'static str> {
-    TIERS[2].iter().copied().find(|keyword| *keyword == name)
+/// Whether `keyword` can name a bug.
+pub(super) fn is_telling(keyword: &str) -> bool {
+    TIERS[2].contains(&keyword)
 }
 
 pub(super) fn known_keyword(name: &str) -> Option<&'static str> {
-    every_feature().find(|known| *known == name)
+    Some(FEATURES[rank(name)].0).filter(|known| *known == name)
 }
 
 fn is_keyword(name: &str) -> bool {
@@ -183,6 +173,7 @@ fn features<'a>(site: &Site<'a>, all: &[Site<'_>]) -> Vec<&'a str> {
             ("items", Value::Array(_)) => "items-list",
             ("id", _) => "$id",
             ("$dynamicAnchor" | "$recursiveAnchor", _) => "$anchor",
+            ("$dynamicRef", Value::String(to)) if to.starts_with("#/") => "$ref-pointer",
             ("$dynamicRef" | "$recursiveRef", _) => "$ref-by-name",
             _ => keyword,
         });
@@ -249,14 +240,10 @@ fn of_reference(site: &Site<'_>, all: &[Site<'_>]) -> Vec<&'static str> {
     found.extend(is_recursive(site, all).then_some("$ref-recursive"));
     if let Some(pointer) = pointer_of(site.schema).filter(|pointer| !pointer.is_empty()) {
         let steps: Vec<&str> = pointer.split('/').skip(1).collect();
-        // It points at something other than one of the root's definitions.
-        found.extend(
-            (steps.len() != 2 || !DEFINITIONS.contains(&steps[0])).then_some("$ref-pointer"),
-        );
-        // It has more than letters, digits and `_` in a name.
-        found.extend(
-            steps.iter().any(|step| of_name(step) == Some("odd-name")).then_some("$ref-escaped"),
-        );
+        let is_defined = steps.len() == 2 && DEFINITIONS.contains(&steps[0]);
+        found.extend((!is_defined).then_some("$ref-pointer"));
+        let is_escaped = steps.iter().any(|step| of_name(step) == Some("odd-name"));
+        found.extend(is_escaped.then_some("$ref-escaped"));
     }
     found
 }

@@ -3,18 +3,15 @@
 //! Cutting alone would leave one bug with many minimal schemas. So parts are also exchanged for
 //! more ordinary ones, and what survives that is what the bug needs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Map, Value, json};
+use toolsieve_judge::schema::{inside, step, target};
 
 use super::shape::{DRAFT_7, Shape};
-use super::sites::{
-    DEFINITIONS, Site, below, edit_all, holds_by_name, holds_schemas, members, parts, pointer_of,
-    remove, sites,
-};
-use crate::reference::schema::{inside, step, target};
+use super::sites::{DEFINITIONS, Site, below, edit_all, members, pointer_of, remove, sites};
 
-/// Past this many subschemas, only cuts are tried: the rest would cost the square of the size.
+/// Past this many subschemas, only the first are cut: the rest would cost the square of the size.
 const MANY: usize = 24;
 
 /// Schemas that are more ordinary than `schema`, or as ordinary and shorter: the boldest first.
@@ -24,39 +21,52 @@ const MANY: usize = 24;
 pub fn simpler(schema: Value) -> impl Iterator<Item = Value> {
     let measure = |schema: &Value, text: String| (Shape::of(schema).oddness(), text.len(), text);
     let (bound, mut seen) = (measure(&schema, schema.to_string()), HashSet::new());
-    let passes = if sites(&schema).len() > MANY { FOR_LARGE } else { FOR_SMALL };
+    let passes = if sites(&schema).len() > MANY { &PASSES[..3] } else { PASSES };
     // Most steps are taken in the first passes, so the later ones are made only on demand.
     let made = passes.iter().flat_map(move |pass| {
         let mut tries = Tries { root: &schema, found: Vec::new() };
         pass(&mut tries, &sites(&schema));
         tries.found
     });
-    made.flat_map(|whole| without_unused_definitions(&whole).into_iter().chain([whole])).filter(
-        move |it| {
-            let text = it.to_string();
-            seen.insert(text.clone()) && measure(it, text) < bound
-        },
-    )
+    let pruned = made.flat_map(|it| without_unused_definitions(&it).into_iter().chain([it]));
+    pruned.filter(move |it| {
+        let text = it.to_string();
+        seen.insert(text.clone()) && measure(it, text) < bound
+    })
 }
 
 type Pass = fn(&mut Tries<'_>, &[Site<'_>]);
 
-const FOR_SMALL: &[Pass] = &[
+const PASSES: &[Pass] = &[
     |tries, _| tries.found.push(around(&json!({"type": "string"}))),
-    |tries, all| all.iter().rev().for_each(|site| tries.alone(site)),
-    |tries, all| all.iter().for_each(|site| tries.cuts(site)),
+    |tries, all| all.iter().take(MANY).rev().for_each(|site| tries.alone(site)),
+    |tries, all| all.iter().take(MANY).for_each(|site| tries.cuts(site)),
     |tries, all| tries.names(all),
+    |tries, _| {
+        tries.found.extend(tries.root.to_string().replace("definitions", "$defs").parse::<Value>())
+    },
     |tries, _| DEFINITIONS.into_iter().for_each(|keyword| tries.definition_names(keyword)),
     |tries, all| all.iter().for_each(|site| tries.references(site, all)),
     |tries, all| all.iter().for_each(|site| tries.plainer(site)),
     |tries, all| tries.stand_ins(all),
     |tries, all| all.iter().for_each(|site| tries.holders(site)),
 ];
-const FOR_LARGE: &[Pass] = &[
-    |tries, all| tries.halves(all),
-    |tries, all| all.iter().skip(1).take(2 * MANY).for_each(|site| tries.alone(site)),
-    |tries, all| all.iter().take(MANY).for_each(|site| tries.cuts(site)),
+
+/// Each makes the keywords for the place with that number.
+const STAND_INS: [fn(usize) -> Value; 5] = [
+    |_| json!({"type": "string"}),
+    |n| json!({"type": "integer", "minimum": n + 1}),
+    |n| json!({"type": "object", "required": [if n == 0 { "a" } else { "b" }]}),
+    |n| json!({"type": "integer", "minimum": 9 - n.min(8)}),
+    |n| if n == 0 { json!({"minimum": 1}) } else { json!({"type": "integer", "minimum": 2}) },
 ];
+
+/// The parts that [`simpler`] puts in the place of others, each by itself. If one of them fails, a
+/// schema that is given it may fail for that reason, and no longer for its own.
+pub fn stand_ins() -> impl Iterator<Item = Value> {
+    let containers = ["object", "array"].map(|name| json!({"type": name}));
+    STAND_INS[..3].iter().map(|make| make(0)).chain(containers).map(|part| around(&part))
+}
 
 fn around(schema: &Value) -> Value {
     json!({"type": "object", "properties": {"a": schema}})
@@ -75,11 +85,7 @@ impl Tries<'_> {
     }
 
     fn put(&mut self, pointer: &str, value: Value) {
-        self.edit(|root| {
-            if let Some(old) = root.pointer_mut(pointer) {
-                *old = value;
-            }
-        });
+        self.edit(|root| _ = root.pointer_mut(pointer).map(|old| *old = value));
     }
 
     fn set(&mut self, site: &Site<'_>, keyword: &str, value: Value) {
@@ -111,22 +117,6 @@ impl Tries<'_> {
         }
     }
 
-    fn halves(&mut self, all: &[Site<'_>]) {
-        for site in all.iter().take(MANY) {
-            for (keyword, held) in members(site.schema).filter(|(_, it)| inside(it).count() > 4) {
-                let half = inside(held).count() / 2;
-                for (skip, take) in [(0, half), (half, usize::MAX)] {
-                    let named = members(held).skip(skip).take(take);
-                    let kept = match held {
-                        Value::Array(_) => inside(held).skip(skip).take(take).cloned().collect(),
-                        _ => named.map(|(key, value)| (key, value.clone())).collect(),
-                    };
-                    self.set(site, keyword, kept);
-                }
-            }
-        }
-    }
-
     fn cuts(&mut self, site: &Site<'_>) {
         if !site.pointer.is_empty() {
             self.put(&site.pointer, json!({"type": "string"}));
@@ -134,39 +124,33 @@ impl Tries<'_> {
                 self.put(&site.pointer, child.schema.clone());
             }
         }
-        for (keyword, held) in members(site.schema) {
-            let at = site.pointer.clone() + &step(keyword);
-            self.edit(|root| drop(remove(root, &at)));
-            let is_a_schema = holds_schemas(keyword) && !holds_by_name(keyword) && held.is_object();
-            let one_level = |(pointer, _): &(String, &Value)| pointer.matches('/').count() == 1;
-            let inner = parts(held).into_iter().skip(1).filter(|_| !is_a_schema);
-            for (pointer, _) in
-                inner.filter(|it| !holds_schemas(keyword) || one_level(it)).take(MANY)
-            {
-                // A property goes with its name in `required`.
-                let required = inside(&site.schema["required"]).filter_map(Value::as_str);
-                let position = required.map(step).position(|name| name == pointer);
-                self.edit(|root| {
-                    remove(root, &format!("{at}{pointer}"));
-                    if let Some(position) = position.filter(|_| keyword == "properties") {
-                        remove(root, &format!("{}/required/{position}", site.pointer));
-                    }
-                });
-            }
+        let at = |keyword| site.pointer.clone() + &step(keyword);
+        for (keyword, _) in members(site.schema) {
+            self.edit(|root| drop(remove(root, &at(keyword))));
+        }
+        // A property goes with its name in `required`.
+        for (position, name) in inside(&site.schema["required"]).enumerate().take(MANY) {
+            self.edit(|root| {
+                remove(root, &(at("properties") + &step(name.as_str().unwrap_or_default())));
+                remove(root, &format!("{}/{position}", at("required")));
+            });
         }
     }
 
     /// The same keywords with plainer values.
     fn plainer(&mut self, site: &Site<'_>) {
         let listed = inside(&site.schema["type"]).cloned();
-        for name in listed.chain(["string", "object", "integer", "array"].map(Value::from)) {
+        for name in
+            listed.chain(["string", "object", "integer", "number", "array"].map(Value::from))
+        {
             self.set(site, "type", name);
         }
-        for union in ["oneOf", "allOf"].into_iter().filter(|it| site.has(it) && !site.has("anyOf"))
-        {
+        for (old, new) in [("oneOf", "anyOf"), ("allOf", "anyOf"), ("$dynamicRef", "$ref")] {
             let mut renamed = site.schema.clone();
-            renamed["anyOf"] = remove(&mut renamed, &step(union)).unwrap_or_default();
-            self.put(&site.pointer, renamed);
+            if let Some(held) = remove(&mut renamed, &step(old)).filter(|_| !site.has(new)) {
+                renamed[new] = held;
+                self.put(&site.pointer, renamed);
+            }
         }
         if site.has("$schema") {
             self.edit(|root| edit_all(root, &mut without_dialect));
@@ -176,11 +160,10 @@ impl Tries<'_> {
                 "description" | "title" | "$comment" | "const" | "default" => json!("a"),
                 "enum" | "examples" => json!(["a"]),
                 "$schema" => json!(DRAFT_7),
+                _ if held.is_number() => json!(1),
                 _ => continue,
             };
-            if *held != plain {
-                self.set(site, keyword, plain);
-            }
+            self.set(site, keyword, plain);
         }
     }
 
@@ -228,8 +211,10 @@ impl Tries<'_> {
                 || (to.starts_with('#')
                     && ["$anchor", "$dynamicAnchor"].iter().any(|it| is(it, to.get(1..))))
         };
-        let named = all.iter().find(names_it).map(|it| it.schema);
-        let Some(found) = target(self.root, site.schema).or(named) else { return };
+        let named = all.iter().find(names_it);
+        let Some(found) = target(self.root, site.schema).or(named.map(|it| it.schema)) else {
+            return;
+        };
         let mut merged = found.clone();
         if let Value::Object(keywords) = &mut merged {
             let siblings = members(site.schema).filter(|(_, held)| *held != to);
@@ -239,12 +224,8 @@ impl Tries<'_> {
 
         let is_free = |name: &&str| self.root["$defs"].get(name).is_none();
         let name = ["A", "B", "C"].into_iter().find(is_free).unwrap_or("D");
-        let (string, object) = (json!({"type": "string"}), json!({"type": "object"}));
-        [found, &string, &object].into_iter().for_each(|definition| {
+        for definition in [found, &json!({"type": "string"}), &json!({"type": "object"})] {
             self.edit(|root| {
-                if !root.is_object() {
-                    return;
-                }
                 if !root["$defs"].is_object() {
                     root["$defs"] = json!({});
                 }
@@ -257,36 +238,21 @@ impl Tries<'_> {
                     }
                 });
                 // An anchor or an identifier would stand twice.
-                let old =
-                    all.iter().find(|it| named.is_some_and(|named| std::ptr::eq(it.schema, named)));
-                old.map(|old| remove(root, &old.pointer));
-            })
-        });
+                named.map(|old| remove(root, &old.pointer));
+            });
+        }
     }
 
     /// Each keyword in turn gives way to a plain one, with another value at each place, since a
     /// bug in merging needs two that differ.
     fn stand_ins(&mut self, all: &[Site<'_>]) {
         let keywords = all.iter().flat_map(|site| members(site.schema)).map(|(keyword, _)| keyword);
-        let keywords: std::collections::BTreeSet<&str> = keywords.collect();
-        for old in keywords.into_iter().filter(|it| !it.starts_with('$') && *it != "definitions") {
+        let is_movable = |it: &&str| !["$ref", "$schema"].contains(it) && !DEFINITIONS.contains(it);
+        for old in BTreeSet::from_iter(keywords.filter(is_movable)) {
             // The root must stay an object.
             let movable = all.iter().skip(usize::from(old == "type"));
             let places: Vec<_> = movable.filter(|site| site.has(old)).collect();
-            let stand_ins: [fn(usize) -> Value; 5] = [
-                |_| json!({"type": "string"}),
-                |n| json!({"type": "integer", "minimum": n + 1}),
-                |n| json!({"type": "integer", "minimum": 9 - n.min(8)}),
-                |n| json!({"type": "object", "required": [if n == 0 { "a" } else { "b" }]}),
-                |n| {
-                    if n == 0 {
-                        json!({"minimum": 1})
-                    } else {
-                        json!({"type": "integer", "minimum": 2})
-                    }
-                },
-            ];
-            for stand_in in stand_ins {
+            for stand_in in STAND_INS {
                 self.edit(|root| {
                     for (n, site) in places.iter().enumerate().rev() {
                         if let (Some(Value::Object(keywords)), Value::Object(new)) =
@@ -294,11 +260,9 @@ impl Tries<'_> {
                         {
                             keywords.remove(old);
                             keywords.extend(new);
-                            if site.pointer.is_empty() {
-                                keywords.insert("type".into(), "object".into());
-                            }
                         }
                     }
+                    root["type"] = "object".into();
                 });
             }
         }
@@ -387,9 +351,7 @@ fn without_unused_definitions(root: &Value) -> Option<Value> {
         for (name, _) in members(&root[keyword]) {
             let place = format!("/{keyword}{}", step(name));
             let outside = all.iter().filter(|site| below(&site.pointer, &place).is_none());
-            if !outside
-                .filter_map(|it| pointer_of(it.schema))
-                .any(|to| below(&to, &place).is_some())
+            if outside.filter_map(|it| pointer_of(it.schema)).all(|to| below(&to, &place).is_none())
             {
                 remove(&mut pruned, &place);
             }

@@ -1,9 +1,7 @@
 //! Where a schema of any dialect holds other schemas.
 
 use serde_json::{Map, Value};
-
-pub(super) use crate::reference::schema::{holds_by_name, holds_schemas};
-use crate::reference::schema::{in_any_dialect, step, target};
+use toolsieve_judge::schema::{holds_by_name, holds_schemas, in_any_dialect, step, target};
 
 /// The keywords that only keep schemas for references to reach.
 pub(super) const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];

@@ -6,11 +6,11 @@
 use serde_json::{Value, json};
 use toolsieve_core::export::{Exporter, Provider};
 use toolsieve_core::{Code, Finding, intake};
+use toolsieve_judge::schema::{inside, step, target};
 
 use super::forms::Output;
 use super::sites::{below, edit_all, is_recursive, members, parts, remove, sites};
 use super::tool_with;
-use crate::reference::schema::{inside, step, target};
 
 /// The keywords that a provider may lack though no refusal of them is on record.
 const DOUBTFUL: &str = r##"{"type":"object","required":["a","b","c","d","e","f"],"properties":{

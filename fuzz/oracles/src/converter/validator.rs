@@ -15,6 +15,11 @@ const MOST_AIMED: usize = 200;
 const DRAWN: usize = 8;
 /// What a library may read as a truth value.
 const WORDS: [&str; 10] = ["true", "false", "yes", "no", "on", "off", "t", "f", "y", "n"];
+/// The habits of libraries, each as its rule and in words.
+const COERCION: (&str, &str) =
+    ("coercion", "it takes a string, a number or a boolean for one of the others");
+const NULL_FOR_ABSENT: (&str, &str) =
+    ("null-for-absent", "it accepts null for a property that may only be absent");
 
 /// The values to put to a subject for one schema, with the right answers.
 pub struct Questions {
@@ -39,14 +44,9 @@ impl Judge {
         with_ample_stack(|| {
             let readings = Readings::of_original(schema)?;
             let first = &readings.0[0];
-            let aimed =
-                first.values().iter().step_by(first.values().len().div_ceil(MOST_AIMED).max(1));
-            let made = seed
-                .into_iter()
-                .chain([0])
-                .flat_map(|seed| first.drawn(seed, DRAWN))
-                .chain(aimed.cloned())
-                .map(|(value, _)| value);
+            let stride = first.values().len().div_ceil(MOST_AIMED).max(1);
+            let drawn = seed.into_iter().chain([0]).flat_map(|seed| first.drawn(seed, DRAWN));
+            let made = drawn.chain(first.values().iter().step_by(stride).cloned()).map(|it| it.0);
             let (mut values, mut fits, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
             for value in given.iter().cloned().chain(made).map(|it| written_whole(&self.seen(&it)))
             {
@@ -66,6 +66,13 @@ impl Judge {
 }
 
 impl Questions {
+    /// Only the question about `given`, which was the first value to be given.
+    #[must_use]
+    pub fn only(mut self, given: &Value) -> Questions {
+        self.values.truncate(usize::from(self.values.first() == Some(given)));
+        self
+    }
+
     /// Judges whether a validator `accepts` each value. `None` stands where it gave no answer.
     pub fn judge(&self, accepts: &[Option<bool>]) -> Verdict {
         let answers = self.values.iter().zip(self.fits.iter().zip(accepts));
@@ -79,32 +86,26 @@ impl Questions {
                 fault.value.iter().all(|value| self.readings.confirm(value, fits))
             });
             let is_whole = all.faults.len() == found && !accepts.contains(&None);
-            all.compared = is_whole && self.fits.contains(&true);
+            all.compared = is_whole && !accepts.is_empty();
         });
         all
     }
 
     fn fault(&self, value: &Value, fits: bool) -> Fault {
-        let (change, rule, keyword) = match self.readings.refuse(value).filter(|_| !fits) {
-            None => (Change::Narrowed, "", ""),
-            Some(keyword) => match self.leniency(value) {
-                Some(rule) => (Change::Loosened, rule, ""),
-                None => (Change::Loosened, "", keyword),
-            },
+        let fault =
+            |change, rule, message: &str| Fault::new(change, rule, message, Some(value.clone()));
+        let Some(keyword) = self.readings.refuse(value).filter(|_| !fits) else {
+            return fault(Change::Narrowed, "", "it refuses a value that the schema accepts");
         };
-        let message = match (fits, rule) {
-            (true, _) => "it refuses a value that the schema accepts".to_owned(),
-            (_, "") => format!("it accepts a value that the schema's `{keyword}` refuses"),
-            (_, "coercion") => {
-                "it takes a string, a number or a boolean for one of the others".into()
-            }
-            _ => "it accepts null for a property that may only be absent".into(),
-        };
-        Fault { change, rule, keyword, message, value: Some(value.clone()) }
+        let message = format!("it accepts a value that the schema's `{keyword}` refuses");
+        match self.leniency(value) {
+            Some((rule, message)) => fault(Change::Loosened, rule, message),
+            None => Fault { keyword, ..fault(Change::Loosened, "", &message) },
+        }
     }
 
     /// The habit, if any, by which a library may accept this misfit. Each is one find wherever it shows.
-    fn leniency(&self, value: &Value) -> Option<&'static str> {
+    fn leniency(&self, value: &Value) -> Option<(&'static str, &'static str)> {
         let schema = &self.readings.0[0];
         let is_of_type = |miss: &Miss| matches!(miss.keyword, "type" | "enum" | "const");
         let misses = schema.misses(value)?;
@@ -115,7 +116,7 @@ impl Questions {
             let is_member = value.pointer(place.rsplit_once('/')?.0)?.is_object();
             if part.is_null() && is_member {
                 remove(&mut changed, &place);
-                return (schema.accepts(&changed) == Some(true)).then_some("null-for-absent");
+                return (schema.accepts(&changed) == Some(true)).then_some(NULL_FOR_ABSENT);
             }
             let mut is_mended = |other: Value| {
                 changed.pointer_mut(&place).into_iter().for_each(|it| *it = other.clone());
@@ -127,7 +128,7 @@ impl Questions {
                     })
                 })
             };
-            conversions(part).into_iter().any(&mut is_mended).then_some("coercion")
+            conversions(part).into_iter().any(&mut is_mended).then_some(COERCION)
         })
     }
 }
@@ -162,7 +163,7 @@ mod tests {
     fn symptoms(property: Value, given: &[Value], accepts: fn(&Value) -> bool) -> Vec<String> {
         let schema = json!({"type": "object", "properties": {"a": property}});
         let given: Vec<_> = given.iter().map(|it| json!({"a": it})).collect();
-        let questions = Judge::new().questions(&schema, &given, None).unwrap();
+        let questions = Judge::default().questions(&schema, &given, None).unwrap();
         let answers = questions.values.iter().map(|it| Some(it.get("a").is_none_or(accepts)));
         let verdict = questions.judge(&Vec::from_iter(answers));
         assert!(verdict.compared);
@@ -173,16 +174,10 @@ mod tests {
 
     #[test]
     fn a_length_in_bytes_is_too_narrow_and_none_is_too_loose() {
-        let short = || json!({"type": "string", "maxLength": 2});
-        assert!(
-            symptoms(short(), &[], |it| it.as_str().is_some_and(|it| it.chars().count() <= 2))
-                .is_empty()
-        );
-        assert_eq!(
-            symptoms(short(), &[], |it| it.as_str().is_some_and(|it| it.len() <= 2)),
-            ["narrowed"]
-        );
-        assert_eq!(symptoms(short(), &[], Value::is_string), ["loosened by maxLength"]);
+        let of = |accepts| symptoms(json!({"type": "string", "maxLength": 2}), &[], accepts);
+        assert_eq!(of(|it| it.as_str().is_some_and(|it| it.chars().count() <= 2)), [""; 0]);
+        assert_eq!(of(|it| it.as_str().is_some_and(|it| it.len() <= 2)), ["narrowed"]);
+        assert_eq!(of(Value::is_string), ["loosened by maxLength"]);
     }
 
     #[test]
@@ -199,9 +194,7 @@ mod tests {
     #[test]
     fn a_format_may_be_checked() {
         let is_mail = |it: &Value| it.as_str().is_some_and(|it| it.contains('@'));
-        assert!(
-            symptoms(json!({"type": "string", "format": "email"}), &[json!("a")], is_mail)
-                .is_empty()
-        );
+        let mail = json!({"type": "string", "format": "email"});
+        assert_eq!(symptoms(mail, &[json!("a")], is_mail), [""; 0]);
     }
 }

@@ -153,6 +153,7 @@ fn as_result(list: &ToolList) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    use super::Guarantee::*;
     use super::*;
 
     fn ours(list: &[u8]) -> Vec<Value> {
@@ -187,26 +188,17 @@ mod tests {
     }
 
     #[test]
-    fn an_unwrap_breaks_total() {
+    fn each_guarantee_is_broken_by_a_wrong_normaliser() {
         let hasty = |list: &[u8]| vec![serde_json::from_slice(list).unwrap()];
-        assert!(cause(hasty, Guarantee::Total, "NaN").starts_with("total/panic@"));
-    }
-
-    #[test]
-    fn parsing_the_list_whole_loses_healthy_tools() {
-        let entries = format!("{HEALTHY},NaN");
-        assert_eq!(cause(trusting, Guarantee::KeepsHealthy, &entries), "keeps-healthy/lost");
-    }
-
-    #[test]
-    fn trusting_the_server_passes_on_what_is_dangerous_or_invalid() {
-        let proto = HEALTHY.replace(r#""b""#, r#""__proto__""#);
-        let found = cause(trusting, Guarantee::PassesNothingDangerous, &proto);
-        assert_eq!(found, "passes-nothing-dangerous/property-proto");
-        assert_eq!(
-            cause(trusting, Guarantee::Valid, &HEALTHY.replace(r#"["b"]"#, "7")),
-            "valid/invalid"
-        );
+        assert!(cause(hasty, Total, "NaN").starts_with("total/panic@"));
+        assert_eq!(cause(trusting, KeepsHealthy, &format!("{HEALTHY},NaN")), "keeps-healthy/lost");
+        let proto = cause(trusting, PassesNothingDangerous, &HEALTHY.replace("\"b", "\"__proto__"));
+        assert_eq!(proto, "passes-nothing-dangerous/property-proto");
+        assert_eq!(cause(trusting, Valid, &HEALTHY.replace(r#"["b"]"#, "7")), "valid/invalid");
+        let flat = ours_with("inputSchema", |_| serde_json::json!({"type": "object"}));
+        assert_eq!(cause(flat, Faithful, HEALTHY), "faithful/accepts-more");
+        let wordy = ours_with("description", |old| format!("Tool: {old}").into());
+        assert_eq!(cause(wordy, Settled, HEALTHY), "settled/changed-again");
     }
 
     #[test]
@@ -252,17 +244,5 @@ mod tests {
         let said = String::from_utf8(child.output().unwrap().stderr).unwrap();
         assert!(said.contains("overflowed its stack"), "{said}");
         assert!(said.ends_with("ended the process on this input:\n[\"\\x1b\"]\n"), "{said}");
-    }
-
-    #[test]
-    fn flattening_a_schema_is_unfaithful() {
-        let flat = ours_with("inputSchema", |_| serde_json::json!({"type": "object"}));
-        assert_eq!(cause(flat, Guarantee::Faithful, HEALTHY), "faithful/accepts-more");
-    }
-
-    #[test]
-    fn adding_to_the_description_never_settles() {
-        let wordy = ours_with("description", |old| format!("Tool: {old}").into());
-        assert_eq!(cause(wordy, Guarantee::Settled, HEALTHY), "settled/changed-again");
     }
 }
