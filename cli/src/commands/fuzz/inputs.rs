@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use toolsieve_core::{Limit, intake};
 use toolsieve_engine::{Input, lists};
 use toolsieve_generators::{Choices, Composer, Generator, Sample, learn, mutate};
@@ -30,42 +30,47 @@ pub(super) fn drawn(seed: u64, number: u64, hostile: bool, corpus: &Corpus) -> I
     // Runs with neighbouring seeds share no inputs.
     let seed = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(number);
     let choices = &mut Choices::from_seed(seed);
-    let tries = if number > OPENING && choices.one_in(2) { 4 } else { 0 };
-    let mutated = (0..tries).find_map(|_| mutated(corpus, hostile, choices));
-    let (case, private) = mutated.unwrap_or_else(|| (afresh(number, hostile, choices), false));
-    case.input(private)
+    let way = if number > OPENING { choices.below(3) } else { 0 };
+    let mut made = (0..4).filter_map(|_| match way {
+        0 => None,
+        1 => Some((choices.dense_schema(), false)),
+        _ => mutated(corpus, choices),
+    });
+    match made.find(|(schema, _)| hostile || is_fair(schema)) {
+        Some((schema, private)) => Case::new(schema, Vec::new()).input(private),
+        None => afresh(number, hostile, choices).input(false),
+    }
 }
 
-/// `None` if the edits leave no schema that the converter has to take.
-fn mutated(corpus: &Corpus, hostile: bool, choices: &mut Choices<'_>) -> Option<(Case, bool)> {
+/// An older dialect lets a later keyword hold anything, and no real schema makes use of that.
+fn is_fair(schema: &Value) -> bool {
+    let mut undeclared = schema.clone();
+    let dialect = undeclared.as_object_mut().and_then(|keywords| keywords.remove("$schema"));
+    is_valid_schema(&undeclared) && (dialect.is_none() || is_valid_schema(schema))
+}
+
+/// A schema, and whether it is private. `None` if the edits leave no JSON.
+fn mutated(corpus: &Corpus, choices: &mut Choices<'_>) -> Option<(Value, bool)> {
     let ((json, private), donor) = (corpus.pick(choices)?, corpus.pick(choices)?);
     let (mut json, donor) = (json.into_bytes(), if donor.1 == private { &*donor.0 } else { "" });
     for _ in 0..choices.pick(&[1, 1, 2, 3]) {
         let joined = choices.one_in(3).then(|| joined(&json, choices)).flatten();
         json = joined.unwrap_or_else(|| mutate(&json, donor.as_bytes(), choices));
     }
-    let schema: Value = serde_json::from_slice(&json).ok()?;
-    // An older dialect lets a later keyword hold anything, and no real schema makes use of that.
-    let mut undeclared = schema.clone();
-    undeclared.as_object_mut()?.remove("$schema");
-    let is_sound = || is_valid_schema(&undeclared) && is_valid_schema(&schema);
-    let is_fair = hostile || (schema["type"] == "object" && is_sound());
-    is_fair.then(|| (Case::new(schema, Vec::new()), private))
+    Some((serde_json::from_slice(&json).ok()?, private))
 }
 
 /// Gives the first property the further keywords of a new subschema that has one in common with it.
 /// A rewrite that is right for its own keywords mostly goes wrong beside others.
 fn joined(json: &[u8], choices: &mut Choices<'_>) -> Option<Vec<u8>> {
     let mut schema: Value = serde_json::from_slice(json).ok()?;
-    let own =
-        schema.get_mut("properties")?.as_object_mut()?.values_mut().next()?.as_object_mut()?;
-    let mut parts =
-        (0..12).flat_map(|_| serde_json::from_str(&Composer::unbounded().focused().part(choices)));
+    let own = schema.get_mut("properties")?.as_object_mut()?.values_mut().next()?;
+    let mut parts = (0..12).map(|_| choices.dense_schema()["properties"]["a"].take());
     let is_shared = |(keyword, held): (&String, &Value)| {
         own.get(keyword).is_some_and(|it| keyword != "type" || it == held)
     };
-    let mut part = parts.find(|part: &Map<_, _>| part.iter().any(is_shared))?;
-    part.append(own);
+    let mut part = parts.find(|part| part.as_object().into_iter().flatten().any(is_shared))?;
+    part.as_object_mut()?.append(own.as_object_mut()?);
     *own = part;
     Some(schema.to_string().into())
 }

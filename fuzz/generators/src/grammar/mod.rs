@@ -2,6 +2,7 @@
 //! imitates. Each production also says which values fit it, as far as that is known.
 
 mod annotations;
+mod dense;
 mod flaws;
 mod in_place;
 mod large;

@@ -41,6 +41,10 @@ pub fn learn<S: AsRef<str>>(sources: impl IntoIterator<Item = S>) {
     });
 }
 
+pub(crate) fn is_learnt(word: &str) -> bool {
+    CONSTANTS.get().is_some_and(|all| all.words.binary_search_by(|it| (*it.1).cmp(word)).is_ok())
+}
+
 impl Choices<'_> {
     pub(crate) fn learnt_word(&mut self) -> Option<&'static str> {
         self.learnt(|constants| &constants.words, |_| true).map(String::as_str)
