@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use toolsieve_engine::{OwnFolder, Purpose};
 
 use super::serve::read_list;
+use crate::args::Format;
 use crate::exit::Exit;
 use crate::output;
 use crate::trial::DEFAULT_TIMEOUT_SECONDS;
@@ -99,12 +100,6 @@ pub(crate) struct Args {
     /// The adapter's command and arguments
     #[arg(last = true, value_name = "CLIENT", required_unless_present = "names")]
     pub(crate) client: Vec<String>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {

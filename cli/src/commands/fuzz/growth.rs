@@ -12,53 +12,46 @@ use super::kind::Kind;
 const TIME: Duration = Duration::from_secs(1);
 const MEMORY_BYTES: u64 = 100_000_000;
 /// As deep as keeps a schema within the 64 levels that intake admits.
-const LEVELS: Sizes = Sizes::Each(28);
+const LEVELS: usize = 28;
 
 pub(super) struct Family {
     /// The families of one group meet the same bug, so they share the cause `grew/GROUP`.
     pub(super) group: &'static str,
     pub(super) about: &'static str,
-    sizes: Sizes,
+    /// The largest size. Each level may double the cost, so those go up by one, and others double.
+    most: usize,
     make: fn(usize) -> Value,
-}
-
-#[derive(Clone, Copy)]
-enum Sizes {
-    /// Every size up to this one, since each may double the cost.
-    Each(usize),
-    /// The powers of two up to this one.
-    Doubling(usize),
 }
 
 #[rustfmt::skip]
 pub(super) const FAMILIES: &[Family] = &[
-    Family { group: "references", about: "each definition has two properties that refer to the next", sizes: LEVELS,
+    Family { group: "references", about: "each definition has two properties that refer to the next", most: LEVELS,
         make: |n| chain(n, |next| object([next.clone(), next])) },
-    Family { group: "references", about: "each definition is a union of two references to the next", sizes: LEVELS,
+    Family { group: "references", about: "each definition is a union of two references to the next", most: LEVELS,
         make: |n| chain(n, |next| json!({"anyOf": [next, {"type": "array", "items": next}]})) },
-    Family { group: "references", about: "many properties refer to one wide definition", sizes: Sizes::Doubling(2_048),
+    Family { group: "references", about: "many properties refer to one wide definition", most: 2_048,
         make: |n| defining(object(vec![reference(0); n]), [object(vec![string(); n])]) },
-    Family { group: "recursion", about: "every definition refers to every other", sizes: LEVELS,
+    Family { group: "recursion", about: "every definition refers to every other", most: LEVELS,
         make: |n| defining(object([reference(0)]), vec![object((0..n).map(reference)); n]) },
-    Family { group: "nesting", about: "objects within objects", sizes: LEVELS,
+    Family { group: "nesting", about: "objects within objects", most: LEVELS,
         make: |n| nested(n, |inner| object([inner])) },
-    Family { group: "nesting", about: "arrays within arrays", sizes: LEVELS,
+    Family { group: "nesting", about: "arrays within arrays", most: LEVELS,
         make: |n| nested(n, |inner| json!({"type": "array", "items": inner})) },
-    Family { group: "nesting", about: "unions within unions", sizes: LEVELS,
+    Family { group: "nesting", about: "unions within unions", most: LEVELS,
         make: |n| nested(n, |inner| json!({"anyOf": [inner, {"type": "null"}]})) },
-    Family { group: "nesting", about: "`allOf` within `allOf`", sizes: LEVELS,
+    Family { group: "nesting", about: "`allOf` within `allOf`", most: LEVELS,
         make: |n| nested(n, |inner| json!({"allOf": [inner]})) },
-    Family { group: "unions", about: "an `allOf` of unions", sizes: LEVELS,
+    Family { group: "unions", about: "an `allOf` of unions", most: LEVELS,
         make: |n| object([json!({"allOf": many(n, |i| json!({"anyOf": [requiring(2 * i), requiring(2 * i + 1)]}))})]) },
-    Family { group: "width", about: "many properties", sizes: Sizes::Doubling(8_192),
+    Family { group: "width", about: "many properties", most: 8_192,
         make: |n| object(vec![string(); n]) },
-    Family { group: "width", about: "many definitions", sizes: Sizes::Doubling(4_096),
+    Family { group: "width", about: "many definitions", most: 4_096,
         make: |n| defining(object((0..n).map(reference)), vec![string(); n]) },
-    Family { group: "width", about: "a long enum", sizes: Sizes::Doubling(32_768),
+    Family { group: "width", about: "a long enum", most: 32_768,
         make: |n| object([json!({"type": "string", "enum": many(n, |i| name(i).into())})]) },
-    Family { group: "width", about: "a wide union", sizes: Sizes::Doubling(4_096),
+    Family { group: "width", about: "a wide union", most: 4_096,
         make: |n| object([json!({"anyOf": many(n, |i| json!({"type": "string", "enum": [name(i)]}))})]) },
-    Family { group: "text", about: "a long description", sizes: Sizes::Doubling(262_144),
+    Family { group: "text", about: "a long description", most: 262_144,
         make: |n| object([json!({"type": "string", "description": format!("a{}a", " ".repeat(n))})]) },
 ];
 
@@ -103,14 +96,11 @@ impl Family {
                 *failure = Failure::new(self.cause(), detail).costing(Cost::Process);
             }
             let (is_refused, scaled) = (outcome.refused, Scaled { family: self, schema, outcome });
-            match self.sizes {
+            match size {
                 _ if !scaled.outcome.failures.is_empty() => smallest = Some((size, scaled)),
                 _ if smallest.is_some() => fine = size,
-                Sizes::Each(most) if size < most && !is_refused => (fine, size) = (size, size + 1),
-                Sizes::Doubling(most) if size < most && !is_refused => {
-                    (fine, size) = (size, 2 * size)
-                }
-                _ => return Ok(Some(scaled)),
+                _ if size == self.most || is_refused => return Ok(Some(scaled)),
+                _ => (fine, size) = (size, if self.most == LEVELS { size + 1 } else { 2 * size }),
             }
             match smallest {
                 // To within an eighth: each step costs about a second, and the clock is no finer.
@@ -247,8 +237,7 @@ fn every_family_is_valid_and_stays_within_what_intake_admits() {
     for family in FAMILIES {
         let is_valid = toolsieve_oracles::converter::is_valid_schema(&(family.make)(3));
         assert!(is_valid, "{}", family.about);
-        let (Sizes::Each(most) | Sizes::Doubling(most)) = family.sizes;
-        let largest = (family.make)(most).to_string();
+        let largest = (family.make)(family.most).to_string();
         assert!(largest.len() < 400_000, "{}: {} bytes", family.about, largest.len());
     }
 }

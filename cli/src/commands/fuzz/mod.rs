@@ -32,6 +32,7 @@ use self::kind::{Kind, Role};
 use self::night::Night;
 use self::program::{Function, Program, quoted};
 use self::report::Report;
+use crate::args::Format;
 use crate::exit::Exit;
 use crate::{args, output};
 
@@ -156,12 +157,6 @@ pub(crate) struct Args {
     /// What to print
     #[arg(long, default_value = "human")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 fn promise() -> impl TypedValueParser<Value = Promise> {

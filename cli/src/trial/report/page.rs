@@ -45,9 +45,8 @@ impl Report {
             finds.sort_by_key(|find| (!find.new, std::cmp::Reverse(find.runs.len())));
             let runs: usize = finds.iter().map(|find| find.runs.len()).sum();
             page.tile(label, finds.len(), format_args!("causes, in {runs} runs"));
-            page.explain(section.0, section.1);
             for (place, find) in finds.into_iter().enumerate() {
-                let card = card(find).under(section.0);
+                let card = card(find).under(section.0, section.1);
                 let is_shown = find.new && (section == BROKE || place < SHOWN);
                 page.finds.push(if is_shown { card } else { card.folded() });
             }

@@ -8,8 +8,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use self::parts::{Action, Notice, Tile};
 pub use self::parts::{Card, Table, Test, Tone};
 use crate::{Search, Status, files};
 
@@ -44,10 +44,11 @@ pub struct Page {
     pub tables: Vec<Table>,
     /// JUnit's test cases. If there are none, each find is one.
     pub tests: Vec<Test>,
-    today: Vec<Action>,
-    tiles: Vec<Tile>,
-    notices: Vec<Notice>,
-    explanations: Vec<(String, String)>,
+    today: Vec<Value>,
+    tiles: Vec<Value>,
+    notices: Vec<Value>,
+    /// The worst tone of the notices.
+    worst: Option<Tone>,
 }
 
 impl Page {
@@ -59,7 +60,7 @@ impl Page {
 
     /// Adds to what the reader should do today, with which the page starts. `command` may be empty.
     pub fn todo(&mut self, text: impl ToString, command: impl ToString) {
-        self.today.push(Action { text: text.to_string(), command: command.to_string() });
+        self.today.push(json!({"text": text.to_string(), "command": command.to_string()}));
     }
 
     /// Says which failures a search could not take to a find.
@@ -80,17 +81,14 @@ impl Page {
     /// Adds a figure to the row at the top.
     pub fn tile(&mut self, label: impl ToString, figure: impl ToString, remark: impl ToString) {
         let (label, figure, remark) = (label.to_string(), figure.to_string(), remark.to_string());
-        self.tiles.push(Tile { label, figure, remark });
+        self.tiles.push(json!({"label": label, "figure": figure, "remark": remark}));
     }
 
     /// Adds a line above the finds. The worst tone of all colours the headline.
     pub fn notice(&mut self, tone: Tone, label: impl ToString, text: impl ToString) {
-        self.notices.push(Notice { tone, label: label.to_string(), text: text.to_string() });
-    }
-
-    /// Says what the finds under `heading` have in common.
-    pub fn explain(&mut self, heading: impl ToString, text: impl ToString) {
-        self.explanations.push((heading.to_string(), text.to_string()));
+        let (label, text) = (label.to_string(), text.to_string());
+        self.notices.push(json!({"tone": tone, "label": label, "text": text}));
+        self.worst = self.worst.max(Some(tone));
     }
 
     /// What there is to act on, in a few words.
@@ -121,7 +119,7 @@ impl Page {
             false if self.finished && !self.is_untested => Tone::Good,
             false => Tone::Unsure,
         };
-        self.notices.iter().map(|notice| notice.tone).fold(own, Tone::max)
+        own.max(self.worst.unwrap_or(own))
     }
 
     /// The page as JUnit's XML. News fails, and what is known is skipped.

@@ -18,26 +18,6 @@ pub enum Tone {
     Bad,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub(super) struct Tile {
-    pub(super) label: String,
-    pub(super) figure: String,
-    pub(super) remark: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(super) struct Action {
-    pub(super) text: String,
-    pub(super) command: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(super) struct Notice {
-    pub(super) tone: Tone,
-    pub(super) label: String,
-    pub(super) text: String,
-}
-
 /// A find, as the page shows it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Card {
@@ -45,7 +25,8 @@ pub struct Card {
     pub status: Status,
     pub(super) cause: String,
     pub(super) detail: String,
-    pub(super) heading: String,
+    /// With what the finds under it have in common.
+    pub(super) heading: (String, String),
     first_seen: Option<u64>,
     remarks: Vec<String>,
     pub(super) fields: Vec<(String, String)>,
@@ -59,7 +40,7 @@ impl Card {
             status,
             cause: cause.to_string(),
             detail: detail.to_string(),
-            heading: "Finds".to_owned(),
+            heading: ("Finds".to_owned(), String::new()),
             first_seen: None,
             remarks: Vec::new(),
             fields: Vec::new(),
@@ -84,10 +65,10 @@ impl Card {
         if others.is_empty() { card } else { card.field("Also", others) }
     }
 
-    /// Puts it under another heading than `Finds`.
+    /// Puts it under another heading than `Finds`, and says what all those have in common.
     #[must_use]
-    pub fn under(self, heading: impl ToString) -> Self {
-        Self { heading: heading.to_string(), ..self }
+    pub fn under(self, heading: &str, about: &str) -> Self {
+        Self { heading: (heading.into(), about.into()), ..self }
     }
 
     /// Adds a few words beside the cause.

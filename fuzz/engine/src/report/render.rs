@@ -54,13 +54,10 @@ impl Page {
     /// The finds by heading, in the order in which the headings first occur.
     fn sections(&self) -> Vec<Section<'_>> {
         let mut sections: Vec<Section> = Vec::new();
-        for find @ Card { heading, .. } in &self.finds {
-            if let Some(section) = sections.iter_mut().find(|it| it.heading == heading) {
-                section.finds.push(find);
-            } else {
-                let about = self.explanations.iter().find(|(of, _)| of == heading);
-                let about = about.map_or("", |(_, about)| about);
-                sections.push(Section { heading, about, finds: vec![find] });
+        for find @ Card { heading: (heading, about), .. } in &self.finds {
+            match sections.iter_mut().find(|it| it.heading == heading) {
+                Some(section) => section.finds.push(find),
+                None => sections.push(Section { heading, about, finds: vec![find] }),
             }
         }
         sections

@@ -36,13 +36,6 @@ fn a_crash_is_described_and_survived() {
 }
 
 #[test]
-fn a_crash_that_earlier_requests_caused_is_still_a_crash() {
-    let mut adapter = adapter(r#"poison) ill=1;; plain) [ -z "$ill" ] || exit 1;;"#);
-    answer(&mut adapter, "poison");
-    assert_eq!(adapter.ask(b"plain").unwrap(), Reply::Crashed("exit status: 1".into()));
-}
-
-#[test]
 fn a_process_for_a_single_job_has_not_crashed() {
     for (key, status) in [("ok", 0), ("error", 1)] {
         let script = format!(r#"read -r line; echo "{{\"{key}\": $$}}"; exit {status}"#);

@@ -11,7 +11,7 @@ fn page(text: &str) -> Page {
     page.finds = vec![
         Card::new(Status::New, "raised/x", text).remark(text).field("Schema", text),
         Card::new(Status::Regressed, "grew", "slow").field("Code", "if a:\n    b()\n"),
-        Card::new(Status::Known, "hung", text).under("Old").folded(),
+        Card::new(Status::Known, "hung", text).under("Old", "").folded(),
     ];
     page.tables.push(Table::new(text, text, [text]).row([text]));
     page

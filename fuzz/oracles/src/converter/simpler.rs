@@ -45,7 +45,6 @@ const PASSES: &[Pass] = &[
     |tries, _| {
         tries.found.extend(tries.root.to_string().replace("definitions", "$defs").parse::<Value>())
     },
-    |tries, _| DEFINITIONS.into_iter().for_each(|keyword| tries.definition_names(keyword)),
     |tries, all| all.iter().for_each(|site| tries.references(site, all)),
     |tries, all| all.iter().for_each(|site| tries.plainer(site)),
     |tries, all| tries.stand_ins(all),
@@ -180,26 +179,6 @@ impl Tries<'_> {
         }
     }
 
-    fn definition_names(&mut self, keyword: &str) {
-        let definitions = &self.root[keyword];
-        let Some(new) = ["A", "B", "C", "D"].into_iter().find(|it| definitions.get(it).is_none())
-        else {
-            return;
-        };
-        for (old, _) in members(definitions).take(MANY) {
-            let place = format!("/{keyword}{}", step(old));
-            self.edit(|root| {
-                root[keyword][new] = remove(root, &place).unwrap_or_default();
-                edit_all(root, &mut |keywords| {
-                    let to = pointer_of(&json!({"$ref": keywords.get("$ref")}));
-                    if let Some(rest) = to.as_deref().and_then(|to| below(to, &place)) {
-                        keywords.insert("$ref".into(), format!("#/{keyword}/{new}{rest}").into());
-                    }
-                });
-            });
-        }
-    }
-
     /// Writes a reference out, or makes it a plain one to a definition with a plain name.
     fn references(&mut self, site: &Site<'_>, all: &[Site<'_>]) {
         let Some(to) = site.schema["$ref"].as_str().or(site.schema["$dynamicRef"].as_str()) else {
@@ -222,19 +201,20 @@ impl Tries<'_> {
         }
         self.put(&site.pointer, merged);
 
-        let is_free = |name: &&str| self.root["$defs"].get(name).is_none();
+        let home = DEFINITIONS[usize::from(self.root["definitions"].is_object())];
+        let is_free = |name: &&str| self.root[home].get(name).is_none();
         let name = ["A", "B", "C"].into_iter().find(is_free).unwrap_or("D");
         for definition in [found, &json!({"type": "string"}), &json!({"type": "object"})] {
             self.edit(|root| {
-                if !root["$defs"].is_object() {
-                    root["$defs"] = json!({});
+                if !root[home].is_object() {
+                    root[home] = json!({});
                 }
-                root["$defs"][name] = definition.clone();
+                root[home][name] = definition.clone();
                 edit_all(root, &mut |keywords| {
                     let refers = |keyword| keywords.get(keyword).is_some_and(|it| it == to);
                     if refers("$ref") || refers("$dynamicRef") {
                         keywords.remove("$dynamicRef");
-                        keywords.insert("$ref".into(), format!("#/$defs/{name}").into());
+                        keywords.insert("$ref".into(), format!("#/{home}/{name}").into());
                     }
                 });
                 // An anchor or an identifier would stand twice.
