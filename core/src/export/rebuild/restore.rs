@@ -101,7 +101,9 @@ impl CallMap {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     OtherType,
-    No,
+    /// It goes wrong so many levels further in. A provider is not shown all levels of a recursion,
+    /// so a call that it made rightly may go wrong far down.
+    No(u8),
     Maybe,
     Yes,
 }
@@ -263,15 +265,20 @@ impl<'a> Walk<'a> {
         if let Some(&fit) = self.judged.get(&key) {
             return Ok(fit);
         }
-        let fit = self.fit_parts(node, shape, value)?.clamp(Fit::No, own);
+        let fit = match self.fit_parts(node, shape, value)? {
+            Fit::OtherType => Fit::No(0),
+            Fit::No(levels) => Fit::No(levels.saturating_add(1)),
+            fit => fit.min(own),
+        };
         self.judged.insert(key, fit);
         Ok(fit)
     }
 
+    /// The worst fit of a part.
     fn fit_parts(&mut self, node: NodeId, shape: &Shape, value: &Json) -> Result<Fit, Obstacle> {
         let (mut fit, mut required) = (Fit::Yes, 0);
         for (index, item) in value.items().iter().enumerate() {
-            let Some(node) = shape.item(index).filter(|_| fit > Fit::No) else { break };
+            let Some(node) = shape.item(index).filter(|_| fit > Fit::OtherType) else { break };
             fit = fit.min(self.best(node, item)?.0);
         }
         for (key, value) in value.members() {
@@ -285,14 +292,14 @@ impl<'a> Walk<'a> {
                 }
                 (None, Rest::Free) => Fit::Yes,
                 (None, Rest::Unsaid) if !self.map.strict => Fit::Maybe,
-                (None, _) => Fit::No,
+                (None, _) => Fit::OtherType,
             });
-            if fit <= Fit::No {
-                return Ok(Fit::No);
+            if fit == Fit::OtherType {
+                return Ok(fit);
             }
         }
         self.budget.spend(shape.fields.len() / 8)?;
         let lacks_some = required < shape.fields.iter().filter(|field| field.required).count();
-        Ok(if lacks_some && matches!(value, Json::Object(_)) { Fit::No } else { fit })
+        Ok(if lacks_some && matches!(value, Json::Object(_)) { Fit::OtherType } else { fit })
     }
 }

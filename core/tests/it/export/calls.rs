@@ -83,3 +83,17 @@ fn a_call_that_cannot_be_mapped_is_refused_with_the_cause() {
         assert!(matches!(tool.restore(unreadable), Err(RestoreError::Unreadable(_))));
     }
 }
+
+#[test]
+fn a_call_that_goes_past_the_cut_in_a_recursion_comes_back() {
+    let keywords = r##""required":["c"],"properties":{"c":{"anyOf":[
+        {"properties":{"d":{"const":-2}},"required":["d"]},
+        {"$ref":"#","properties":{"d":{"const":2}},"required":["d"]}]}}"##;
+    let tool = fitted(Provider::Gemini, keywords);
+    // Past the cut, the model is not told to send its numbers as text.
+    let call = |shown: Value| {
+        let hidden = (0..3).fold(json!({"d": -2}), |inner, _| json!({"c": inner, "d": 2}));
+        json!({"c": (0..3).fold(hidden, |inner, _| json!({"c": inner, "d": shown}))}).to_string()
+    };
+    assert_eq!(tool.restore(&call("2".into())).unwrap(), call(2.into()));
+}
