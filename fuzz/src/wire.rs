@@ -3,7 +3,7 @@
 use toolsieve_oracles::Violation;
 use toolsieve_oracles::wire::{block_on, conversation, framing, guarded, messages};
 
-use crate::Run;
+use crate::{Run, choice};
 
 /// `wire`: the input is a stream, read as lines, as events and as a message. It is also the script
 /// of a server that stands behind the guard.
@@ -14,6 +14,10 @@ pub fn wire(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     // Few streams are JSON, so each input also steers the writing of a message that is.
     let message = messages::spell(input);
     run.counts.run("routed", |tally| framing::routed(&message, tally))?;
+    // A crowd costs as much as many streams.
+    if choice(input).is_multiple_of(16) {
+        run.counts.run("crowded", |tally| block_on(conversation::crowded(choice(input), tally)))?;
+    }
     run.counts.run("guarded", |tally| block_on(conversation::check(input, tally)))
 }
 

@@ -30,7 +30,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let (mut counts, mut lists, mut is_found) = (Counts::default(), Vec::new(), false);
     for path in lists::find(&args.lists)? {
         let list = intake(&decode(&files::read(&path)?));
-        if let Err(violation) = export::judge(&list, &mut counts) {
+        if let Err(violation) = export::judge(&list, Provider::ALL, &mut counts) {
             println!("{path:?}: {violation}");
             is_found = true;
         }

@@ -37,6 +37,8 @@ const COUNTED: [&str; 1] = ["strip='debuginfo'"];
 
 const PASS: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3";
 const COMPARISONS: &str = "-Cllvm-args=-sanitizer-coverage-trace-compares";
+/// Otherwise a comparison that closes a loop is left out, and a linear search counts as no work.
+const IN_LOOPS_TOO: &str = "-Cllvm-args=-sanitizer-coverage-prune-blocks=0";
 const EDGES: &str = "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
     -Cllvm-args=-sanitizer-coverage-pc-table -Cllvm-args=-simplifycfg-branch-fold-threshold=0";
 /// LLVM takes comparisons alone as a request for edges, and this is the cheapest other request.
@@ -63,7 +65,7 @@ impl Project {
         sanitizer: &str,
         targets: impl Iterator<Item = &'t Target>,
     ) -> Result<PathBuf> {
-        let (Instrument { under_test, counted }, users) = (&self.instrument, self.users()?);
+        let (Instrument { under_test, counted, .. }, users) = (&self.instrument, self.users()?);
         let (mut cargo, binaries) = self.cargo(sanitizer, &users)?;
         cargo.args(["--manifest-path", MANIFEST]);
         cargo.args(targets.map(|target| format!("--bin={}", target.name)));
@@ -124,6 +126,7 @@ fn script(instrument: &Instrument, users: &[String], sanitizer: &str) -> String 
         quoted.collect::<String>() + "' '"
     };
     let counted = if cfg!(target_os = "linux") { &instrument.counted[..] } else { &[] };
+    let users = Vec::from_iter(users.iter().filter(|it| !instrument.oracles.contains(it)).cloned());
     let sanitizer = if sanitizer == "address" { "-Zsanitizer=address" } else { "" };
     format!(
         "#!/bin/sh\n\
@@ -131,13 +134,13 @@ fn script(instrument: &Instrument, users: &[String], sanitizer: &str) -> String 
          case \" $* \" in *' --target '*) ;; *) exec \"$@\" ;; esac\n\
          set -- \"$@\" --cfg fuzzing {sanitizer}\n\
          case ${{{PLAIN}:+plain build}}$CARGO_PKG_NAME in\n\
-         {}) exec \"$@\" {PASS} {EDGES} {COMPARISONS} ;;\n\
+         {}) exec \"$@\" {PASS} {EDGES} {COMPARISONS} {IN_LOOPS_TOO} ;;\n\
          {}) exec \"$@\" {PASS} {EDGES} ;;\n\
          {}) exec \"$@\" {PASS} {COMPARISONS} {NO_EDGES} ;;\n\
          esac\n\
          exec \"$@\"\n",
         names(&instrument.under_test),
-        names(users),
+        names(&users),
         names(counted),
     )
 }
@@ -145,8 +148,9 @@ fn script(instrument: &Instrument, users: &[String], sanitizer: &str) -> String 
 #[cfg(target_os = "linux")]
 #[test]
 fn edges_go_to_the_code_under_test_and_its_users_through_the_users_own_wrapper() {
-    let instrument = Instrument { under_test: vec!["ours".into()], counted: vec!["helper".into()] };
-    let script = script(&instrument, &["ours".into(), "target".into()], "none");
+    let [under_test, oracles, counted] = ["ours", "judge", "helper"].map(|it| vec![it.into()]);
+    let users = ["ours", "judge", "target"].map(String::from);
+    let script = script(&Instrument { under_test, oracles, counted }, &users, "none");
     let flags = |package: &str, flag: &str, plain: &str| {
         let mut shell = Command::new("sh");
         shell.args(["-c", &script, "wrapper", "rustc", flag]).env(INNER, "echo");
@@ -157,6 +161,7 @@ fn edges_go_to_the_code_under_test_and_its_users_through_the_users_own_wrapper()
     assert_eq!(flags("ours", "--target", ""), [true, true]);
     assert_eq!(flags("target", "--target", ""), [true, false]);
     assert_eq!(flags("helper", "--target", ""), [false, true]);
+    assert_eq!(flags("judge", "--target", ""), [false, false]);
     assert_eq!(flags("validator", "--target", ""), [false, false]);
     assert_eq!(flags("ours", "a-build-script", ""), [false, false]);
     assert_eq!(flags("ours", "--target", "1"), [false, false]);

@@ -32,6 +32,9 @@ pub struct Manifest {
 pub struct Instrument {
     /// The packages whose edges guide the fuzzers.
     pub under_test: Vec<String>,
+    /// Packages that use those, and only judge. Their edges would guide a fuzzer nowhere.
+    #[serde(default)]
+    pub oracles: Vec<String>,
     /// Further packages whose comparisons a hunter counts.
     #[serde(default)]
     pub counted: Vec<String>,

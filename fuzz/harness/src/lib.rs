@@ -27,6 +27,7 @@ mod seeds;
 mod signals;
 mod turns;
 
+pub use edges::unseen;
 pub use mutate::{crossover, mutate, redraw};
 pub use run::{Run, between_inputs, choice, execute, start};
 pub use toolsieve_generators::learn;

@@ -2,9 +2,13 @@
 
 use toolsieve_generators::{Choices, Composer};
 
+/// The keys and items of a small list. Each further one makes it slower to judge.
+const FREE_PARTS: f64 = 24.0;
+const ATTEMPTS: usize = 6;
+
 /// libFuzzer's mutator: changes `buffer[..size]` and returns the new size, at most `max_size`.
 ///
-/// One time in eight, and whenever an edit does not fit, `mutate_bytes` does the work instead.
+/// One time in eight, and when no edit fits, `mutate_bytes` does the work instead.
 pub fn mutate(
     buffer: &mut [u8],
     size: usize,
@@ -12,16 +16,18 @@ pub fn mutate(
     seed: u32,
     mutate_bytes: impl FnOnce(&mut [u8], usize, usize) -> usize,
 ) -> usize {
-    let (choices, text) = (&mut Choices::from_seed(seed.into()), &buffer[..size]);
+    let (choices, text) = (&mut Choices::from_seed(seed.into()), &buffer[..size].to_vec());
     // What a fuzzer keeps is mostly broken, and meaning is tested on what is whole.
     let has_schema = text.windows(7).any(|it| it == b"Schema\"");
-    let edited = match choices.below(8) {
-        0 => None,
-        1 | 2 => Some(afresh(choices)),
-        3..6 if !has_schema => Some(afresh(choices)),
-        _ => Some(toolsieve_generators::mutate(text, b"", choices)).filter(|it| it != text),
-    };
-    let stored = edited.and_then(|edited| store(&edited, &mut buffer[..max_size]));
+    let attempts = if choices.one_in(8) { 0 } else { ATTEMPTS };
+    let stored = (0..attempts).find_map(|_| {
+        let edited = match choices.below(7) {
+            0 | 1 => afresh(choices),
+            2..5 if !has_schema => afresh(choices),
+            _ => Some(toolsieve_generators::mutate(text, b"", choices)).filter(|it| it != text)?,
+        };
+        store(&edited, &mut buffer[..max_size], choices)
+    });
     stored.unwrap_or_else(|| mutate_bytes(buffer, size, max_size))
 }
 
@@ -38,8 +44,9 @@ fn afresh(choices: &mut Choices<'_>) -> Vec<u8> {
 /// libFuzzer's crossover: grafts a member or an item of `donor` into `host`, at a place like the
 /// one it came from. Returns the size written to `out`, or 0.
 pub fn crossover(host: &[u8], donor: &[u8], out: &mut [u8], seed: u32) -> usize {
-    let child = toolsieve_generators::splice(host, donor, &mut Choices::from_seed(seed.into()));
-    child.and_then(|child| store(&child, out)).unwrap_or(0)
+    let choices = &mut Choices::from_seed(seed.into());
+    let child = toolsieve_generators::splice(host, donor, choices);
+    child.and_then(|child| store(&child, out, choices)).unwrap_or(0)
 }
 
 /// A mutator for a stream of choices: half the time it draws afresh, all or all but a prefix.
@@ -66,8 +73,11 @@ pub fn redraw(
     end
 }
 
-fn store(text: &[u8], buffer: &mut [u8]) -> Option<usize> {
-    buffer.get_mut(..text.len())?.copy_from_slice(text);
+/// Turns most large lists down. Left alone, a few of them would take all the time.
+fn store(text: &[u8], buffer: &mut [u8], choices: &mut Choices<'_>) -> Option<usize> {
+    let parts = text.iter().filter(|byte| b":,".contains(byte)).count() as f64;
+    let is_taken = (choices.below(1_000) as f64) < 1_000.0 * (FREE_PARTS / parts).powf(1.5);
+    buffer.get_mut(..text.len()).filter(|_| is_taken)?.copy_from_slice(text);
     Some(text.len())
 }
 

@@ -105,8 +105,11 @@ pub(crate) fn show(bytes: &[u8], file: &Path) -> ! {
 }
 
 pub(crate) fn artifact_prefix() -> String {
-    let prefix = |arg: &str| Some(arg.strip_prefix("-artifact_prefix=")?.to_owned());
-    env::args_os().rev().find_map(|arg| prefix(arg.to_str()?)).unwrap_or_default()
+    flag("-artifact_prefix=").unwrap_or_default()
+}
+
+pub(crate) fn flag(name: &str) -> Option<String> {
+    env::args_os().rev().find_map(|arg| Some(arg.to_str()?.strip_prefix(name)?.to_owned()))
 }
 
 /// The files and folders among the arguments.

@@ -6,12 +6,12 @@
 //! | `TOOLSIEVE_FUZZ_KNOWN=A,B+"x"` | Violations with these causes are counted as skipped: `B` only in a list that has `"x"`. |
 //! | `TOOLSIEVE_FUZZ_DUMP=FILE` | The list that the input stands for is written there. |
 //! | `TOOLSIEVE_FUZZ_AS_LIST=1` | The input is a list, even for a target that builds its own. |
-//! | `TOOLSIEVE_FUZZ_CASES=DIR` | The cases of toolsieve's corpus are written there, and the process ends. |
+//! | `TOOLSIEVE_FUZZ_CASES=DIR` | The cases of toolsieve's corpus that fit `-max_len` are written there, and the process ends. |
 //! | `TOOLSIEVE_FUZZ_SPLIT=DIR` | An input is not judged. Its tools are written there. |
 //! | `TOOLSIEVE_FUZZ_TURNS=1` | The fuzzer works in [turns](crate::turns), and counts each one apart. |
 //! | `TOOLSIEVE_FUZZ_RESUMED=1` | The inputs that it starts from have been examined already. |
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
@@ -22,16 +22,19 @@ use anyhow::{Context, Result};
 use toolsieve_engine::manifest::Input;
 use toolsieve_oracles::{Counts, Violation};
 
-use crate::edges::Edges;
+use crate::edges::{self, Edges};
 use crate::plain::{self, Declared};
 use crate::turns::Turns;
 use crate::{seeds, signals};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
-/// Of the inputs that a glance finds dull, one in so many may still be examined.
-const DULL_ODDS: u64 = 48;
-/// An oracle's cost grows faster than its input, so a list past this size counts as dull.
-const SMALL_BYTES: usize = 600;
+/// Of the time, for a target's own oracles and for each further group. The rest goes to glances.
+const OWN_SHARE: f64 = 0.5;
+const FURTHER_SHARE: f64 = 0.07;
+/// The seconds that the oracles must have saved up, for each byte of a list and each time that its
+/// rarest edge has been examined. An input that is not promising takes [`DULL`] times as much.
+const PRICE: f64 = 1e-6;
+const DULL: f64 = 16.0;
 const MOST_REMEMBERED: usize = 1 << 20;
 
 static RUN: LazyLock<Mutex<Run>> = LazyLock::new(|| Mutex::new(Run::from_environment()));
@@ -58,8 +61,11 @@ pub struct Run {
     met: HashSet<u64>,
     phase: Phase,
     edges: Edges,
-    /// When each stage may next examine an input that adds no coverage.
-    due: Vec<Instant>,
+    /// The time that the fuzzed inputs have taken, and the part of it that each group of oracles has.
+    busy: Duration,
+    spent: BTreeMap<&'static str, Duration>,
+    /// Whether the current input was examined.
+    is_examined: bool,
     /// How many inputs were not fully judged.
     glanced: u64,
     turns: Option<Turns>,
@@ -71,7 +77,7 @@ enum Phase {
     /// They are files, each of which gets every oracle in every setting.
     #[default]
     Replaying,
-    /// They are a corpus. Each gets every oracle, in one setting.
+    /// They are a corpus. Each gets the target's own oracles, in one setting.
     Seeding,
     /// They are files that an earlier process of this campaign has examined.
     Resuming,
@@ -149,40 +155,56 @@ impl Run {
         is_repeat
     }
 
-    /// Runs the costly oracles, after a cheap glance at the same input. They come in `stages`,
-    /// the cheapest first, and `oracles` runs the one whose number it is given.
+    /// Runs the target's costly oracles, after a cheap glance at the same input.
     ///
-    /// An input whose glance reached a new edge is fully judged. A bug need not lie on a new edge,
-    /// so other inputs get two thirds of the time, mostly small and promising ones. The stages share
-    /// that evenly, so that a slow one does not hold up the quick ones before it.
+    /// They get each input whose glance reached a new edge. A bug need not lie on one, so their time
+    /// also goes to others: to small and promising ones, on the edges that they have seen least.
     pub fn examine(
         &mut self,
         is_promising: bool,
-        stages: usize,
-        mut oracles: impl FnMut(usize, &mut Counts) -> Result<(), Violation>,
+        oracles: impl FnOnce(&mut Counts) -> Result<(), Violation>,
     ) -> Result<(), Violation> {
-        let (is_new, mut now) = (self.edges.are_new(), Instant::now());
-        self.due.resize(stages, now);
-        let is_sampled = (is_promising && self.list_bytes <= SMALL_BYTES)
-            || self.glanced.is_multiple_of(DULL_ODDS);
-        let depth = match self.phase {
-            Phase::Resuming => 0,
-            Phase::Fuzzing if !is_new => self
-                .due
-                .iter()
-                .rposition(|&due| is_sampled && due <= now)
-                .map_or(0, |last| last + 1),
-            _ => stages,
-        };
-        self.glanced += u64::from(depth < stages);
-        for (stage, due) in self.due.iter_mut().enumerate().take(depth) {
-            oracles(stage, &mut self.counts)?;
-            let started = std::mem::replace(&mut now, Instant::now());
-            if self.phase == Phase::Fuzzing && !is_new {
-                *due = started + (now - started).mul_f64(1.5 * stages as f64);
-            }
+        let rarity = f64::from(self.edges.rarity());
+        let price = PRICE * rarity * self.list_bytes as f64 * if is_promising { 1.0 } else { DULL };
+        let is_due = rarity == 0.0 || self.savings("", OWN_SHARE) >= price;
+        if is_due || self.phase != Phase::Fuzzing {
+            self.edges.count();
         }
-        Ok(())
+        self.is_examined = match self.phase {
+            Phase::Resuming => false,
+            Phase::Fuzzing => is_due,
+            Phase::Replaying | Phase::Seeding => true,
+        };
+        self.glanced += u64::from(!self.is_examined);
+        if self.is_examined { self.spend("", oracles) } else { Ok(()) }
+    }
+
+    /// Runs a further `group` of oracles, which another target has as its own, on some of the inputs
+    /// that were just [examined](Self::examine). An input that is replayed always meets them.
+    pub fn also(
+        &mut self,
+        group: &'static str,
+        oracles: impl FnOnce(&mut Counts) -> Result<(), Violation>,
+    ) -> Result<(), Violation> {
+        let is_due = self.is_examined && self.savings(group, FURTHER_SHARE) > 0.0;
+        if !is_due && !self.is_replaying() {
+            return Ok(());
+        }
+        // What they reach is for that other target to explore.
+        edges::unseen(|| self.spend(group, oracles))
+    }
+
+    /// The seconds of its share that a group has not used.
+    fn savings(&self, group: &str, share: f64) -> f64 {
+        share * self.busy.as_secs_f64() - self.spent.get(group).map_or(0.0, Duration::as_secs_f64)
+    }
+
+    fn spend<T>(&mut self, group: &'static str, oracles: impl FnOnce(&mut Counts) -> T) -> T {
+        let (started, outcome) = (Instant::now(), oracles(&mut self.counts));
+        if self.phase == Phase::Fuzzing {
+            *self.spent.entry(group).or_default() += started.elapsed();
+        }
+        outcome
     }
 
     fn save_counts(&mut self) {
@@ -216,7 +238,8 @@ fn prepare(dir: &str, judge: Judge) -> Result<()> {
         }
     }
     if let Some(dir) = env::var_os("TOOLSIEVE_FUZZ_CASES") {
-        seeds::write_cases(dir.as_ref(), usize::MAX).context("cannot write the cases")?;
+        let most = plain::flag("-max_len=").context("no length is given")?.parse()?;
+        seeds::write_cases(dir.as_ref(), most).context("cannot write the cases")?;
         process::exit(0);
     }
     let declared = Declared::find(dir);
@@ -262,7 +285,11 @@ pub fn execute(input: &[u8], judge: impl FnOnce(&[u8], &mut Run) -> Result<(), V
     }
     run.pass_over_in(input);
     run.turns.iter_mut().for_each(Turns::count_run);
+    let started = Instant::now();
     let outcome = signals::watching(input, || judge(input, &mut run));
+    if run.phase == Phase::Fuzzing {
+        run.busy += started.elapsed();
+    }
     if outcome.is_err() || run.saved.is_none_or(|saved| saved.elapsed() >= SAVE_INTERVAL) {
         run.save_counts();
     }

@@ -1,3 +1,4 @@
+use toolsieve_core::export::Provider;
 use toolsieve_oracles::export;
 
 use super::{assert_checked, on_cases, replay};
@@ -5,7 +6,9 @@ use crate::lists;
 
 #[test]
 fn cases_are_portable() {
-    let judge = |list: &[u8], counts: &mut _| export::judge(&toolsieve_core::intake(list), counts);
+    let judge = |list: &[u8], counts: &mut _| {
+        export::judge(&toolsieve_core::intake(list), Provider::ALL, counts)
+    };
     assert_checked(&on_cases(toolsieve_corpus::cases(), judge), "round-trip", 500);
 }
 

@@ -23,6 +23,16 @@ pub(crate) struct Tally {
     pub(crate) skipped: BTreeMap<String, u64>,
 }
 
+/// The reasons to skip that leave nothing in doubt.
+const HARMLESS: [&str; 2] = ["nothing to judge", "passed before"];
+
+impl Tally {
+    /// Whether the oracle has checked nothing, though there was something to check.
+    pub(crate) fn is_undecided(&self) -> bool {
+        self.checked == 0 && self.skipped.keys().any(|reason| !HARMLESS.contains(&reason.as_str()))
+    }
+}
+
 impl Default for Counts {
     fn default() -> Self {
         Self { format: FORMAT, oracles: BTreeMap::new() }

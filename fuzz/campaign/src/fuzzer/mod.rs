@@ -114,6 +114,15 @@ impl Fuzzer {
         Ok(self.finish(self.command(options, temp.path()).arg(path))?.failure)
     }
 
+    /// Whether `oracle` has to pass over all of an input that it should judge.
+    pub(crate) fn skips(&self, oracle: &str, input: &[u8], options: RunOptions) -> Result<bool> {
+        let temp = self.temp_dir()?;
+        let path = temp.path().join("input");
+        fs::write(&path, input)?;
+        let counts = self.replay_all(&[path], options, |_, _| Ok(ControlFlow::Break(())))?;
+        Ok(counts.oracles.get(oracle).is_some_and(counts::Tally::is_undecided))
+    }
+
     /// Runs whole files, and goes on after each failure for as long as `failed` says so.
     pub(crate) fn replay_all(
         &self,
@@ -157,15 +166,8 @@ impl Fuzzer {
         files::create_dir(dir)?;
         files::copy_all(&self.target.committed_inputs, dir)?;
         if self.target.input == Input::List {
-            let temp = self.temp_dir()?;
-            let mut command = self.command(RunOptions::default(), temp.path());
-            self.finish(command.env("TOOLSIEVE_FUZZ_CASES", temp.path()).arg("-runs=0"))?;
-            for case in files::list(temp.path())? {
-                let list = files::read(&case)?;
-                if list.len() <= self.target.max_len {
-                    files::write(&dir.join(files::hash(&list)), list)?;
-                }
-            }
+            let mut command = self.command(RunOptions::default(), dir);
+            self.finish(command.env("TOOLSIEVE_FUZZ_CASES", dir).args(self.target.flags()))?;
         }
         Ok(())
     }

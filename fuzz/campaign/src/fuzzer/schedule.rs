@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::Turn;
 
-/// This much of the time is shared evenly: a bug need not lie on a new edge, and a fuzzer that
-/// has stalled may break through.
-const EVEN_SHARE: f64 = 0.5;
+/// This much of the time is shared by how much code each fuzzer reaches: a bug need not lie on a new
+/// edge, and a fuzzer that has stalled may break through.
+const FIXED_SHARE: f64 = 0.5;
 /// How much of a fuzzer's record is left after each of its turns.
 const MEMORY: f64 = 0.7;
 const TURNS_FOR_A_JOB: u32 = 240;
@@ -24,6 +24,7 @@ pub struct Schedule {
 struct Record {
     /// Its time so far, each turn divided by its share at the time. The lowest goes next.
     due: f64,
+    reach: u64,
     edges: f64,
     seconds: f64,
     running: usize,
@@ -61,6 +62,7 @@ impl Schedule {
         let seconds = turn.cpu.max(self.turn).as_secs_f64();
         let record = &mut self.records[index];
         record.running -= 1;
+        record.reach = record.reach.max(turn.reach);
         record.edges = MEMORY * record.edges + turn.edges as f64;
         record.seconds = MEMORY * record.seconds + seconds;
         self.records[index].due += seconds / self.share(index);
@@ -72,10 +74,14 @@ impl Schedule {
     }
 
     fn share(&self, index: usize) -> f64 {
-        let even = 1.0 / self.records.len() as f64;
-        let total: f64 = self.records.iter().filter(|it| !it.is_closed).map(Record::rate).sum();
-        let earned = if total > 0.0 { self.records[index].rate() / total } else { even };
-        EVEN_SHARE * even + (1.0 - EVEN_SHARE) * earned
+        let open = || self.records.iter().filter(|it| !it.is_closed);
+        let part = |of: fn(&Record) -> f64| match open().map(of).sum::<f64>() {
+            0.0 => 1.0 / self.records.len() as f64,
+            total => of(&self.records[index]) / total,
+        };
+        // One that has only ever failed has reached nothing, and must not starve.
+        let reach = part(|it| it.reach as f64).max(0.25 / self.records.len() as f64);
+        FIXED_SHARE * reach + (1.0 - FIXED_SHARE) * part(Record::rate)
     }
 }
 
@@ -101,6 +107,17 @@ mod tests {
         assert!((390..=410).contains(&busy) && (95..=105).contains(&idle), "{busy}, {idle}");
         let [stalled, woken, _] = share_out(&mut schedule, 600, [0, 50, 0]);
         assert!(woken > 3 * stalled, "{stalled}, {woken}");
+    }
+
+    #[test]
+    fn without_any_yield_half_of_the_time_follows_the_reach() {
+        let (mut schedule, mut got) = (Schedule::new(2, Duration::from_secs(60)), [0, 0]);
+        for _ in 0..800 {
+            let index = schedule.take(false).unwrap();
+            got[index] += 1;
+            schedule.give_back(index, Turn { reach: [300, 100][index], ..Turn::default() });
+        }
+        assert!((490..=510).contains(&got[0]), "{got:?}");
     }
 
     #[test]

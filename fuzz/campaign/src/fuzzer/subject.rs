@@ -52,6 +52,11 @@ impl<'a> Fuzzers<'a> {
         }
     }
 
+    fn options(&self, input: &Input) -> RunOptions<'static> {
+        let builds = self.of(input).is_some_and(|it| it.target.input == super::Input::Structured);
+        RunOptions { as_list: builds && self.is_list(input), ..RunOptions::default() }
+    }
+
     /// The list that an input of choices stands for.
     pub(crate) fn list_of(&self, input: &Input) -> Result<Option<Vec<u8>>> {
         let builds =
@@ -68,8 +73,7 @@ pub(crate) fn passing_over((cause, needs): (String, Vec<String>)) -> String {
 impl Subject for Fuzzers<'_> {
     fn run(&mut self, input: &Input, mode: Mode) -> Result<Outcome> {
         let Some(fuzzer) = self.of(input) else { return Ok(Outcome::stopped(None)) };
-        let as_list = fuzzer.target.input == super::Input::Structured && self.is_list(input);
-        let usual = RunOptions { as_list, ..RunOptions::default() };
+        let usual = self.options(input);
         if let Mode::Shrink | Mode::ShrinkHang = mode {
             let timeout = if mode == Mode::ShrinkHang { BRIEFLY } else { usual.timeout };
             let options = RunOptions { known: &self.in_the_way, timeout, ..usual };
@@ -94,6 +98,18 @@ impl Subject for Fuzzers<'_> {
             if is_last || is_again {
                 break;
             }
+        }
+        Ok(outcome)
+    }
+
+    /// A find is not fixed by an input that its oracle has come to skip.
+    fn replay(&mut self, Example { input, failure }: &Example) -> Result<Outcome> {
+        let mut outcome = self.run(input, Mode::Search)?;
+        if let Some(fuzzer) = self.of(input).filter(|_| outcome.has_judged(&failure.symptom)) {
+            let known = Vec::from_iter(outcome.failures.iter().map(|it| it.cause.clone()));
+            let options = RunOptions { known: &known, ..self.options(input) };
+            let is_skipped = fuzzer.skips(failure.kind(), &input.bytes, options)?;
+            outcome.unjudged.extend(is_skipped.then(|| format!("{}/", failure.kind())));
         }
         Ok(outcome)
     }

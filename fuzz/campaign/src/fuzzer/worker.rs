@@ -35,6 +35,8 @@ pub struct Turn {
     pub(crate) glanced: u64,
     /// Edges that were new.
     pub(crate) edges: u64,
+    /// All the edges that the fuzzer has reached.
+    pub(crate) reach: u64,
 }
 
 impl Worker {
@@ -78,13 +80,14 @@ impl Worker {
             runs: after.runs.saturating_sub(before.runs),
             glanced: after.glanced.saturating_sub(before.glanced),
             edges: after.edges.saturating_sub(before.edges),
+            reach: after.edges,
         })
     }
 
     /// All its turns together, and its start.
     pub fn so_far(&self) -> Turn {
         let Log { cpu, runs, glanced, edges, .. } = self.log;
-        Turn { cpu, runs, glanced, edges }
+        Turn { cpu, runs, glanced, edges, reach: edges }
     }
 
     /// What the oracles have counted since this was last asked.

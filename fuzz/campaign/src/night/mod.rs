@@ -38,7 +38,7 @@ const LEAST_SHRINKING: Duration = Duration::from_secs(60);
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// How long to fuzz. Building, running the seeds, shrinking and pruning come on top
+    /// How long to fuzz and shrink. Building, running the seeds and pruning come on top
     #[arg(long, default_value = "2m", value_parser = duration::parse)]
     time: Duration,
     /// How many fuzzers run at once [default: one for each core]
@@ -154,7 +154,7 @@ pub(crate) fn run(args: &Args, project: &Project, extension: &dyn Extension) -> 
 
 /// What follows the build of the fuzzers, in words.
 fn plan(args: &Args, extension: &dyn Extension) -> String {
-    let own = format!("fuzz for {}, shrink and prune", duration::show(args.time));
+    let own = format!("fuzz and shrink for {}, prune", duration::show(args.time));
     match extension.plan().filter(|_| !args.fuzz_only) {
         Some(more) => format!("{own}, {more}"),
         None => own,

@@ -44,13 +44,17 @@ fn take_turns(
     mut spare: Duration,
 ) {
     let schedule = || schedule.lock().unwrap_or_else(PoisonError::into_inner);
-    let cpu = schedule().turn;
+    // Shrinking may take a quarter. What a short campaign needs beyond that comes on top.
+    let (cpu, mut for_shrinking) = (schedule().turn, spare / 4);
     loop {
         let Some(index) = schedule().take(spare.is_zero()) else { return };
         let (instance, started) = (&instances[index], Instant::now());
         let turn = campaign.attempt(&instance.name, instance.take_turn(campaign, cpu)).flatten();
-        spare = spare.saturating_sub(started.elapsed());
+        let fuzzing = started.elapsed();
         campaign.attempt("shrinking", campaign.catch_up());
+        let shrinking = (started.elapsed() - fuzzing).min(for_shrinking);
+        (spare, for_shrinking) =
+            (spare.saturating_sub(fuzzing + shrinking), for_shrinking - shrinking);
         schedule().give_back(index, turn.unwrap_or_default());
         if turn.is_none() {
             schedule().close(index);

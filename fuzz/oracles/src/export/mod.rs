@@ -6,6 +6,7 @@
 mod calls;
 mod encode;
 mod excuses;
+mod feedback;
 mod needed;
 mod rules;
 
@@ -27,15 +28,38 @@ use toolsieve_judge::{NOTHING_TO_JUDGE, PASSED_BEFORE};
 const STACK_BYTES: usize = 512 * 1024;
 /// Past so many findings, an export lists only the first of each further code.
 const LISTED: usize = 100;
+/// A name that is made up to avoid a clash can clash in its turn.
+const FEEDBACK_ROUNDS: usize = 2;
 
-/// Exports every tool of `list` that has a definition to every provider, and judges the result.
+/// Exports every tool of `list` that has a definition to each provider, and judges the result.
 ///
 /// The checks are counted as `portable` (one for each export) and `round-trip` (one for each tool
 /// of an export whose calls were tried).
-pub fn judge(list: &ToolList, counts: &mut Counts) -> Result<(), Violation> {
+pub fn judge(
+    list: &ToolList,
+    providers: &[Provider],
+    counts: &mut Counts,
+) -> Result<(), Violation> {
+    let exports = judge_for(providers, list, counts)?;
+    // The strictest provider respells the most.
+    let mut last =
+        exports.into_iter().find(|it| it.0 == Provider::Gemini).map(|it| (list.clone(), it));
+    for _ in 0..FEEDBACK_ROUNDS {
+        let Some((list, (provider, export))) = last.take() else { break };
+        let Some(list) = feedback::with_inventions(&list, &export) else { break };
+        last = judge_for(&[provider], &list, counts)?.pop().map(|export| (list, export));
+    }
+    Ok(())
+}
+
+fn judge_for(
+    providers: &[Provider],
+    list: &ToolList,
+    counts: &mut Counts,
+) -> Result<Vec<(Provider, Export)>, Violation> {
     let definitions: Vec<&Definition> = list.tools().iter().filter_map(Tool::definition).collect();
     if definitions.is_empty() {
-        return counts.run("portable", |tally| tally.skip(NOTHING_TO_JUDGE));
+        return counts.run("portable", |tally| tally.skip(NOTHING_TO_JUDGE)).map(|()| Vec::new());
     }
     let mut exports = Vec::new();
     counts.run("portable", |tally| {
@@ -43,7 +67,7 @@ pub fn judge(list: &ToolList, counts: &mut Counts) -> Result<(), Violation> {
             std::hint::black_box(Exporter::new(provider).refusals(list.tools()));
             (provider, export(provider, list))
         };
-        exports = stacker::grow(STACK_BYTES, || Provider::ALL.iter().map(export).collect());
+        exports = stacker::grow(STACK_BYTES, || providers.iter().map(export).collect());
         exports.iter().try_for_each(|(provider, export)| obeys(*provider, export, list, tally))
     })?;
     let sent = list.tools().iter().filter(|tool| tool.definition().is_some());
@@ -56,7 +80,7 @@ pub fn judge(list: &ToolList, counts: &mut Counts) -> Result<(), Violation> {
             })?;
         }
     }
-    Ok(())
+    Ok(exports)
 }
 
 /// The cheap part: one provider's rules, and no calls. Says whether there was a tool to export.
@@ -188,7 +212,7 @@ mod tests {
     fn tried(lists: impl Iterator<Item = Vec<u8>>) -> u64 {
         let mut counts = Counts::default();
         for list in lists {
-            let outcome = judge(&toolsieve_core::intake(&list), &mut counts);
+            let outcome = judge(&toolsieve_core::intake(&list), Provider::ALL, &mut counts);
             assert_eq!(outcome, Ok(()), "{}", String::from_utf8_lossy(&list));
         }
         counts.iter().find(|(name, _)| *name == "round-trip").unwrap().1.checked()

@@ -54,6 +54,9 @@ pub(super) struct Session {
 }
 
 impl Session {
+    // The guard's `async` code is compiled where it is spawned. So that it gets edges, that must be
+    // in the fuzz target's crate.
+    #[inline(always)]
     pub(super) fn start(
         setup: Setup,
         tools: &[Listing],
