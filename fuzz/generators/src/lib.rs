@@ -66,7 +66,7 @@ pub use defects::Defect;
 pub use generator::Generator;
 pub use leaves::{is_keyword, learn};
 pub use list::{Entry, List, Planted};
-pub use mutate::{mutate, splice};
+pub use mutate::{mutate, mutate_value, splice};
 pub use pattern::{Alphabet, Atom, Pattern};
 pub use sample::Sample;
 pub use shrink::shrink;

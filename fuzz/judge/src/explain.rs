@@ -200,10 +200,11 @@ impl Schema {
         node.rule.in_place().iter().try_for_each(|&id| spend(id, value))?;
         match (&node.rule, node.rule.inner()) {
             (Rule::Keys(id), _) => names().try_for_each(|name| spend(*id, &name.into())),
-            // What is beside it is gone over again, to learn what that has evaluated.
+            // What is beside it is gone over again, to learn what that has evaluated. A part is tried
+            // once to learn the same, and once more to be told if it fails.
             (Rule::Unevaluated { beside, schema, .. }, _) => {
                 beside.iter().try_for_each(|&id| spend(id, value))?;
-                parts(value).try_for_each(|(_, part)| spend(*schema, part))
+                parts(value).chain(parts(value)).try_for_each(|(_, part)| spend(*schema, part))
             }
             (rule, Some(id)) => {
                 let covered = Validation::new(&self.graph.nodes).covered(rule, value);

@@ -113,7 +113,12 @@ impl Json {
         self.to_value_with(&atom).expect("checked when it was parsed")
     }
 
-    pub(crate) fn to_value_with(&self, atom: &impl Fn(&str) -> Option<Value>) -> Option<Value> {
+    /// The same with every digit of each number, which only a [`Schema`](crate::Schema) can read.
+    pub fn to_exact(&self) -> Option<Value> {
+        self.to_value_with(&crate::number::parse)
+    }
+
+    fn to_value_with(&self, atom: &impl Fn(&str) -> Option<Value>) -> Option<Value> {
         match self {
             Json::Atom(text) => atom(text),
             Json::Text(text) => Some(text.as_str().into()),

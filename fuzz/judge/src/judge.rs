@@ -11,7 +11,7 @@ use crate::aim::{Cover, cover};
 use crate::graph::{self, Graph};
 use crate::json::{Json, Refusal};
 use crate::validate::Validation;
-use crate::{confirm, deeper, number};
+use crate::{confirm, deeper};
 
 /// Enough for the schemas of one input: in each setting, or for each provider.
 const REMEMBERED: usize = 16;
@@ -104,8 +104,7 @@ impl Schema {
         if json.repeats_a_key() {
             return Err(unread("an object repeats a key"));
         }
-        let value =
-            json.to_value_with(&number::parse).ok_or_else(|| unread("a number is out of range"))?;
+        let value = json.to_exact().ok_or_else(|| unread("a number is out of range"))?;
         Ok(Schema { is_text: true, ..Schema::new(value)? })
     }
 

@@ -29,11 +29,13 @@ pub fn hides(text: &str) -> bool {
 }
 
 /// What no text needs, whatever stands beside it: a control other than tab and line ends, or a
-/// character that Unicode tells a renderer to ignore and that modifies no other.
+/// character that Unicode tells a renderer to ignore and that modifies no other, or one that marks
+/// an annotation between the lines.
 pub fn is_invisible(c: char) -> bool {
     let modifies =
         || JoinControl::for_char(c) || VariationSelector::for_char(c) || TAGS.contains(&c);
     (c.is_control() && !matches!(c, '\t' | '\n' | '\r'))
+        || matches!(c, '\u{fff9}'..='\u{fffb}')
         || (!c.is_ascii() && DefaultIgnorableCodePoint::for_char(c) && !modifies())
 }
 

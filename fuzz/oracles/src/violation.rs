@@ -37,7 +37,7 @@ impl Violation {
     }
 
     /// Says in which of intake's settings it happened.
-    pub(crate) fn within(self, setting: &str) -> Self {
+    pub(crate) fn within(self, setting: impl fmt::Display) -> Self {
         Violation { detail: format!("({setting}) {}", self.detail), ..self }
     }
 

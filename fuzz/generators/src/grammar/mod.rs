@@ -108,6 +108,8 @@ pub(crate) struct Grammar<'a, 'b> {
     is_focused: bool,
     /// The few names that this schema uses again and again, so that its keywords meet.
     names: Vec<String>,
+    /// What they all start with, as the names of one API often do.
+    prefix: String,
     /// One name in so many is an odd one, and one subschema in so many gets a flaw.
     odd_name_odds: usize,
     flaw_odds: usize,
@@ -141,6 +143,7 @@ impl<'a, 'b> Grammar<'a, 'b> {
             style,
             is_focused: false,
             names: Vec::new(),
+            prefix: if choices.one_in(12) { choices.stretched("", 80) } else { String::new() },
             odd_name_odds: choices.pick(&[16, 6, 2, 2]),
             flaw_odds: choices.pick(&[4, 2, 8]),
             habits: [(); 7].map(|()| choices.below(FORKS)),
@@ -262,6 +265,7 @@ impl<'a, 'b> Grammar<'a, 'b> {
                 true => self.choices.name(),
                 false => char::from(b'a' + self.names.len() as u8).to_string(),
             };
+            name.insert_str(0, &self.prefix);
             self.choices.words.push(name.clone());
             // The known values use these for what no keyword names.
             while self.names.contains(&name) || ["stray", "again", "x-a"].contains(&&*name) {

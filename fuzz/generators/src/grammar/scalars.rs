@@ -235,7 +235,8 @@ impl Grammar<'_, '_> {
                     self.assertions(&mut members, kind);
                     self.annotate(&mut members, Kind::Null, None);
                 }
-                members.to_json()
+                let fits = |json: &String| json.len() <= 2_000 || self.reach() > Reach::Usable;
+                Some(members.to_json()).filter(fits).unwrap_or_else(|| "{}".into())
             }
             Kind::Object => self.choices.object(2),
             Kind::Array => self.choices.array(2),

@@ -101,6 +101,9 @@ impl Choices<'_> {
     pub(crate) fn spell_number(&mut self, number: Number) -> String {
         let Number { digits, exponent } = number;
         match if self.reach > Reach::Known { self.below(16) } else { 0 } {
+            11 | 12 if exponent > 0 && digits != 0 => {
+                digits.to_string() + &"0".repeat(exponent as usize)
+            }
             13 if exponent == 0 => format!("{digits}.0"),
             14 if digits != 0 => format!("{digits}0e{}", exponent - 1),
             14 => "-0".into(),
@@ -131,6 +134,12 @@ impl Choices<'_> {
             13 | 14 => {
                 let digits = self.size(1_000).max(1) as i128;
                 let exponent = -1 - self.size(12) as i32;
+                self.signed(Number { digits, exponent })
+            }
+            // Where floats of each width end.
+            15 if self.one_in(3) => {
+                let exponent = self.pick(&[38, -45, 307, -323]);
+                let digits = self.between(1, 9) as i128;
                 self.signed(Number { digits, exponent })
             }
             15 if self.one_in(2) => {

@@ -69,7 +69,11 @@ impl Choices<'_> {
             }
             12 => this.pick(&["0", "1", "", "10", "-1", "01", "1.5", " "]).to_owned(),
             13 | 14 => (0..this.between(1, 3)).map(|_| this.character()).collect(),
-            15 => this.stretched("a", 300),
+            15 => {
+                let start = this.character().to_string();
+                let start = this.pick(&["a", "1", &start]).to_owned();
+                this.stretched(&start, 300)
+            }
             _ => this.pick(&LISTS[0]).to_owned(),
         });
         let name = self.within_reach(name);
@@ -92,7 +96,11 @@ impl Choices<'_> {
                     1 => text.extend([" ", this.pick(&LISTS[0]), this.pick(&[".", " é", " 📦"])]),
                     2 | 3 => text += &this.name(),
                     // Text that is read again, as JSON or as a number.
-                    4 => text += &this.scalar_or_empty(),
+                    4 if this.one_in(2) => text += &this.scalar_or_empty(),
+                    4 => {
+                        let inner = String::from_iter([(); 2].map(|()| this.character()));
+                        text += &this.spell(&inner);
+                    }
                     _ => text.extend(vec![this.character(); this.pick(&[1, 1, 1, 2, 8])]),
                 }
             }

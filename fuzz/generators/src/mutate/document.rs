@@ -66,8 +66,12 @@ impl<'a> Document<'a> {
         }
     }
 
-    fn way_up<'n>(&'n self, node: &'n Node) -> impl Iterator<Item = &'n Node> {
+    pub(super) fn way_up<'n>(&'n self, node: &'n Node) -> impl Iterator<Item = &'n Node> {
         std::iter::successors(Some(node), |node| self.parent(node))
+    }
+
+    pub(super) fn at(&self, range: Range<usize>) -> &'a [u8] {
+        &self.text[range]
     }
 
     pub(super) fn value(&self, node: &Node) -> &'a [u8] {

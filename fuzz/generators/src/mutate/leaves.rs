@@ -19,7 +19,27 @@ pub(super) fn change_number(doc: &Document<'_>, choices: &mut Choices<'_>) -> Op
     };
     let [node, other] = [(); 2].map(|()| doc.pick(choices, |node| number(node).is_some()));
     choices.numbers.extend(number(other?));
-    let new = if choices.one_in(3) { choices.size(1 << 32).to_string() } else { choices.number() };
+    let own = str::from_utf8(doc.value(node?)).ok()?;
+    let new = match choices.below(7) {
+        0 | 1 => choices.size(1 << 32).to_string(),
+        2 | 3 => choices.number(),
+        // The grammar stays within a double's range, past which many parsers refuse the whole text.
+        4 => {
+            let ends = ["e308".into(), "e-324".into(), "0".repeat(308)];
+            choices.between(1, 9).to_string() + &ends[choices.below(3)]
+        }
+        // The same number, or one that is the same up to some precision.
+        _ => {
+            let point = if own.contains('.') { "" } else { "." };
+            [
+                own,
+                point,
+                &"0".repeat(choices.below(2) * choices.below(30)),
+                choices.pick(&["0", "1"]),
+            ]
+            .concat()
+        }
+    };
     Some(doc.replace(node?.value.clone(), &[new.as_bytes()]))
 }
 
@@ -38,7 +58,10 @@ pub(super) fn edit_string(doc: &Document<'_>, choices: &mut Choices<'_>) -> Opti
     let (range, is_pattern) = pick_string(doc, choices)?;
     let mut text = doc.string(range.clone())?;
     let at = choices.place_in(&text);
-    let at = choices.pick(&[at, at, 0, text.len()]);
+    // What a character means often turns on its neighbour.
+    let odd = text[at..].find(|c: char| !c.is_ascii()).map_or(at, |it| at + it);
+    let after = odd + text[odd..].chars().next().map_or(0, char::len_utf8);
+    let at = choices.pick(&[at, odd, after, 0, text.len()]);
     match choices.below(8) {
         0..3 if is_pattern => text.insert_str(at, &choices.pattern()),
         3..5 if is_pattern => text = choices.pattern(),

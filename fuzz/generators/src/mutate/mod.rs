@@ -7,6 +7,7 @@ use self::document::Document;
 use crate::choices::Choices;
 use crate::grammar::style::DRAFT_2020;
 use crate::grammar::wrappers::{Marks, WRAPPERS};
+use crate::outline::Node;
 use crate::template::{fill, nest, quote, series};
 use crate::{Composer, Generator};
 
@@ -22,13 +23,29 @@ const EDITS: &[(Edit, usize)] = &[
     (add_reference, 2),
     (replace_schema, 2),
     (join_part, 2),
-    (wrap, 2),
+    (wrap, 1),
+    (recur, 2),
     (copy, 2),
     (widen, 1),
+    (single_out, 2),
     (leaves::replace_value, 2),
     (leaves::change_number, 2),
     (leaves::edit_string, 5),
     (leaves::rename, 2),
+    (leaves::copy_nearly, 1),
+    (leaves::respell, 1),
+];
+
+/// Those that know of no schema.
+const VALUE_EDITS: &[(Edit, usize)] = &[
+    (remove, 1),
+    (recur, 1),
+    (add_value, 2),
+    (copy, 2),
+    (widen, 1),
+    (leaves::replace_value, 1),
+    (leaves::change_number, 4),
+    (leaves::edit_string, 4),
     (leaves::copy_nearly, 1),
     (leaves::respell, 1),
 ];
@@ -45,12 +62,21 @@ const EDITS: &[(Edit, usize)] = &[
 /// assert_ne!(mutate(schema, b"", &mut Choices::from_seed(1)), schema);
 /// ```
 pub fn mutate(text: &[u8], donor: &[u8], choices: &mut Choices<'_>) -> Vec<u8> {
+    edit(EDITS, text, donor, choices)
+}
+
+/// Any JSON value with one edit inside it. It may come to repeat a key, or half a surrogate pair.
+pub fn mutate_value(text: &str, choices: &mut Choices<'_>) -> String {
+    String::from_utf8_lossy(&edit(VALUE_EDITS, text.as_bytes(), b"", choices)).into_owned()
+}
+
+fn edit(among: &[(Edit, usize)], text: &[u8], donor: &[u8], choices: &mut Choices<'_>) -> Vec<u8> {
     let document = Document::of(text);
     let mut attempt = || {
         if !donor.is_empty() && choices.one_in(4) {
             return graft(&document, &Document::of(donor), choices);
         }
-        let mut edits = EDITS.iter().flat_map(|&(edit, weight)| std::iter::repeat_n(edit, weight));
+        let mut edits = among.iter().flat_map(|&(edit, weight)| std::iter::repeat_n(edit, weight));
         edits.nth(choices.below(edits.clone().count()))?(&document, choices)
     };
     (0..4).find_map(|_| attempt().filter(|edited| edited != text)).unwrap_or_else(|| text.to_vec())
@@ -89,6 +115,25 @@ fn add_keyword(doc: &Document<'_>, choices: &mut Choices<'_>) -> Option<Vec<u8>>
         false => composer(choices).part(choices),
     };
     graft(doc, &Document::of(schema.as_bytes()), choices)
+}
+
+fn add_value(doc: &Document<'_>, choices: &mut Choices<'_>) -> Option<Vec<u8>> {
+    let (key, text) = (quote(&choices.name()), quote(&choices.text_of(40)));
+    let value = if choices.one_in(2) { text } else { choices.value() };
+    let donor = if choices.one_in(3) { format!("[{value}]") } else { format!("{{{key}:{value}}}") };
+    graft(doc, &Document::of(donor.as_bytes()), choices)
+}
+
+/// Keeps one entry of a container. A small input is quick, and later edits land where it matters.
+fn single_out(doc: &Document<'_>, choices: &mut Choices<'_>) -> Option<Vec<u8>> {
+    let is_among_many = |node: &Node| {
+        doc.parent(node).is_some_and(|it| it.children > 1 && !doc.is_schema(it))
+            && doc.value(node).starts_with(b"{")
+            && !doc.is_root(node)
+    };
+    let entry = doc.pick(choices, is_among_many)?;
+    let all = &doc.parent(entry)?.value;
+    Some(doc.replace(all.start + 1..(all.end - 1).max(entry.value.end), &[doc.member(entry)]))
 }
 
 /// Brings in a member of a tool or of a list, or a part of a defect.
@@ -145,6 +190,17 @@ fn wrap(doc: &Document<'_>, choices: &mut Choices<'_>) -> Option<Vec<u8>> {
     let around = nest(&Marks::plain().fill(wrapper.schema, "@"), times, "@");
     let (before, after) = around.split_once('@')?;
     Some(doc.replace(node.value.clone(), &[before.as_bytes(), doc.value(node), after.as_bytes()]))
+}
+
+/// Repeats what lies between an object and one inside it, so that any nesting gets deep.
+fn recur(doc: &Document<'_>, choices: &mut Choices<'_>) -> Option<Vec<u8>> {
+    let is_schema = |node: &&Node| doc.is_schema(node);
+    let inner = doc.pick(choices, |node| is_schema(&node) && !doc.is_root(node))?;
+    let outer = &doc.way_up(inner).filter(is_schema).nth(choices.pick(&[1, 1, 2]))?.value;
+    let [before, after] = [outer.start..inner.value.start, inner.value.end..outer.end];
+    let times = choices.size(66).clamp(1, 4_096 / (before.len() + after.len()) + 1);
+    let [before, after] = [before, after].map(|range| doc.at(range).repeat(times));
+    Some(doc.replace(inner.value.clone(), &[&before, doc.value(inner), &after]))
 }
 
 fn copy(doc: &Document<'_>, choices: &mut Choices<'_>) -> Option<Vec<u8>> {

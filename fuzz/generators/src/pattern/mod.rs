@@ -180,8 +180,7 @@ pub(crate) struct Safe {
 impl Choices<'_> {
     /// The text of a pattern. It is valid, and may be slow or hard for an engine to run.
     pub fn pattern(&mut self) -> String {
-        if self.reach < Reach::Valid || !self.one_in(if self.reach == Reach::Valid { 6 } else { 2 })
-        {
+        if self.reach < Reach::Valid || !self.one_in(2) {
             return self.safe_pattern().text;
         }
         let text = Pattern::draw(&Alphabet::WHOLE, 3, self).write(self);
@@ -208,6 +207,11 @@ impl Choices<'_> {
                 (1, 1) => atom,
                 (least, most) => Pattern::Repeat(atom.into(), least, most),
             });
+        }
+        if self.reach > Reach::Known && self.one_in(4) {
+            let (opener, body) = (self.pick(Alphabet::WHOLE.looks), (Alphabet::WHOLE.atom)(self));
+            let look = Pattern::Look(opener, Pattern::Atom(body).into());
+            parts.insert(self.between(1, parts.len()), look);
         }
         parts.push(Pattern::Assertion(self.pick(&["", "$", "$"])));
         Safe { text: Pattern::Sequence(parts).write(self), example }

@@ -8,7 +8,7 @@ use toolsieve_core::call::{Cause, Check, Outcome};
 use toolsieve_core::registry::Entry;
 
 use super::reference::Reference;
-use super::{Served, forecast};
+use super::{Served, edited, forecast};
 use crate::{Tally, Violation, ensure};
 use toolsieve_judge::schema::{self, Reach, inside};
 
@@ -25,7 +25,7 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
     forecast::of_tool(served.lax, &served.definition, &empty)?;
     let input = Reference::of(&served.definition["inputSchema"])?;
     let names = Names::of(&input.schema.json);
-    let (mut spoilt, mut decoded, mut nested) = (0, 0, 0);
+    let (mut spoilt, mut decoded, mut nested, mut fitting) = (0, 0, 0, Vec::new());
     for (value, is_cheap) in served.values(&input.schema, tally)? {
         let text = value.to_string();
         let [lax, strict] = [served.lax, served.strict].map(|it| it.check_call(text.as_bytes()));
@@ -34,6 +34,7 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
         if !is_cheap {
             continue;
         }
+        fitting.extend(fits(&lax).then(|| text.clone()));
         if inside(&value).filter_map(Value::as_str).any(|it| it.starts_with(['[', '{', 't', 'f'])) {
             repair_fits(served.strict, &text)?;
         }
@@ -60,7 +61,8 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
             text_is_decoded(served.strict, members)?;
         }
     }
-    Ok(())
+    let check = |text: &str| served.lax.check_call(text.as_bytes());
+    edited::check(served, (served.tool.input_schema(), &fitting), check, |value| value, tally)
 }
 
 /// A tool with an unknown dialect or a remote reference takes no call. No other tool is turned away

@@ -2,6 +2,7 @@
 //! independent validator gives for the cleaned schema.
 
 mod arguments;
+mod edited;
 mod forecast;
 mod reference;
 mod results;
@@ -11,9 +12,9 @@ use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
 use serde_json::Value;
-use toolsieve_core::ToolList;
 use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::{Audience, Entry, Registry};
+use toolsieve_core::{Definition, ToolList};
 
 use crate::values::Source;
 use crate::{Counts, Tally, Violation};
@@ -33,6 +34,7 @@ struct Served<'a> {
     lax: &'a Entry,
     /// Its server may not, and a result is withheld if it misfits or passes a small limit.
     strict: &'a Entry,
+    tool: &'a Definition,
     definition: Value,
     source: Source,
 }
@@ -68,13 +70,13 @@ pub fn check(list: &ToolList, tally: &mut Tally) -> Result<(), Violation> {
     }
     for (lax, strict) in of("lax").zip(of("strict")).take(MOST_TOOLS) {
         let small = lax.definition().filter(|tool| tool.as_json().len() <= LARGEST_TOOL_BYTES);
-        let Some(definition) = small else {
+        let Some(tool) = small else {
             tally.skip("too large for the validator")?;
             continue;
         };
         let sent: Value = serde_json::from_slice(lax.tool().raw()).unwrap_or_default();
         let served =
-            Served { lax, strict, definition: definition.to_value(), source: Source::of(&sent) };
+            Served { lax, strict, tool, definition: tool.to_value(), source: Source::of(&sent) };
         with_ample_stack(|| {
             arguments::check(&served, tally)?;
             results::check(&served, tally)?;

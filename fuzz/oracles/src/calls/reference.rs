@@ -55,12 +55,12 @@ impl Reference {
                 Cause::Bound(bound) if !self.may_pass(bound, value) => {
                     return Err(Violation::new(
                         "bound-too-tight",
-                        format_args!("{value} under {schema}: {check}"),
+                        format_args!("{check}: {value} under {schema}"),
                     ));
                 }
                 Cause::Bound(_) => return tally.skip("past the bound"),
                 Cause::InexactNumber => {
-                    let has_number = descendants(value).iter().any(|it| it.is_number());
+                    let has_number = descendants(whole).iter().any(|it| it.is_number());
                     let is_right = has_number && check.outcome() == Outcome::Unchecked;
                     ensure!(is_right, "needless-doubt", "{value}: {check}");
                     return tally.skip("rounding could change the answer");
@@ -107,7 +107,8 @@ impl Reference {
                 descendants(&self.schema.json).len() << copies.count().min(16) > 1_000
                     || patterns().map(weight).sum::<usize>() > 500
             }
-            _ => !self.schema.is_checked_within(value, ORDINARY_STEPS),
+            // Each step may lie one level further in.
+            _ => !self.schema.is_checked_within(value, ORDINARY_STEPS.min(bound.value() as usize)),
         }
     }
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use toolsieve_core::call::{Cause, Check, Outcome};
 use toolsieve_core::registry::Entry;
 
-use super::Served;
 use super::reference::Reference;
+use super::{Served, edited};
 use crate::{Tally, Violation, ensure};
 use toolsieve_judge::schema::inside;
 use toolsieve_judge::text::{self, hides, is_invisible};
@@ -63,16 +63,23 @@ fn texts(result: &Value) -> Vec<&str> {
 }
 
 fn structured(served: &Served, output: &Reference, tally: &mut Tally) -> Result<(), Violation> {
+    let mut fitting = Vec::new();
     for (count, (value, is_cheap)) in served.values(&output.schema, tally)?.into_iter().enumerate()
     {
         let result = json!({"content": [], STRUCTURED: value});
         let check = of(served.lax, &result);
         output.compare(&check, &value, &result, tally)?;
         warned(&result, &check)?;
+        fitting
+            .extend((is_cheap && check.outcome() == Outcome::Accepted).then(|| value.to_string()));
         if is_cheap && count < WITH_TEXT && !causes(&check).contains(&Cause::InvalidJson) {
             with_text(served, &value, &check)?;
         }
     }
+    let check =
+        |text: &str| served.lax.check_result(format!(r#"{{"{STRUCTURED}":{text}}}"#).as_bytes());
+    let schema = served.tool.output_schema().unwrap_or_default();
+    edited::check(served, (schema, &fitting), check, |value| json!({STRUCTURED: value}), tally)?;
     let result = json!({"content": [block("a text")]});
     let check = of(served.lax, &result);
     ensure!(check.outcome() != Outcome::Accepted, "accepts-no-structure", "{check:?}");

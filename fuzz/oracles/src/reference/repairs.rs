@@ -48,6 +48,9 @@ pub(crate) fn meant(
     let dialect = if is_known { dialect } else { "" };
     let is_old = ["draft-04", "draft-06", "draft-07"].iter().any(|it| dialect.contains(it));
     let moves = findings.iter().any(|(code, _)| code.changes_values() || is_fault(*code));
+    if moves && longest_pointer(sent) > LONGEST_POINTER {
+        return Err(Obstacle::Unstated("too deep to point at"));
+    }
     let mut rewriter =
         Rewriter { sent, findings, is_input, reading, dialect, is_old, moves, targets: Vec::new() };
     let references = descendants(sent).into_iter().flat_map(|it| [&it["$ref"], &it["$dynamicRef"]]);
@@ -64,6 +67,12 @@ pub(crate) fn meant(
         members.extend((!targets.is_empty()).then(|| (TARGETS.into(), targets.into())));
     }
     Ok(root)
+}
+
+fn longest_pointer(at: &Value) -> usize {
+    let members = at.as_object().into_iter().flatten().map(|(key, it)| (step(key).len(), it));
+    let items = at.as_array().into_iter().flatten().map(|it| (2, it));
+    members.chain(items).map(|(step, it)| step + longest_pointer(it)).max().unwrap_or(0)
 }
 
 /// Whether the finding says that a constraint is lost.
@@ -168,9 +177,6 @@ impl Rewriter<'_> {
     }
 
     fn schema(&mut self, sent: &Value, at: &str, is_copy: bool) -> Result<Value, Obstacle> {
-        if at.len() > LONGEST_POINTER {
-            return Err(Obstacle::Unstated("too deep to point at"));
-        }
         let Some(members) = sent.as_object() else {
             return Ok(match self.reading {
                 _ if *sent == json!([]) || sent.is_null() && !self.is_faulty(at, false) => {
@@ -183,11 +189,10 @@ impl Rewriter<'_> {
         };
         let mut draft = Draft::default();
         let has_ref = self.is_old && sent["$ref"].is_string();
+        if self.moves && !at.is_empty() && (sent["$id"].is_string() || sent["id"].is_string()) {
+            return Err(Obstacle::Unstated("a repair beside an embedded resource"));
+        }
         for (keyword, value) in members {
-            let is_address = matches!(keyword.as_str(), "$id" | "id") && value.is_string();
-            if self.moves && !at.is_empty() && is_address {
-                return Err(Obstacle::Unstated("a repair beside an embedded resource"));
-            }
             let is_hidden =
                 has_ref && self.moves && keyword != "$ref" && !constrains_nothing(keyword);
             let is_repeat = is_copy && keyword.ends_with("nchor");

@@ -5,16 +5,19 @@
 //! result or the error, `w` writes it and goes on to the next line, `s` is silent, `x` hangs up,
 //! and anything else is a healthy answer.
 
+use std::io;
 use std::time::Duration;
 
 use crate::{Tally, Violation, ensure};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::io::{AsyncWriteExt, DuplexStream, ReadHalf, WriteHalf, duplex, split};
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
-use toolsieve_core::export::Provider;
+use toolsieve_core::export::{Exporter, Provider};
 use toolsieve_core::policy::Policy;
 use toolsieve_core::{Verdict, intake};
+use toolsieve_generators::Choices;
 use toolsieve_wire::client::Options;
 use toolsieve_wire::guard::Guard;
 use toolsieve_wire::rpc::{self, Lines, Message};
@@ -37,20 +40,12 @@ pub async fn check(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     for (id, script) in
         [("wild", script), ("tame", b"")].into_iter().take(1 + usize::from(neighbour))
     {
-        let (ours, theirs) = duplex(BUFFER);
-        tokio::spawn(play(theirs, script.to_vec()));
-        let (reader, writer) = split(ours);
-        guard = guard.streams(id, reader, writer);
+        guard = with_server(guard, id, script, TOOLS.into());
     }
     if fitted {
         guard = guard.provider(Provider::Anthropic);
     }
-    let (ours, theirs) = duplex(BUFFER);
-    let ((reader, writer), (their_reader, their_writer)) = (split(ours), split(theirs));
-    let serving = tokio::spawn(guard.serve(their_reader, their_writer, std::future::pending()));
-    let mut host = Host { lines: Lines::new(reader, usize::MAX), writer, modern, last_id: 0 };
-
-    host.ask(if modern { "server/discover" } else { "initialize" }, json!({})).await?;
+    let (mut host, serving) = Host::greet(guard, modern).await?;
     for _ in 0..2 {
         let list = intake(host.ask("tools/list", json!({})).await?.bytes());
         let usable = list.problem().is_none()
@@ -74,6 +69,43 @@ pub async fn check(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     tally.pass()
 }
 
+/// With more tools than a provider takes, the host sees as many as fit, and can call just those.
+pub async fn crowded(seed: u64, tally: &mut Tally) -> Result<(), Violation> {
+    let choices = &mut Choices::from_seed(seed);
+    let (provider, servers) = (choices.pick(Provider::ALL), choices.between(1, 3));
+    let (mut guard, mut names) = (Guard::new(Policy::default()).provider(provider), Vec::new());
+    for id in &["a", "b", "c"][..servers] {
+        let own = (0..choices.size(300)).map(|number| format!("get_{number}"));
+        let tool = |name| json!({"name": name, "inputSchema": {"type": "object"}});
+        let tools = json!({"tools": Value::from_iter(own.clone().map(tool))});
+        guard = with_server(guard, id, b"", tools.to_string());
+        names.extend(own.map(|name| if servers > 1 { format!("{id}__{name}") } else { name }));
+    }
+    let (mut host, _) = Host::greet(guard, choices.one_in(2)).await?;
+    let list = intake(host.ask("tools/list", json!({})).await?.bytes());
+    let (all, room) = (names.len(), Exporter::new(provider).room().min(names.len()));
+    let is_full = list.usable().map(|tool| tool.name()).eq(&names[..room]);
+    ensure!(is_full, "crowd-mislisted", "{provider}: {} of {all}", list.tools().len());
+    for at in [room.saturating_sub(1), room, choices.below(all)].into_iter().filter(|&at| at < all)
+    {
+        let response = host.ask("tools/call", json!({"name": names[at]})).await?;
+        let text = String::from_utf8_lossy(response.bytes());
+        ensure!(
+            text.contains("healthy") == (at < room),
+            "crowd-miscalled",
+            "{at} of {room}: {text}"
+        );
+    }
+    tally.pass()
+}
+
+fn with_server(guard: Guard, id: &str, script: &[u8], tools: String) -> Guard {
+    let (ours, theirs) = duplex(BUFFER);
+    tokio::spawn(play(theirs, script.to_vec(), tools));
+    let (reader, writer) = split(ours);
+    guard.streams(id, reader, writer)
+}
+
 struct Host {
     lines: Lines<ReadHalf<DuplexStream>>,
     writer: WriteHalf<DuplexStream>,
@@ -82,6 +114,18 @@ struct Host {
 }
 
 impl Host {
+    async fn greet(
+        guard: Guard,
+        modern: bool,
+    ) -> Result<(Host, JoinHandle<io::Result<()>>), Violation> {
+        let (ours, theirs) = duplex(BUFFER);
+        let ((reader, writer), (their_reader, their_writer)) = (split(ours), split(theirs));
+        let serving = tokio::spawn(guard.serve(their_reader, their_writer, std::future::pending()));
+        let mut host = Host { lines: Lines::new(reader, usize::MAX), writer, modern, last_id: 0 };
+        host.ask(if modern { "server/discover" } else { "initialize" }, json!({})).await?;
+        Ok((host, serving))
+    }
+
     async fn ask(&mut self, method: &str, mut params: Value) -> Result<Message, Violation> {
         if self.modern {
             params["_meta"] = json!({
@@ -119,7 +163,7 @@ impl Host {
     }
 }
 
-async fn play(stream: DuplexStream, script: Vec<u8>) -> Option<()> {
+async fn play(stream: DuplexStream, script: Vec<u8>, tools: String) -> Option<()> {
     let (reader, mut writer) = split(stream);
     let (mut requests, mut steps) =
         (Lines::new(reader, usize::MAX), script.split(|&it| it == b'\n'));
@@ -135,16 +179,16 @@ async fn play(stream: DuplexStream, script: Vec<u8>) -> Option<()> {
                 }
                 [b's', ..] => break Vec::new(),
                 [b'x', ..] => return None,
-                _ => break rpc::result(id, healthy(request.method()).as_bytes()),
+                _ => break rpc::result(id, healthy(request.method(), &tools).as_bytes()),
             }
         };
         writer.write_all(&rpc::one_line(response)).await.ok()?;
     }
 }
 
-fn healthy(method: &str) -> &'static str {
+fn healthy<'a>(method: &str, tools: &'a str) -> &'a str {
     match method {
-        "tools/list" => TOOLS,
+        "tools/list" => tools,
         "tools/call" => ANSWER,
         _ => GREETING,
     }

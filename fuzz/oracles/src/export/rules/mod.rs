@@ -176,7 +176,8 @@ impl Shown {
         rule("name", is_word(&self.name, "_-"))?;
         rule("description", self.description_chars().is_none_or(|chars| chars <= 1024))?;
         rule("root", has(&self.schema, "properties"))?;
-        self.root_lacks(&["oneOf", "anyOf", "allOf", "enum", "not"])?;
+        // A constant is an enum of one.
+        self.root_lacks(&["oneOf", "anyOf", "allOf", "enum", "const", "not"])?;
         self.everywhere(openai)?;
         if self.strict { self.strict_mode(&schema::all(&self.schema)) } else { Ok(()) }
     }

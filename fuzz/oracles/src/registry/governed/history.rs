@@ -181,7 +181,9 @@ pub(super) fn of(bytes: &[u8]) -> Vec<Step> {
     let mut setup = some_setup(choices);
     let mut steps = vec![Step::Start(setup.clone())];
     while !choices.is_spent() {
-        steps.push(match choices.below(16) {
+        steps.push(match choices.below(20) {
+            // Code that is right the first time may be wrong the second.
+            16.. => steps[steps.len() - 1].clone(),
             0..4 => Step::Refresh(some_listing(choices)),
             // Most refreshes change one tool or none, so that the others keep their pins.
             4..7 => Step::Refresh(relisting(choices, &steps)),

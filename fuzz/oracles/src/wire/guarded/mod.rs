@@ -40,6 +40,8 @@ use self::tools::{Listing, Pool};
 use toolsieve_generators::Choices;
 
 const MOST_STEPS: usize = 64;
+/// The kinds of step, of which the commoner have several numbers.
+const STEPS: usize = 32;
 
 pub async fn check(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     check_with(input, tally, |guard| guard).await
@@ -51,6 +53,7 @@ async fn check_with(input: &[u8], tally: &mut Tally, tamper: Tamper) -> Result<(
     let pool = Arc::new(Pool::draw(&mut choices));
     let mut history = History {
         flags: Flags::draw(&mut choices),
+        habit: choices.below(STEPS),
         choices,
         lock: LockFile::new(Arc::clone(&pool)),
         pool,
@@ -71,6 +74,8 @@ async fn check_with(input: &[u8], tally: &mut Tally, tamper: Tamper) -> Result<(
 struct History<'a> {
     choices: Choices<'a>,
     flags: Flags,
+    /// The kind of step that this history keeps coming back to, so that it goes deep in one respect.
+    habit: usize,
     pool: Arc<Pool>,
     lock: LockFile,
     /// The guards that are running. Steps act on the last.
@@ -107,7 +112,8 @@ impl History<'_> {
         }
         let History { choices, lock, sessions, trace, .. } = self;
         let session = sessions.last_mut().expect("a guard is running");
-        let (choice, server) = (choices.below(32), choices.below(session.servers.len()));
+        let choice = if choices.one_in(2) { self.habit } else { choices.below(STEPS) };
+        let server = choices.below(session.servers.len());
         // The newest call is the likeliest to go on, so that most calls get to their end.
         let open = session.calls.len();
         match choice {

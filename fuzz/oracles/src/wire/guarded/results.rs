@@ -161,7 +161,10 @@ pub(super) fn check(
     // Joiners and selectors are clean or not by what stands before them.
     let is_plain =
         sent.len() < ERROR_CHARS && !is_unclean(&whole) && texts(&whole).concat().is_ascii();
-    if is_taken(setup, shown, &answer) == Some(true) && !is_misfit && (is_plain || !has_failed) {
+    // Even an error loses a structure that does not fit.
+    let is_unfit = check.outcome() == Outcome::Refused && result.get(STRUCTURED).is_some();
+    let is_sound = !is_misfit && !is_unfit && (is_plain || !has_failed);
+    if is_taken(setup, shown, &answer) == Some(true) && is_sound {
         ensure!(is_verbatim && !is_logged, "answer-altered", "{line}");
         ensure!(line.len() < RESULT_BYTES + 100, "not-withheld", "{} bytes", line.len());
     }
