@@ -54,7 +54,7 @@ impl<'a> Work<'a> {
         places: &'a mut Vec<Place>,
         notes: &'a mut Notes,
     ) -> Self {
-        let (listening, allowance) = (Listening::All, Allowance::for_bytes(draft.compact_bytes()));
+        let (listening, allowance) = (Listening::All, Allowance::for_bytes(draft.compact_bytes));
         let (noted, omitted, has_taint, has_invisible) = (None, Vec::new(), false, false);
         Work {
             draft,

@@ -2,7 +2,7 @@
 
 use super::Bound;
 use super::bound::STEPS_PER_BYTE;
-use super::bound::graph::Graph;
+use super::bound::graph::{Graph, is_plainly_cheap};
 use super::pattern::Pattern;
 use crate::model::{Json, Model, Outline, ROOT};
 use crate::{Code, Finding, Tool};
@@ -10,8 +10,6 @@ use crate::{Code, Finding, Tool};
 /// The characters of an ordinary string, such as a paragraph or a long path, and of a key.
 const STRING_CHARS: usize = 4_000;
 const KEY_CHARS: usize = 100;
-/// A subschema in every three bytes, each with a pointer as long as all, is half the bound.
-const SHORT_BYTES: usize = 4_096;
 /// Findings for one schema.
 const LISTED: usize = 10;
 
@@ -39,11 +37,6 @@ pub fn limitations(tool: &Tool) -> Vec<Finding> {
     let findings =
         schemas.into_iter().filter_map(|(outline, what)| Some(of_schema(outline?, what)));
     tool.locate(findings.flatten().collect())
-}
-
-/// Whether a definition is too short to pass the bound on compiling, and has no pattern.
-fn is_plainly_cheap(json: &str) -> bool {
-    json.len() <= SHORT_BYTES && !json.contains("\"pattern") && !json.contains("\"unevaluated")
 }
 
 fn of_schema(outline: &Outline, what: &str) -> Vec<Finding> {

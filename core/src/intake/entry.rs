@@ -96,10 +96,10 @@ pub(super) fn judge<'b>(
 /// The cleaned definition, if repair has left it within the limits.
 fn write(work: &mut Work<'_>) -> Option<String> {
     // With room for the usual repairs of a root.
-    let mut out = String::with_capacity(work.draft.compact_bytes() + 48);
+    let mut out = String::with_capacity(work.draft.compact_bytes + 48);
     work.draft.write(0, &mut out);
     // A repair adds at most two levels around a schema, and a few at the top or the bottom.
-    let may_be_too_deep = work.draft.depth() * 3 + 6 > work.limit(Limit::Depth);
+    let may_be_too_deep = work.draft.depth * 3 + 6 > work.limit(Limit::Depth);
     if out.len() > work.limit(Limit::ToolBytes) {
         work.note(Code::ToolTooLarge, 0);
     } else if may_be_too_deep && skim::depth(out.as_bytes()) > work.limit(Limit::Depth) {

@@ -181,9 +181,7 @@ impl<'a> Chars<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         Chars(text.chars())
     }
-}
 
-impl Chars<'_> {
     /// Passes over the printable ASCII that comes next and is not escaped.
     #[inline]
     pub(crate) fn skip_plain(&mut self) {

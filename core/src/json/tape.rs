@@ -95,8 +95,10 @@ pub(crate) struct Document<'a> {
     pub(super) source: &'a str,
     pub(super) respelled: &'a str,
     pub(super) nodes: &'a mut Vec<Node>,
-    pub(super) depth: usize,
-    pub(super) compact_bytes: usize,
+    /// How deep arrays and objects nest.
+    pub(crate) depth: usize,
+    /// Of the whole value as compact JSON.
+    pub(crate) compact_bytes: usize,
     /// Whether the source is already compact, with every string in canonical form.
     pub(super) is_canonical: bool,
 }
@@ -109,16 +111,6 @@ impl<'a> Document<'a> {
 
     pub(crate) fn source(&self) -> &'a str {
         self.source
-    }
-
-    /// The bytes of the whole value as compact JSON.
-    pub(crate) fn compact_bytes(&self) -> usize {
-        self.compact_bytes
-    }
-
-    /// How deep arrays and objects nest.
-    pub(crate) fn depth(&self) -> usize {
-        self.depth
     }
 
     #[inline]

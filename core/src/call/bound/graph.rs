@@ -8,6 +8,7 @@ use super::tags::Tag;
 use super::{Bound, CompileBudget};
 use crate::call::keys::Key;
 use crate::call::pattern::Pattern;
+use crate::json::{Bounds, Kind, Tape, scan};
 use crate::model::{self, Json, Keyword, Outline, Reach, Role, SiteId, Slot, Text};
 
 /// Steps to apply a subschema with plain keywords to one value.
@@ -103,7 +104,7 @@ impl Graph {
         builder.id(model::ROOT, 0);
         let mut nodes = Vec::new();
         while let Some(&(site, pointer_bytes)) = builder.found.get(nodes.len()) {
-            builder.budget.spend(COMPILE_SUBSCHEMA + 4 * pointer_bytes)?;
+            builder.budget.spend(price_of_subschema(pointer_bytes))?;
             builder.budget.hold(SUBSCHEMA_BYTES + 2 * pointer_bytes);
             let schema = Some(outline.schema(site).clone());
             let mut node = Node { site, schema, steps: APPLY, pointer_bytes, ..Node::default() };
@@ -138,6 +139,36 @@ impl Graph {
         }
         Ok(())
     }
+}
+
+fn price_of_subschema(pointer_bytes: u64) -> u64 {
+    COMPILE_SUBSCHEMA + 4 * pointer_bytes
+}
+
+/// Whether a definition has no pattern, and is sure to get a [`Graph`]. It needs no model.
+pub(crate) fn is_plainly_cheap(definition: &str) -> bool {
+    let mut tape = Tape::for_bytes(definition.len());
+    let Ok(document) = scan(definition.as_bytes(), Bounds::NONE, &mut tape) else { return false };
+    let (mut schemas, mut references, mut longest) = (0, 0, 0);
+    for node in 0..document.node_count() {
+        match document.kind(node) {
+            Kind::Object | Kind::True | Kind::False => schemas += 1,
+            _ if !document.is_key(node) => {}
+            _ => match document.text(node) {
+                "$ref" => {
+                    references += 1;
+                    longest = longest.max(document.compact_len(node + 1) + "$ref".len());
+                }
+                key if key.starts_with("pattern") || key.starts_with("unevaluated") => {
+                    return false;
+                }
+                key => longest = longest.max(key.len()),
+            },
+        }
+    }
+    // A pointer has at most one reference, and a key for each level below that.
+    let each = price_of_subschema((document.depth * (longest + 2)) as u64);
+    each.saturating_mul(schemas) + references * COMPILE_REFERENCE <= Bound::CompileSteps.value()
 }
 
 struct Builder<'s> {
