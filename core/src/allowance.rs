@@ -20,6 +20,8 @@ pub(crate) mod price {
     pub(crate) const COPIED_PATTERN_BYTE: usize = 6;
     /// A byte of an address or of its base, which many short references may share.
     pub(crate) const ADDRESS_BYTE: usize = 1;
+    /// A segment of the path of a base, against which an address is resolved.
+    pub(crate) const ADDRESS_SEGMENT: usize = 8;
     /// A step on the way to a target that the reference does not spell out, or to an outer scope.
     pub(crate) const HOP: usize = 3;
 }

@@ -52,7 +52,7 @@ fn targets() -> Vec<Family> {
         each("recursive/dangling", r##"{"$ref":"#/$defs/x<n>"}"##),
         root(
             "recursive/ids-under-a-long-base",
-            r#""$id":"https://a.invalid/<*a/*>","allOf":[<,{"$id":"<n>"},>]"#,
+            r##""$id":"https://a.invalid/<*a/*>","items":{"$ref":"#"},"allOf":[<,{"$id":"<n>"},>]"##,
         )
         .choking_validators(),
         root(
@@ -60,9 +60,10 @@ fn targets() -> Vec<Family> {
             r##""$defs":{"<*k*>":{"$anchor":"a"}},"allOf":[<,{"$ref":"#a"},>]"##,
         ),
         root("recursive/into-an-array", r##""allOf":[<,{"items":{"$ref":"#/allOf/<n>"}},>]"##),
+        // With shorter keys, only a large list would have the allowance for all its copies.
         root(
             "recursive/into-unknown-keywords",
-            r##""x":{<,"<n>":{},>},"allOf":[<,{"$ref":"#/x/<n>"},>]"##,
+            r##""x":{<,"aa<n>":{},>},"allOf":[<,{"$ref":"#/x/aa<n>"},>]"##,
         ),
         root(
             "recursive/targets-inside-each-other",

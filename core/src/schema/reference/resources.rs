@@ -132,11 +132,6 @@ impl<'a> Resources<'a> {
         self.resources[resource as usize].address.as_ref()
     }
 
-    fn price_of(&self, address: &str, base: Option<ResourceId>) -> usize {
-        let base = base.and_then(|base| self.address(base)).map_or("", Iri::as_str);
-        (address.len() + base.len()) * price::ADDRESS_BYTE
-    }
-
     fn absolute(
         &self,
         base: ResourceId,
@@ -144,8 +139,12 @@ impl<'a> Resources<'a> {
         allowance: &mut Allowance,
     ) -> Result<Option<Iri<String>>, Code> {
         let Ok(address) = IriRef::parse(address) else { return Ok(None) };
-        allowance
-            .spend(self.price_of(address.as_str(), (!address.has_scheme()).then_some(base)))?;
+        let inherited = self.address(base).filter(|_| !address.has_scheme());
+        let bytes = address.as_str().len() + inherited.map_or(0, |base| base.as_str().len());
+        // The address pays for its own segments with its bytes.
+        let path = inherited.map_or("", |base| base.path().as_str());
+        let segments = memchr::memchr_iter(b'/', path.as_bytes()).count();
+        allowance.spend(bytes * price::ADDRESS_BYTE + segments * price::ADDRESS_SEGMENT)?;
         Ok(match self.address(base) {
             Some(base) => address.resolve_against(base).ok(),
             None => Iri::parse(address.as_str().to_owned()).ok(),
@@ -169,8 +168,9 @@ impl<'a> Resources<'a> {
         let address = match self.folder_and_name(base).filter(|_| is_word) {
             // A recursive type names itself, which takes no resolving and so none of the allowance.
             Some((_, name)) if name == address => return Ok(base),
-            Some((folder, _)) => {
-                allowance.spend(self.price_of(address, Some(base)))?;
+            Some((folder, name)) => {
+                allowance
+                    .spend((folder.len() + name.len() + address.len()) * price::ADDRESS_BYTE)?;
                 [folder, address].concat()
             }
             None => {
