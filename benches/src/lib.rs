@@ -10,7 +10,7 @@ pub mod calls;
 #[cfg(feature = "families")]
 mod families;
 #[cfg(feature = "families")]
-#[cfg_attr(not(feature = "programs"), allow(dead_code, reason = "parts are for the stopwatch"))]
+#[cfg_attr(not(feature = "all-peers"), allow(dead_code, reason = "parts serve other features"))]
 mod family;
 pub mod figures;
 #[cfg(feature = "programs")]

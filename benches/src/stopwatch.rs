@@ -84,7 +84,10 @@ impl Stopwatch {
 
     /// The time of so many runs of the benchmark at `index`.
     pub fn sample(&mut self, index: usize, runs: u64) -> Duration {
-        let spent = self.benchmarks[index].sample(runs);
+        // One run of a small job would meet only the caches that the yardstick has left.
+        let benchmark = &mut self.benchmarks[index];
+        let made = runs.max((YARDSTICK_BYTES / benchmark.job.bytes.max(SIZES[0])) as u64);
+        let spent = benchmark.sample(made).mul_f64(runs as f64 / made as f64);
         // The job has emptied the caches.
         self.yardstick.job.warm_up();
         self.yardstick.sample(1);

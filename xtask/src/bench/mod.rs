@@ -54,8 +54,8 @@ pub(crate) struct Args {
     /// Append the run to this file of JSON lines; --against learns its thresholds from such a file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["profile", "list"])]
     history: Option<PathBuf>,
-    /// Make this run the baseline, benches/baseline.json, from which creep is reckoned
-    #[arg(long, conflicts_with_all = ["mode", "only", "quick"])]
+    /// Make this run the baseline, benches/baseline.json, from which a campaign reckons creep; best with --quick
+    #[arg(long, conflicts_with_all = ["mode", "only"])]
     pin: bool,
     /// Compare the working tree's instructions and peak memory with those of this git revision (needs valgrind)
     #[arg(long, value_name = "REV", group = "mode")]

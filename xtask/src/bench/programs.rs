@@ -57,7 +57,10 @@ impl Programs {
         command.args(["--warm-up-time=0.01", "--measurement-time=0.03"]);
         command.env("CRITERION_HOME", target_dir().join("criterion"));
         command.env("TOOLSIEVE_BENCH_FIGURES", figures.path()).stdout(std::io::stderr());
-        process::run(&mut command)?;
+        // Criterion warns of each job that takes longer than that.
+        let log = target_dir().join("criterion.log");
+        process::run(command.stderr(std::fs::File::create(&log)?))
+            .with_context(|| format!("the bench failed; {} says why", log.display()))?;
         Ok(serde_json::from_slice(&files::read(figures.path())?)?)
     }
 }
