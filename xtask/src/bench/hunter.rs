@@ -1,7 +1,7 @@
 //! What the fuzz target `slowness` does for the bench: it counts work, and it finds slow lists.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
@@ -40,7 +40,7 @@ pub(super) fn scale_up(dir: Option<&Path>) -> Result<Run> {
         inputs.display()
     );
     let run = measure_finds(&build()?, &folder, Budgets::load()?)?;
-    let (from, into) = (folder.join(GROUP), kept());
+    let (from, into) = (folder.join(GROUP), root().join("corpus").join(GROUP));
     step("Wrote", format_args!("{}; to keep one, move it to {}", from.display(), into.display()));
     Ok(run)
 }
@@ -77,10 +77,6 @@ fn measure_finds(fuzzer: &Fuzzer, folder: &Folder, mut budgets: Budgets) -> Resu
 pub(super) fn build() -> Result<Fuzzer> {
     let project = project()?;
     Ok(project.build(&BuildOptions::default(), project.targets(&[TARGET.to_owned()])?)?.remove(0))
-}
-
-pub(super) fn kept() -> PathBuf {
-    root().join("corpus").join(GROUP)
 }
 
 /// Puts growth in counted work in the place of the clock's, which sees caches and branch predictors.

@@ -20,7 +20,7 @@ use toolsieve_campaign::fuzzer::Fuzzer;
 use toolsieve_engine::lists;
 
 use self::programs::{Programs, lines};
-use crate::support::{Outcome, process, step};
+use crate::support::{Outcome, process, root, step};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,6 +84,8 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         true => headlines(lists),
         false => Selection { only: args.only.clone(), lists, ..Selection::default() },
     };
+    // The gate builds its program elsewhere, where that would find no corpus.
+    selection.recipes = Some(root().join("corpus").join(hunter::GROUP));
     if args.list {
         let mut cargo = process::cargo();
         cargo.args(["run", "--package=toolsieve-benches", "--features=all-peers", "--bin=timings"]);

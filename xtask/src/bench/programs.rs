@@ -34,10 +34,8 @@ impl Programs {
         let messages = process::read(cargo.arg("--message-format=json-render-diagnostics"))?;
         let program = |line| {
             let message: Value = serde_json::from_str(line).ok()?;
-            Some((
-                message["target"]["name"].as_str()?.into(),
-                message["executable"].as_str()?.into(),
-            ))
+            let (name, path) = (&message["target"]["name"], &message["executable"]);
+            Some((name.as_str()?.into(), path.as_str()?.into()))
         };
         Ok(Programs(messages.lines().filter_map(program).collect()))
     }

@@ -18,7 +18,7 @@ use toolsieve_benches::{SIZES, Selection};
 use self::difference::Difference;
 use self::git::Revision;
 use super::threshold::Comparison;
-use super::{Args, history, hunter};
+use super::{Args, history};
 use crate::support::{Outcome, step};
 
 /// Even counts vary a little, since hash tables are seeded at random.
@@ -69,7 +69,6 @@ pub(super) fn compare(name: &str, selection: Selection, args: &Args) -> Result<O
     callgrind::require()?;
     let base = Revision::named(name)?;
     let past = args.history.as_deref().map(history::read).transpose()?.unwrap_or_default();
-    let selection = Selection { recipes: Some(hunter::kept()), ..selection };
     let (before, after) = (probe::build(&base)?, probe::build(&Revision::working_tree())?);
     let against_base =
         |probe: &Path, selection: &_| differences([&before, probe], selection, &past);
@@ -123,7 +122,6 @@ fn first_slow<T>(
 
 pub(super) fn profile(selection: Selection) -> Result<Outcome> {
     callgrind::require()?;
-    let selection = Selection { recipes: Some(hunter::kept()), ..selection };
     let probe = probe::build(&Revision::working_tree())?;
     for sample in callgrind::sample(&probe, &selection, SIZES[2])? {
         let per_byte = sample.instructions() / sample.heap.bytes as f64;
