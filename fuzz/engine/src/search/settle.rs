@@ -24,6 +24,15 @@ impl Search {
     /// Takes a failure to its find at once, outside the time for shrinking. Gives the find's id,
     /// unless the failure was noise.
     pub fn settle(&self, subject: &mut dyn Subject, example: Example) -> Result<Option<String>> {
+        // Until a find is shrunk, it seems to explain all that fail alike.
+        let explaining = self.explain(subject, &example);
+        let find =
+            self.state().finds.iter().find(|it| Some(&it.id) == explaining.as_ref()).cloned();
+        if let Some(saved) = find.iter().flat_map(Find::cases).find(|it| it.role == Role::Unshrunk)
+        {
+            let waiting = Waiting::new(subject, saved.example.clone(), explaining);
+            self.settle_waiting(subject, waiting, Duration::MAX)?;
+        }
         if let Some(id) = self.explain(subject, &example) {
             return Ok(Some(id));
         }

@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use tempfile::TempDir;
 use toolsieve_engine::{
-    Cost, Failure, Input, Interrupted, Limits, Mode, Outcome, Role, Search, Shrinker, Subject,
+    Cost, Example, Failure, Input, Interrupted, Limits, Mode, Outcome, Role, Search, Shrinker,
+    Subject,
 };
 
 use crate::world::{World, bug, dropping_letters, limits, lines, night, open, play, text};
@@ -117,6 +118,11 @@ fn with_no_time_to_shrink_a_bug_is_still_reported_and_the_rest_is_counted() {
     assert_eq!(lines(&search.finds()), ["new loosened by a ax"]);
     assert_eq!(search.finds()[0].lead().role, Role::Unshrunk);
     assert_eq!(Vec::from_iter(search.unexplained().iter().map(|it| text(&it.input))), ["bxy"]);
+
+    world.0.push(bug("c", "loosened by a"));
+    let failure = Failure::new("loosened by a", "");
+    search.settle(&mut world, Example { input: Input::new("", "cx"), failure }).unwrap();
+    assert_eq!(lines(&search.finds()), ["new loosened by a a", "new loosened by a c"]);
 }
 
 #[test]
