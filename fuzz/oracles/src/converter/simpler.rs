@@ -64,7 +64,8 @@ const STAND_INS: [fn(usize) -> Value; 5] = [
 /// schema that is given it may fail for that reason, and no longer for its own.
 pub fn stand_ins() -> impl Iterator<Item = Value> {
     let containers = ["object", "array"].map(|name| json!({"type": name}));
-    STAND_INS[..3].iter().map(|make| make(0)).chain(containers).map(|part| around(&part))
+    let parts = STAND_INS[..3].iter().map(|make| make(0)).chain(containers);
+    parts.map(|part| around(&part)).chain([STAND_INS[2](0)])
 }
 
 fn around(schema: &Value) -> Value {
