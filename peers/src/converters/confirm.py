@@ -70,7 +70,7 @@ def schema_of(tool: Any, is_googles: bool) -> Any:
     if "functionDeclarations" in tool:
         tool = tool["functionDeclarations"][0]
     if is_googles:
-        return from_google(tool["parameters"])
+        return from_google(tool.get("parameters", {"type": "OBJECT"}))
     if "toolSpec" in tool:
         return tool["toolSpec"]["inputSchema"]["json"]
     tool = tool.get("function", tool)
@@ -79,8 +79,8 @@ def schema_of(tool: Any, is_googles: bool) -> Any:
 
 
 def confirm(find: dict[str, Any], flags: list[str]) -> bool | None:
-    # Python's patterns have no Unicode properties.
-    if "\\p{" in json.dumps(find["schema"]):
+    # Python's patterns are not ECMAScript's, and jsonschema lets an identifier stand twice.
+    if '"pattern' in json.dumps(find["schema"]) or find["cause"] == "invalid/repeated-identifier":
         return None
     if not is_valid(find["schema"]):
         return False

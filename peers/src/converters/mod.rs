@@ -71,7 +71,9 @@ fn measure(subject: &Subject, reuse: bool) -> Result<Value> {
         step("Fuzzing", &subject.name);
         files::clear_dir(&subject.dir())?;
         let time = TIMES[usize::from(subject.fixed.is_some())];
-        files::write(&first, subject.fuzz(&subject.version, &["--seed=1", "--time", time])?)?;
+        let mut flags = vec!["--seed=1", "--time", time];
+        flags.extend(subject.is_ours().then_some("--runs=1500"));
+        files::write(&first, subject.fuzz(&subject.version, &flags)?)?;
         let later = subject.fixed.as_ref().unwrap_or(&subject.version);
         files::write(&second, subject.fuzz(later, &["--replay"])?)?;
     }

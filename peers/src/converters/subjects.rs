@@ -78,7 +78,7 @@ pub(super) fn scoreboard() -> Result<Vec<Subject>> {
     all.extend(Provider::ALL.iter().map(|provider| Subject {
         name: format!("toolsieve-{provider}"),
         entry: provider.to_string(),
-        flags: ["--tool", "--runs=1500", "--for", provider.as_str()].map(String::from).into(),
+        flags: ["--tool", "--for", provider.as_str()].map(String::from).into(),
         ..Subject::default()
     }));
     Ok(all)
