@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use toolsieve_core::call::{Cause, Check, Outcome};
 use toolsieve_core::registry::Entry;
+use toolsieve_generators::Choices;
 
 use super::reference::Reference;
 use super::{Served, edited};
@@ -74,6 +75,7 @@ fn structured(served: &Served, output: &Reference, tally: &mut Tally) -> Result<
             .extend((is_cheap && check.outcome() == Outcome::Accepted).then(|| value.to_string()));
         if is_cheap && count < WITH_TEXT && !causes(&check).contains(&Cause::InvalidJson) {
             with_text(served, &value, &check)?;
+            with_any_member(served, &result, &check, served.source.seed ^ count as u64)?;
         }
     }
     let check =
@@ -136,6 +138,23 @@ fn with_text(served: &Served<'_>, value: &Value, bare: &Check) -> Result<(), Vio
             ensure!(right, "not-withheld", "{result} gives {check:?}");
         }
     }
+    Ok(())
+}
+
+/// Only an error or a question is exempt from the check, whatever else a result holds.
+fn with_any_member(
+    served: &Served<'_>,
+    result: &Value,
+    bare: &Check,
+    seed: u64,
+) -> Result<(), Violation> {
+    let (choices, mut result) = (&mut Choices::from_seed(seed), result.clone());
+    let key = choices.pick(&["isError", "resultType", "content", "_meta"]);
+    result[key] = serde_json::from_str(&choices.value()).unwrap_or_default();
+    let is_exempt = result["isError"] == true || result["resultType"] == "input_required";
+    let (check, wanted) =
+        (of(served.lax, &result), if is_exempt { Outcome::Accepted } else { bare.outcome() });
+    ensure!(check.outcome() == wanted, "member-decides", "{result} gives {check:?}");
     Ok(())
 }
 
