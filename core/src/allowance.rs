@@ -14,7 +14,7 @@ const STEPS_PER_BYTE: usize = 6;
 /// What the steps of intake cost. The proof that a pattern is safe counts its own.
 pub(crate) mod price {
     /// A schema that is copied for a reference is walked, named and written again.
-    pub(crate) const COPY: usize = 160;
+    pub(crate) const COPY: usize = 256;
     pub(crate) const COPIED_VALUE: usize = 14;
     pub(crate) const COPIED_BYTE: usize = 2;
     pub(crate) const COPIED_PATTERN_BYTE: usize = 6;
