@@ -41,7 +41,8 @@ impl Snippet<'_> {
     /// `json` as a literal, unless that would lose the order of its members or a `__proto__`.
     fn literal(&self, json: &str) -> String {
         let (value, text) = (nearest(json).unwrap_or_default(), Value::from(json));
-        match self.either(value.to_string() == json, !json.contains("__proto__")) {
+        let written = value.to_string();
+        match self.either(written == json, !json.contains("__proto__")) {
             true => self.either(python(&value), json.to_owned()),
             false => format!("{}({text})", self.either("json.loads", "JSON.parse")),
         }

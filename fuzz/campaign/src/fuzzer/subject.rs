@@ -148,12 +148,7 @@ impl Subject for Fuzzers<'_> {
         );
         // One bug can show on many keywords, and to several oracles.
         let hints = [Some(cause.clone()), (!needs.is_empty()).then(|| needs.join("+"))];
-        Identity {
-            needs,
-            marks,
-            hints: hints.into_iter().flatten().collect(),
-            ..Identity::default()
-        }
+        Identity { needs, marks, hints: hints.into_iter().flatten().collect() }
     }
 
     /// Found as the harness finds them, so that the two agree on what is known.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 use toolsieve_core::call::{Bound, Cause, Check, Outcome};
 
+use crate::patterns::{NEWER_UNICODE, turns_on_the_version};
 use crate::values::UNCONFIRMED;
 use crate::{Tally, Violation, ensure};
 use toolsieve_judge::json::Json;
@@ -75,6 +76,9 @@ impl Reference {
         match self.schema.accepts(value) {
             None => tally.skip("a pattern is beyond the judge"),
             Some(fits) if fits == accepted => tally.pass(),
+            Some(_) if turns_on_the_version(&schema.to_string(), &value.to_string()) => {
+                tally.skip(NEWER_UNICODE)
+            }
             Some(fits) if !self.schema.confirms(value, fits) => tally.skip(UNCONFIRMED),
             Some(false) => {
                 Err(Violation::new("accepts-a-misfit", format_args!("{value} misses {schema}")))

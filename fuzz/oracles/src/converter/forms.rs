@@ -141,3 +141,16 @@ pub(super) fn honouring_nullable(schema: &Value) -> Value {
         }
     })
 }
+
+/// The same, where `nullable` also overrides the keywords beside it that would refuse null.
+pub(super) fn nullable_as_a_whole(schema: &Value) -> Value {
+    const OTHERS: [&str; 8] = ["allOf", "oneOf", "not", "const", "if", "then", "else", "anyOf"];
+    honouring_nullable(&with_edited(schema, "nullable", |keywords| {
+        let has_other = OTHERS[..7].iter().any(|it| keywords.contains_key(*it));
+        if has_other && keywords.get("nullable") == Some(&Value::Bool(true)) {
+            let moved = OTHERS.iter().chain(&["$ref"]).filter_map(|it| keywords.remove_entry(*it));
+            let branch = Value::from_iter(moved);
+            keywords.insert("anyOf".into(), json!([branch]));
+        }
+    }))
+}

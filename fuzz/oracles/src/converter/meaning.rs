@@ -12,7 +12,7 @@ use serde_json::Value;
 use toolsieve_judge::value::written_whole;
 use toolsieve_judge::{Miss, Schema, Unread};
 
-use super::forms::{Output, honouring_dependencies, honouring_nullable};
+use super::forms::{Output, honouring_dependencies, honouring_nullable, nullable_as_a_whole};
 use super::terms::{Terms, absent_for_null, named_only, without_nulls};
 use super::{Change, Fault, Verdict};
 
@@ -44,8 +44,8 @@ impl Readings {
     }
 
     pub(super) fn of_original(schema: &Value) -> Option<Readings> {
-        let both = [schema.clone(), honouring_nullable(schema)];
-        let schemas = both.into_iter().flat_map(|it| [honouring_dependencies(&it), it]);
+        let all = [schema.clone(), honouring_nullable(schema), nullable_as_a_whole(schema)];
+        let schemas = all.into_iter().flat_map(|it| [honouring_dependencies(&it), it]);
         Readings::of(schemas.map(|it| Schema::of(&it))).ok()
     }
 

@@ -69,6 +69,8 @@ fn no_fair_reading_of_an_output_is_held_against_it() {
         let verdict = Judge::default().judge(schema, &[], output);
         assert!(verdict.compared && verdict.faults.is_empty(), "{schema}: {verdict:?}");
     }
+    let joined = with(json!({"allOf": [{"type": "string"}], "nullable": true}));
+    assert!(causes(&Judge::default(), &joined, &listed).is_empty());
     let openai = Judge::default().provider(Provider::OpenAi);
     assert_eq!(causes(&openai, &listed, &nullable), ["narrowed/type-list"]);
 }

@@ -5,7 +5,7 @@ use toolsieve_core::call::{Cause, Check, Outcome};
 use toolsieve_generators::{Alphabet, Choices, Pattern};
 
 use super::atoms::compile;
-use super::{checker, key_checker};
+use super::{NEWER_UNICODE, checker, key_checker, turns_on_the_version};
 use crate::{Tally, Violation, ensure};
 
 /// Beside any atom, those at the halves of a surrogate pair, which no drawn character is.
@@ -54,6 +54,11 @@ pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
         let text = pump.repeat(choices.pick(&counts)) + &tail;
         let check = check(&text);
         let matches = matches(&engine, &text, check.outcome() == Outcome::Accepted);
+        let is_disputed = matches != (check.outcome() == Outcome::Accepted);
+        if is_disputed && turns_on_the_version(&pattern, &text) {
+            tally.skip(NEWER_UNICODE)?;
+            continue;
+        }
         compare(&check, matches, &format!("{pattern} on {text}"), tally)?;
         if let Some(check) = check_key.as_ref().map(|check| check(&text)) {
             compare(&check, matches, &format!("{pattern} on the key {text}"), tally)?;
@@ -112,4 +117,12 @@ fn either_wrong_answer_trips_it() {
         compare(&check(text), matches, "", &mut Tally::default()).unwrap_err().cause()
     };
     assert_eq!([cause("a", false), cause("b", true)], ["/accepts-a-misfit", "/refuses-a-fit"]);
+}
+
+#[test]
+fn only_a_property_of_a_newly_assigned_character_turns_on_the_version() {
+    assert!(turns_on_the_version(r"\P{ID_Continue}", "a\u{18d09}"));
+    assert!(
+        !turns_on_the_version(r"\p{L}", "é\u{10ffff}") && !turns_on_the_version(".", "\u{18d09}")
+    );
 }

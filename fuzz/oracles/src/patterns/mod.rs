@@ -7,6 +7,7 @@ pub mod matching;
 pub mod steps;
 mod ways;
 
+use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
@@ -32,6 +33,21 @@ pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     let build = if choices.one_in(4) { ways::trial } else { atoms::trial };
     let trial = build(&mut choices);
     compare(&trial, refusal(&trial.pattern), tally)
+}
+
+/// The reason to skip what [`turns_on_the_version`].
+pub(crate) const NEWER_UNICODE: &str = "a character that only a later Unicode assigns";
+
+/// Whether a pattern asks for a property of a character that the product's tables lack, and that
+/// regress's newer ones have. Each is then right for its version of Unicode.
+pub(crate) fn turns_on_the_version(pattern: &str, text: &str) -> bool {
+    let [ours, theirs] = [r"\p{Cn}", r"\P{Cn}"];
+    let is_new = |c: String| {
+        fancy_regex::Regex::new(ours).is_ok_and(|it| it.is_match(c.as_str()).unwrap_or(false))
+            && atoms::compile(theirs).find(&c).is_some()
+    };
+    let odd = BTreeSet::from_iter(text.chars().filter(|c| !c.is_ascii()));
+    pattern.to_lowercase().contains(r"\p{") && odd.into_iter().map(String::from).any(is_new)
 }
 
 fn refusal(pattern: &str) -> Option<Code> {
