@@ -1,5 +1,6 @@
 //! A JSON number at its exact value, which a double may not hold.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 /// Equal numbers are equal here, however they were written.
@@ -30,6 +31,15 @@ impl Decimal {
 
     pub(crate) fn is_whole(&self) -> bool {
         self.exponent >= 0
+    }
+
+    pub(crate) fn order(&self, other: &Decimal) -> Ordering {
+        // Zero has no first digit, and so is the smallest.
+        let first =
+            |it: &Decimal| (!it.digits.is_empty()).then(|| it.exponent + it.digits.len() as i128);
+        let by_size = (first(self), &self.digits).cmp(&(first(other), &other.digits));
+        let by_sign = other.is_negative.cmp(&self.is_negative);
+        by_sign.then(if self.is_negative { by_size.reverse() } else { by_size })
     }
 }
 

@@ -9,7 +9,7 @@ use super::graph::{Field, Key, KeyId, Member, Node, Rest, Shape};
 use super::lower::{Lowering, describes_more_properties};
 use crate::Code;
 use crate::export::report::Quoted;
-use crate::model::{Canonical, Json, Keyword, SiteId, Text, Types};
+use crate::model::{Canonical, Decimal, Json, Keyword, SiteId, Text, Types};
 
 /// A property while its descriptions are gathered.
 struct Draft {
@@ -301,7 +301,8 @@ fn tighter(keyword: &str, held: &Json, new: &Json) -> Option<bool> {
     if keyword == "uniqueItems" {
         return Some(*new == Json::Bool(true));
     }
-    let order = new.as_f64()?.partial_cmp(&held.as_f64()?).filter(|order| order.is_ne())?;
+    let (Json::Number(new), Json::Number(held)) = (new, held) else { return None };
+    let order = Decimal::of(new).order(&Decimal::of(held));
     match keyword {
         "multipleOf" => None,
         lower if lower.starts_with("min") || lower == "exclusiveMinimum" => Some(order.is_gt()),

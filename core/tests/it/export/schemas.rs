@@ -214,3 +214,18 @@ fn members_that_are_one_double_stay_two() {
         fitted(Provider::OpenAiStrict, &format!(r#""properties":{{"a":{{"enum":{members}}}}}"#));
     assert!(tool.as_json().unwrap().contains(&format!(r#""type":"number","enum":{members}"#)));
 }
+
+#[test]
+fn of_two_bounds_that_are_one_double_the_tighter_is_kept() {
+    let pairs =
+        [("1", "1.00000000000000000001"), ("-1.00000000000000000001", "-1"), ("0", "1e-400")];
+    for (low, high) in pairs {
+        for (one, other) in [(low, high), (high, low)] {
+            let property = |bound| format!(r#""properties":{{"a":{{"minimum":{bound}}}}}"#);
+            let keywords = format!(r#"{},"allOf":[{{{}}}]"#, property(one), property(other));
+            let tool = fitted(Provider::OpenAi, &keywords);
+            let is_kept = tool.as_json().unwrap().contains(&format!(r#""minimum":{high}}}"#));
+            assert!(is_kept && !has(&tool, "export-loosened"), "{:?}", tool.as_json());
+        }
+    }
+}
