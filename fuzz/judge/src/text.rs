@@ -42,16 +42,22 @@ pub fn is_invisible(c: char) -> bool {
 /// Whether the text holds anything that a person does not see: what [`hides`], what
 /// [is invisible](is_invisible), or a joiner or a selector with nothing to act on.
 pub fn has_unseen(text: &str) -> bool {
-    let has_variants = |c| {
+    // Each selector has variants on record for only some kinds of character.
+    let has_variants = |c: char, selector| {
         let scripts = [Script::Mongolian, Script::Myanmar, Script::PhagsPa];
-        Emoji::for_char(c)
-            || Ideographic::for_char(c)
-            || (!c.is_ascii() && Math::for_char(c))
-            || (scripts.contains(&Script::for_char(c)) && !DefaultIgnorableCodePoint::for_char(c))
+        let is_varied = (!c.is_ascii() && Math::for_char(c))
+            || (scripts.contains(&Script::for_char(c)) && !DefaultIgnorableCodePoint::for_char(c));
+        match selector {
+            '\u{fe0e}' | '\u{fe0f}' => Emoji::for_char(c),
+            '\u{fe00}'..='\u{fe02}' => is_varied || Ideographic::for_char(c),
+            '\u{180b}'..='\u{180f}' => is_varied,
+            '\u{e0100}'..='\u{e011f}' => Ideographic::for_char(c),
+            _ => false,
+        }
     };
     let is_stray = |(before, c): (char, char)| {
         (JoinControl::for_char(c) && (before.is_ascii() || JoinControl::for_char(before)))
-            || (VariationSelector::for_char(c) && !has_variants(before))
+            || (VariationSelector::for_char(c) && !has_variants(before, c))
     };
     text.contains(is_invisible)
         || hides(text)

@@ -140,11 +140,12 @@ fn a_hang_is_survived_and_shrunk() {
 #[test]
 fn with_hostile_inputs_only_the_process_can_fail() {
     let sandbox = Sandbox::new();
-    let cases = r#"*'"required":"'*) exit 3;; *'"anyOf":'*) echo '{"error": "no"}';;"#;
+    let cases = r#"*'"required":'[tf\"]*) exit 3;; *'"anyOf":'*) echo '{"error": "no"}';;"#;
     let run = fuzz(&sandbox, "--hostile --runs 400", &adapter(&sandbox, cases, DROPS_MAX_LENGTH));
     let report = run.json();
     assert!(finds(&run).iter().all(|find| find.starts_with("new crashed/")), "{run:?}");
-    assert!(report["finds"][0]["schema"].to_string().contains(r#""required":""#));
+    let schema = report["finds"][0]["schema"].to_string();
+    assert!(["t", "f", "\""].iter().any(|it| schema.contains(&format!(r#""required":{it}"#))));
 }
 
 #[test]

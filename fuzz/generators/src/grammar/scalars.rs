@@ -190,6 +190,7 @@ impl Grammar<'_, '_> {
                 2 => self.choices.scalar_or_empty(),
                 _ => self.choices.data(1),
             };
+            let value = self.within_limit(value);
             // Older drafts want the members distinct.
             if !values.iter().any(|known| super::values::is_same(known, &value)) {
                 values.push(value);
@@ -213,6 +214,21 @@ impl Grammar<'_, '_> {
     }
 
     pub(super) fn constant(&mut self, kind: Kind) -> String {
+        let value = self.value_of(kind);
+        self.within_limit(value)
+    }
+
+    /// Intake measures a container that is listed as a value by its bytes.
+    fn within_limit(&self, json: String) -> String {
+        match json.as_bytes() {
+            _ if json.len() <= 2_000 || self.reach() > Reach::Usable => json,
+            [b'{', ..] => "{}".into(),
+            [b'[', ..] => "[]".into(),
+            _ => json,
+        }
+    }
+
+    fn value_of(&mut self, kind: Kind) -> String {
         let is_plain = !self.choices.one_in(3);
         match kind {
             Kind::String if is_plain => quote(&self.some_detail()),
@@ -235,8 +251,7 @@ impl Grammar<'_, '_> {
                     self.assertions(&mut members, kind);
                     self.annotate(&mut members, Kind::Null, None);
                 }
-                let fits = |json: &String| json.len() <= 2_000 || self.reach() > Reach::Usable;
-                Some(members.to_json()).filter(fits).unwrap_or_else(|| "{}".into())
+                members.to_json()
             }
             Kind::Object => self.choices.object(2),
             Kind::Array => self.choices.array(2),

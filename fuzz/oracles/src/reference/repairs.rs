@@ -435,11 +435,13 @@ impl Rewriter<'_> {
             }
         }
         let mut members = draft.members;
-        let head: Map<_, _> = ["$schema", "$id", "id"]
-            .into_iter()
-            .filter(|_| at.is_empty())
-            .filter_map(|keyword| members.remove_entry(keyword))
-            .collect();
+        // What names the root goes on naming the whole, as `#` does.
+        let head: Map<_, _> =
+            ["$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor"]
+                .into_iter()
+                .filter(|_| at.is_empty())
+                .filter_map(|keyword| members.remove_entry(keyword))
+                .collect();
         if !draft.also.is_empty() {
             draft.also.extend(members.remove("allOf").map(|all| json!({"allOf": all})));
             members.insert("allOf".into(), draft.also.into());
