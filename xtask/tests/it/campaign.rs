@@ -87,6 +87,19 @@ fn a_find_behind_a_panic_is_not_taken_for_fixed() {
 }
 
 #[test]
+fn a_find_whose_oracle_skips_its_input_is_not_taken_for_fixed() {
+    let stage = Stage::with_bugs(&["ant clean/hidden"]);
+    stage.run(NIGHT).exits(1);
+    stage.set_bugs(&[]);
+    for (reason, status) in [("too large", "known"), ("nothing to judge", "fixed")] {
+        let tally = format!(r#"{{"checked":0,"skipped":{{"{reason}":1}}}}"#);
+        stage.write("bugs.counts", format!(r#"{{"format":1,"oracles":{{"clean":{tally}}}}}"#));
+        stage.run(NIGHT).exits(0);
+        assert_eq!(stage.finds("out"), [format!("{status} clean/hidden")]);
+    }
+}
+
+#[test]
 fn an_input_that_panics_is_set_aside_and_comes_back_after_the_fix() {
     let stage = Stage::with_bugs(&["ant total/panic@a.rs:1"]);
     leave_failure(&stage, "ant");

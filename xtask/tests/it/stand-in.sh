@@ -44,6 +44,7 @@ elif [ -n "${control-}" ]; then
     index=$((index + 1))
   done < "$control.paths"
 elif [ -f "$1" ]; then
+  [ -e "$BUGS.counts" ] && [ -n "${TOOLSIEVE_FUZZ_COUNTS-}" ] && cp "$BUGS.counts" "$TOOLSIEVE_FUZZ_COUNTS"
   for path; do judge "$path"; echo "Executed $path in 0 ms" >&2; done
 else
   for path in "$1"/* "$2"/*; do [ -f "$path" ] && judge "$path" && seed=$path; done
