@@ -13,12 +13,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use toolsieve_benches::covers;
 use toolsieve_campaign::BuildOptions;
-use toolsieve_campaign::fuzzer::Fuzzer;
 
 use self::blind::{Batch, Blind};
 use self::patch::Bug;
 use self::score::Score;
-use self::trial::Catch;
 use crate::support::{Outcome, duration, files, jobs, project, root, step, target_dir, tree};
 
 const FOLDER: &str = "fuzz/bugs";
@@ -29,7 +27,7 @@ Examples:
   cargo xtask bugs export --trials 1 --target export
   cargo xtask bugs --blind ~/bugs-that-nobody-here-has-read";
 
-/// Switch on each known bug in turn, and time how long a campaign takes to find it
+/// Switch on the known bugs, and time how long a campaign takes to find each
 ///
 /// Each trial starts from an empty corpus. Times are the CPU time of all fuzzers together, so a
 /// busy machine gives the same figures. Exits 1 if too few bugs are found. Works on a copy under
@@ -42,10 +40,10 @@ pub(crate) struct Args {
     /// The CPU time of one trial. The default is that of `campaign --time 1m --jobs 2`
     #[arg(long, default_value = "2m", value_parser = duration::parse)]
     time: Duration,
-    /// Trials for each bug. They end early once most have missed it
+    /// How many trials to make. A bug is found if most of them find it
     #[arg(long, default_value = "3", value_name = "N")]
     trials: NonZeroU16,
-    /// How many bugs are tried at once [default: one for each core]
+    /// How many trials run at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroU16>,
     /// Fuzz only this target; may be repeated
@@ -96,14 +94,15 @@ pub(crate) fn run(mut args: Args) -> Result<Outcome> {
 
     let most = duration::show(args.time);
     step("Trying", format_args!("{} bugs, for at most {most} of CPU time a trial", names.len()));
-    let rows = Mutex::new(Vec::new());
-    jobs::for_each(jobs::count(args.jobs), &names, |&name| {
-        let row = trials(name, &fuzzers, &args).map(|trials| (name.to_owned(), trials));
-        rows.lock().unwrap_or_else(PoisonError::into_inner).push(row);
+    let trials = Mutex::new(Vec::new());
+    jobs::for_each(jobs::count(args.jobs), &vec![(); args.trials.get().into()], |()| {
+        let caught = trial::run(&names, &fuzzers, args.time);
+        trials.lock().unwrap_or_else(PoisonError::into_inner).push(caught);
     });
-    let rows = rows.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let mut score = Score(rows.into_iter().collect::<Result<_>>()?);
-    score.0.sort_by(|a, b| a.0.cmp(&b.0));
+    let trials = trials.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let trials = trials.into_iter().collect::<Result<Vec<_>>>()?;
+    let row = |bug: &str| (bug.into(), trials.iter().map(|it| it.get(bug).cloned()).collect());
+    let score = Score(names.iter().copied().map(row).collect());
     print!("{score}");
     if args.blind.is_some() {
         let named = |is_found| {
@@ -116,20 +115,4 @@ pub(crate) fn run(mut args: Args) -> Result<Outcome> {
     }
     print!("{record}");
     Ok(Outcome::found_if(score.percent() < args.at_least))
-}
-
-fn trials(bug: &str, fuzzers: &[Fuzzer], args: &Args) -> Result<Vec<Option<Catch>>> {
-    let (count, mut trials) = (usize::from(args.trials.get()), Vec::<Option<Catch>>::new());
-    while trials.len() < count && 2 * trials.iter().filter(|it| it.is_none()).count() <= count {
-        let catch = trial::run(bug, fuzzers, args.time)?;
-        match &catch {
-            Some(Catch { time, target, cause }) => {
-                let seconds = time.as_secs_f64();
-                step("Found", format_args!("{bug} after {seconds:.1} s: {cause} in {target}"));
-            }
-            None => step("Missed", bug),
-        }
-        trials.push(catch);
-    }
-    Ok(trials)
 }

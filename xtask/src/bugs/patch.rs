@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::support::{files, process, root};
 
-/// The variable that names the one bug that is switched on.
+/// The variable that names the bugs that are switched on, with commas between them.
 pub(super) const SWITCH: &str = "TOOLSIEVE_BUG";
 
 pub(super) struct Bug {
@@ -86,7 +86,7 @@ fn with_switch(source: &str) -> String {
     let header: usize = source.split_inclusive('\n').take_while(is_header).map(str::len).sum();
     let switch = format!(
         "macro_rules! bug {{ ($name:literal) => {{{{ static ON: std::sync::LazyLock<bool> = \
-         std::sync::LazyLock::new(|| std::env::var({SWITCH:?}).is_ok_and(|on| on == $name)); *ON }}}} }} "
+         std::sync::LazyLock::new(|| std::env::var({SWITCH:?}).is_ok_and(|on| on.split(',').any(|it| it == $name))); *ON }}}} }} "
     );
     [&source[..header], &switch, &source[header..]].concat()
 }

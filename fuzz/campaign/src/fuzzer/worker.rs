@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
@@ -69,14 +69,18 @@ impl Worker {
 
     /// Fuzzes for `cpu` of CPU time, or until the first failure.
     pub fn take_turn(&mut self, cpu: Duration) -> Result<Turn> {
-        let before = self.so_far();
+        if self.has_failed() {
+            return Ok(Turn::default());
+        }
+        let (before, started) = (self.so_far(), Instant::now());
         // If the fuzzer is gone, its log says why.
         let _ = writeln!(self.turns, "{}", cpu.as_millis());
         self.follow(cpu)?;
         let after = self.so_far();
+        // A fuzzer that fails does not say how long it took.
+        let at_most = cpu.min(started.elapsed());
         Ok(Turn {
-            // A fuzzer that fails does not say how long it took, so it counts as a whole turn.
-            cpu: if self.has_failed() { cpu } else { after.cpu.saturating_sub(before.cpu) },
+            cpu: if self.has_failed() { at_most } else { after.cpu.saturating_sub(before.cpu) },
             runs: after.runs.saturating_sub(before.runs),
             glanced: after.glanced.saturating_sub(before.glanced),
             edges: after.edges.saturating_sub(before.edges),
@@ -85,7 +89,7 @@ impl Worker {
     }
 
     /// All its turns together, and its start.
-    pub fn so_far(&self) -> Turn {
+    fn so_far(&self) -> Turn {
         let Log { cpu, runs, glanced, edges, .. } = self.log;
         Turn { cpu, runs, glanced, edges, reach: edges }
     }

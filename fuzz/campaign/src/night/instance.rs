@@ -103,7 +103,7 @@ impl<'a> Instance<'a> {
         let (known, idle) = (campaign.passed_over(), self.idle().pop());
         let start = || Worker::start(self.fuzzer, &self.dirs, &known, self.is_seeded.load(Relaxed));
         let mut worker = idle.map_or_else(start, Ok)?;
-        let turn = if worker.has_failed() { Turn::default() } else { worker.take_turn(cpu)? };
+        let turn = worker.take_turn(cpu)?;
         Ok(self.settle(campaign, worker, turn, &known)?.then_some(turn))
     }
 
