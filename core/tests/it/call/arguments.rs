@@ -22,43 +22,6 @@ fn a_problem_quotes_only_the_start_of_what_is_large() {
 }
 
 #[test]
-fn a_problem_says_where_and_what_would_fit() {
-    let circle = json!({"properties": {"kind": {"const": "circle"}}, "required": ["radius"]});
-    let square = json!({"properties": {"kind": {"const": "square"}}, "required": ["side"]});
-    let rows = [
-        (json!({"type": "integer"}), json!("7"), "/a: must be of type integer, not a string"),
-        (json!({"enum": ["up", "down"]}), json!("left"), r#"/a: must be one of "up", "down""#),
-        (json!({"items": {"maximum": 5}}), json!([1, 9]), "/a/1: must be at most 5"),
-        (json!({"pattern": "^x+$"}), json!("y"), "/a: must match the pattern ^x+$"),
-        (json!({"uniqueItems": true}), json!([1, 1.0]), "/a: must not hold the same item twice"),
-        (
-            json!({"properties": {"b": {}}, "additionalProperties": false}),
-            json!({"c/d": 1}),
-            r#"/a/c~1d: "c/d" is not allowed here; remove it"#,
-        ),
-        (
-            json!({"anyOf": [{"type": "string", "maxLength": 2}, {"type": "null"}]}),
-            json!("long"),
-            "/a: must have a length of at most 2",
-        ),
-        (
-            json!({"anyOf": [{"type": "string"}, {"type": "null"}]}),
-            json!(1),
-            "/a: fits none of the 2 alternatives: must be of type string, not a number; \
-             or must be of type null, not a number",
-        ),
-        (
-            json!({"oneOf": [circle, square]}),
-            json!({"kind": "square"}),
-            r#"/a: lacks the required property "side""#,
-        ),
-    ];
-    for (schema, value, expected) in rows {
-        assert_eq!(words(schema, value), expected);
-    }
-}
-
-#[test]
 fn an_unknown_argument_is_refused_once_with_the_known_ones() {
     for closing in [json!({}), json!({"additionalProperties": false}), json!({"allOf": [{}]})] {
         let mut schema = json!({"type": "object", "properties": {"query": {}, "limit": {}}});
@@ -69,24 +32,6 @@ fn an_unknown_argument_is_refused_once_with_the_known_ones() {
             r#"/qurey: "qurey" is not an argument of this tool; it takes "limit", "query""#
         );
         assert_eq!(check.problems()[0].cause(), Cause::UnknownArgument);
-    }
-}
-
-#[test]
-fn a_bare_object_takes_no_arguments() {
-    for schema in
-        [json!({"type": "object"}), json!({"type": "object", "additionalProperties": false})]
-    {
-        let entry = taking(schema);
-        assert!(accepts(&entry, json!({})));
-        assert_eq!(
-            call(&entry, json!({"a": 1})).to_string(),
-            r#"/a: "a" is not an argument of this tool; it takes none"#
-        );
-        assert_eq!(
-            call(&entry, json!([])).to_string(),
-            "the arguments must be an object, not an array"
-        );
     }
 }
 
@@ -118,24 +63,6 @@ fn only_the_root_or_policy_allows_unknown_arguments() {
     ));
     let bare = json!({"name": "t", "inputSchema": {"type": "object"}});
     assert!(accepts(&entry_under("defaults.allow_unknown_arguments = true", &bare), extra()));
-}
-
-#[test]
-fn nested_values_stay_open_even_when_they_share_the_root_schema() {
-    let entry = taking(json!({"type": "object", "properties": {"child": {"$ref": "#"}}}));
-    assert!(accepts(&entry, json!({"child": {"extra": 1}})));
-    assert!(!accepts(&entry, json!({"extra": 1})));
-}
-
-#[test]
-fn an_unknown_dialect_or_a_remote_reference_takes_no_call() {
-    let remote = json!({"type": "object", "properties": {"a": {"$ref": "https://a.invalid/s"}}});
-    let dialect = json!({"type": "object", "$schema": "https://a.invalid/dialect"});
-    for (schema, code) in [(remote, "(ref-remote)"), (dialect, "(dialect-unknown)")] {
-        let check = call(&taking(schema), json!({}));
-        assert_eq!(check.outcome(), Outcome::Refused);
-        assert!(check.to_string().ends_with(code), "{check}");
-    }
 }
 
 #[test]

@@ -132,16 +132,6 @@ fn unique_items_that_differ_only_in_their_nesting() {
 }
 
 #[test]
-fn unique_items_compares_numbers_by_value() {
-    let with = |a: Value, b: Value| {
-        end(json!({"uniqueItems": true}), &json!([a, b, 2, 3, 4, 5, 6, 7, 8, 9]))
-    };
-    assert_eq!(with(json!({"n": 1}), json!({"n": 1.0})), End::Misfit);
-    assert_eq!(with(json!(0), json!(-0.0)), End::Misfit);
-    assert_eq!(with(json!(u64::MAX), json!(u64::MAX - 1)), End::Fits);
-}
-
-#[test]
 fn a_large_enum_against_many_items() {
     let of = |member: fn(usize) -> Value| {
         let members: Value = (0..5_000).map(member).collect();
@@ -214,21 +204,6 @@ fn ordinary_patterns_are_far_from_the_bound() {
         assert_eq!(end(json!({"pattern": pattern}), &json!(text)), End::Fits, "{pattern}");
         assert_eq!(end(json!({"pattern": pattern}), &json!(text + "!")), End::Misfit, "{pattern}");
     }
-}
-
-#[test]
-fn a_tree_of_tagged_unions_is_checked_at_any_depth() {
-    let kind = |n| json!({"properties": {"children": {"items": to(0)}, "kind": {"const": format!("k{n}")}, "n": {"maximum": 1}}});
-    let schema = json!({"type": "object", "$ref": "#/$defs/0", "$defs": {"0": {"anyOf": (0..20).map(kind).collect::<Value>()}}});
-    let tree = |leaf| nest(12, leaf, |inner| json!({"kind": "k19", "children": [inner]}));
-    let entry = taking(schema);
-    assert_eq!(entry.check_arguments(&tree(json!({"kind": "k3"}))).outcome(), Outcome::Accepted);
-    assert_eq!(
-        entry.check_arguments(&tree(json!({"kind": "none"}))).problems()[0].cause(),
-        Cause::Misfit
-    );
-    let wrong = json!({"kind": "k1", "children": [{"kind": "k2", "n": 2}]});
-    assert_eq!(entry.check_arguments(&wrong).to_string(), "/children/0/n: must be at most 1");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Checks of arguments and results, through a registry.
+//! Checks of arguments and results, through a registry. The group `call` of the corpus has more.
 
 mod arguments;
 mod bound;

@@ -1,4 +1,4 @@
-//! Small schemas that stand for huge ones.
+//! Huge schemas, and small ones that stand for them.
 
 use toolsieve_core::export::RestoreError;
 use toolsieve_core::{Intake, Limit, Limits};
@@ -120,4 +120,32 @@ fn a_definition_with_many_uses_is_cut_short_or_reported() {
     };
     assert_eq!(exported(5), (4, true, false));
     assert_eq!(exported(100), (0, false, true));
+}
+
+#[test]
+fn strict_modes_totals_are_met_at_their_limits_and_passed_by_one_more() {
+    let is_too_large = |schema: Value| {
+        let sent = json!([{"name": "a", "inputSchema": schema}]).to_string();
+        let refusals =
+            Exporter::new(Provider::OpenAiStrict).refusals(intake(sent.as_bytes()).tools());
+        refusals[0].iter().any(|refusal| refusal.code().as_str() == "export-too-large")
+    };
+    let object = |count: usize, each: &Value| {
+        let properties = (0..count).map(|number| (number.to_string(), each.clone()));
+        json!({"type": "object", "properties": Value::from_iter(properties)})
+    };
+    // No object may have over 1,000 properties, so ten of them share the 5,000.
+    let mut many = object(10, &object(499, &json!({"type": "null"})));
+    assert!(!is_too_large(many.clone()));
+    many["properties"]["one more"] = json!({"type": "null"});
+    assert!(is_too_large(many));
+
+    // The one name and sixty members make 120,000 characters.
+    let long = |last: usize| {
+        let members =
+            (0..60).map(|it| format!("{it:width$}", width = if it == 0 { last } else { 2_000 }));
+        object(1, &json!({"type": "string", "enum": Value::from_iter(members)}))
+    };
+    assert!(!is_too_large(long(1_999)));
+    assert!(is_too_large(long(2_000)));
 }

@@ -44,37 +44,6 @@ fn members_shown_as_text_come_back_as_the_servers_values() {
 }
 
 #[test]
-fn strict_modes_null_means_absent_only_where_the_server_takes_no_null() {
-    let tool = fitted(
-        Provider::OpenAiStrict,
-        r#""required":["c"],"properties":{"a":{"type":"string"},
-            "b":{"type":["string","null"],"default":null},"c":{"type":"string"}}"#,
-    );
-    assert_eq!(tool.restore(r#"{"a":null,"b":null,"c":null}"#).unwrap(), r#"{"b":null,"c":null}"#);
-}
-
-#[test]
-fn a_call_maps_back_through_the_branch_that_it_fits() {
-    let branch = |kind, value| json!({"type": "object", "required": ["kind"], "properties": {"kind": {"const": kind}, "value": value}});
-    let union = json!({"anyOf": [branch("level", json!({"enum": [1]})), branch("text", json!({"type": "string"}))]});
-    let tool = with_property(Provider::Gemini, union);
-    assert_eq!(
-        tool.restore(r#"{"a":{"value":"1","kind":"level"}}"#).unwrap(),
-        r#"{"a":{"value":1,"kind":"level"}}"#
-    );
-    let text = r#"{"a":{"value":"1","kind":"text"}}"#;
-    assert_eq!(tool.restore(text).unwrap(), text);
-    assert!(!has(&tool, "export-ambiguous"));
-}
-
-#[test]
-fn branches_that_look_alike_are_reported() {
-    let tool =
-        with_property(Provider::Gemini, json!({"anyOf": [{"type": "string"}, {"const": 1}]}));
-    assert!(has(&tool, "export-ambiguous"));
-}
-
-#[test]
 fn a_call_that_cannot_be_mapped_is_refused_with_the_cause() {
     let tool = fitted(Provider::Anthropic, r#""properties":{"$top":{}}"#);
     let twice = tool.restore(r#"{"_top":1,"$top":2}"#).unwrap_err();

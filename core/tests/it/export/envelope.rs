@@ -50,15 +50,6 @@ fn no_tools_give_gemini_no_empty_declarations() {
 }
 
 #[test]
-fn a_name_that_fits_is_never_taken_by_a_respelled_one() {
-    let export = export(&Exporter::new(Provider::OpenAi), &named(&["a.b", "a_b", "c d"]));
-    assert_eq!(names(&export)[1..], ["a_b", "c_d"]);
-    assert!(names(&export)[0].starts_with("a_b_"));
-    assert_eq!(export.find("a_b").unwrap().index(), 1);
-    assert!(export.find("a.b").is_none());
-}
-
-#[test]
 fn long_names_are_cut_and_stay_apart_whatever_their_neighbours() {
     let [first, second] = ["1", "2"].map(|end| "x".repeat(100) + end);
     let exporter = Exporter::new(Provider::Anthropic);
@@ -90,50 +81,14 @@ fn a_prefixed_name_for_mcp_still_passes_intake() {
 }
 
 #[test]
-fn gemini_names_start_with_a_letter_or_an_underscore() {
-    assert_eq!(
-        names(&export(&Exporter::new(Provider::Gemini), &named(&["3d.view"]))),
-        ["_3d.view"]
-    );
-}
-
-#[test]
-fn tools_past_the_limit_are_left_out_unless_it_is_raised() {
-    let many: Vec<String> = (0..129).map(|number| format!("t{number}")).collect();
-    let list = named(&many.iter().map(String::as_str).collect::<Vec<_>>());
-    let capped = export(&Exporter::new(Provider::OpenAi), &list);
-    assert!(capped.find("t127").is_some() && capped.find("t128").is_none());
-    assert_eq!(findings(&capped.tools()[128]), ["export-too-many-tools "]);
-    assert!(export(&Exporter::new(Provider::OpenAi).max_tools(129), &list).find("t128").is_some());
-}
-
-#[test]
-fn descriptions_are_cut_filled_or_left_out_as_the_provider_needs() {
-    let tool =
-        |text: &str| json!({"name": "a", "title": "T", "description": text, "inputSchema": {}});
-    let (long, openai) = ("é".repeat(1025), Exporter::new(Provider::OpenAi));
-    assert_eq!(request(&openai, tool(&long))[0]["function"]["description"], "é".repeat(1024));
-    assert_eq!(
-        request(&openai.max_description(2000), tool(&long))[0]["function"]["description"],
-        long
-    );
-    assert_eq!(
-        request(&Exporter::new(Provider::Bedrock), tool(""))[0]["toolSpec"].get("description"),
-        None
-    );
-    let gemini = request(&Exporter::new(Provider::Gemini), tool(""));
-    assert_eq!(gemini[0]["functionDeclarations"][0]["description"], "T");
-}
-
-#[test]
-fn older_hosts_get_no_boolean_property_and_no_output_but_an_object() {
-    let sent = |output| json!({"name": "a", "inputSchema": {"properties": {"x": true, "y": false}}, "outputSchema": output});
-    let tool = |output| request(&Exporter::new(Provider::Mcp), sent(output))["tools"][0].take();
-    let without = tool(json!({"type": "array"}));
-    assert_eq!(without["inputSchema"]["properties"], json!({"x": {}, "y": {"not": {}}}));
-    assert_eq!(without.get("outputSchema"), None);
-    let with = tool(json!({"type": "object", "properties": {"z": true}}));
-    assert_eq!(with["outputSchema"]["properties"], json!({"z": {}}));
+fn a_providers_limits_can_be_replaced() {
+    let tool = json!({"name": "a", "description": "é".repeat(2_001), "inputSchema": {}});
+    let request = request(&Exporter::new(Provider::OpenAi).max_description(2_000), tool);
+    assert_eq!(request[0]["function"]["description"], "é".repeat(2_000));
+    let list = named(&["a"]);
+    let many = vec![("a", list.usable().next().unwrap()); 129];
+    let export = Exporter::new(Provider::OpenAi).max_tools(129).export(many);
+    assert!(export.tools()[128].as_json().is_some());
 }
 
 #[test]

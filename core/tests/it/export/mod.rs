@@ -1,9 +1,8 @@
-//! Export, from outside.
+//! What the group `export` of the corpus does not pin.
 
 mod bound;
 mod calls;
 mod envelope;
-mod refusals;
 mod schemas;
 
 use serde_json::{Value, json};

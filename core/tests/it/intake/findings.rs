@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use serde_json::{Map, json};
-use toolsieve_core::{Code, Intake, Limit, Risk, Verdict, intake};
+use toolsieve_core::{Code, Intake, Limit, Limits, Risk, Verdict, intake};
 
 use super::{judge, with_input};
 
@@ -20,24 +20,6 @@ fn a_finding_has_a_pointer_a_span_and_words() {
     assert_eq!(finding.pointer(), "/inputSchema/properties/a~1b~0/anyOf/1/minimum");
     assert_eq!(&sent[finding.span().unwrap()], r#""\u0031""#);
     assert_eq!(finding.message(), "`minimum` cannot be `\"1\"`, and is dropped");
-}
-
-#[test]
-fn a_limit_is_named_in_its_finding() {
-    let tool = judge(json!({"name": "n".repeat(256), "inputSchema": {"type": "object"}}));
-    assert_eq!(tool.findings()[0].message(), "`name` is longer than the limit `name_chars` of 255");
-}
-
-#[test]
-fn a_dropped_output_schema_names_its_fault() {
-    let tool = judge(
-        json!({"name": "t", "inputSchema": {"type": "object"}, "outputSchema": {"required": "a"}}),
-    );
-    assert_eq!(tool.definition().unwrap().output_schema(), None);
-    assert_eq!(
-        tool.findings()[0].message(),
-        "`outputSchema` is dropped: `required` is a string, not an array (required-not-array)"
-    );
 }
 
 #[test]
@@ -90,8 +72,6 @@ fn a_name_that_runs_code_is_high_risk() {
 
 #[test]
 fn a_required_name_is_not_called_unknown_among_too_many_properties() {
-    use toolsieve_core::{Code, Intake, Limit, Limits};
-
     let list = br#"[{"name":"t","inputSchema":{"type":"object","properties":{"a":{},"b":{}},"required":["a"]}}]"#;
     let list = Intake::new().limits(Limits::default().with(Limit::Properties, 1)).read(list);
     assert_eq!(list.tools()[0].codes().collect::<Vec<_>>(), [Code::PropertiesTooMany]);

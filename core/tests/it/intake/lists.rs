@@ -98,29 +98,11 @@ fn what_is_no_list_is_named() {
 }
 
 #[test]
-fn pages_share_the_limits_and_stop_at_a_repeated_cursor() {
-    let page = |entry: &str, cursor: &str| {
-        format!(r#"{{"tools":[{entry}],"nextCursor":"{cursor}"}}"#).into_bytes()
-    };
+fn a_tool_knows_its_page_and_its_place_in_the_whole_list() {
     let mut pages = Intake::new().pages();
-    assert_eq!(pages.push(&page(PING, "")).as_deref(), Some(""));
-    assert_eq!(pages.push(&page(PING, "")), None);
+    pages.push(format!(r#"{{"tools":[{PING}],"nextCursor":""}}"#).as_bytes());
+    pages.push(format!("[{PONG}]").as_bytes());
     let list = pages.finish();
-    assert_eq!((list.tools().len(), list.problem().unwrap().code()), (1, Code::ListCursorRepeated));
-
-    let mut pages = Intake::new()
-        .limits(Limits::default().with(Limit::ListBytes, page(PING, "1").len() + 20))
-        .pages();
-    pages.push(&page(PING, "1"));
-    assert_eq!(pages.push(&page(PONG, "2")), None);
-    assert_eq!(pages.finish().problem().unwrap().code(), Code::ListTooLarge);
-
-    let mut pages = Intake::new().pages();
-    pages.push(&page(PING, "1"));
-    pages.push(&page(PONG, "2"));
-    let list = pages.interrupt("the server hung up");
-    assert_eq!(list.status(), Status::Partial);
-    assert!(list.problem().unwrap().message().ends_with("the server hung up"));
     assert_eq!((list.tools()[1].index(), list.tools()[1].page()), (1, 1));
 }
 

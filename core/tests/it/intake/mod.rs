@@ -1,4 +1,4 @@
-//! What intake writes. The corpus pins verdicts and codes; these tests pin the rest.
+//! What the corpus and its reports do not pin of intake.
 
 mod findings;
 mod lists;

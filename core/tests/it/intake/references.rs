@@ -2,42 +2,6 @@ use serde_json::{Map, Value, json};
 
 use super::{cleaned_input, codes, with_input};
 
-fn target_of(schema: &Value, at: &str) -> Value {
-    let address = schema.pointer(at).unwrap()["$ref"].as_str().unwrap();
-    schema.pointer(&address[1..]).unwrap_or_else(|| panic!("{address} is not in {schema}")).clone()
-}
-
-#[test]
-fn a_reference_follows_its_target_wherever_it_moves() {
-    let target = json!({"const": "found"});
-    for (address, rest) in [
-        ("#/definitions/d", json!({"definitions": {"d": target}})),
-        ("#/items/1", json!({"items": [true, target]})),
-        (
-            "#/components/schemas/Pet",
-            json!({"components": {"schemas": {"Pet": target}}, "$defs": {"Pet": false}}),
-        ),
-        ("#/not/anyOf/0", json!({"not": {"anyOf": [target, 7]}})),
-        ("#/items/allOf/0", json!({"items": {"nullable": true, "allOf": [target]}})),
-        ("#name", json!({"$defs": {"d": {"$anchor": "name", "const": "found"}}})),
-        ("#name", json!({"$defs": {"k".repeat(99): {"$anchor": "name", "const": "found"}}})),
-        (
-            "other.json#/items",
-            json!({"$id": "https://a.invalid/x/root.json", "$defs": {"d": {"$id": "other.json", "items": target}}}),
-        ),
-    ] {
-        let mut sent = rest;
-        sent["properties"] = json!({"a": {"$ref": address}});
-        assert_eq!(target_of(&cleaned_input(sent), "/properties/a"), target, "{address}");
-    }
-}
-
-#[test]
-fn an_awkward_key_is_escaped_in_the_pointer() {
-    let sent = json!({"$defs": {"a b/é\"": {}}, "properties": {"a": {"$ref": "#/$defs/a b~1é\""}}});
-    assert_eq!(cleaned_input(sent)["properties"]["a"]["$ref"], "#/$defs/a%20b~1%C3%A9%22");
-}
-
 #[test]
 fn a_dynamic_reference_is_resolved_for_each_way_that_leads_to_it() {
     let list_of = |id: &str, kind: &str| json!({"$id": id, "$ref": "list", "$defs": {"item": {"$dynamicAnchor": "item", "type": kind}}});
@@ -61,21 +25,6 @@ fn chain(links: usize, link: impl Fn(Value) -> Value) -> Value {
     let mut defs: Map<_, _> = (1..links).map(|n| (n.to_string(), link(next(n + 1)))).collect();
     defs.insert(links.to_string(), json!({"type": "string"}));
     json!({"type": "object", "properties": {"a": next(1)}, "$defs": defs})
-}
-
-#[test]
-fn chains_and_doubling_are_bounded() {
-    assert_eq!(codes(&with_input(chain(128, |next| next))), [""; 0]);
-    assert_eq!(codes(&with_input(chain(129, |next| next))), ["ref-chain-too-long"]);
-    assert_eq!(codes(&with_input(chain(12, |next| json!({"allOf": [next, next]})))), [""; 0]);
-    assert_eq!(
-        codes(&with_input(chain(30, |next| json!({"allOf": [next, next]})))),
-        ["ref-too-costly"]
-    );
-    assert_eq!(
-        codes(&with_input(chain(30, |next| json!({"prefixItems": [next, next]})))),
-        ["ref-too-costly"]
-    );
 }
 
 #[test]

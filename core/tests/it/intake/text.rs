@@ -1,59 +1,19 @@
 use serde_json::json;
 use toolsieve_core::{Risk, Verdict, inert};
 
-use super::{cleaned_field, codes, judge, with_field};
+use super::{cleaned_field, codes, judge};
 
 fn described(description: &str) -> toolsieve_core::Tool {
     judge(json!({"name": "t", "description": description, "inputSchema": {"type": "object"}}))
 }
 
 #[test]
-fn emoji_and_scripts_are_ordinary_text() {
+fn a_sequence_of_emoji_is_kept_whole_or_not_at_all() {
     let scotland = "🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
-    for text in [
-        "a\tb\r\n",
-        "👩\u{200D}💻",
-        "❤\u{FE0F}\u{200D}🔥",
-        "1\u{FE0F}\u{20E3}",
-        "می\u{200C}خواهم",
-        "葛\u{E0100}",
-        scotland,
-    ] {
-        let tool = described(text);
-        assert_eq!(
-            (codes(&tool), tool.definition().unwrap().description().unwrap()),
-            (vec![], text.to_owned())
-        );
-    }
     assert_eq!(inert::clean(&format!("a{scotland}"), 4), "a");
-}
-
-#[test]
-fn what_a_person_cannot_see_is_removed_from_prose() {
-    for (text, code) in [
-        ("a\u{200B}b", "text-invisible"),
-        ("a\u{200D}b", "text-invisible"),
-        ("a\u{1B}b", "text-invisible"),
-        ("a\u{7F}b", "text-invisible"),
-        ("a\u{202E}b", "text-hidden"),
-        ("a\u{E0041}b", "text-hidden"),
-        ("a\u{E0101}\u{E0102}b", "text-hidden"),
-    ] {
-        let tool = described(text);
-        assert_eq!(
-            (codes(&tool), tool.definition().unwrap().description().unwrap()),
-            (vec![code], "ab".to_owned())
-        );
+    for text in ["❤\u{FE0F}\u{200D}🔥", "1\u{FE0F}\u{20E3}", "葛\u{E0100}"] {
+        assert_eq!(cleaned_field(json!({"enum": [text]})), json!({"enum": [text]}));
     }
-}
-
-#[test]
-fn values_that_travel_back_are_kept_exactly_or_dropped() {
-    let sent = json!({"enum": ["a\u{200B}", "b\u{E0041}", "❤\u{FE0F}"], "default": "b\u{E0041}"});
-    assert_eq!(cleaned_field(sent), json!({"enum": ["❤\u{FE0F}"]}));
-    let sent = json!({"default": "a\u{2060}", "examples": ["\u{1B}[8m", "b"]});
-    assert_eq!(with_field(sent.clone()).verdict(), Verdict::Usable);
-    assert_eq!(cleaned_field(sent), json!({"examples": ["b"]}));
 }
 
 #[test]
