@@ -12,10 +12,7 @@ fn a_code_is_explained_with_its_verdict_its_limit_and_its_fix() {
 #[test]
 fn a_misspelled_code_gets_the_nearest() {
     let run = Sandbox::new().run(&["explain", "requierd-not-array"]);
-    assert!(
-        run.status == 2 && run.stderr.contains("did you mean `required-not-array`?"),
-        "{run:?}"
-    );
+    run.assert_ends(2, "did you mean `required-not-array`?");
 }
 
 #[test]

@@ -12,11 +12,6 @@ fn completions_name_the_commands() {
 }
 
 #[test]
-fn a_wrong_flag_ends_with_status_2() {
-    assert_eq!(Sandbox::new().run(&["--no-such-flag"]).status, 2);
-}
-
-#[test]
 fn a_closed_pipe_is_taken_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

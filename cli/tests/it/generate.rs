@@ -3,8 +3,7 @@ use toolsieve_generators::{Defect, List};
 use crate::support::{Run, Sandbox};
 
 fn generate(options: &str) -> Run {
-    let args: Vec<&str> = ["generate"].into_iter().chain(options.split(' ')).collect();
-    Sandbox::new().run(&args)
+    Sandbox::new().run_line(&format!("generate {options}"))
 }
 
 #[test]
@@ -42,15 +41,16 @@ fn defects_are_listed_one_to_a_line() {
 }
 
 #[test]
-fn an_unknown_defect_is_refused_with_names_like_it() {
-    let run = generate("--defect loop");
-    assert_eq!((run.status, run.stdout.as_str()), (2, ""));
-    assert!(run.stderr.contains("ref-loop-in-place"), "{run:?}");
-}
-
-#[test]
-fn defects_that_would_hide_each_other_are_refused() {
-    let run = generate("--defect ref-loop --defect error-response");
-    assert_eq!((run.status, run.stdout.as_str()), (2, ""));
-    assert!(run.stderr.contains("`ref-loop` cannot be in one list with `error-response`"));
+fn an_unknown_defect_and_one_that_another_would_hide_are_refused() {
+    for (options, cause) in [
+        ("--defect loop", "ref-loop-in-place"),
+        (
+            "--defect ref-loop --defect error-response",
+            "cannot be in one list with `error-response`",
+        ),
+    ] {
+        let run = generate(options);
+        run.assert_ends(2, cause);
+        assert_eq!(run.stdout, "");
+    }
 }

@@ -77,8 +77,8 @@ fn every_json_report_keeps_its_fields() {
     ];
     let mut fields = BTreeSet::new();
     for command in commands {
-        let args: Vec<&str> = command.split(' ').collect();
-        add_fields(&format!("{} ", args[0]), &sandbox.run(&args).json(), &mut fields);
+        let name = command.split_inclusive(' ').next().unwrap();
+        add_fields(name, &sandbox.run_line(command).json(), &mut fields);
     }
     insta::assert_snapshot!(fields.into_iter().collect::<String>());
 }

@@ -63,13 +63,9 @@ fn a_line_that_cannot_be_read_is_named_and_costs_no_other() {
         &[],
         format!("{{\"tool\": \"search\", \"argumnets\": {{}}}}\n\n{{oops\n{GOOD}"),
     );
-    assert_eq!(run.status, 2);
     assert_eq!(outcomes(&run), ["refused", "refused", "accepted"]);
-    assert!(
-        run.stderr.contains("line 1: expected `arguments`")
-            && run.stderr.contains("line 3: not JSON"),
-        "{run:?}"
-    );
+    run.assert_ends(2, "line 1: expected `arguments`");
+    run.assert_ends(2, "line 3: not JSON");
 }
 
 #[test]
@@ -97,11 +93,8 @@ fn policy_applies_and_a_mistake_in_it_stops_the_command() {
             .contains("policy does not allow")
     );
     let run = validate(&sandbox, &["--policy", "typo.toml"], GOOD);
-    assert_eq!((run.status, &*run.stdout), (2, ""));
-    assert!(
-        run.stderr.contains("typo.toml") && run.stderr.contains("line 2: unknown field `dney`"),
-        "{run:?}"
-    );
+    run.assert_ends(2, "line 2: unknown field `dney`");
+    assert!(run.stdout.is_empty() && run.stderr.contains("typo.toml"), "{run:?}");
 }
 
 #[test]

@@ -29,7 +29,9 @@ fn each_of_several_providers_is_counted_once() {
     assert!(run.stdout.ends_with("; anthropic would refuse 0; openai would refuse 1\n"), "{run:?}");
     assert_eq!(run.status, 1);
     let run = check(HEALTHY, &["--for", "openai,anthropic", "--format", "json"]);
-    assert_eq!(run.json()["servers"][0]["tools"][0]["refused"], true);
+    let tool = &run.json()["servers"][0]["tools"][0];
+    assert_eq!((&tool["verdict"], &tool["refused"]), (&json!("usable"), &json!(true)));
+    assert_eq!(tool["findings"][0]["code"], "export-properties-missing");
 }
 
 #[test]

@@ -10,15 +10,6 @@ fn the_json_report_has_every_tool_with_exact_digits() {
 }
 
 #[test]
-fn the_json_report_says_which_tools_a_provider_would_refuse() {
-    let tool =
-        check(HEALTHY, &["--format", "json", "--for", "openai"]).json()["servers"][0]["tools"][0]
-            .take();
-    assert_eq!((&tool["verdict"], &tool["refused"]), (&json!("usable"), &json!(true)));
-    assert_eq!(tool["findings"][0]["code"], "export-properties-missing");
-}
-
-#[test]
 fn escaping_hidden_characters_changes_no_value() {
     let name = "a\u{7f}\u{202e}\u{e0041}é";
     let run = check(json!([{"name": name}]).to_string(), &["--format", "json"]);
@@ -32,8 +23,7 @@ fn sarif_results_name_their_rule_and_their_place() {
         "check",
         "my docs.json",
         "gone",
-        "--format",
-        "sarif",
+        "--format=sarif",
     ]);
     let mut log = run.json();
     let rules = log["runs"][0]["tool"]["driver"]["rules"].take();

@@ -26,12 +26,9 @@ fn a_source_that_holds_no_list_is_named_and_the_others_are_still_checked() {
         .write("docs.json", HEALTHY)
         .write("cut.json", &HEALTHY[..HEALTHY.len() - 2]);
     let run = sandbox.run_line("check page.html gone.json cut.json docs.json --format json");
-    assert_eq!(run.status, 2);
     assert_eq!(column(&run, "status"), ["failed", "failed", "partial", "ok"]);
-    assert!(
-        run.stderr.contains("page: this is not a tool list")
-            && run.stderr.contains("cannot read gone.json")
-    );
+    run.assert_ends(2, "page: this is not a tool list");
+    run.assert_ends(2, "cannot read gone.json");
     assert_eq!(sandbox.run(&["check", "cut.json"]).status, 1);
 }
 

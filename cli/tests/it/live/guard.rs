@@ -167,19 +167,15 @@ fn spans_say_where_the_time_goes_and_hold_no_content() {
 }
 
 #[test]
-fn a_lock_that_cannot_be_read_or_a_file_as_source_stops_the_guard_at_once() {
+fn a_lock_that_cannot_be_used_or_a_file_as_source_stops_the_guard_at_once() {
     let sandbox = Sandbox::new();
     sandbox.write("lock", "not a lock").write("list.json", "[]");
-    let run = sandbox.run(&against(&["guard", "--log", "log", "--lock", "lock"], &[]));
-    run.assert_ends(2, "cannot read lock");
+    for (lock, cause) in [("lock", "cannot read lock"), ("no/lock", "cannot write no/lock")] {
+        sandbox
+            .run(&against(&["guard", "--log", "log", "--lock", lock], &[]))
+            .assert_ends(2, cause);
+    }
     assert_has(&sandbox.run(&["guard", "list.json"]).stderr, "a list in a file cannot be called");
-}
-
-#[test]
-fn a_lock_that_could_never_be_written_stops_the_guard_at_once() {
-    Sandbox::new()
-        .run(&against(&["guard", "--log", "log", "--lock", "no/lock"], &[]))
-        .assert_ends(2, "cannot write no/lock");
 }
 
 #[test]

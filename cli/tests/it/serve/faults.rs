@@ -115,42 +115,25 @@ fn the_server_exits_unasked_and_without_an_answer() {
     assert_eq!(peer.server.wait().unwrap().code(), Some(1));
 }
 
-/// The tools and the cursor of each page, following string cursors for at most four pages.
-fn walk(fault: &str) -> Vec<(String, Option<Value>)> {
-    let mut peer = Peer::start(&["--fault", fault]);
-    let mut pages = Vec::new();
-    let mut params = json!({});
-    while pages.len() < 4 {
-        let page = peer.result(&request("tools/list", params));
-        pages.push((names(&page).concat(), page.get("nextCursor").cloned()));
-        let Some(cursor) = page["nextCursor"].as_str() else { break };
-        params = json!({"cursor": cursor});
-    }
-    pages
-}
-
 #[test]
-fn an_empty_cursor_leads_to_the_second_page() {
-    let expected =
-        [("get_account_balance".into(), Some(json!(""))), ("list_accounts".into(), None)];
-    assert_eq!(walk("cursor-empty"), expected);
-}
-
-#[test]
-fn a_null_cursor_ends_the_last_page() {
-    assert_eq!(walk("cursor-null")[1..], [("list_accounts".into(), Some(Value::Null))]);
-}
-
-#[test]
-fn a_repeated_cursor_brings_the_same_page_again() {
-    let pages = walk("cursor-repeat");
-    assert_eq!(pages, vec![pages[0].clone(); 4]);
-}
-
-#[test]
-fn endless_pages_are_empty_and_never_repeat_a_cursor() {
-    let pages = walk("cursor-endless");
-    let tools: Vec<_> = pages.iter().map(|(tools, _)| tools).collect();
-    assert_eq!(tools, ["get_account_balance", "list_accounts", "", ""]);
-    assert!(pages.windows(2).all(|pair| pair[1].1.is_some() && pair[0].1 != pair[1].1));
+fn each_paging_fault_gives_its_pages() {
+    // The tools and the cursor of each page, following string cursors for at most four pages.
+    let walk = |fault| {
+        let (mut peer, mut pages) = (Peer::start(&["--fault", fault]), Vec::new());
+        let mut params = json!({});
+        while pages.len() < 4 {
+            let page = peer.result(&request("tools/list", params));
+            pages.push((names(&page).concat(), page.get("nextCursor").cloned()));
+            let Some(cursor) = page["nextCursor"].as_str() else { break };
+            params = json!({"cursor": cursor});
+        }
+        pages
+    };
+    let [first, second] = ["get_account_balance", "list_accounts"];
+    assert_eq!(walk("cursor-empty"), [(first.into(), Some(json!(""))), (second.into(), None)]);
+    assert_eq!(walk("cursor-null")[1..], [(second.into(), Some(Value::Null))]);
+    let [repeated, endless] = ["cursor-repeat", "cursor-endless"].map(walk);
+    assert_eq!(repeated, vec![repeated[0].clone(); 4]);
+    assert_eq!(Vec::from_iter(endless.iter().map(|(tools, _)| tools)), [first, second, "", ""]);
+    assert!(endless.windows(2).all(|pair| pair[1].1.is_some() && pair[0].1 != pair[1].1));
 }

@@ -17,9 +17,18 @@ fn response(result: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn a_list_that_no_parser_would_write_goes_out_byte_for_byte() {
-    let file = b"{\"tools\": [null, {\"a\":NaN,\"a\":1.50,\"b\":\"\xff\\ud800\"}, {\"cut";
-    assert_eq!(sent_for(file, &list()), response(file));
+fn a_list_goes_out_as_a_result_byte_for_byte_but_for_its_line_ends() {
+    let broken = b"{\"tools\": [null, {\"a\":NaN,\"a\":1.50,\"b\":\"\xff\\ud800\"}, {\"cut";
+    let rows: [(&[u8], &[u8]); 4] = [
+        (broken, broken),
+        (b"[1]\n", br#"{"tools":[1]}"#),
+        (br#"{"jsonrpc":"2.0","id":9,"result":{"tools":[1]}}"#, br#"{"tools":[1]}"#),
+        // A tab mends no string that a line end has broken.
+        (b"{\r\n\"tools\":[\"a\nb\"]}\n", b"{\t\t\"tools\":[\"a\tb\"]}"),
+    ];
+    for (file, result) in rows {
+        assert_eq!(sent_for(file, &list()), response(result));
+    }
 }
 
 #[test]
@@ -30,22 +39,9 @@ fn a_modern_client_gets_the_same_bytes_after_the_members_it_requires() {
 }
 
 #[test]
-fn a_bare_array_and_a_whole_response_are_served_as_a_result() {
-    for file in ["[1]\n", r#"{"jsonrpc":"2.0","id":9,"result":{"tools":[1]}}"#] {
-        assert_eq!(sent_for(file.as_bytes(), &list()), response(br#"{"tools":[1]}"#));
-    }
-}
-
-#[test]
 fn an_error_response_is_served_as_that_error() {
     let sent = sent_for(br#"{"id":9,"error":{"code":1,"message":"no"}}"#, &list());
     assert_eq!(sent, br#"{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"no"}}"#);
-}
-
-#[test]
-fn line_ends_become_tabs_which_mend_no_string() {
-    let sent = sent_for(b"{\r\n\"tools\":[\"a\nb\"]}\n", &list());
-    assert_eq!(sent, response(b"{\t\t\"tools\":[\"a\tb\"]}"));
 }
 
 #[test]
@@ -117,12 +113,14 @@ fn the_next_list_can_wait_for_a_call_and_a_subscriber_is_told() {
 
 #[test]
 fn what_cannot_be_served_is_named() {
-    for (args, cause) in [
-        (["serve", "--case", "nope"], "the corpus has no case \"nope\""),
-        (["serve", "absent.json", "--http"], "cannot read absent.json"),
-        (["serve", "-", "--era=both"], "standard input is for the client"),
-        (["serve", "--list-fault", "empty"], "it strikes calls, not listings"),
+    for (line, cause) in [
+        ("serve --case nope", "the corpus has no case \"nope\""),
+        ("serve absent.json --http", "cannot read absent.json"),
+        ("serve -", "standard input is for the client"),
+        ("serve --list-fault empty", "it strikes calls, not listings"),
+        ("serve --upstream", "needs a server"),
+        ("serve -- x", "add --upstream"),
     ] {
-        Sandbox::new().run(&args).assert_ends(2, cause);
+        Sandbox::new().run_line(line).assert_ends(2, cause);
     }
 }

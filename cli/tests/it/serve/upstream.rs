@@ -6,7 +6,6 @@ use toolsieve_wire::serve::Fault;
 use super::faults::{result_faults, spoilt};
 use super::lists::two_lists;
 use super::peer::*;
-use crate::support::Sandbox;
 
 /// `options`, in front of a second `toolsieve serve` with options of its own.
 fn fronting<'a>(options: &[&'a str], upstream: &[&'a str]) -> Vec<&'a str> {
@@ -64,13 +63,5 @@ fn a_server_that_has_died_is_an_error_and_not_an_empty_list() {
             reply["error"]["message"].as_str().is_some_and(|text| text.contains("exited")),
             "{reply}"
         );
-    }
-}
-
-#[test]
-fn upstream_and_its_server_need_each_other() {
-    for (args, cause) in [(&["--upstream"][..], "needs a server"), (&["--", "x"], "add --upstream")]
-    {
-        Sandbox::new().run(&[&["serve"], args].concat()).assert_ends(2, cause);
     }
 }

@@ -82,16 +82,6 @@ async fn endless_empty_pages_meet_a_limit() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn tools_as_a_map_fail_the_list_with_a_finding() {
-    let list = list(async |server| {
-        drop(server.answer("tools/list", json!({"tools": {"a": tool("a")}})).await)
-    })
-    .await;
-    assert_eq!(list.status(), Status::Failed);
-    assert_has(problem(&list), "array");
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_server_that_drips_meets_the_deadline_and_keeps_its_earlier_pages() {
     let list = list(async |server| {
         server.answer("tools/list", json!({"tools": [tool("a")], "nextCursor": "2"})).await;

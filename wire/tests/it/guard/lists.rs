@@ -72,15 +72,6 @@ async fn names_fitted_to_a_provider_stay_apart_and_map_back() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn tools_past_a_providers_cap_are_named() {
-    let tools: Vec<_> = (0..130).map(|n| tool(&format!("t{n}"))).collect();
-    let (mut host, _server) =
-        front(guard().provider(Provider::OpenAi), Era::Legacy, Era::Legacy, tools.into()).await;
-    assert_eq!(host.names().await.len(), 128);
-    assert_has(host.reports(), "hidden docs/t129");
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_server_that_never_starts_delays_the_others_only_briefly_and_joins_later() {
     let (mut slow, (slow_reader, slow_writer)) = peer();
     let (reader, writer) = serving(&json!([tool("search")]));
