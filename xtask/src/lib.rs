@@ -1,13 +1,11 @@
 //! The workbench's commands.
 //!
-//! Each task is one module with an `Args` and a `run`; what tasks share is in [`support`].
+//! A task with arguments is one module with an `Args` and a `run`; what tasks share is in [`support`].
 
 mod bench;
 mod bugs;
-mod ci;
 mod corpus;
 mod coverage;
-mod docs;
 mod migrate;
 mod nightly;
 pub mod support;
@@ -39,8 +37,10 @@ enum Task {
     Fuzzing(toolsieve_campaign::Task),
     Bugs(bugs::Args),
     Coverage(coverage::Args),
-    Docs(docs::Args),
-    Ci(ci::Args),
+    /// Write docs/reference again from the tables of findings, limits, defects and faults
+    Docs,
+    /// Run what CI runs: formatting, tests, lints and types
+    Ci,
     /// Install pinned MCP clients, servers and converters, and measure against them
     Peers(Words),
     /// Play generated scenes to the official clients, with and without the guard
@@ -73,8 +73,9 @@ pub fn run() -> ExitCode {
         Task::Fuzzing(task) => project().and_then(|it| task.run_with(&it, &nightly)),
         Task::Bugs(args) => bugs::run(args),
         Task::Coverage(args) => coverage::run(args),
-        Task::Docs(args) => docs::run(args),
-        Task::Ci(args) => ci::run(args),
+        Task::Docs => write_reference(),
+        Task::Ci => process::status(process::command("bash").arg(".ci/run"))
+            .map(|status| Outcome::found_if(!status.success())),
         Task::Peers(_)
         | Task::Transparent(_)
         | Task::Overhead(_)
@@ -83,6 +84,13 @@ pub fn run() -> ExitCode {
         | Task::Exports(_) => process::hand_on(process::program("toolsieve-peers", "peers", "")),
     };
     Outcome::exit(outcome)
+}
+
+/// The test that compares the pages with the tables writes them when it is asked to.
+fn write_reference() -> anyhow::Result<Outcome> {
+    let mut test = process::cargo();
+    test.args(["test", "--quiet", "--package", "toolsieve", "--test", "it", "reference::"]);
+    process::run(test.env("TOOLSIEVE_WRITE_REFERENCE", "1")).map(|()| Outcome::Clean)
 }
 
 #[test]
