@@ -1,7 +1,15 @@
 //! A few bytes that stand for a list of any size.
 //!
-//! A recipe is JSON text in which some parts repeat. `docs/nightly.md` has the marks. One that
-//! starts with a quote gives the members of a tool, which is copied to fill the list.
+//! A recipe is JSON text in which some parts repeat. One that starts with a quote gives the
+//! members of a tool, which is copied to fill the list.
+//!
+//! | Mark | Stands for |
+//! |---|---|
+//! | `<*TEXT*>`, `<,TEXT,>` | TEXT as often as the size allows, without or with commas between |
+//! | `<*3:TEXT*>`, `<,3:TEXT,>` | The same, at most three times |
+//! | `<n>`, `<n+1>` | The number of this repetition from 0, and the next. After a repeat, `<n>` is its count. |
+//! | `<outer>` | The number of the enclosing repetition |
+//! | `<value>` | In the recipe of a call, the end of the schema and the start of the value |
 //!
 //! ```
 //! use toolsieve_benches::recipe::Recipe;
