@@ -1,10 +1,11 @@
 //! Other people's programs at pinned versions, each set in its own folder under `target/peers`.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::support::{files, process, step, target_dir};
+use crate::support::{files, process, root, step, target_dir};
 
 // The official clients.
 pub(super) const TYPESCRIPT_SDK: &str = "@modelcontextprotocol/sdk@1.32.3";
@@ -46,6 +47,18 @@ pub(super) fn pip(folder: &str, packages: &[&str]) -> Result<PathBuf> {
     Ok(dir.join(programs))
 }
 
+/// Installs the official clients that a script in `adapters/` needs, and gives its command.
+pub(super) fn official_client(script: &str) -> Result<Vec<OsString>> {
+    let path = root().join("adapters").join(script);
+    if script.ends_with(".py") {
+        return Ok(vec![pip("python", &[PYTHON])?.join("python").into(), path.into()]);
+    }
+    // Node looks for packages beside the script.
+    let copy = npm("node", &[TYPESCRIPT_SDK, TYPESCRIPT_CLIENT])?.join(script);
+    files::write(&copy, files::read(&path)?)?;
+    Ok(vec!["node".into(), copy.into()])
+}
+
 /// Builds the program in `source` against crates, each written `NAME@VERSION`, and `serde_json`.
 /// Returns its path.
 pub(super) fn crates(folder: &str, packages: &[&str], source: &Path) -> Result<PathBuf> {
@@ -69,9 +82,9 @@ pub(crate) fn binary(package: &str, name: &str) -> Result<PathBuf> {
     build(&["--package", package, "--bin"], "debug", name)
 }
 
-/// The same for an example of `toolsieve-wire`.
+/// The same for an example. Without a package, it shares its dependencies with `cargo test`.
 pub(super) fn example(name: &str) -> Result<PathBuf> {
-    build(&["--package", "toolsieve-wire", "--example"], "debug/examples", name)
+    build(&["--example"], "debug/examples", name)
 }
 
 fn build(flags: &[&str], folder: &str, name: &str) -> Result<PathBuf> {
@@ -89,10 +102,10 @@ pub(crate) struct Measured {
 }
 
 impl Measured {
-    pub(crate) fn path(self) -> Result<PathBuf> {
+    pub(crate) fn path(&self) -> Result<PathBuf> {
         let release =
             || build(&["--release", "--package", "toolsieve", "--bin"], "release", "toolsieve");
-        let path = std::path::absolute(self.binary.map_or_else(release, Ok)?)?;
+        let path = std::path::absolute(self.binary.clone().map_or_else(release, Ok)?)?;
         ensure!(path.is_file(), "{} is not a file", path.display());
         Ok(path)
     }

@@ -61,6 +61,9 @@ struct Args {
     /// For the scoreboards, keep each subject's last report; delete its folder to run it again
     #[arg(long)]
     reuse: bool,
+
+    #[command(flatten, next_help_heading = "For `servers` and `scoreboard`")]
+    binary: install::Measured,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -82,9 +85,9 @@ fn run(args: Args) -> Result<Outcome> {
     let mut found = false;
     for part in parts {
         let outcome = match part {
-            Part::Servers => servers::run()?,
+            Part::Servers => servers::run(&args.binary.path()?)?,
             Part::Conformance => conformance::run()?,
-            Part::Scoreboard => scoreboard::run(args.reuse)?,
+            Part::Scoreboard => scoreboard::run(&args.binary.path()?, args.reuse)?,
             Part::Released => converters::released(args.reuse)?,
             Part::Converters => converters::scoreboard(args.reuse)?,
         };

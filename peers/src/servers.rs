@@ -26,8 +26,7 @@ struct Server {
     expected: String,
 }
 
-pub(super) fn run() -> Result<Outcome> {
-    let toolsieve = install::binary("toolsieve", "toolsieve")?;
+pub(super) fn run(toolsieve: &Path) -> Result<Outcome> {
     let node = install::npm("servers", &[EVERYTHING, FILESYSTEM])?.join("node_modules/.bin");
     let time = install::pip("time", &[TIME])?.join("mcp-server-time");
     let rmcp = install::example("rmcp_server")?;
@@ -75,11 +74,11 @@ pub(super) fn run() -> Result<Outcome> {
     for server in &servers {
         let guard =
             [&["guard".to_owned(), "--log".to_owned(), log.clone()][..], &server.source].concat();
-        let guarded = [command(&[&toolsieve]), guard.clone()].concat();
+        let guarded = [command(&[toolsieve]), guard.clone()].concat();
         let cells = [
-            server.try_commands(&toolsieve, &server.source),
-            server.try_commands(&toolsieve, &guarded),
-            server.try_older_host(&toolsieve, &guard),
+            server.try_commands(toolsieve, &server.source),
+            server.try_commands(toolsieve, &guarded),
+            server.try_older_host(toolsieve, &guard),
         ];
         failed |= cells.iter().any(Result::is_err);
         let cells = cells.map(|cell| match cell {

@@ -15,17 +15,11 @@ pub(super) struct Client {
     about: String,
     /// Whether it lists tools, and so can be tried on lists.
     pub(super) lists: bool,
+    /// A script in `adapters/`, or a program of this package.
     #[serde(skip)]
-    adapter: Adapter,
+    adapter: &'static str,
     #[serde(skip)]
     flag: Option<&'static str>,
-}
-
-#[derive(Clone, Copy)]
-enum Adapter {
-    Node(&'static str),
-    Python,
-    Rust(&'static str),
 }
 
 pub(super) fn all() -> Result<Vec<Client>> {
@@ -36,31 +30,27 @@ pub(super) fn all() -> Result<Vec<Client>> {
         adapter,
         flag: None,
     };
-    let sdk = Adapter::Node("typescript-sdk.mjs");
+    let sdk = "typescript-sdk.mjs";
     let legacy = format!("`{PYTHON}` with `mode=\"legacy\"`: 2025-11-25");
     Ok(vec![
-        client("raw", Adapter::Node("raw.mjs"), "JSON-RPC and `JSON.parse`, with no checks"),
+        client("raw", "raw.mjs", "JSON-RPC and `JSON.parse`, with no checks"),
         client("ts-sdk", sdk, &format!("`{TYPESCRIPT_SDK}`")),
         Client {
             lists: false,
             flag: Some("--no-list"),
             ..client("ts-no-list", sdk, "The same, calling without listing first")
         },
-        client(
-            "ts-client",
-            Adapter::Node("typescript-client.mjs"),
-            &format!("`{TYPESCRIPT_CLIENT}`"),
-        ),
-        Client { flag: Some("--legacy"), ..client("py-2025", Adapter::Python, &legacy) },
+        client("ts-client", "typescript-client.mjs", &format!("`{TYPESCRIPT_CLIENT}`")),
+        Client { flag: Some("--legacy"), ..client("py-2025", "python.py", &legacy) },
         client(
             "py-2026",
-            Adapter::Python,
+            "python.py",
             "The same by default: 2026-07-28, where the server offers it",
         ),
-        client("rmcp", Adapter::Rust("adapter-rmcp"), &format!("`rmcp` {}", rmcp_version()?)),
+        client("rmcp", "adapter-rmcp", &format!("`rmcp` {}", rmcp_version()?)),
         client(
             "toolsieve",
-            Adapter::Rust("adapter-toolsieve"),
+            "adapter-toolsieve",
             "Our client and registry, with the default policy",
         ),
     ])
@@ -69,19 +59,9 @@ pub(super) fn all() -> Result<Vec<Client>> {
 impl Client {
     /// Installs or builds the client, and gives its adapter's command.
     pub(super) fn prepare(&self) -> Result<Vec<OsString>> {
-        let adapters = root().join("adapters");
-        let mut command: Vec<OsString> = match self.adapter {
-            Adapter::Node(script) => {
-                // Node looks for packages beside the script.
-                let copy = install::npm("node", &[TYPESCRIPT_SDK, TYPESCRIPT_CLIENT])?.join(script);
-                files::write(&copy, files::read(&adapters.join(script))?)?;
-                vec!["node".into(), copy.into()]
-            }
-            Adapter::Python => {
-                let python = install::pip("python", &[PYTHON])?.join("python");
-                vec![python.into(), adapters.join("python.py").into()]
-            }
-            Adapter::Rust(name) => vec![install::binary("toolsieve-peers", name)?.into()],
+        let mut command = match self.adapter.starts_with("adapter-") {
+            true => vec![install::binary("toolsieve-peers", self.adapter)?.into()],
+            false => install::official_client(self.adapter)?,
         };
         command.extend(self.flag.map(OsString::from));
         Ok(command)

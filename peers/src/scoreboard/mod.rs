@@ -4,6 +4,7 @@ mod clients;
 mod experiment;
 mod page;
 
+use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
@@ -35,12 +36,12 @@ struct Run {
     tools: Vec<String>,
 }
 
-pub(super) fn run(reuse: bool) -> Result<Outcome> {
+pub(super) fn run(toolsieve: &Path, reuse: bool) -> Result<Outcome> {
     let clients = clients::all()?;
     let mut columns = Vec::new();
     for guarded in [false, true] {
         for client in &clients {
-            let runs = hold_trial(client, guarded, reuse)?;
+            let runs = hold_trial(toolsieve, client, guarded, reuse)?;
             columns.push(Column { client: client.clone(), guarded, runs });
         }
     }
@@ -59,7 +60,7 @@ pub(super) fn run(reuse: bool) -> Result<Outcome> {
     Ok(Outcome::found_if(found))
 }
 
-fn hold_trial(client: &Client, guarded: bool, reuse: bool) -> Result<Vec<Run>> {
+fn hold_trial(toolsieve: &Path, client: &Client, guarded: bool, reuse: bool) -> Result<Vec<Run>> {
     #[derive(Deserialize)]
     struct Report {
         runs: Vec<Run>,
@@ -69,7 +70,7 @@ fn hold_trial(client: &Client, guarded: bool, reuse: bool) -> Result<Vec<Run>> {
     let out = install::home().join("scoreboard").join(&name);
     let report = out.join("report.json");
     if !(reuse && report.exists()) {
-        let (toolsieve, adapter) = (install::binary("toolsieve", "toolsieve")?, client.prepare()?);
+        let adapter = client.prepare()?;
         step("Trying", &name);
         let status = process::status(
             process::command(toolsieve)

@@ -19,8 +19,8 @@ use toolsieve_generators::shrink;
 use super::judge::{Account, Reasons, gist, judge};
 use super::puppet::{HEARD, INDEX, Role, SCENE};
 use super::scene::Scene;
-use crate::install::{self, PYTHON, TYPESCRIPT_CLIENT, TYPESCRIPT_SDK};
-use crate::support::{files, own_path, root};
+use crate::install;
+use crate::support::{files, own_path};
 
 const LOG: &str = "log.jsonl";
 /// A client's own deadline for each request comes first. This one is for a client that is stuck.
@@ -56,21 +56,6 @@ impl Client {
         speaks_2026: bool,
     ) -> Client {
         Client { name, script, arguments, speaks_2026 }
-    }
-
-    /// Installs the client, and gives its command without the server's.
-    fn command(self) -> Result<Vec<OsString>> {
-        let script = root().join("adapters").join(self.script);
-        let start: [OsString; 2] = if self.script.ends_with(".py") {
-            [install::pip("python", &[PYTHON])?.join("python").into(), script.into()]
-        } else {
-            // Node looks for packages beside the script.
-            let copy =
-                install::npm("node", &[TYPESCRIPT_SDK, TYPESCRIPT_CLIENT])?.join(self.script);
-            files::write(&copy, files::read(&script)?)?;
-            ["node".into(), copy.into()]
-        };
-        Ok(start.into_iter().chain(self.arguments.map(OsString::from)).collect())
     }
 }
 
@@ -211,7 +196,8 @@ impl Side {
     fn new(client: Client, role: Role, before: impl Fn(&Path) -> Vec<PathBuf>) -> Result<Side> {
         let dir = tempfile::tempdir()?;
         files::write(&dir.path().join(SCENE), "{}")?;
-        let mut command = client.command()?;
+        let mut command = install::official_client(client.script)?;
+        command.extend(client.arguments.map(OsString::from));
         command.extend(before(dir.path()).into_iter().map(OsString::from));
         command.push(own_path()?.into());
         command.extend(["transparent".into(), "--puppet".into(), dir.path().into()]);
