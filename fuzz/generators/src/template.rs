@@ -24,6 +24,16 @@ pub(crate) fn series<T: Display>(count: usize, item: impl Fn(usize) -> T) -> Str
     (0..count).map(|index| item(index).to_string()).collect::<Vec<_>>().join(",")
 }
 
+pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(items).join(","))
+}
+
+/// The items of an array.
+pub(crate) fn items(json: &str) -> Vec<String> {
+    let nodes = Outline::of(json.as_bytes()).nodes.into_iter().filter(|node| node.depth == 2);
+    nodes.map(|it| json[it.value].into()).collect()
+}
+
 pub(crate) fn quote(text: &str) -> String {
     match text.bytes().any(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
         true => serde_json::Value::from(text).to_string(),

@@ -34,6 +34,8 @@ pub(super) struct Converter<'a> {
     /// A second process, which sees only shrunk cases, as their reproducers would.
     apart: Adapter,
     starts_quickly: bool,
+    /// For how many schemas it has been learnt which keywords were tried.
+    sampled: u64,
     /// What it has said of itself when it started.
     pub(super) greeting: Answer,
     /// The code before a change. Only what passes there can fail here.
@@ -57,7 +59,15 @@ impl<'a> Converter<'a> {
         let greeting = setup.request(&json!({"type": "object", "properties": {}}), &Value::Null);
         let adapter = || setup.program.adapter(dir).memory(MEMORY_BYTES).greeting(&*greeting);
         let (adapter, apart, base) = (adapter(), adapter(), base.map(Box::new));
-        Converter { setup, adapter, apart, starts_quickly: true, greeting: Answer::default(), base }
+        Converter {
+            setup,
+            adapter,
+            apart,
+            starts_quickly: true,
+            sampled: 0,
+            greeting: Answer::default(),
+            base,
+        }
     }
 
     pub(super) fn start(&mut self) -> Result<()> {
@@ -153,7 +163,9 @@ impl<'a> Converter<'a> {
             outcome.unjudged.clear();
         }
         // To learn which keywords have values on both sides costs about as much as the run.
-        if seed.is_some_and(|it| it.is_multiple_of(4)) && outcome.labels == [COMPARED] {
+        let odds = if self.sampled < 200 { 4 } else { 64 };
+        if seed.is_some_and(|it| it.is_multiple_of(odds)) && outcome.labels == [COMPARED] {
+            self.sampled += 1;
             let label = |(keyword, is_tried)| {
                 format!("{}tried {keyword}", if is_tried { "" } else { "un" })
             };

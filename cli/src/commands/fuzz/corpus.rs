@@ -1,6 +1,6 @@
 //! The schemas that new inputs are mutated from, and that are kept from run to run.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use toolsieve_core::{Verdict, intake};
 use toolsieve_engine::{files, hash};
 use toolsieve_generators::{Choices, is_keyword};
+use toolsieve_judge::schema::children;
 use toolsieve_oracles::converter::{Edit, edits};
 
 use super::case::Case;
@@ -16,6 +17,8 @@ use super::case::Case;
 /// A larger schema is slow to judge, and an edit of it seldom meets what made it worth keeping.
 const LARGEST_BYTES: usize = 2_000;
 const MOST_KEPT: usize = 500;
+/// Of one schema, only so many edits are looked at.
+const MOST_EDITS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Corpus(Mutex<Schemas>);
@@ -23,15 +26,15 @@ pub(super) struct Corpus(Mutex<Schemas>);
 /// Each as JSON.
 #[derive(Default)]
 struct Schemas {
-    /// Those on which the converter did something new in this run, and in earlier ones.
+    /// For each thing that the converter has done in this run, the smallest; and those of earlier runs.
     kept: Vec<String>,
     earlier: Vec<String>,
     /// Those of saved finds, and of the cases that come with toolsieve.
     given: Vec<String>,
     /// Those of other people's lists. What is made of them is never kept.
     private: Vec<String>,
-    /// What the converter has been seen to do.
-    effects: HashSet<String>,
+    /// The place in `kept` of each such thing.
+    effects: HashMap<String, usize>,
 }
 
 impl Corpus {
@@ -63,25 +66,30 @@ impl Corpus {
         }
     }
 
-    /// Keeps each subschema that the converter has edited in a new way, or beside a new keyword.
+    /// Keeps the smallest subschema that the converter has edited in each way near each keyword.
     /// That stands in for coverage, and does so in any language.
     pub(super) fn note(&self, schema: &Value, output: &Value) {
-        for Edit { pointer, name, .. } in edits(schema, output) {
+        let edits = edits(schema, output).into_iter().filter(|it| is_keyword(&it.name[1..]));
+        for Edit { pointer, name, .. } in edits.take(MOST_EDITS) {
             let part = schema.pointer(&pointer).unwrap_or(schema);
-            let keywords = part.as_object().into_iter().flatten().map(|(keyword, _)| keyword);
-            let keywords = keywords.filter(|it| is_keyword(it) && is_keyword(&name[1..]));
-            let schemas = &mut *self.schemas();
-            let known = schemas.effects.len();
-            schemas.effects.extend(keywords.map(|keyword| format!("{name} {keyword}")));
-            if schemas.effects.len() == known || schemas.kept.len() == MOST_KEPT {
-                continue;
-            }
             // The smaller it is, the more of its mutations meet what the converter works on.
             let mut alone = json!({"type": "object", "properties": {"a": part}});
             schema.get("$schema").into_iter().for_each(|it| alone["$schema"] = it.clone());
-            let stands_alone = !pointer.is_empty() && !part.to_string().contains("ef\":");
-            let json = if stands_alone { &alone } else { schema }.to_string();
-            schemas.kept.extend(Some(json).filter(|json| json.len() <= LARGEST_BYTES));
+            let mut json = alone.to_string();
+            if pointer.is_empty() || json.contains("ef\":") {
+                json = schema.to_string();
+            }
+            let near = [part].into_iter().chain(children(part).map(|(_, child)| child));
+            let keywords = near.filter_map(Value::as_object).flat_map(|it| it.keys());
+            let Schemas { kept, effects, .. } = &mut *self.schemas();
+            for keyword in keywords.filter(|it| json.len() <= LARGEST_BYTES && is_keyword(it)) {
+                let place = *effects.entry(format!("{name} {keyword}")).or_insert(kept.len());
+                match kept.get_mut(place) {
+                    Some(old) if old.len() > json.len() => old.clone_from(&json),
+                    Some(_) => {}
+                    None => kept.push(json.clone()),
+                }
+            }
         }
     }
 
@@ -91,13 +99,15 @@ impl Corpus {
         let shelves =
             [(kept, false), (kept, false), (earlier, false), (given, false), (private, true)];
         let &(shelf, is_private) = choices.pick_where(&shelves, |(shelf, _)| !shelf.is_empty())?;
-        Some((shelf[choices.below(shelf.len())].clone(), is_private))
+        let two = [(); 2].map(|()| &shelf[choices.below(shelf.len())]);
+        Some((two.into_iter().min_by_key(|it| it.len())?.clone(), is_private))
     }
 
     /// Leaves in `dir` what this run has kept, and as many earlier schemas as there is room for.
     pub(super) fn save(&self, dir: &Path) -> Result<()> {
         let (schemas, mut stale) = (self.schemas(), files::list(dir)?);
-        for json in schemas.kept.iter().chain(&schemas.earlier).take(MOST_KEPT) {
+        let kept = BTreeSet::from_iter(&schemas.kept);
+        for json in kept.into_iter().chain(&schemas.earlier).take(MOST_KEPT) {
             let bytes = Case::new(serde_json::from_str(json)?, Vec::new()).to_bytes();
             let path = dir.join(hash(&bytes));
             stale.retain(|other| *other != path);
@@ -110,10 +120,10 @@ impl Corpus {
 }
 
 #[test]
-fn a_schema_is_kept_once_for_each_new_effect_and_comes_back_in_the_next_run() {
+fn the_smallest_schema_is_kept_for_each_effect_and_comes_back_in_the_next_run() {
     let with = |most: u64| json!({"type": "object", "properties": {"a": {"maxLength": most}}});
     let (corpus, dir) = (Corpus::default(), tempfile::tempdir().unwrap());
-    for (schema, output) in [(1, 1), (2_000, 1_000), (3_000, 1_000)] {
+    for (schema, output) in [(1, 1), (40_000, 1_000), (2_000, 1_000), (3_000, 1_000)] {
         corpus.note(&with(schema), &with(output));
     }
     corpus.add(&with(7), true);

@@ -30,12 +30,8 @@ pub(super) fn drawn(seed: u64, number: u64, hostile: bool, corpus: &Corpus) -> I
     // Runs with neighbouring seeds share no inputs.
     let seed = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(number);
     let choices = &mut Choices::from_seed(seed);
-    let way = if number > OPENING { choices.below(3) } else { 0 };
-    let mut made = (0..4).filter_map(|_| match way {
-        0 => None,
-        1 => Some((choices.dense_schema(), false)),
-        _ => mutated(corpus, choices),
-    });
+    let tries = if number > OPENING && choices.below(5) < 2 { 4 } else { 0 };
+    let mut made = (0..tries).filter_map(|_| mutated(corpus, choices));
     match made.find(|(schema, _)| hostile || is_fair(schema)) {
         Some((schema, private)) => Case::new(schema, Vec::new()).input(private),
         None => afresh(number, hostile, choices).input(false),
@@ -52,34 +48,21 @@ fn is_fair(schema: &Value) -> bool {
 /// A schema, and whether it is private. `None` if the edits leave no JSON.
 fn mutated(corpus: &Corpus, choices: &mut Choices<'_>) -> Option<(Value, bool)> {
     let ((json, private), donor) = (corpus.pick(choices)?, corpus.pick(choices)?);
-    let (mut json, donor) = (json.into_bytes(), if donor.1 == private { &*donor.0 } else { "" });
+    let (mut json, donor) = (json, if donor.1 == private { &*donor.0 } else { "" });
     for _ in 0..choices.pick(&[1, 1, 2, 3]) {
-        let joined = choices.one_in(3).then(|| joined(&json, choices)).flatten();
-        json = joined.unwrap_or_else(|| mutate(&json, donor.as_bytes(), choices));
+        json = match choices.one_in(3) {
+            true => String::from_utf8(mutate(json.as_bytes(), donor.as_bytes(), choices)).ok()?,
+            false => Composer::unbounded().near_miss(&json, choices),
+        };
     }
-    Some((serde_json::from_slice(&json).ok()?, private))
-}
-
-/// Gives the first property the further keywords of a new subschema that has one in common with it.
-/// A rewrite that is right for its own keywords mostly goes wrong beside others.
-fn joined(json: &[u8], choices: &mut Choices<'_>) -> Option<Vec<u8>> {
-    let mut schema: Value = serde_json::from_slice(json).ok()?;
-    let own = schema.get_mut("properties")?.as_object_mut()?.values_mut().next()?;
-    let mut parts = (0..12).map(|_| choices.dense_schema()["properties"]["a"].take());
-    let is_shared = |(keyword, held): (&String, &Value)| {
-        own.get(keyword).is_some_and(|it| keyword != "type" || it == held)
-    };
-    let mut part = parts.find(|part| part.as_object().into_iter().flatten().any(is_shared))?;
-    part.as_object_mut()?.append(own.as_object_mut()?);
-    *own = part;
-    Some(schema.to_string().into())
+    Some((serde_json::from_str(&json).ok()?, private))
 }
 
 fn afresh(number: u64, hostile: bool, choices: &mut Choices<'_>) -> Case {
     let parse = |json: &str| serde_json::from_str::<Value>(json).ok();
     let is_flawed = hostile && choices.one_in(2);
     let composer = if is_flawed { Composer::flawed() } else { Composer::unbounded() };
-    let schema = match if number > OPENING { choices.below(8) } else { choices.between(1, 3) } {
+    let schema = match if number > OPENING { choices.below(16) } else { choices.between(1, 3) } {
         0 if is_flawed => with_defects(choices),
         0 => {
             let sample = Sample::draw(choices);
@@ -91,7 +74,8 @@ fn afresh(number: u64, hostile: bool, choices: &mut Choices<'_>) -> Case {
         1..3 => parse(&composer.part(choices))
             .map(|part| json!({"type": "object", "properties": {"a": part}})),
         3..6 => parse(&composer.focused().draw(choices)),
-        _ => parse(&composer.draw(choices)),
+        6 | 7 => parse(&composer.draw(choices)),
+        _ => parse(&composer.dense().draw(choices)),
     };
     Case::new(schema.unwrap_or_else(|| json!({"type": "object"})), Vec::new())
 }

@@ -2,7 +2,7 @@
 
 use super::large::filler_name;
 use super::{Fork, Grammar, Kind, Shape, Site, style};
-use crate::template::{Members, quote};
+use crate::template::{Members, list, quote};
 
 impl Grammar<'_, '_> {
     pub(super) fn junction(&mut self, site: &Site, kind: Kind) -> Shape {
@@ -24,7 +24,7 @@ impl Grammar<'_, '_> {
                     false => ("items", "additionalItems"),
                 };
                 self.widen(&mut branches, 300, |_| r#"{"type":"integer"}"#.into());
-                members.set(tuple, format!("[{}]", branches.join(",")));
+                members.set(tuple, list(branches));
                 match self.choices.below(3) {
                     0 => {}
                     1 => members.set(rest, "false"),
@@ -41,7 +41,7 @@ impl Grammar<'_, '_> {
             }
             "allOf" => {
                 self.widen(&mut branches, 300, |_| "{}".into());
-                members.set(keyword, format!("[{}]", branches.join(",")));
+                members.set(keyword, list(branches));
             }
             _ => {
                 if kind == Kind::Object && self.choices.one_in(2) {
@@ -49,7 +49,7 @@ impl Grammar<'_, '_> {
                 }
                 let filler = |n| format!(r#"{{"enum":["{}"]}}"#, filler_name(n));
                 self.widen(&mut branches, 300, filler);
-                members.set(keyword, format!("[{}]", branches.join(",")));
+                members.set(keyword, list(branches));
             }
         }
         let closer = if kind == Kind::Array { "unevaluatedItems" } else { "unevaluatedProperties" };
@@ -79,7 +79,7 @@ impl Grammar<'_, '_> {
     }
 
     /// Makes a union discriminated. Now and then two branches share a tag, or a tag is optional.
-    fn tag(&mut self, branches: &mut [String], union: &mut Members) {
+    pub(super) fn tag(&mut self, branches: &mut [String], union: &mut Members) {
         let name = self.name(3);
         let kind = self.choices.pick(&[Kind::String, Kind::String, Kind::Integer, Kind::Boolean]);
         for (index, branch) in branches.iter_mut().enumerate() {

@@ -6,6 +6,7 @@ mod dense;
 mod flaws;
 mod in_place;
 mod large;
+mod near_miss;
 mod objects;
 mod references;
 mod scalars;
@@ -16,6 +17,7 @@ pub(crate) mod wrappers;
 
 use std::collections::VecDeque;
 
+use self::dense::Manner;
 use self::references::Scope;
 use self::style::Style;
 use self::values::Values;
@@ -126,6 +128,8 @@ pub(crate) struct Grammar<'a, 'b> {
     scope: Scope,
     /// How many anchors and identifiers have been named.
     identifiers: usize,
+    /// Only the dense style has one.
+    manner: Manner,
 }
 
 impl Drop for Grammar<'_, '_> {
@@ -138,10 +142,10 @@ impl<'a, 'b> Grammar<'a, 'b> {
     pub(crate) fn new(reach: Reach, style: Style, choices: &'a mut Choices<'b>) -> Self {
         let outer_reach = std::mem::replace(&mut choices.reach, reach);
         let shuns = reach <= Reach::Usable && style.is(style::DRAFT_2019);
-        Grammar {
+        let mut grammar = Grammar {
             outer_reach,
             style,
-            is_focused: false,
+            is_focused: style.is(style::DENSE),
             names: Vec::new(),
             prefix: if choices.one_in(12) { choices.stretched("", 80) } else { String::new() },
             odd_name_odds: choices.pick(&[16, 6, 2, 2]),
@@ -149,12 +153,17 @@ impl<'a, 'b> Grammar<'a, 'b> {
             habits: [(); 7].map(|()| choices.below(FORKS)),
             trail: Vec::new(),
             echo: VecDeque::new(),
-            wide: choices.pick(&[0, 0, 0, 0, 0, 1, 0, 2]),
+            wide: if style.is(style::DENSE) { 0 } else { choices.pick(&[0, 0, 0, 0, 0, 1, 0, 2]) },
             shunned: if shuns { choices.pick(&["contains", "unevaluatedItems"]) } else { "\0" },
             scope: Scope::default(),
             identifiers: 0,
+            manner: Manner::default(),
             choices,
+        };
+        if style.is(style::DENSE) {
+            grammar.take_a_manner();
         }
+        grammar
     }
 
     /// Keeps each object to one property, so that a few keywords in a row are all there is.
@@ -170,6 +179,12 @@ impl<'a, 'b> Grammar<'a, 'b> {
         let site = Site { room, pointer: Some(String::new()), is_inner: false, is_top: true };
         if self.style.is(style::SINCE_6) && self.choices.one_in(6) {
             self.scope.address = Some("https://schemas.invalid/root".into());
+        }
+        if self.style.is(style::DENSE) {
+            let mut root = self.dense_root(&site);
+            self.scope.address.iter().for_each(|address| root.set("$id", quote(address)));
+            self.close_scope(&mut root);
+            return (root, Values::default());
         }
         let Shape { schema, mut values } = self.object(&site);
         let mut root = Members::of(&schema);
@@ -284,7 +299,9 @@ impl<'a, 'b> Grammar<'a, 'b> {
     /// A subschema that is mostly about one kind of value.
     fn shape(&mut self, site: &Site, kind: Kind) -> Shape {
         let part = self.choices.begin();
-        let shape = if self.is_free() && self.choices.one_in(20) {
+        let shape = if self.style.is(style::DENSE) {
+            Shape { schema: self.dense(site, kind), values: Values::default() }
+        } else if self.is_free() && self.choices.one_in(20) {
             let (yes, no) = match self.style.is(style::DRAFT_4) {
                 true => ("{}", r#"{"not":{}}"#),
                 false => ("true", "false"),

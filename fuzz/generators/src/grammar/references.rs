@@ -4,7 +4,7 @@ use super::style::*;
 use super::wrappers::{Marks, Sense, Wrapper, wrappers};
 use super::{Fork, Grammar, Kind, Shape, Site};
 use crate::leaves::Reach;
-use crate::template::{Members, fragment, quote, step, unquote};
+use crate::template::{Members, fragment, pointer_to, quote, step, unquote};
 
 /// What `#` leads into: the root, or a subschema with an identifier.
 #[derive(Default)]
@@ -25,6 +25,20 @@ impl Scope {
     /// Lets later references lead to a property, as those of Zod do.
     pub(super) fn offer(&mut self, reference: String, schema: &str) {
         self.finished.extend((!schema.contains("$ref")).then_some(reference));
+    }
+
+    /// Lets references lead to the definitions that `root` has already.
+    pub(super) fn adopt(&mut self, root: &Members) {
+        let defined = Members::of(root.get("$defs").unwrap_or_default());
+        self.definitions.extend(defined.keys().map(|name| ("$defs", name.into(), String::new())));
+        self.finished.extend(defined.keys().map(|name| fragment(&format!("/$defs{}", step(name)))));
+    }
+
+    /// The finished definition that a reference, as JSON, points at.
+    pub(super) fn definition(&self, reference: &str) -> Option<String> {
+        let is_it = |keyword, name| quote(&fragment(&(step(keyword) + &step(name)))) == reference;
+        let found = self.definitions.iter().find(|it| is_it(it.0, &it.1) && !it.2.is_empty());
+        found.filter(|_| !self.is_closed).map(|it| it.2.clone())
     }
 }
 
@@ -47,6 +61,9 @@ impl Grammar<'_, '_> {
         }
         match way {
             8 | 9 if !site.is_top => self.by_the_table(site),
+            2 if self.reach() > Reach::Known && self.style.is(DRAFT_2020) && !site.is_top => {
+                self.buried(site, kind)
+            }
             10 | 11 if self.style.is(DIALECTS) => Some(self.resource(site, kind)),
             _ => Some(self.definition(site, kind)),
         }
@@ -66,6 +83,32 @@ impl Grammar<'_, '_> {
         }
         self.scope.finished.push(reference);
         Shape { schema: members.to_json(), values }
+    }
+
+    /// A reference to a part of a definition, by its pointer, an anchor or an identifier.
+    fn buried(&mut self, site: &Site, kind: Kind) -> Option<Shape> {
+        const HOLE: &str = "\0";
+        let wrapper =
+            self.wrapper(|it| it.container().is_some() && it.schema.matches('@').count() == 1)?;
+        let part = self.shape(&Site { is_inner: false, ..site.beside() }, kind).schema;
+        let around = Shape { schema: HOLE.into(), values: Default::default() };
+        let (around, (slot, definition)) =
+            (self.wrap(wrapper, &around, "")?.schema, self.reserve());
+        self.identifiers += 1;
+        let (name, named) = (
+            format!("n{}", self.identifiers),
+            Members::default().with("allOf", &format!("[{part}]")),
+        );
+        let (part, target) = match self.choices.below(4) {
+            1 | 2 => (named.with("$anchor", &quote(&name)).to_json(), format!("#{name}")),
+            3 if !part.contains("ef\":") => {
+                let address = format!("urn:schema:{name}");
+                (named.with("$id", &quote(&address)).to_json(), address)
+            }
+            _ => (part, definition + &fragment(&pointer_to(&around, HOLE)?)[1..]),
+        };
+        self.scope.definitions[slot].2 = around.replace(HOLE, &part);
+        Some(Members::default().with("$ref", &self.spell(&target)).into())
     }
 
     /// A reference as JSON. A fragment may follow its document's address, or the last step of that.
@@ -91,8 +134,10 @@ impl Grammar<'_, '_> {
             "$defs" if self.is_free() && self.choices.one_in(8) => "definitions",
             keyword => keyword,
         };
+        let shared = self.style.is(DENSE).then(|| self.name(self.scope.definitions.len() % 3));
         let neighbours = self.scope.definitions.iter().filter(|it| it.0 == keyword);
         let mut name = match self.choices.one_in(self.odd_name_odds + 1) {
+            false if shared.is_some() => shared.unwrap_or_default(),
             true => self.choices.name(),
             false => char::from(b'A' + (neighbours.clone().count() % 26) as u8).to_string(),
         };
@@ -113,7 +158,9 @@ impl Grammar<'_, '_> {
             let mut held: Vec<_> = held.map(|it| (it.1.clone(), it.2.clone())).collect();
             if !held.is_empty() {
                 self.widen(&mut held, 300, |n| (super::large::filler_name(n), "{}".into()));
-                root.set(keyword, Members::from_iter(held).to_json());
+                let mut all = Members::of(root.get(keyword).unwrap_or_default());
+                all.adopt(Members::from_iter(held));
+                root.set(keyword, all.to_json());
             }
         }
     }

@@ -4,7 +4,7 @@ use super::values::Values;
 use super::wrappers::LIBRARY_TYPES;
 use super::{Fork, Grammar, Kind, Shape, Site, style};
 use crate::leaves::{Number, Reach};
-use crate::template::{Members, quote, series};
+use crate::template::{Members, list, quote, series};
 
 const FORMATS: &str = "date-time uri uuid email date time duration hostname ipv4 ipv6 uri-reference \
     regex json-pointer byte binary password int32 int64 uint8 float double";
@@ -122,7 +122,7 @@ impl Grammar<'_, '_> {
         sizes.map(|size| (of_size(size), (least..=most).contains(&size))).collect()
     }
 
-    fn count(&mut self, most: usize) -> usize {
+    pub(super) fn count(&mut self, most: usize) -> usize {
         if self.choices.one_in(3) {
             self.choices.size(most)
         } else {
@@ -208,7 +208,7 @@ impl Grammar<'_, '_> {
         }
         match is_single {
             true => members.set("const", values.swap_remove(0)),
-            false => members.set("enum", format!("[{}]", values.join(","))),
+            false => members.set("enum", list(values)),
         }
         tried
     }
@@ -284,6 +284,6 @@ impl Grammar<'_, '_> {
         names.extend(third.map(|it| quote(it.name())));
         names.dedup();
         names.rotate_left(self.choices.below(2));
-        members.set("type", format!("[{}]", names.join(",")));
+        members.set("type", list(names));
     }
 }

@@ -13,6 +13,8 @@ pub(crate) const ZOD: Styles = 1 << 6;
 pub(crate) const PYDANTIC: Styles = 1 << 7;
 pub(crate) const SCHEMARS: Styles = 1 << 8;
 pub(crate) const OPENAPI: Styles = 1 << 9;
+/// Beside a dialect's bit.
+pub(crate) const DENSE: Styles = 1 << 10;
 
 pub(crate) const SINCE_2019: Styles = DRAFT_2019 | DRAFT_2020;
 pub(crate) const SINCE_7: Styles = DRAFT_7 | SINCE_2019;
@@ -45,6 +47,7 @@ const URI_6: Option<&str> = Some("http://json-schema.org/draft-06/schema#");
 const URI_4: Option<&str> = Some("http://json-schema.org/draft-04/schema#");
 
 pub(crate) const PLAINEST: Style = style(BY_HAND, None, "$defs");
+pub(crate) const DENSEST: Style = style(DRAFT_2020 | DENSE, None, "$defs");
 
 pub(crate) const STYLES: &[Style] = &[
     PLAINEST,

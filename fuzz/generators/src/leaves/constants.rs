@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::Number;
 use super::harvest::Harvest;
+use super::words::keywords_in;
 use crate::choices::{Choices, hash, mix};
 
 static CONSTANTS: OnceLock<Constants> = OnceLock::new();
@@ -12,6 +13,8 @@ static CONSTANTS: OnceLock<Constants> = OnceLock::new();
 struct Constants {
     words: Vec<(u64, String)>,
     numbers: Vec<(u64, Number)>,
+    /// The keywords of JSON Schema on each line that has any.
+    lines: Vec<Vec<&'static str>>,
 }
 
 /// Harvests the strings and numbers of the code under test, which is Rust, Python or JavaScript.
@@ -29,11 +32,15 @@ struct Constants {
 /// ```
 pub fn learn<S: AsRef<str>>(sources: impl IntoIterator<Item = S>) {
     CONSTANTS.get_or_init(|| {
-        let mut harvest = Harvest::default();
-        sources.into_iter().for_each(|source| harvest.add(source.as_ref()));
+        let (mut harvest, mut lines) = (Harvest::default(), Vec::new());
+        for source in sources {
+            harvest.add(source.as_ref());
+            lines.extend(source.as_ref().lines().map(keywords_in).filter(|it| !it.is_empty()));
+        }
         let numbers = harvest.numbers.iter();
         let numbers = numbers.filter_map(|it| Some((hash(it.as_bytes()), Number::parse(it)?)));
         Constants {
+            lines,
             // The smallest numbers are drawn often enough anyway.
             numbers: numbers.filter(|(_, it)| it.as_size().is_none_or(|it| it > 3)).collect(),
             words: harvest.words.into_iter().map(|it| (hash(it.as_bytes()), it)).collect(),
@@ -41,11 +48,15 @@ pub fn learn<S: AsRef<str>>(sources: impl IntoIterator<Item = S>) {
     });
 }
 
-pub(crate) fn is_learnt(word: &str) -> bool {
-    CONSTANTS.get().is_some_and(|all| all.words.binary_search_by(|it| (*it.1).cmp(word)).is_ok())
-}
-
 impl Choices<'_> {
+    /// A keyword from each of a few lines in a row, which most likely work on one thing.
+    pub(crate) fn learnt_keywords(&mut self) -> Vec<&'static str> {
+        let lines = CONSTANTS.get().map_or(&[][..], |it| &it.lines);
+        let end = self.below(lines.len() + 3) + 1;
+        let near = &lines[end.saturating_sub(6)..end.min(lines.len())];
+        near.iter().map(|line| self.pick(line)).collect()
+    }
+
     pub(crate) fn learnt_word(&mut self) -> Option<&'static str> {
         self.learnt(|constants| &constants.words, |_| true).map(String::as_str)
     }

@@ -6,7 +6,6 @@ mod number;
 mod unicode;
 mod words;
 
-pub(crate) use constants::is_learnt;
 pub use constants::learn;
 pub(crate) use number::Number;
 pub(crate) use unicode::is_visible;

@@ -24,6 +24,15 @@ pub fn is_keyword(word: &str) -> bool {
     LISTS[1].contains(&word)
 }
 
+/// The keywords that a line of code quotes, or reads as members.
+pub(super) fn keywords_in(line: &str) -> Vec<&'static str> {
+    let ends = |it: &str| it.find(|c: char| !c.is_alphanumeric() && c != '$').unwrap_or(it.len());
+    let words = line.split(['"', '\'', '.']).skip(1).filter(|it| !it[ends(it)..].starts_with('('));
+    words
+        .filter_map(|it| LISTS[1].iter().copied().find(|known| *known == &it[..ends(it)]))
+        .collect()
+}
+
 /// What each language reserves: its keywords and literals, and what its objects already have.
 const RESERVED: [&str; 5] = [
     // Python.
@@ -168,7 +177,7 @@ impl Choices<'_> {
     }
 
     /// Leaves out what intake does not pass on, unless the reach goes further.
-    fn within_reach(&self, mut text: String) -> String {
+    pub(crate) fn within_reach(&self, mut text: String) -> String {
         if self.reach <= Reach::Usable {
             text.retain(is_visible);
         }

@@ -46,10 +46,11 @@ impl Atom {
     fn add_member(&mut self, near: &[char], choices: &mut Choices<'_>) {
         match choices.below(5) {
             0 => self.add_point(point(near, choices), choices),
-            // In a class most of the syntax stands for itself, and needs no escape.
+            // In a class most of the syntax stands for itself, and only the rest needs an escape.
             1 => {
-                let c = char::from(choices.pick(b".()|?*+$/{}["));
+                let c = char::from(choices.pick(b".()|?*+$/{}[-]^-"));
                 self.points.push(c);
+                self.text.extend("-]^".contains(c).then_some('\\'));
                 self.text.push(c);
             }
             2 | 3 => {

@@ -6,6 +6,7 @@ pub use atom::Atom;
 
 use crate::choices::Choices;
 use crate::leaves::Reach;
+use crate::template::fill;
 
 /// The tree of a regular expression. How it is spelled is chosen when it is written.
 #[derive(Clone, Debug)]
@@ -180,12 +181,21 @@ pub(crate) struct Safe {
 impl Choices<'_> {
     /// The text of a pattern. It is valid, and may be slow or hard for an engine to run.
     pub fn pattern(&mut self) -> String {
-        if self.reach < Reach::Valid || !self.one_in(2) {
-            return self.safe_pattern().text;
+        let everyday = |this: &mut Self| -> String {
+            (0..this.pick(&[1, 2, 1, 0])).map(|_| this.pick(EVERYDAY).0).collect()
+        };
+        let mut text = match if self.reach < Reach::Valid { 0 } else { self.below(3) } {
+            0 => return self.safe_pattern().text,
+            1 => everyday(self),
+            _ => Pattern::draw(&Alphabet::WHOLE, 3, self).write(self),
+        };
+        if self.one_in(4) {
+            text = [text, everyday(self)].join("|");
         }
-        let text = Pattern::draw(&Alphabet::WHOLE, 3, self).write(self);
-        let around = ["^@$", "@", "^@", "@$", "@|a", r"^(@)\1$", r"(?<q>@)\k<q>"];
-        crate::template::fill(self.pick(&around), &text)
+        let around = self.pick(&["@", "@", "@", "@", "(@)", "(?:@)", r"(@)\1", r"(?<q>@)\k<q>"]);
+        let [start, end] = [(); 2].map(|()| self.rarely(4, &[".*", ".*", ".+", ".*?", r"[\s\S]*"]));
+        let (start, end, text) = (start.unwrap_or(""), end.unwrap_or(""), fill(around, &text));
+        [self.pick(&["", "^"]), start, &text, end, self.pick(&["", "$"])].concat()
     }
 
     pub(crate) fn safe_pattern(&mut self) -> Safe {

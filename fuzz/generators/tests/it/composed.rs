@@ -16,7 +16,8 @@ fn schemas(composer: Composer) -> impl Iterator<Item = Value> {
 #[test]
 fn an_independent_validator_reads_every_valid_schema() {
     let all = schemas(Composer::valid()).chain(schemas(Composer::valid().focused()));
-    let all = all.chain(schemas(Composer::unbounded()));
+    let all =
+        all.chain(schemas(Composer::unbounded())).chain(schemas(Composer::unbounded().dense()));
     let read = |mut schema| {
         check_patterns(&mut schema);
         compiled(&schema);
@@ -37,7 +38,8 @@ fn check_patterns(schema: &mut Value) {
             ("pattern", Value::String(pattern)) => check(&std::mem::take(pattern)),
             ("patternProperties", Value::Object(map)) => {
                 map.keys().for_each(|pattern| check(pattern));
-                *map = std::mem::take(map).into_iter().map(|it| ("a".into(), it.1)).collect();
+                // References lead through this one.
+                *map = std::mem::take(map).into_iter().map(|it| ("^x-".into(), it.1)).collect();
                 map.values_mut().for_each(check_patterns);
             }
             (
@@ -92,8 +94,9 @@ fn keywords_meet_in_the_ways_that_break_converters() {
 
 #[test]
 fn flaws_land_under_the_keywords_that_turn_their_sense() {
+    let flawed = Composer::flawed();
     let all: Vec<_> =
-        schemas(Composer::flawed()).chain(schemas(Composer::flawed().focused())).collect();
+        [flawed, flawed.focused(), flawed.dense()].into_iter().flat_map(schemas).collect();
     for keyword in ["not", "oneOf", "contains", "if", "unevaluatedProperties"] {
         let mut held = all.iter().flat_map(objects).filter_map(|at| at.get(keyword));
         assert!(held.any(|it| it.to_string().contains(r#""nullable":true"#)), "{keyword}");
