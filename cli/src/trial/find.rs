@@ -1,18 +1,16 @@
-//! Runs that fail for one cause, and the smallest list that shows it.
+//! The client as the engine's subject, and the engine's finds as the report has them.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 use toolsieve_core::Code;
-use toolsieve_engine::{
-    Budget, Example, Input, Limits, Mode, Probe, Search, Shrinker, Subject, excerpt, files,
-};
+use toolsieve_engine::{Example, Input, Mode, Probe, Shrinker, Subject, excerpt, files};
 use toolsieve_generators::shrink;
 use toolsieve_oracles::keeps_the_point;
 
 use super::Trial;
-use super::case::{Case, Pages, Task};
+use super::case::Pages;
 use super::client::Client;
 use super::list::List;
 use super::outcome::{Blame, Judgement, Outcome};
@@ -41,70 +39,36 @@ pub(super) struct Find {
     pub(super) list: Option<String>,
     file: Option<String>,
     pub(super) replay: String,
-    /// None if a fault on the wire is its cause.
-    #[serde(skip)]
-    example: Option<Example>,
 }
 
 impl Find {
-    /// One for each cause. New failures are kept apart from known ones, and come first.
-    pub(super) fn group<'a>(runs: impl Iterator<Item = (&'a Run, &'a Case)>) -> Vec<Find> {
-        let list =
-            |case: &Case| if let Task::List(list) = case.task() { Some(list.bytes) } else { None };
-        let mut failed =
-            Vec::from_iter(runs.filter(|it| it.0.cause.is_some()).map(|it| (it.0, list(it.1))));
-        let key =
-            |run: &'a Run| (!run.is_new, run.judgement.blame, run.judgement.outcome, &run.cause);
-        failed.sort_by_key(|(run, list)| (key(run), list.as_ref().map(Vec::len)));
-        let find = |group: &[(&Run, Option<Vec<u8>>)]| {
-            let (run @ Run { judgement, .. }, list) = &group[0];
-            let example =
-                |list| Example { input: Input::new("", list), failure: judgement.failure() };
-            Find {
-                cause: run.cause.clone().unwrap_or_default(),
-                outcome: judgement.outcome,
-                blame: judgement.blame,
-                new: run.is_new,
-                repeatable: true,
-                finding: judgement.code.map(Code::as_str),
-                detail: judgement.detail.clone(),
-                runs: group.iter().map(|(run, _)| run.name.clone()).collect(),
-                list: None,
-                file: None,
-                replay: String::new(),
-                example: list.clone().map(example),
-            }
-        };
-        failed.chunk_by(|a, b| key(a.0) == key(b.0)).map(find).collect()
-    }
-
-    /// Has the search repeat, shrink and confirm its list, unless the find is known.
-    pub(super) fn settle(&mut self, client: &mut Client) -> Result<()> {
-        let runs = client.trial.shrink;
-        if let Some(example) = self.example.as_mut().filter(|_| self.new && runs > 0) {
-            let search = Search::new(Limits::untimed(Budget::runs(runs)));
-            search.settle(client, example.clone())?;
-            let found = search.finds().pop().filter(|find| find.unrepeatable.is_none());
-            self.repeatable = found.map(|find| *example = find.lead().example.clone()).is_some();
-        }
-        Ok(())
-    }
-
-    /// Writes the list, and completes the entry.
-    pub(super) fn save(&mut self, trial: &Trial) -> Result<()> {
-        let Some(Example { input: Input { bytes, .. }, failure }) = self.example.take() else {
-            self.replay = trial.replay(&["--case", &self.runs[0]])?;
-            return Ok(());
-        };
-        let name = format!("{}-{}.json", self.outcome, file_stem(&self.runs[0]));
-        let path = trial.out.join("lists").join(name);
-        files::write(&path, &bytes)?;
-        let path = path.display().to_string();
-        self.replay = trial.replay(&["--list", &path])?;
-        (self.file, self.list) = (Some(path), Some(excerpt(bytes.trim_ascii())));
-        self.finding = self.finding.or(List::new(bytes).codes().first().map(|code| code.as_str()));
-        self.detail = failure.detail;
-        Ok(())
+    /// Writes the list of `found`, unless a fault on the wire is the cause of these `runs`.
+    pub(super) fn save(
+        trial: &Trial,
+        found: &toolsieve_engine::Find,
+        runs: &[&Run],
+    ) -> Result<Find> {
+        let (first @ Run { judgement, name, .. }, Example { input, failure }) =
+            (runs[0], &found.lead().example);
+        let path =
+            trial.out.join("lists").join(format!("{}-{}.json", judgement.outcome, file_stem(name)));
+        let file = first.list.as_ref().map(|_| path.display().to_string());
+        file.iter().try_for_each(|_| files::write(&path, &input.bytes))?;
+        let worst =
+            || file.as_ref().and_then(|_| List::new(input.bytes.clone()).codes().first().copied());
+        Ok(Find {
+            cause: first.cause.clone().unwrap_or_default(),
+            outcome: judgement.outcome,
+            blame: judgement.blame,
+            new: first.is_new,
+            repeatable: found.unrepeatable.is_none(),
+            finding: judgement.code.or_else(worst).map(Code::as_str),
+            detail: failure.detail.clone(),
+            runs: runs.iter().map(|run| run.name.clone()).collect(),
+            list: file.as_ref().map(|_| excerpt(input.bytes.trim_ascii())),
+            replay: trial.replay(&file.as_ref().map_or(["--case", name], |it| ["--list", it]))?,
+            file,
+        })
     }
 }
 
@@ -122,6 +86,11 @@ impl Subject for Client<'_> {
 
     fn restart(&mut self) {
         self.adapter.restart();
+    }
+
+    /// The run has failed, and the report says whether it did so again.
+    fn may_be_noise(&self, _: &toolsieve_engine::Failure) -> bool {
+        false
     }
 }
 

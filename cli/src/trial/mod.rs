@@ -7,13 +7,13 @@ mod client;
 mod find;
 mod list;
 pub(crate) mod outcome;
+mod page;
 pub(crate) mod report;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
-use toolsieve_engine::{Progress, duration, interrupt, jobs};
+use toolsieve_engine::{Budget, Limits, Progress, Search, duration, interrupt, jobs};
 
 use self::baseline::Baseline;
 use self::case::Case;
@@ -45,22 +45,39 @@ impl Trial {
             let more = u64::from(run.cause.is_some());
             let failed = failed.fetch_add(more, Ordering::Relaxed) + more;
             progress.add(1, format_args!("runs, {failed} failed"));
-            Ok((run, case))
+            Ok(run)
         })?;
         drop(progress);
-        let mut finds = Find::group(runs.iter().map(|(run, case)| (run, *case)));
-        let progress = Progress::new("Shrinking", finds.len() as u64);
-        jobs::map(
-            &mut clients,
-            &Vec::from_iter(finds.iter_mut().map(Mutex::new)),
-            |client, find| {
-                find.lock().expect("only one job has it").settle(client)?;
-                progress.add(1, "causes");
-                Ok(())
-            },
-        )?;
-        finds.iter_mut().try_for_each(|find| find.save(self))?;
-        Ok(Report::new(self, started, runs.into_iter().map(|it| it.0).collect(), finds))
+        let finds = self.search(&mut clients, &runs)?;
+        Ok(Report::new(self, started, runs, finds))
+    }
+
+    /// Takes each run that failed to its find. Only the lists of new failures are shrunk.
+    fn search(&self, clients: &mut [Client<'_>], runs: &[Run]) -> Result<Vec<Find>> {
+        let search = Search::new(Limits::untimed(Budget::runs(self.shrink)));
+        let mut failed = Vec::from_iter(runs.iter().filter_map(|run| Some((run, run.example()?))));
+        failed.sort_by_key(|(_, example)| example.input.bytes.len());
+        for (run, example) in failed.clone() {
+            if run.is_new && run.list.is_some() && self.shrink > 0 {
+                search.meet(&mut clients[0], example.input, vec![example.failure])?;
+            }
+        }
+        jobs::each(clients, |client| search.catch_up(client))?;
+        for (_, example) in &failed {
+            if !search.finds().iter().any(|find| find.failure().is_like(&example.failure)) {
+                search.record(&clients[0], example.clone())?;
+            }
+        }
+        let (mut found, mut finds) = (search.finds(), Vec::new());
+        // One list of a cause may be repeatable, though another is not.
+        found.sort_by_key(|find| find.unrepeatable);
+        for find in &found {
+            let own = failed.extract_if(.., |(_, it)| it.failure.is_like(find.failure()));
+            let runs = Vec::from_iter(own.map(|(run, _)| run));
+            finds.extend((!runs.is_empty()).then(|| Find::save(self, find, &runs)).transpose()?);
+        }
+        finds.sort_by_key(|find| (!find.new, find.blame, find.outcome, find.cause.clone()));
+        Ok(finds)
     }
 
     fn fails(&self, judgement: &Judgement) -> bool {

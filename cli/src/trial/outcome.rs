@@ -105,7 +105,9 @@ impl Judgement {
         let most = if blame == Blame::Server { RUBBISH_WORDS } else { SYMPTOM_WORDS };
         let words = symptom.split(' ').take(most).collect::<Vec<_>>().join(" ");
         let failure = Failure::new(format!("{outcome}/{blame}/{words}"), detail);
-        let failure = failure.with_evidence(symptom.as_str().into());
+        let mut failure = failure.with_evidence(symptom.as_str().into());
+        // So that a cause is one find, whether or not it can be repeated.
+        failure.place.clone_from(&failure.cause);
         failure.costing(match outcome {
             Outcome::Hung => Cost::Deadline,
             Outcome::Crashed => Cost::Process,

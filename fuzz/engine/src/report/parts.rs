@@ -1,6 +1,9 @@
 //! What a page is made of.
 
+use std::fmt;
+
 use serde::Serialize;
+use toolsieve_text::inert;
 
 use crate::{Find, Role, Status};
 
@@ -124,6 +127,18 @@ impl Table {
     #[must_use]
     pub fn folded(self) -> Self {
         Self { folded: true, ..self }
+    }
+}
+
+/// Its columns, for a terminal.
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = || [&self.columns].into_iter().chain(&self.rows);
+        let width = |at| rows().filter_map(|row| row.get(at)).map(String::len).max().unwrap_or(0);
+        rows().try_for_each(|row| {
+            let cells = row.iter().enumerate().map(|(at, it)| format!("{it:0$}", width(at) + 2));
+            writeln!(f, "{}", inert::terminal(String::from_iter(cells).trim_end()))
+        })
     }
 }
 

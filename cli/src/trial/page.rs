@@ -3,9 +3,10 @@
 use toolsieve_engine::Status;
 use toolsieve_engine::report::{Card, Page, Table, Test, Tone, count};
 
-use super::{Report, Run};
-use crate::trial::find::Find;
-use crate::trial::outcome::{Blame, Outcome};
+use super::case::Suite;
+use super::find::Find;
+use super::outcome::{Blame, Outcome};
+use super::report::{Report, Run};
 
 /// Under one heading, this many finds that the server is to blame for are shown in full.
 const SHOWN: usize = 3;
@@ -56,26 +57,45 @@ impl Report {
         if !mended.is_empty() {
             page.notice(Tone::Good, "Fixed", names(&mended));
         }
-        page.tables = self.tables();
-        page.tests = self.runs.iter().map(|run| self.test(run)).collect();
-        page
-    }
-
-    fn tables(&self) -> Vec<Table> {
-        let columns = self.totals.keys().map(ToString::to_string);
-        let columns = ["Outcome", "The client"].map(str::to_owned).into_iter().chain(columns);
-        let mut totals = Table::new("Outcomes", "runs of each suite", columns);
-        for (outcome, meaning) in self.outcomes() {
-            let counts = self.totals.values().map(|it| it.get(&outcome).unwrap_or(&0).to_string());
-            totals = totals.row([outcome.to_string(), meaning.into()].into_iter().chain(counts));
-        }
         let suites = self.totals.keys().map(|&suite| {
             let table = Table::new(suite, "every run", ["Run", "Outcome", "Detail"]).folded();
             self.runs.iter().filter(|run| run.suite == suite).fold(table, |table, run| {
                 table.row([&run.name, &run.judgement.outcome.to_string(), &run.judgement.detail])
             })
         });
-        [totals].into_iter().chain(suites).collect()
+        page.tables = self.overview().chain(suites).collect();
+        page.tests = self.runs.iter().map(|run| self.test(run)).collect();
+        page
+    }
+
+    /// What came of each result fault, which is mostly no failure but worth knowing, and the totals.
+    pub(super) fn overview(&self) -> impl Iterator<Item = Table> {
+        let columns = ["Fault", "Schema hidden", "Schema published"];
+        let mut results = Table::new("Results", "what the client made of each", columns);
+        let outcome = |name: String| {
+            self.runs.iter().find(|it| it.name == name).map(|it| it.judgement.outcome)
+        };
+        let spoilt = self.runs.iter().filter(|run| run.suite == Suite::Results);
+        let mut faults = Vec::from_iter(spoilt.filter_map(|run| run.name.split('/').nth(1)));
+        faults.dedup();
+        for &fault in &faults {
+            let [hidden, published] = ["hidden", "published"].map(|it| {
+                outcome(format!("fault/{fault}/{it}")).map_or("-".into(), |it| it.to_string())
+            });
+            results = results.row([fault, &hidden, &published]);
+        }
+        let suites = self.totals.keys().map(ToString::to_string);
+        let columns = ["Outcome".into()].into_iter().chain(suites).chain(["The client".into()]);
+        let mut totals = Table::new("Outcomes", "runs of each suite", columns);
+        for (outcome, meaning) in Outcome::TABLE {
+            if self.totals.values().any(|counts| counts.contains_key(&outcome)) {
+                let counts =
+                    self.totals.values().map(|it| it.get(&outcome).unwrap_or(&0).to_string());
+                totals = totals
+                    .row([outcome.to_string()].into_iter().chain(counts).chain([meaning.into()]));
+            }
+        }
+        (!faults.is_empty()).then_some(results).into_iter().chain([totals])
     }
 
     fn test(&self, run: &Run) -> Test {

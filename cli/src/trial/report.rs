@@ -1,18 +1,16 @@
 //! What a trial found. The fields of [`Report`] are those of the JSON report.
 
-mod page;
-mod table;
-
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use toolsieve_engine::{duration, files, interrupt};
+use toolsieve_engine::{Example, Input, duration, files, interrupt};
 
 use super::Trial;
 use super::baseline::Baseline;
-use super::case::{Case, Suite};
+use super::case::{Case, Suite, Task};
 use super::find::Find;
 use super::outcome::{Judgement, Outcome};
 
@@ -20,23 +18,23 @@ use super::outcome::{Judgement, Outcome};
 pub(crate) struct Report {
     format: u64,
     version: &'static str,
-    client: Vec<String>,
-    guard: bool,
-    seed: u64,
-    started: u64,
-    seconds: u64,
+    pub(super) client: Vec<String>,
+    pub(super) guard: bool,
+    pub(super) seed: u64,
+    pub(super) started: u64,
+    pub(super) seconds: u64,
     /// False if the trial was interrupted.
     pub(crate) finished: bool,
     /// How many runs of each suite had each outcome.
-    totals: BTreeMap<Suite, BTreeMap<Outcome, usize>>,
-    failures: Vec<Find>,
+    pub(super) totals: BTreeMap<Suite, BTreeMap<Outcome, usize>>,
+    pub(super) failures: Vec<Find>,
     pub(crate) runs: Vec<Run>,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Run {
     pub(super) name: String,
-    suite: Suite,
+    pub(super) suite: Suite,
     #[serde(flatten)]
     pub(super) judgement: Judgement,
     /// None unless it failed.
@@ -46,7 +44,10 @@ pub(crate) struct Run {
     pub(super) is_new: bool,
     /// The baseline has it failing, and it did not.
     #[serde(rename = "mended")]
-    is_mended: bool,
+    pub(super) is_mended: bool,
+    /// What it was sent, if it failed on a list of one page.
+    #[serde(skip)]
+    pub(super) list: Option<Vec<u8>>,
 }
 
 impl Run {
@@ -61,9 +62,20 @@ impl Run {
             suite: case.suite,
             is_new: cause.as_ref().is_some_and(|cause| !known.expects(case, outcome, cause)),
             is_mended: cause.is_none() && known.has(case),
+            list: match cause.as_ref().map(|_| case.task()) {
+                Some(Task::List(list)) => Some(list.bytes),
+                _ => None,
+            },
             cause,
             judgement,
         }
+    }
+
+    /// How it failed. What the baseline expects is kept apart from what is new.
+    pub(super) fn example(&self) -> Option<Example> {
+        let mut failure = self.judgement.failure();
+        failure.place = [self.cause.as_deref()?, if self.is_new { "" } else { " known" }].concat();
+        Some(Example { input: Input::new("", self.list.clone().unwrap_or_default()), failure })
     }
 }
 
@@ -98,10 +110,14 @@ impl Report {
         self.page().save(folder)
     }
 
-    /// The rows of the table of outcomes that some run had.
-    fn outcomes(&self) -> impl Iterator<Item = (Outcome, &'static str)> {
-        let occurs = |outcome| self.totals.values().any(|counts| counts.contains_key(&outcome));
-        Outcome::TABLE.into_iter().filter(move |(outcome, ..)| occurs(*outcome))
+    /// For a terminal, without what the baseline expects.
+    pub(crate) fn print(&self, out: &mut impl Write) -> Result<()> {
+        let mut page = self.page();
+        page.finds.retain(|find| find.status.is_news());
+        writeln!(out, "{}", page.text()?.trim_start())?;
+        self.overview().try_for_each(|table| writeln!(out, "{table}"))?;
+        writeln!(out, "{}", self.summary())?;
+        Ok(out.flush()?)
     }
 
     fn summary(&self) -> String {
