@@ -137,9 +137,9 @@ impl Shrunk {
         [last].into_iter().chain(kept).map(|step| self.steps[step].clone()).collect()
     }
 
-    /// Backs up to the last step that fails by itself, every time, and says whether there is one.
-    /// That is nearly always the last of all, so bisection starts there.
-    pub(crate) fn confirm(&mut self, subject: &mut dyn Subject) -> Result<bool> {
+    /// Backs up to the last step that fails by itself, and says whether there is one. It must fail
+    /// every time, or just the first time if it `is_cached`. That is nearly always the last of all, so bisection starts there.
+    pub(crate) fn confirm(&mut self, subject: &mut dyn Subject, is_cached: bool) -> Result<bool> {
         let (mut confirmed, mut next, all) = (0, self.steps.len(), self.steps.len());
         let original = self.steps[0].clone();
         while confirmed < self.steps.len() {
@@ -156,7 +156,9 @@ impl Shrunk {
             }
             match again.len() {
                 0 => self.steps.truncate(next - 1),
-                times if times < repeats => (self.steps, confirmed) = (Vec::new(), 0),
+                times if times < repeats && !(is_cached && times == 1) => {
+                    (self.steps, confirmed) = (Vec::new(), 0)
+                }
                 _ => (self.steps[next - 1].failure, confirmed) = (again.swap_remove(0), next),
             }
             next = (confirmed + self.steps.len()).div_ceil(2);

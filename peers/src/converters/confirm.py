@@ -7,7 +7,9 @@ Prints a list with true or false for each find; null is one that it cannot judge
 from __future__ import annotations
 
 import json
+import re
 import sys
+import urllib.parse
 from pathlib import Path
 from typing import Any
 
@@ -102,4 +104,8 @@ def confirm(find: dict[str, Any], flags: list[str]) -> bool | None:
 
 
 finds = json.loads(Path(sys.argv[1]).read_bytes())["finds"]
+# RFC 3986 resolves a relative reference under any scheme, and urllib only under those that it lists.
+for scheme in re.findall(r'"([A-Za-z][\w+.-]*):/', json.dumps(finds)):
+    urllib.parse.uses_relative.append(scheme.lower())
+    urllib.parse.uses_netloc.append(scheme.lower())
 print(json.dumps([confirm(find, sys.argv[2:]) for find in finds]))

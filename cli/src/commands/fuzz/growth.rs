@@ -136,6 +136,8 @@ struct Meter<'c, 'a> {
     end: Option<Instant>,
     /// The process's memory before any of the large schemas.
     at_rest: u64,
+    /// How long the last schema took.
+    last: Duration,
 }
 
 impl<'c, 'a> Meter<'c, 'a> {
@@ -146,14 +148,15 @@ impl<'c, 'a> Meter<'c, 'a> {
     ) -> Result<Self> {
         converter.adapter.start()?;
         let at_rest = converter.adapter.peak_memory().unwrap_or(0);
-        Ok(Meter { converter, strictness, end, at_rest })
+        Ok(Meter { converter, strictness, end, at_rest, last: Duration::ZERO })
     }
 
     /// `None` if the end comes first.
     fn convert(&mut self, schema: &Value) -> Result<Option<Outcome>> {
-        let Meter { ref mut converter, strictness, end, at_rest } = *self;
+        let Meter { ref mut converter, strictness, end, at_rest, .. } = *self;
         let is_over = || end.is_some_and(|end| Instant::now() >= end);
-        if is_over() {
+        // A schema that is cut off costs the search a new process, and each may take twice the last.
+        if end.is_some_and(|end| Instant::now() + 2 * self.last >= end) {
             return Ok(None);
         }
         converter.adapter.start()?;
@@ -165,6 +168,7 @@ impl<'c, 'a> Meter<'c, 'a> {
             Ok(answer) => (answer.schema.map_or(0, |it| it.get().len()), Outcome::default()),
             Err(outcome) => (0, outcome),
         };
+        self.last = started.elapsed();
         if let Some(lost) = outcome.failures.iter().find(|it| it.cost != Cost::Run) {
             return Ok((lost.cost != Cost::Deadline || !is_over()).then_some(outcome));
         }

@@ -77,7 +77,8 @@ fn exchange(probe: &mut Probe<'_>, from: &Step, to: &Step) -> bool {
     let (done, is_raised) = (Edits::of(before, &ours), ours.kind() == "raised");
     let gist = |schema: &Value, it: &Failure| it.gist(schema.to_string().as_bytes());
     // A converter may overlook what many keywords hold, but what it drops it has visited.
-    let is_loss = ours.kind() == "loosened" && done.harmful.iter().any(|it| it.starts_with('-'));
+    let is_loss =
+        ours.kind() == "loosened" && done.harmful.iter().any(|it| it.starts_with(['-', '^']));
     let same = failures.into_iter().find(|theirs| {
         let edits = Edits::of(after, theirs);
         // One edit is one bug, whatever comes of it: under `not`, a loss shows as its opposite.

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::settle::share;
 use super::{Search, State};
 use crate::{Cost, Example, Failure, Input, Mode, Saved, Subject};
 
 /// How many known triggers are taken out of one input, one after the other.
-const MOST_LOOKS: usize = 4;
+pub(super) const MOST_LOOKS: usize = 4;
 /// Of the failures that are alike, only so many wait: the smallest.
 const MOST_ALIKE: usize = 48;
 /// An input of this size is quick to shrink.
@@ -36,11 +37,19 @@ pub(super) struct Waiting {
     features: Vec<String>,
     /// As it was when last looked at.
     doubt: Doubt,
+    /// Whether it has a mark of some find before it is shrunk, and so most likely ends there.
+    is_marked: bool,
 }
 
 impl Waiting {
     pub(super) fn new(subject: &dyn Subject, example: Example, find: Option<String>) -> Self {
-        Self { features: subject.features(&example.input), example, find, doubt: Doubt::Unheard }
+        Self {
+            features: subject.features(&example.input),
+            example,
+            find,
+            doubt: Doubt::Unheard,
+            is_marked: false,
+        }
     }
 
     fn doubt_beside(&self, saved: &Saved) -> Doubt {
@@ -57,7 +66,7 @@ impl Waiting {
 
     fn urgency(&self) -> impl Ord + use<> {
         let Example { input, failure } = &self.example;
-        (self.doubt, Reverse(failure.cost), Reverse(input.bytes.len()))
+        (!self.is_marked, self.doubt, Reverse(failure.cost), Reverse(input.bytes.len()))
     }
 }
 
@@ -109,11 +118,21 @@ impl Search {
     pub fn meet(
         &self,
         subject: &mut dyn Subject,
+        input: Input,
+        failures: Vec<Failure>,
+    ) -> Result<()> {
+        self.look_behind(subject, input, failures, MOST_LOOKS)
+    }
+
+    pub(super) fn look_behind(
+        &self,
+        subject: &mut dyn Subject,
         mut input: Input,
         mut failures: Vec<Failure>,
+        looks: usize,
     ) -> Result<()> {
         let mut seen: Vec<Failure> = Vec::new();
-        for looks_left in (0..=MOST_LOOKS).rev() {
+        for looks_left in (0..=looks).rev() {
             let mut triggers = BTreeSet::new();
             failures.retain(|failure| !seen.iter().any(|it| it.is_like(failure)));
             for failure in failures {
@@ -133,8 +152,9 @@ impl Search {
                 }
                 triggers.extend(needs);
             }
-            let without = take_out(subject, &input, &triggers).filter(|_| looks_left > 0);
-            let Some(without) = without else { break };
+            triggers.retain(|_| looks_left > 0);
+            let Some(without) = take_out(subject, &input, &triggers) else { break };
+            self.state().tally.looks += 1;
             failures = subject.run(&without, Mode::Shrink)?.failures;
             input = without;
         }
@@ -169,14 +189,28 @@ impl Search {
     }
 
     /// The failure that is most worth shrinking, and whether a find's trigger has been found in it meanwhile.
-    pub(super) fn next_waiting(&self) -> Option<(Waiting, bool)> {
+    pub(super) fn next_waiting(&self, subject: &dyn Subject) -> Option<(Waiting, bool)> {
         let mut state = self.state();
         loop {
             let all = state.waiting.iter().enumerate().rev();
-            let (index, _) = all.max_by_key(|(_, it)| it.urgency())?;
+            let is_free =
+                |it: &Waiting| !state.in_hand.iter().any(|held| held.is_like(&it.example.failure));
+            let (index, _) =
+                all.filter(|(_, it)| is_free(it)).max_by_key(|(_, it)| it.urgency())?;
             let waiting = state.waiting.remove(index);
             match state.doubt(&waiting) {
-                doubt if doubt >= waiting.doubt => return Some((waiting, false)),
+                doubt if doubt >= waiting.doubt => {
+                    let is_open =
+                        !waiting.is_marked && waiting.find.is_none() && doubt > Doubt::Explained;
+                    let marks =
+                        if is_open { subject.identify(&waiting.example).marks } else { Vec::new() };
+                    if state.failing().any(|(_, it)| share(&it.identity.marks, &marks)) {
+                        state.waiting.push(Waiting { is_marked: true, ..waiting });
+                        continue;
+                    }
+                    state.in_hand.push(waiting.example.failure.clone());
+                    return Some((waiting, false));
+                }
                 Doubt::Explained | Doubt::Triggered => return Some((waiting, true)),
                 doubt => state.waiting.push(Waiting { doubt, ..waiting }),
             }

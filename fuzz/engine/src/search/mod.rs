@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use self::explain::{Doubt, Waiting};
+use self::explain::{Doubt, MOST_LOOKS, Waiting};
 use crate::probe::Remembered;
-use crate::{Budget, Cost, Example, Find, Input, Mode, Outcome, Saved, Status, Subject};
+use crate::{Budget, Cost, Example, Failure, Find, Input, Mode, Outcome, Saved, Status, Subject};
 
 /// Failures are gathered for so many runs first, so that small ones are there to start from.
 const GATHERING_RUNS: u64 = 64;
@@ -64,6 +64,8 @@ pub struct Tally {
     pub shrinking: Duration,
     /// The time that went into inputs which cost a process or a deadline.
     losses: Duration,
+    /// The runs without a known trigger.
+    looks: u64,
 }
 
 /// Is told of each change to a find, with all finds and that one, if it is worth announcing.
@@ -88,6 +90,8 @@ struct State {
     /// Further inputs for the find with each id, which this run knows but does not save.
     learnt: Vec<(String, Saved)>,
     waiting: Vec<Waiting>,
+    /// What jobs are shrinking. Its like waits, since the find may explain it.
+    in_hand: Vec<Failure>,
     /// What could not be shrunk in time.
     left_over: Vec<Example>,
     /// The symptoms that have come and not been repeated. Others like them are shrunk last.
@@ -172,7 +176,10 @@ impl Search {
         if outcome.failures.iter().any(|failure| failure.cost != Cost::Run) {
             self.state().tally.losses += started.elapsed();
         }
-        self.meet(subject, input, outcome.failures)
+        // Where nearly every input meets a known bug, most runs must still go to new ones.
+        let Tally { runs, looks, .. } = self.state().tally;
+        let most = if looks > GATHERING_RUNS + runs / 2 { 0 } else { MOST_LOOKS };
+        self.look_behind(subject, input, outcome.failures, most)
     }
 
     /// Counts a run that the front has made itself.
@@ -201,7 +208,7 @@ impl Search {
             .saturating_sub(self.elapsed())
             .min(shrinking.saturating_sub(spent))
             .min(shrinking / 2);
-        let next = (spent < allowance && !time.is_zero()).then(|| self.next_waiting());
+        let next = (spent < allowance && !time.is_zero()).then(|| self.next_waiting(subject));
         let Some((waiting, is_explained)) = next.flatten() else { return Ok(false) };
         if is_explained {
             let Example { input, failure } = waiting.example;

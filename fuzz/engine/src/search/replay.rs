@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Search;
 use super::explain::Waiting;
+use super::settle::share;
 use crate::{Cost, Example, Failure, Find, Identity, Input, Mode, Role, Saved, Status, Subject};
 
 impl Search {
@@ -23,11 +24,13 @@ impl Search {
                 continue;
             }
             let mut fails = false;
-            for saved in find.inputs.iter_mut().filter(|it| it.role != Role::Original) {
+            let cases = find.inputs.iter_mut().filter(|it| it.role != Role::Original);
+            for (place, saved) in cases.enumerate() {
                 // One hang is enough to know, and costs seconds.
                 let is_spared = fails && saved.example.failure.cost != Cost::Run;
                 if is_wanted(saved) && !is_spared && self.elapsed() <= self.limits.time / 2 {
-                    fails |= self.judge(subject, saved, before.is_open(), &mut others)?;
+                    fails |=
+                        self.judge(subject, saved, before.is_open(), place > 0, &mut others)?;
                 }
                 saved.identity = match saved.role {
                     Role::Shrunk if !saved.is_missing => subject.identify(&saved.example),
@@ -70,14 +73,22 @@ impl Search {
         subject: &mut dyn Subject,
         saved: &mut Saved,
         is_open: bool,
+        is_further: bool,
         others: &mut Vec<(Input, Vec<Failure>)>,
     ) -> Result<bool> {
         let mut outcome = subject.replay(&saved.example)?;
         let Example { input, failure: was } = &saved.example;
+        // A further input may also meet another bug with this symptom, which shows once this one is gone.
+        let marks = |it: &Failure| {
+            subject.identify(&Example { input: input.clone(), failure: it.clone() }).marks
+        };
+        let can_differ = is_further && saved.role == Role::Shrunk && was.place.is_empty();
         let likeness = |it: &Failure| {
             let is_close = it.place == was.place || it.detail == was.detail;
             // The first format of a find knew only its kind.
             let is_same = it.symptom == was.symptom || it.kind() == was.symptom;
+            let is_same = is_same
+                && (!can_differ || it.symptom != was.symptom || share(&marks(it), &marks(was)));
             (is_same && (is_open || is_close)).then_some((it.cause == was.cause, is_close))
         };
         let all = outcome.failures.iter().enumerate();

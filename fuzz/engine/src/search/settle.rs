@@ -9,9 +9,7 @@ use super::explain::{Doubt, Waiting, has_all};
 use super::{Search, State};
 use crate::find::free_id;
 use crate::probe::Shrunk;
-use crate::{
-    Budget, Cost, Example, Find, Identity, Mode, Outcome, Probe, Role, Saved, Status, Subject,
-};
+use crate::{Budget, Cost, Example, Find, Identity, Mode, Probe, Role, Saved, Status, Subject};
 
 /// A find keeps no more failing inputs of one kind than this.
 const MOST_INPUTS: usize = 48;
@@ -53,6 +51,7 @@ impl Search {
         time: Duration,
     ) -> Result<Option<String>> {
         let settled = self.shrink_and_file(subject, &waiting, time);
+        self.state().in_hand.retain(|it| !it.is_like(&waiting.example.failure));
         if settled.is_err() {
             // After an interrupt, the next run takes it up.
             self.state().wait(waiting);
@@ -67,9 +66,15 @@ impl Search {
         time: Duration,
     ) -> Result<Option<String>> {
         let Example { input, failure } = &waiting.example;
-        // A hang takes too long to be tried again before it is confirmed.
-        let comes_again = |outcome: Outcome| outcome.failures.iter().any(|it| it.is_like(failure));
-        if failure.cost != Cost::Deadline && !comes_again(subject.run(input, Mode::Search)?) {
+        let mut comes_again = |mode| {
+            (mode == Mode::Alone).then(|| subject.restart());
+            anyhow::Ok(subject.run(input, mode)?.failures.iter().any(|it| it.is_like(failure)))
+        };
+        // A hang takes too long to be tried again before it is confirmed. A cache may hide any other
+        // failure from the process that has had it.
+        let is_cached = failure.cost != Cost::Deadline && !comes_again(Mode::Search)?;
+        let is_fickle = self.state().fickle.contains(&failure.symptom);
+        if is_cached && (is_fickle || !comes_again(Mode::Alone)?) {
             return self.file_unrepeatable(subject, waiting.example.clone());
         }
         let example = subject.prepare(waiting.example.clone())?;
@@ -92,7 +97,7 @@ impl Search {
         }
         // A new process can take seconds, and is not spent on what is known.
         let is_known = self.state().same_bug(&identify(subject, &shrunk), self.now).is_some();
-        if !is_known && !shrunk.confirm(subject)? {
+        if !is_known && !shrunk.confirm(subject, is_cached)? {
             return self.file_unrepeatable(subject, waiting.example.clone());
         }
         let role = if shrunk.is_finished { Role::Shrunk } else { Role::Unshrunk };
@@ -196,7 +201,7 @@ impl Search {
     }
 }
 
-fn share(ours: &[String], theirs: &[String]) -> bool {
+pub(super) fn share(ours: &[String], theirs: &[String]) -> bool {
     ours.iter().any(|it| theirs.contains(it))
 }
 

@@ -98,6 +98,17 @@ fn a_bug_of_chance_or_of_state_is_one_find_that_says_so() {
 }
 
 #[test]
+fn a_failure_that_a_cache_hides_the_second_time_is_repeatable() {
+    let mut seen = std::collections::HashSet::new();
+    let mut cached = Function(|text: &str, mode| {
+        let is_first = seen.insert((text.to_owned(), mode == Mode::Alone));
+        Ok((is_first && text.contains('d')).then(|| Failure::new("raised", "")))
+    });
+    let finds = searched(limits(), &mut cached, &["abc", "bcd"]).finds();
+    assert_eq!((lines(&finds), finds[0].unrepeatable), (vec!["new raised d".into()], None));
+}
+
+#[test]
 fn an_unrepeatable_find_is_fixed_only_by_a_long_quiet_spell() {
     let dir = TempDir::new().unwrap();
     let once = || {

@@ -121,14 +121,19 @@ pub(super) fn is_of_an_old_draft(schema: &Value) -> bool {
     schema["$schema"].as_str().is_some_and(|dialect| dialect.contains("/draft-0"))
 }
 
-/// `schema` as OpenAPI reads it, where `"nullable": true` admits null.
-pub(super) fn honouring_nullable(schema: &Value) -> Value {
+/// `schema` as OpenAPI reads it, where `"nullable": true` admits null. Readers differ on whether it
+/// also `overrides` the subschemas and the `const` beside it.
+pub(super) fn honouring_nullable(schema: &Value, overrides: bool) -> Value {
+    const BESIDE: [&str; 9] =
+        ["$ref", "anyOf", "allOf", "oneOf", "not", "const", "if", "then", "else"];
     with_edited(schema, "nullable", |keywords| {
         if keywords.get("nullable") != Some(&Value::Bool(true)) {
             return;
         }
-        if let Some(reference) = keywords.remove("$ref") {
-            keywords.insert("anyOf".into(), json!([{"$ref": reference}]));
+        let moved = &BESIDE[..if overrides { BESIDE.len() } else { 2 }];
+        if moved.iter().any(|it| *it != "anyOf" && keywords.contains_key(*it)) {
+            let branch = Value::from_iter(moved.iter().filter_map(|it| keywords.remove_entry(*it)));
+            keywords.insert("anyOf".into(), json!([branch]));
         }
         for (keyword, more) in
             [("type", json!("null")), ("enum", Value::Null), ("anyOf", json!({"type": "null"}))]
@@ -140,17 +145,4 @@ pub(super) fn honouring_nullable(schema: &Value) -> Value {
             }
         }
     })
-}
-
-/// The same, where `nullable` also overrides the keywords beside it that would refuse null.
-pub(super) fn nullable_as_a_whole(schema: &Value) -> Value {
-    const OTHERS: [&str; 8] = ["allOf", "oneOf", "not", "const", "if", "then", "else", "anyOf"];
-    honouring_nullable(&with_edited(schema, "nullable", |keywords| {
-        let has_other = OTHERS[..7].iter().any(|it| keywords.contains_key(*it));
-        if has_other && keywords.get("nullable") == Some(&Value::Bool(true)) {
-            let moved = OTHERS.iter().chain(&["$ref"]).filter_map(|it| keywords.remove_entry(*it));
-            let branch = Value::from_iter(moved);
-            keywords.insert("anyOf".into(), json!([branch]));
-        }
-    }))
 }

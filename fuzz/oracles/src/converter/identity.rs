@@ -13,6 +13,8 @@ use super::sites::{DEFINITIONS, members, parts};
 
 /// The keywords that shrinking puts in the place of others.
 pub const STAND_INS: [&str; 3] = ["type", "minimum", "required"];
+/// The features in which a keyword holds another type of JSON than it usually does.
+const FORMS: [&str; 4] = ["boolean-schema", "type-list", "items-list+$schema", "keyword-as-data"];
 /// The provider's rules that are broken by passing something on as it came, whatever that is.
 const PASSED_ON: &[&str] = &["keyword", "root", "enum", "property-name", "foreign-form"];
 /// Those that are broken by not visiting a subschema.
@@ -24,7 +26,8 @@ pub struct Edit {
     /// The JSON pointer of the subschema, in both.
     pub pointer: String,
     /// As in `-allOf`, `+anyOf` or, for another value, `~enum`. All that is done to resolve a
-    /// reference is `~$ref`, and all that is done to merge an `allOf` is `-allOf`.
+    /// reference is `~$ref`, and all that is done to merge an `allOf` is `-allOf`. A
+    /// union whose alternatives are all merged into one is `^anyOf`.
     pub name: String,
     keyword: String,
 }
@@ -90,15 +93,24 @@ impl Edits {
 fn compare(pointer: &str, ours: &Value, theirs: &Value, found: &mut Vec<Edit>) {
     let keywords = members(ours).chain(members(theirs)).map(|(keyword, _)| keyword);
     let is_gone = |keyword: &str| ours.get(keyword).is_some() && theirs.get(keyword).is_none();
+    let has_left_a_trace = |branch| {
+        members(branch)
+            .any(|(it, held)| theirs.get(it).is_some_and(|new| it != "type" || new == held))
+    };
+    let mark = |union: &str| {
+        let branches = ours[union].as_array().filter(|it| it.len() > 1 && union != "allOf");
+        if branches.is_some_and(|it| it.iter().all(has_left_a_trace)) { '^' } else { '-' }
+    };
     for keyword in BTreeSet::from_iter(keywords) {
         let has_it =
-            |union| parts(&ours[union]).iter().any(|(_, part)| part.get(keyword).is_some());
-        let merged = ["allOf", "anyOf", "oneOf"].into_iter().find(|it| is_gone(it) && has_it(*it));
-        let name = match (ours.get(keyword), theirs.get(keyword)) {
-            (old, new) if old == new => continue,
+            |union: &str| parts(&ours[union]).iter().any(|(_, part)| part.get(keyword).is_some());
+        let is_part = |union: &str| union == keyword || (!is_gone(keyword) && has_it(union));
+        let merged = ["allOf", "anyOf", "oneOf"].into_iter().find(|it| is_gone(it) && is_part(it));
+        let name = match (ours.get(keyword), theirs.get(keyword), merged) {
+            (old, new, _) if old == new => continue,
             _ if is_gone("$ref") => "~$ref".to_owned(),
-            (_, Some(_)) if merged.is_some() => format!("-{}", merged.unwrap_or_default()),
-            (Some(old), Some(new)) => {
+            (.., Some(union)) => format!("{}{union}", mark(union)),
+            (Some(old), Some(new), _) => {
                 let [old, new] = [old, new].map(|held| in_any_dialect(keyword, held));
                 let pairs = old.iter().zip(&new).filter(|(old, new)| old != new);
                 let is_edited = |((a, old), (b, new)): (&(_, &Value), &(_, &Value))| {
@@ -113,7 +125,7 @@ fn compare(pointer: &str, ours: &Value, theirs: &Value, found: &mut Vec<Edit>) {
                 }
                 format!("~{keyword}")
             }
-            (old, _) => format!("{}{keyword}", if old.is_some() { '-' } else { '+' }),
+            (old, ..) => format!("{}{keyword}", if old.is_some() { '-' } else { '+' }),
         };
         found.push(Edit { pointer: pointer.to_owned(), name, keyword: keyword.to_owned() });
     }
@@ -124,11 +136,10 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
     let Failure { cause, symptom, place, .. } = failure;
     let (shape, harmful) = (Shape::of(schema), Edits::of(schema, failure).harmful);
     let (name, rule) = (shape.name(), cause.split('/').nth(1).unwrap_or_default());
+    let gist = failure.gist(schema.to_string().as_bytes());
     let mut marks = match failure.kind() {
         // One line can fail for several reasons, which differ both in input and in message.
-        "raised" => [&name, &failure.gist(schema.to_string().as_bytes())]
-            .map(|reason| format!("{symptom}@{place} {reason}"))
-            .into(),
+        "raised" => [&name, &gist].map(|reason| format!("{symptom}@{place} {reason}")).into(),
         "narrowed" | "loosened" if !name.contains("$ref-") => {
             let is_stand_in = |it: &&String| it.starts_with('-') && STAND_INS.contains(&&it[1..]);
             vec![format!(
@@ -140,8 +151,11 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
     };
     // One wrong edit can refuse too much here, and too little there.
     let rewrite = |edit: &String| {
-        let is_holder = holds_schemas(&edit[1..]) && !DEFINITIONS.contains(&&edit[1..]);
-        (is_holder && !edit.starts_with('+')).then(|| format!("rewrites {}", &edit[1..]))
+        // Any subschema stands under one of these, so they say nothing about what is done to it.
+        let (keyword, is_merged) = (&edit[1..], edit.starts_with('^'));
+        let is_holder =
+            holds_schemas(keyword) && keyword != "properties" && !DEFINITIONS.contains(&keyword);
+        (is_holder && !edit.starts_with('+')).then(|| format!("rewrites {keyword} {is_merged}"))
     };
     let blamed = harmful.get(&format!("+{}", symptom.rsplit(' ').next().unwrap_or_default()));
     let only_holds = |it: &str| holds_schemas(it) || it.starts_with("$ref") || it.is_empty();
@@ -153,6 +167,21 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
         of_any_shape.filter(|_| !is_apart).unwrap_or_else(|| format!("{edit} for {name}"))
     }));
     let hints = match failure.kind() {
+        // Code that does not expect a form trips over it in many places, and one line may stand in several.
+        "raised" => {
+            let line = place.split_once('#').map(|(_, line)| format!("{symptom} {line} {gist}"));
+            FORMS
+                .contains(&&*name)
+                .then(|| format!("raised for {name}"))
+                .into_iter()
+                .chain(line)
+                .collect()
+        }
+        // What is wrong in writing a reference out shows in both directions.
+        "narrowed" | "loosened" if name.contains("$ref") => {
+            let is_inlined = !failure.evidence["output"].to_string().contains("\"$ref\"");
+            Vec::from_iter(is_inlined.then(|| format!("inlines {name}")))
+        }
         // It also leaves the references dangling that lead into what it has moved.
         "invalid" => {
             let has_siblings = shape.features().any(|it| it == "$ref-sibling");

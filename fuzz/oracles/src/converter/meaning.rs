@@ -12,7 +12,7 @@ use serde_json::Value;
 use toolsieve_judge::value::written_whole;
 use toolsieve_judge::{Miss, Schema, Unread};
 
-use super::forms::{Output, honouring_dependencies, honouring_nullable, nullable_as_a_whole};
+use super::forms::{Output, honouring_dependencies, honouring_nullable};
 use super::terms::{Terms, absent_for_null, named_only, without_nulls};
 use super::{Change, Fault, Verdict};
 
@@ -25,10 +25,11 @@ impl Readings {
         original: &Value,
         terms: Option<&Terms>,
     ) -> Result<Readings, Unread> {
-        let (written, nullable) = (output.schema.clone(), honouring_nullable(&output.schema));
+        let (written, nullable) =
+            (output.schema.clone(), honouring_nullable(&output.schema, false));
         let mut schemas = match terms {
             _ if output.is_open_api => vec![nullable],
-            Some(_) if nullable == honouring_nullable(original) => vec![written, nullable],
+            Some(_) if nullable == honouring_nullable(original, false) => vec![written, nullable],
             Some(_) => vec![written],
             None => vec![written, nullable],
         };
@@ -44,7 +45,8 @@ impl Readings {
     }
 
     pub(super) fn of_original(schema: &Value) -> Option<Readings> {
-        let all = [schema.clone(), honouring_nullable(schema), nullable_as_a_whole(schema)];
+        let all =
+            [schema.clone(), honouring_nullable(schema, false), honouring_nullable(schema, true)];
         let schemas = all.into_iter().flat_map(|it| [honouring_dependencies(&it), it]);
         Readings::of(schemas.map(|it| Schema::of(&it))).ok()
     }

@@ -218,9 +218,12 @@ fn is_misplaced(keyword: &str, schema: &Value) -> bool {
         .is_some_and(|name| name != about && (name, about) != ("integer", "number"))
 }
 
+fn is_word(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 fn of_name(name: &str) -> Option<&'static str> {
-    let is_word = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if is_keyword(name) { Some("keyword-as-name") } else { (!is_word).then_some("odd-name") }
+    if is_keyword(name) { Some("keyword-as-name") } else { (!is_word(name)).then_some("odd-name") }
 }
 
 fn of_reference(site: &Site<'_>, all: &[Site<'_>]) -> Vec<&'static str> {
@@ -242,7 +245,7 @@ fn of_reference(site: &Site<'_>, all: &[Site<'_>]) -> Vec<&'static str> {
         let steps: Vec<&str> = pointer.split('/').skip(1).collect();
         let is_defined = steps.len() == 2 && DEFINITIONS.contains(&steps[0]);
         found.extend((!is_defined).then_some("$ref-pointer"));
-        let is_escaped = steps.iter().any(|step| of_name(step) == Some("odd-name"));
+        let is_escaped = steps.iter().any(|step| !is_word(step) && *step != "$defs");
         found.extend(is_escaped.then_some("$ref-escaped"));
     }
     found

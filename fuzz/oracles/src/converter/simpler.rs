@@ -6,10 +6,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Map, Value, json};
-use toolsieve_judge::schema::{inside, step, target};
+use toolsieve_judge::schema::{holds_schemas, inside, step, target};
 
 use super::shape::{DRAFT_7, Shape};
-use super::sites::{DEFINITIONS, Site, below, edit_all, members, pointer_of, remove, sites};
+use super::sites::{DEFINITIONS, Site, below, edit_all, members, parts, pointer_of, remove, sites};
 
 /// Past this many subschemas, only the first are cut: the rest would cost the square of the size.
 const MANY: usize = 24;
@@ -156,6 +156,10 @@ impl Tries<'_> {
             self.edit(|root| edit_all(root, &mut without_dialect));
         }
         for (keyword, held) in members(site.schema) {
+            // What a converter trips over in data, it may trip over anywhere.
+            let data =
+                parts(held).into_iter().filter(|it| it.1.is_object() && !holds_schemas(keyword));
+            data.take(MANY).for_each(|(_, part)| self.found.push(around(part)));
             let plain = match keyword {
                 "description" | "title" | "$comment" | "const" | "default" => json!("a"),
                 "enum" | "examples" => json!(["a"]),
