@@ -2,4 +2,6 @@
 
 #![no_main]
 
-toolsieve_fuzz::target!(choices: toolsieve_fuzz::wire::guarded);
+toolsieve_fuzz::target!(toolsieve_fuzz::wire::guarded, |buffer, size, max_size, seed| {
+    toolsieve_fuzz::renew(buffer, size, max_size, seed, libfuzzer_sys::fuzzer_mutate)
+});

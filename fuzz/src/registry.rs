@@ -1,32 +1,53 @@
 //! The target for the registry and its files.
 
+use toolsieve_generators::{Choices, Composer};
 use toolsieve_oracles::Violation;
-use toolsieve_oracles::registry::{governed, stored};
+use toolsieve_oracles::registry::{drift, governed, proportion, stored};
 
 use crate::Run;
 
 const EDIT_BYTES: usize = 12;
 const HISTORY_BYTES: usize = 64;
 
-/// `registry`: the input is a history, and the settings of a policy. It is also an edit, and then
-/// the history that leaves a policy and a lock for that edit to be made in.
+/// `registry`: the first byte says whether the rest is a history, a tool, or an edit and then the
+/// history that leaves a policy and a lock for that edit to be made in.
 pub fn registry(input: &[u8], run: &mut Run) -> Result<(), Violation> {
-    run.counts.run("governed", |tally| governed::check(input, tally))?;
-    run.counts.run("settings", |tally| stored::settings(input, tally))?;
-    let (edit, history) = input.split_at(input.len().min(EDIT_BYTES));
-    let files = stored::files(&history[..history.len().min(HISTORY_BYTES)]);
-    let [policy, lock] = files.map(|file| edited(&file, edit, input));
-    run.counts.run("policy-file", |tally| stored::policy(&policy, tally))?;
-    run.counts.run("lock-file", |tally| stored::lock(&lock, tally))
+    let (kind, input) = input.split_first().map_or((0, input), |(kind, rest)| (kind % 8, rest));
+    let choices = &mut Choices::new(input);
+    let list = match kind {
+        0..3 => return run.counts.run("governed", |tally| governed::check(input, tally)),
+        3..6 => drift::tangle(choices),
+        6 if choices.one_in(4) => {
+            // What is small can cost out of proportion when there is much of it.
+            let bulk = vec![choices.value(); choices.size(100)].join(",");
+            format!(r#"[{{"name":"a","inputSchema":{{"type":"object","default":[{bulk}]}}}}]"#)
+        }
+        6 => format!("[{}]", Composer::unbounded().focused().tool(choices)),
+        _ => {
+            run.counts.run("settings", |tally| stored::settings(input, tally))?;
+            let (edit, history) = input.split_at(input.len().min(EDIT_BYTES));
+            let files = governed::files(&history[..history.len().min(HISTORY_BYTES)]);
+            let [policy, lock] = files.map(|file| edited(&file, edit, input));
+            run.counts.run("policy-file", |tally| stored::policy(&policy, tally))?;
+            return run.counts.run("lock-file", |tally| stored::lock(&lock, tally));
+        }
+    };
+    run.counts.run("drift", |tally| drift::check(list.as_bytes(), tally))?;
+    if kind < 6 && !choices.one_in(8) {
+        return Ok(());
+    }
+    run.counts.run("pinned", |tally| stored::pinned(list.as_bytes(), tally))?;
+    run.counts.run("proportion", |tally| proportion::check(list.as_bytes(), tally))
 }
 
 /// `file` as a person, an editor or a merge might leave it, or now and then just `raw`.
 fn edited(file: &str, edit: &[u8], raw: &[u8]) -> Vec<u8> {
     let &[how, here, there, ref text @ ..] = edit else { return file.into() };
-    let mut lines: Vec<Vec<u8>> = file.lines().map(Vec::from).collect();
+    let mut lines: Vec<Vec<u8>> = file.split('\n').map(Vec::from).collect();
     let [here, there] = [here, there].map(|at| usize::from(at) * lines.len() / 256);
     let value =
-        |line: &[u8]| line.iter().position(|byte| b"=:".contains(byte)).map_or(0, |at| at + 1);
+        |at: usize| lines[at].iter().position(|it| b"=:".contains(it)).map_or(0, |it| it + 1);
+    let (own, other) = (value(here).., lines[there][value(there)..].to_vec());
     match how % 12 {
         0 => return file.into(),
         1 => return format!("\u{feff}{}", file.replace('\n', "\r\n")).into(),
@@ -35,17 +56,9 @@ fn edited(file: &str, edit: &[u8], raw: &[u8]) -> Vec<u8> {
         4 => drop(lines.remove(here)),
         5 => lines.swap(here, (here + 1).min(there.max(here))),
         6 => lines.insert(here, lines[there].clone()),
-        7 => {
-            lines[here] =
-                [&lines[here][..value(&lines[here])], &lines[there][value(&lines[there])..]]
-                    .concat()
-        }
-        8 => lines[here]
-            .iter_mut()
-            .filter(|it| it.is_ascii_digit())
-            .take(1)
-            .for_each(|it| *it = b'9'),
-        9 => lines[here] = [&lines[here][..value(&lines[here])], text].concat(),
+        7 => drop(lines[here].splice(own, other)),
+        8 => _ = lines[here].iter_mut().find(|it| it.is_ascii_digit()).map(|it| *it = b'9'),
+        9 => drop(lines[here].splice(own, text.to_vec())),
         10 => lines[here].extend(text),
         _ => return raw.into(),
     }

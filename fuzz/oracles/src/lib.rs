@@ -42,10 +42,14 @@ pub mod registry;
 pub mod wire;
 
 mod counts;
+#[cfg(feature = "product")]
+mod drawing;
 mod intake;
 mod meter;
 mod normaliser;
 mod reference;
+#[cfg(feature = "product")]
+mod story;
 mod values;
 mod violation;
 

@@ -1,68 +1,201 @@
-//! A known change, planted in any tool, is reported as just that: by a refresh, and against a lock.
+//! Any edit of any tool is reported as just what it is: by a refresh, and against a lock.
 
+use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 use toolsieve_core::registry::{Change, ChangeKind, Event, Lock, Registry};
 use toolsieve_core::{Code, Intake, Tool, ToolList, Verdict};
+use toolsieve_generators::{Choices, mutate};
+use toolsieve_judge::json::{Json, Spelling};
+use toolsieve_judge::schema::{self, APPLICATORS, Holds, Reach, inside};
 
-use crate::values::witness;
-use crate::{Tally, Violation, ensure};
-use toolsieve_judge::Schema;
-use toolsieve_judge::schema::{self, Holds, Reach};
+use super::fields;
+use crate::drawing::{Swarm, fork, places};
+use crate::story::{Checked, holds, tell, with_story};
+use crate::values::Source;
+use crate::{Tally, ensure};
 
 const MOST_TOOLS: usize = 2;
 const MOST_ENTRIES: usize = 4;
-/// In a larger tool, or one that multiplies its paths, only the nearest fields are compared.
+const EDITS: usize = 3;
 const LARGEST_BYTES: usize = 2_000;
+/// Of each kind of event, so many are listed.
+const MOST_LISTED: usize = 50;
 
-const ROWS: &str = "/inputSchema/properties/planted";
-const ROW: &str = "/inputSchema/properties/planted/items/anyOf/0";
-
-/// An edit: an object's pointer, a key, and the key's new value.
-type Edit = (&'static str, &'static str, Value);
-
-/// Plants each kind of change in the first usable tools of `list`.
-pub fn check(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
+/// Edits the first usable tools of `list`.
+pub fn check(list: &[u8], tally: &mut Tally) -> Checked {
     let list = toolsieve_core::intake(list);
-    let is_simple = |json: &str| json.len() <= LARGEST_BYTES && json.matches("$ref").count() <= 3;
-    let mut tools = list.usable().filter(|tool| is_simple(tool.as_json())).peekable();
+    let mut tools = list.usable().filter(|tool| tool.as_json().len() <= LARGEST_BYTES).peekable();
     if tools.peek().is_none() {
         return tally.skip("no small, usable tool");
     }
-    tools.take(MOST_TOOLS).map(|tool| tool.to_value()).try_for_each(|tool| {
-        requiring_is_told(&tool, only_change)?;
-        check_tool(tool, tally)
-    })
-}
-
-/// To require one of a tool's own names is told, if the judge finds a call that no longer fits.
-fn requiring_is_told(
-    tool: &Value,
-    change: impl Fn(&ToolList, &ToolList) -> Result<Change, Violation>,
-) -> Result<(), Violation> {
-    let own = &tool["inputSchema"];
-    let names = schema::all(own).into_iter().flat_map(|at| schema::inside(&at["required"]));
-    for name in names.take(MOST_ENTRIES) {
-        let mut after = tool.clone();
-        after["inputSchema"]["required"] =
-            schema::inside(&own["required"]).chain([name]).cloned().collect();
-        let (Ok(old), Ok(new)) = (Schema::of(own), Schema::of(&after["inputSchema"])) else {
-            continue;
-        };
-        let lost = old.less(&new).values.into_iter().find(|call| witness(call, &old, &new));
-        let Some(call) = lost.filter(|_| read(&after).usable().count() == 1) else { continue };
-        let change = change(&read(tool), &read(&after))?;
-        let is_told = change.events().iter().any(|it| it.to_string().starts_with("required field"));
-        ensure!(is_told, "requirement-untold", "{change}, though {call} no longer fits {after}");
+    for tool in tools.take(MOST_TOOLS).map(|tool| tool.to_value()) {
+        let choices = &mut Choices::from_seed(Source::of(&tool).seed);
+        for _ in 0..EDITS {
+            let pair = [tool.clone(), edited(&tool, choices)].map(|it| Version::of(it, choices));
+            for [old, new] in [[&pair[0], &pair[1]], [&pair[1], &pair[0]]] {
+                let changes = changes(&old.list, &new.list)?;
+                with_story(is_reported([old, new], &changes, tally))?;
+            }
+        }
     }
     Ok(())
+}
+
+/// A list of one tool that is nothing but structure, with so few names that its parts meet.
+pub fn tangle(choices: &mut Choices) -> String {
+    let (swarm, choices) = (Swarm::draw(choices), &mut fork(choices));
+    let [mut root, a, b] = [(3, 0), (2, 1), (1, 2)].map(|it| structure(it, swarm, choices));
+    (root["type"], root["$defs"]) = (json!("object"), json!({"a": a, "b": b}));
+    // Its edits follow from its name.
+    json!([{"name": choices.below(1 << 20).to_string(), "inputSchema": root}]).to_string()
+}
+
+/// It refers to none of the first `open` definitions before it goes inside a value, or it would loop.
+fn structure((levels, open): (usize, usize), swarm: Swarm, choices: &mut Choices) -> Value {
+    let mut schema = json!({});
+    for _ in 0..choices.pick(&[1, 1, 2]) {
+        let any = APPLICATORS[swarm.below(APPLICATORS.len(), choices)].0;
+        let wanted = ["allOf", "anyOf", "properties", any, any][swarm.below(5, choices)];
+        let &(keyword, holds, reach) = APPLICATORS.iter().find(|it| it.0 == wanted).unwrap();
+        let name = choices.pick(&["a", "a", "b"]);
+        match choices.below(if levels == 0 { 6 } else { 8 + 4 * levels }) {
+            0 => schema["required"] = json!([name]),
+            1 => schema["type"] = choices.pick(&["null", "object"]).into(),
+            2..6 if open == 0 => schema["$ref"] = format!("#/$defs/{name}").into(),
+            2..6 if open == 1 => schema["$ref"] = "#/$defs/b".into(),
+            2..6 => {}
+            _ => {
+                let below = (levels - 1, if reach == Reach::Inner { 0 } else { open });
+                let inner = |&name| (name, structure(below, swarm, choices));
+                let mut inner = ["a", "b"][usize::from(name == "b")..].iter().map(inner);
+                schema[keyword] = match holds {
+                    Holds::One => inner.next().unwrap_or_default().1,
+                    Holds::List => inner.map(|it| it.1).collect(),
+                    Holds::Map => inner.collect(),
+                };
+            }
+        }
+    }
+    schema
+}
+
+/// One kind of edit, in one subschema or in many at once.
+fn edited(tool: &Value, choices: &mut Choices) -> Value {
+    let (schemas, mut edited) = (schema::all(&tool["inputSchema"]), tool.clone());
+    let is_schema = |it: &Value| it.is_object() && schemas.iter().any(|at| std::ptr::eq(it, *at));
+    let mut all = places(tool);
+    all.retain(|at| tool.pointer(at).is_some_and(is_schema));
+    let (kind, first) = (choices.below(12), choices.below(all.len()));
+    let odds = choices.pick(&[1, 2, 2, 64]);
+    for (number, at) in all.iter().enumerate() {
+        let at = edited.pointer_mut(at).expect("no edit takes a subschema away");
+        let name = json!(choices.rarely(3, &["a", "b"]).map_or(format!("r{number}"), String::from));
+        match kind {
+            _ if number != first && !choices.one_in(odds) => {}
+            0..5 if !inside(&at["required"]).any(|it| *it == name) => {
+                at["required"] = inside(&at["required"]).cloned().chain([name]).collect();
+            }
+            5 | 6 => at["description"] = choices.name().into(),
+            7 => at[format!("x-{}", choices.name())] = 1.into(),
+            8 if number == first => {
+                // To just the size at which it has exploded, or a byte less.
+                let more = (2 * tool.to_string().len()).max(1_024) - r#","$comment":"""#.len();
+                at["$comment"] = "a".repeat(more - choices.below(2)).into();
+            }
+            9 => edited["description"] = choices.name().into(),
+            _ => {}
+        }
+    }
+    let text = (kind > 9).then(|| mutate(tool.to_string().as_bytes(), b"", choices));
+    text.and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or(edited)
+}
+
+/// A tool before or after an edit, as a server may spell it.
+struct Version {
+    sent: Value,
+    list: ToolList,
+}
+
+impl Version {
+    fn of(sent: Value, choices: &mut Choices) -> Version {
+        let text = format!("[{sent}]");
+        let spelling = choices.rarely(8, &[Spelling::Reversed, Spelling::Contrary]);
+        let respelled = spelling.and_then(|it| Some(Json::parse(text.as_bytes()).ok()?.spell(it)));
+        Version { sent, list: toolsieve_core::intake(respelled.unwrap_or(text).as_bytes()) }
+    }
+}
+
+fn is_reported([old, new]: [&Version; 2], changes: &[Change], tally: &mut Tally) -> Checked {
+    let (before, after) = match (old.list.tools(), new.list.tools()) {
+        ([a], [b]) if a.name() == b.name() && a.fingerprint() != b.fingerprint() => (a, b),
+        _ => return tally.skip("no change to one tool"),
+    };
+    let [was, is] = [old, new].map(|it| it.sent.to_string());
+    tell(format_args!("{changes:?} from {was} to {is}"));
+    let (from, to) = (Some(before.fingerprint()), Some(after.fingerprint()));
+    let is_it =
+        |it: &Change| (it.kind(), it.before(), it.after()) == (ChangeKind::Changed, from, to);
+    holds(matches!(changes, [only] if is_it(only)), "change")?;
+    is_told(&changes[0])?;
+    let told = BTreeSet::from_iter(changes[0].events().iter().map(|it| (it.code(), about(it))));
+    if told.len() >= MOST_LISTED {
+        return tally.skip("too many events");
+    }
+    let (mut expected, mut is_exact) = (BTreeSet::new(), true);
+    let mut expect = |code, is_due: bool, about: &str| {
+        expected.extend(is_due.then(|| (code, about.to_owned())));
+    };
+    let [known, unknown] = [before, after].map(|tool| {
+        let findings = tool.findings().into_iter().filter(|it| it.code() == Code::KeywordUnknown);
+        BTreeSet::from_iter(findings.map(|it| it.pointer().to_owned()))
+    });
+    let (is_known, from, to) = (before.verdict() != Verdict::Unusable, was.len(), is.len());
+    unknown.difference(&known).for_each(|it| expect("unknown-keyword-appeared", is_known, it));
+    expect(
+        "size-exploded",
+        is_known && to >= (3 * from).max(from + 1_024),
+        &format!("{from} {to}"),
+    );
+    let is_now = |verdict| after.verdict() == verdict && before.verdict() < verdict;
+    expect("became-degraded", is_now(Verdict::Degraded), "");
+    expect("became-unusable", is_now(Verdict::Unusable), "");
+    if let (Some(was), Some(is)) = (before.definition(), after.definition()) {
+        expect("description-changed", was.description() != is.description(), "");
+        let [old, new] = [was, is].map(|it| it.to_value()["inputSchema"].take());
+        let both = [was.as_json(), is.as_json()].concat();
+        let differences;
+        (differences, is_exact) = fields::compare(&old, &new, both.len() / 2);
+        for (code, field, last) in differences {
+            // What many paths lead to is told under one of them.
+            let is_like =
+                |it: &(_, String)| it.0 == code && !it.1.is_empty() && it.1.ends_with(&last);
+            let is_other = !told.contains(&(code, field.clone())) && told.iter().any(is_like);
+            expect(code, !(is_other && both.contains("$ref")), &field);
+        }
+    }
+    ensure!(expected.is_subset(&told), "event-missing", "{expected:?}");
+    ensure!(!is_exact || told.is_subset(&expected), "event-untrue", "{expected:?}");
+    tally.pass()
+}
+
+fn about(event: &Event) -> String {
+    match event {
+        Event::RequiredFieldAdded { field, .. } | Event::FieldRemoved { field, .. } => {
+            field.clone()
+        }
+        Event::DescriptionChanged { field, .. } => field.clone().unwrap_or_default(),
+        Event::UnknownKeyword { pointer, .. } => pointer.clone(),
+        Event::SizeExploded { from, to, .. } => format!("{from} {to}"),
+        _ => String::new(),
+    }
 }
 
 /// Whatever entry joins a list is drift, unless the list has its like already: a lenient client
 /// may read an entry that intake cannot. Each entry is added to those before it, under its own
 /// name and under that of the first.
-pub fn added_entries(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
+pub fn added_entries(list: &[u8], tally: &mut Tally) -> Checked {
     let list = toolsieve_core::intake(list);
     let join = |entries: &[&[u8]]| {
         toolsieve_core::intake(&[b"[", &entries.join(&b',')[..], b"]"].concat())
@@ -89,105 +222,8 @@ pub fn added_entries(list: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     Ok(())
 }
 
-/// A description is read by a model wherever it stands, so a change under any keyword is told.
-fn is_followed_everywhere(tool: &Value) -> Result<(), Violation> {
-    // No value is described by what stands under these.
-    let followed = schema::APPLICATORS
-        .iter()
-        .filter(|(keyword, _, reach)| *reach != Reach::Nothing && *keyword != "not");
-    for (keyword, holds, _) in followed {
-        let with = |description: &str| {
-            let inner = json!({"properties": {"id": {"description": description}}});
-            let mut tool = tool.clone();
-            tool["inputSchema"]["properties"]["planted"] = match holds {
-                Holds::One => json!({*keyword: inner}),
-                Holds::List => json!({*keyword: [inner]}),
-                Holds::Map => json!({*keyword: {"a": inner}}),
-            };
-            read(&tool)
-        };
-        let change = only_change(&with("Old."), &with("New."))?;
-        let told = change.events().iter().any(|event| event.code() == "description-changed");
-        ensure!(told, "unfollowed", "{change}, for a description under {keyword}");
-    }
-    Ok(())
-}
-
-fn check_tool(mut before: Value, tally: &mut Tally) -> Result<(), Violation> {
-    let mut row =
-        json!({"type": "object", "properties": {"id": {}, "note": {"description": "Old."}}});
-    // What only some branch requires is not required, before a change or after it.
-    let (id, other) = (json!({"required": ["id"]}), json!({"required": ["other"]}));
-    match before.to_string().len() % 3 {
-        0 => row["oneOf"] = json!([id, other]),
-        1 => row["dependentSchemas"] = json!({"other": id}),
-        _ => {}
-    }
-    before["inputSchema"]["properties"]["planted"] =
-        json!({"type": "array", "items": {"anyOf": [row, {"type": "null"}]}});
-    let old = read(&before);
-    let names_it = old.tools()[0].raw().windows(7).filter(|it| it == b"planted").count();
-    if old.tools()[0].verdict() != Verdict::Usable || names_it > 1 {
-        return tally.skip("no room for another field");
-    }
-    let is_recursive = before["inputSchema"].to_string().contains("$ref");
-    for ((pointer, key, value), wanted) in edits(&before) {
-        let mut after = before.clone();
-        after.pointer_mut(pointer).expect("it was planted")[key] = value;
-        let new = read(&after);
-        let change = only_change(&old, &new)?;
-        // A reference to the root shows the same change again, further in. A fault takes the
-        // keywords that depend on it along, and the fields under those are then gone too.
-        let events: Vec<String> = change.events().iter().map(Event::to_string).collect();
-        let right = if is_recursive || new.tools()[0].has(Code::KeywordDropped) {
-            wanted.iter().all(|event| events.contains(event))
-        } else {
-            events == wanted.as_slice()
-        };
-        ensure!(right, "events", "{change}, not {wanted:?}, from {before} to {after}");
-        is_told(&change)?;
-    }
-    // It takes as long as all the edits above, and depends little on the tool.
-    if old.tools()[0].raw().len().is_multiple_of(8) {
-        is_followed_everywhere(&before)?;
-    }
-    tally.pass()
-}
-
-/// Each edit, and the words for the event that it must give, if any.
-fn edits(tool: &Value) -> Vec<(Edit, Option<String>)> {
-    let size = tool.to_string().len();
-    let unpadded = size + r#","$comment":"""#.len();
-    let exploded = (3 * size).max(size + 1024);
-    let padded = |to: usize| (ROWS, "$comment", json!("a".repeat(to - unpadded)));
-    let reworded = if tool["description"] == "New." { "Newer." } else { "New." };
-    let either = json!([{"required": ["id"]}, {"required": ["note"]}]);
-    let required = r#"required field added: "planted[].id""#;
-    let edits = [
-        ((ROW, "required", json!(["id"])), required),
-        ((ROW, "allOf", json!([{"required": ["id"]}])), required),
-        ((ROW, "anyOf", either), ""),
-        ((ROW, "properties", json!({"id": {}})), r#"field removed: "planted[].note""#),
-        (
-            (ROW, "properties", json!({"id": {}, "note": {"description": "New."}, "more": {}})),
-            r#"description changed: "planted[].note""#,
-        ),
-        (("", "description", reworded.into()), "description changed"),
-        ((ROWS, "x-new", json!(1)), &format!(r#"unknown keyword appeared: "{ROWS}/x-new""#)),
-        (padded(exploded - 1), ""),
-        (padded(exploded), &format!("size exploded: from {size} to {exploded} bytes")),
-        ((ROW, "required", json!("id")), "was usable, became degraded"),
-        (("", "inputSchema", Value::Null), "became unusable"),
-    ];
-    edits.map(|(edit, words)| (edit, (!words.is_empty()).then(|| words.to_owned()))).into()
-}
-
-fn read(tool: &Value) -> ToolList {
-    toolsieve_core::intake(json!([tool]).to_string().as_bytes())
-}
-
 /// The changes between two lists, on which a refresh and a lock must agree.
-fn changes(old: &ToolList, new: &ToolList) -> Result<Vec<Change>, Violation> {
+fn changes(old: &ToolList, new: &ToolList) -> Checked<Vec<Change>> {
     let mut registry = Registry::default();
     registry.refresh("s", old.clone(), UNIX_EPOCH);
     let changes = registry.refresh("s", new.clone(), UNIX_EPOCH);
@@ -198,57 +234,28 @@ fn changes(old: &ToolList, new: &ToolList) -> Result<Vec<Change>, Violation> {
     Ok(changes)
 }
 
-fn only_change(old: &ToolList, new: &ToolList) -> Result<Change, Violation> {
-    let mut changes = changes(old, new)?;
-    let [old, new] = [old, new].map(|list| Some(list.tools()[0].fingerprint()));
-    let is_it =
-        |it: &Change| (it.kind(), it.before(), it.after()) == (ChangeKind::Changed, old, new);
-    ensure!(matches!(&changes[..], [only] if is_it(only)), "change", "{changes:?}");
-    Ok(changes.remove(0))
-}
-
 /// Each event is in the line for people and in the JSON for programs.
-fn is_told(change: &Change) -> Result<(), Violation> {
+fn is_told(change: &Change) -> Checked {
     let (line, json) = (change.to_string(), serde_json::to_value(change).unwrap_or_default());
     let has = |(at, event): (usize, &Event)| {
-        let words = event.to_string();
-        let last_word = event.code().rsplit('-').next().unwrap_or_default();
-        json["events"][at] == json!({"code": event.code(), "message": words})
-            && !last_word.is_empty()
-            && words.contains(last_word)
+        let (code, words) = (event.code(), event.to_string());
+        json["events"][at] == json!({"code": code, "message": words})
+            && words.contains(code.rsplit('-').next().unwrap_or_default())
             && line.contains(&words)
     };
     let told = line.starts_with("changed ") && change.events().iter().enumerate().all(has);
-    ensure!(told && !line.contains(char::is_control), "untold", "{line} and {json}");
-    Ok(())
+    holds(told && !line.contains(char::is_control), "untold")
 }
 
-#[cfg(test)]
-mod tests {
-    use toolsieve_generators::Sample;
-
-    use super::*;
-
-    #[test]
-    fn changes_planted_in_generated_tools_are_reported() {
-        let mut tally = Tally::default();
-        (0..20).for_each(|seed| check(Sample::from_seed(seed).list(), &mut tally).unwrap());
-        assert!(tally.checked() >= 10, "{tally:?}");
-    }
-
-    #[test]
-    fn taking_a_branchs_requirement_for_the_whole_trips_it() {
-        let either = json!({"type": "object", "anyOf": [{"required": ["a"]}, {"required": ["b"]}]});
-        let tool = json!({"name": "a", "inputSchema": either});
-        assert_eq!(requiring_is_told(&tool, only_change), Ok(()));
-        let other = read(&json!({"name": "a", "title": "A", "inputSchema": either}));
-        let told = requiring_is_told(&tool, |old, _| only_change(old, &other));
-        assert_eq!(told.unwrap_err().cause(), "/requirement-untold");
-    }
-
-    #[test]
-    fn a_change_that_goes_unreported_trips_it() {
-        let list = read(&json!({"name": "a", "inputSchema": {}}));
-        assert_eq!(only_change(&list, &list).unwrap_err().cause(), "/change");
-    }
+#[test]
+fn a_report_of_another_change_trips_it() {
+    let tool = |schema| json!({"name": "a", "inputSchema": {"type": "object", "items": schema}});
+    let version = |schema| Version::of(tool(schema), &mut Choices::new(&[]));
+    let (old, mut new) = (version(json!({})), version(json!({"required": ["a"]})));
+    let told = changes(&old.list, &new.list).unwrap();
+    let check = |new: &Version, told| is_reported([&old, new], told, &mut Tally::default());
+    assert_eq!(check(&new, &told), Ok(()));
+    assert_eq!(check(&new, &[]).unwrap_err().cause(), "/change");
+    new.sent = json!("a".repeat(2_000));
+    assert_eq!(check(&new, &told).unwrap_err().cause(), "/event-missing");
 }

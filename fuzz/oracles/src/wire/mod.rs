@@ -3,7 +3,12 @@
 pub mod conversation;
 pub mod framing;
 pub mod guarded;
-pub mod messages;
+mod peer;
+
+use toolsieve_wire::guard::Guard;
+
+/// Changes a guard behind an oracle's back, to show that the oracle notices.
+type Tamper = fn(Guard) -> Guard;
 
 /// Runs an oracle on a paused clock, so a deadline costs no time and a run depends on its input
 /// alone.

@@ -1,20 +1,13 @@
 //! The lock file: what a person or an accident does to it, and what guards may do to it.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
-use crate::{Violation, ensure};
-use serde_json::Value;
 use tempfile::TempDir;
-use toolsieve_core::registry::{Approval, Lock};
-use toolsieve_core::{Verdict, intake};
+use toolsieve_core::registry::Lock;
 
-use super::model::{Offer, Pin, Pins};
-use super::setup::SERVERS;
-use super::tools::{Listing, Pool};
+use super::*;
 
 /// What can happen to the file while guards run.
 #[derive(Clone, Debug)]
@@ -30,9 +23,11 @@ pub(super) enum Fault {
     Mend,
 }
 
+#[derive(Default)]
 pub(super) struct LockFile {
     pool: Arc<Pool>,
-    root: TempDir,
+    /// Only guards that have a lock get one.
+    root: Option<TempDir>,
     /// The file as it was at the last look, and the pins in it.
     bytes: Vec<u8>,
     pub(super) pins: Pins,
@@ -48,23 +43,12 @@ pub(super) struct LockFile {
 }
 
 impl LockFile {
-    pub(super) fn new(pool: Arc<Pool>) -> LockFile {
+    pub(super) fn new(pool: Arc<Pool>, is_used: bool) -> LockFile {
         // Each write waits for the disk, so memory is many times faster where there is some.
-        let root = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir());
-        let root = root.expect("there is a folder for temporary files");
-        fs::create_dir(root.path().join("folder")).expect("the folder is ours");
-        LockFile {
-            pool,
-            root,
-            bytes: Vec::new(),
-            pins: Pins::new(),
-            backup: Lock::new().to_json().into_bytes(),
-            noted: BTreeMap::new(),
-            is_spoiled: false,
-            is_protected: false,
-            has_had_fault: false,
-            edits: 0,
-        }
+        let root = || tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+        let (root, backup) = (is_used.then(root), Lock::new().to_json().into_bytes());
+        root.iter().for_each(|it| fs::create_dir(it.path().join("folder")).expect("it is ours"));
+        LockFile { pool, root, backup, ..LockFile::default() }
     }
 
     pub(super) fn path(&self) -> PathBuf {
@@ -72,12 +56,12 @@ impl LockFile {
     }
 
     fn folder(&self) -> PathBuf {
-        self.root.path().join("folder")
+        self.root.as_ref().map(|it| it.path().join("folder")).unwrap_or_default()
     }
 
     /// Whether a guard can start on it.
     pub(super) fn is_readable(&self) -> bool {
-        !self.is_spoiled && self.folder().exists()
+        !self.is_spoiled && (self.root.is_none() || self.folder().exists())
     }
 
     pub(super) fn is_writable(&self) -> bool {
@@ -93,17 +77,17 @@ impl LockFile {
 
     /// Takes in what guards have written, and tells whether that changed any pins.
     ///
-    /// A guard may add a server with the pins that it `holds`. It may change nothing else, and
+    /// A guard may add a server with the pins that it has `held`. It may change nothing else, and
     /// must not leave out a server that it could add.
-    pub(super) fn look(&mut self, holds: &[&Pins]) -> Result<bool, Violation> {
+    pub(super) fn look(&mut self, held: &[&Pins]) -> Checked<bool> {
         let (was, before) = (self.bytes.clone(), self.pins.clone());
         self.read();
         ensure!(!self.is_spoiled || self.bytes == was, "spoiled-lock-replaced", "{:?}", self.pins);
         for (server, id) in SERVERS.iter().enumerate() {
             let (before, now) = (before.get(&server), self.pins.get(&server));
-            let is_held = before.is_none() && holds.iter().any(|pins| pins.get(&server) == now);
+            let is_held = before.is_none() && held.iter().any(|pins| pins.get(&server) == now);
             ensure!(now == before || is_held, "pins-rewritten", "{id}: {before:?} became {now:?}");
-            let is_missing = now.is_none() && holds.iter().any(|pins| pins.contains_key(&server));
+            let is_missing = now.is_none() && held.iter().any(|pins| pins.contains_key(&server));
             ensure!(!is_missing || !self.is_writable(), "pins-not-written", "{id}");
         }
         Ok(self.pins != before)
@@ -111,15 +95,16 @@ impl LockFile {
 
     /// The pins that the file has for `server` now, before the next look.
     pub(super) fn peek(&self, server: usize) -> Pins {
-        let file = serde_json::from_slice(&fs::read(self.path()).unwrap_or_default());
-        pins_in(&self.pool, &file.unwrap_or_default())
-            .into_iter()
-            .filter(|it| it.0 == server)
-            .collect()
+        let file = serde_json::from_slice(&self.content()).unwrap_or_default();
+        pins_in(&self.pool, &file).into_iter().filter(|it| it.0 == server).collect()
+    }
+
+    fn content(&self) -> Vec<u8> {
+        self.root.as_ref().and_then(|_| fs::read(self.path()).ok()).unwrap_or_default()
     }
 
     /// `toolsieve approve --fingerprint`, by a person who may write where guards may not.
-    pub(super) fn approve(&mut self, tool: Offer, approval: Approval) -> Result<(), Violation> {
+    pub(super) fn approve(&mut self, tool: Offer, approval: Approval) -> Checked {
         let Offer { server, name, kind } = tool;
         let Ok(mut lock) = Lock::from_json(&self.bytes) else { return Ok(()) };
         let (own, text) = (self.pool.tool(name, kind), &self.pool.names[name]);
@@ -141,7 +126,9 @@ impl LockFile {
         }
     }
 
-    pub(super) fn suffer(&mut self, fault: &Fault) {
+    /// Tells whether it has lost a server.
+    pub(super) fn suffer(&mut self, fault: &Fault) -> bool {
+        let before = self.pins.clone();
         self.has_had_fault = true;
         self.noted.clear();
         if !matches!(fault, Fault::Swap(_) | Fault::Spoil) {
@@ -158,21 +145,17 @@ impl LockFile {
                 self.read();
             }
             Fault::Swap(servers) => {
-                self.write(
-                    servers
-                        .iter()
-                        .fold(Lock::new(), |lock, it| self.pinned(lock, it))
-                        .to_json()
-                        .as_bytes(),
-                );
+                let lock = servers.iter().fold(Lock::new(), |lock, it| self.pinned(lock, it));
+                self.write(lock.to_json().as_bytes());
             }
             Fault::Spoil => self.write(&backup[..backup.len() / 2]),
             Fault::WriteProtect => {
-                self.is_protected = protect(self.root.path(), &self.path()).is_ok();
+                self.is_protected = protect(&self.folder().join(".."), &self.path()).is_ok();
                 self.write(&backup);
             }
             Fault::Mend => self.write(&backup),
         }
+        before.keys().any(|server| !self.pins.contains_key(server))
     }
 
     fn write(&mut self, bytes: &[u8]) {
@@ -185,7 +168,7 @@ impl LockFile {
     }
 
     fn read(&mut self) {
-        let bytes = fs::read(self.path()).unwrap_or_default();
+        let bytes = self.content();
         if bytes != self.bytes {
             let file: Option<Value> = serde_json::from_slice(&bytes).ok();
             self.pins = file.as_ref().map(|it| pins_in(&self.pool, it)).unwrap_or_default();
@@ -198,7 +181,7 @@ impl LockFile {
 
     fn pinned(&self, mut lock: Lock, (server, listing): (&usize, &Listing)) -> Lock {
         let list = Value::from(self.pool.definitions(listing)).to_string();
-        lock.pin(SERVERS[*server], &intake(list.as_bytes()));
+        lock.pin(SERVERS[*server], &toolsieve_core::intake(list.as_bytes()));
         lock
     }
 }
@@ -209,7 +192,7 @@ fn pins_in(pool: &Pool, file: &Value) -> Pins {
         let pin = |(name, text): (usize, &String)| {
             let kind = pool.with_fingerprint(name, records[text]["fingerprint"].as_str()?)?;
             let approval = serde_json::from_value(records[text]["approval"].clone()).ok()?;
-            Some((name, Pin { kind, approval }))
+            Some((name, Pin { kind, verdict: pool.tool(name, kind).verdict(), approval }))
         };
         Some((index, pool.names.iter().enumerate().filter_map(pin).collect()))
     };

@@ -1,75 +1,53 @@
 //! The guard's log, as the JSON that a person would read.
 
-use std::cell::Cell;
-use std::sync::{Arc, Mutex};
-
-use crate::{Violation, ensure};
-use serde_json::Value;
 use toolsieve_wire::guard::Report;
 
-use super::peer::PRIVATE;
+use super::*;
 
+/// The lines of this step that nobody has accounted for yet.
 #[derive(Default)]
-pub(super) struct Log {
-    /// The lines of this step that nobody has accounted for yet.
-    fresh: Arc<Mutex<Vec<Value>>>,
-    /// Every `hidden` line so far, since a tool that stays hidden is logged once.
-    hidden: Vec<Value>,
-    /// A line that no log may hold, whatever the step.
-    wrong: Arc<Mutex<Option<Violation>>>,
-}
+pub(super) struct Log(Arc<Mutex<Vec<Value>>>);
 
 impl Log {
     pub(super) fn writer(&self, observe: bool) -> impl Fn(&Report) + Send + Sync + use<> {
-        let (fresh, wrong) = (Arc::clone(&self.fresh), Arc::clone(&self.wrong));
+        let lines = Arc::clone(&self.0);
         move |report| {
-            let line = serde_json::to_value(report).expect("a report is plain data");
+            let mut line = serde_json::to_value(report).expect("a report is plain data");
             if line["event"] == "stderr" {
                 return;
-            } else if line.to_string().contains(PRIVATE) {
-                *wrong.lock().unwrap() = Some(Violation::new("value-logged", &line));
-            } else if line["observed"] != observe {
-                *wrong.lock().unwrap() = Some(Violation::new("observed-wrong", &line));
+            } else if line.to_string().contains(PRIVATE) || line["observed"] != observe {
+                // No step accounts for this.
+                line["event"] = "wrong".into();
             }
-            fresh.lock().unwrap().push(line);
+            lines.lock().unwrap().push(line);
         }
     }
 
-    /// Takes the lines that `wanted` accepts.
-    pub(super) fn take(&self, wanted: impl Fn(&Value) -> bool) -> Vec<Value> {
-        self.fresh.lock().unwrap().extract_if(.., |line| wanted(line)).collect()
-    }
-
-    /// Takes the lines of this event that `about` accepts. There must be one.
-    pub(super) fn expect(
+    /// Takes up to `most` lines of this event that `about` accepts.
+    pub(super) fn lines(
         &self,
         event: &str,
+        most: usize,
         about: impl Fn(&Value) -> bool,
-    ) -> Result<(), Violation> {
-        let lines = self.take(|line| line["event"] == event && about(line));
-        let rest = self.fresh.lock().unwrap();
+    ) -> Vec<Value> {
+        let mut lines = self.0.lock().unwrap();
+        lines.extract_if(.., |line| line["event"] == event && about(line)).take(most).collect()
+    }
+
+    /// Takes the lines of this event, and tells whether there were any.
+    pub(super) fn take(&self, event: &str) -> bool {
+        !self.lines(event, usize::MAX, |_| true).is_empty()
+    }
+
+    /// Takes one line of this event that `about` accepts, which there must be.
+    pub(super) fn expect(&self, event: &str, about: impl Fn(&Value) -> bool) -> Checked {
+        let (lines, rest) = (self.lines(event, 1, about), self.0.lock().unwrap());
         ensure!(!lines.is_empty(), format!("{event}-not-logged"), "but {}", Value::from(&rest[..]));
         Ok(())
     }
 
-    /// As [`expect`](Self::expect), but leaves further such lines for others to account for.
-    pub(super) fn expect_one(
-        &self,
-        event: &str,
-        about: impl Fn(&Value) -> bool,
-    ) -> Result<(), Violation> {
-        let found = Cell::new(false);
-        self.expect(event, |line| about(line) && !found.replace(true))
-    }
-
-    pub(super) fn hidden(&mut self) -> &[Value] {
-        self.hidden.extend(self.take(|line| line["event"] == "hidden"));
-        &self.hidden
-    }
-
-    pub(super) fn ensure_nothing_else(&self) -> Result<(), Violation> {
-        self.wrong.lock().unwrap().take().map_or(Ok(()), Err)?;
-        let Some(line) = self.fresh.lock().unwrap().pop() else { return Ok(()) };
+    pub(super) fn ensure_nothing_else(&self) -> Checked {
+        let Some(line) = self.0.lock().unwrap().pop() else { return Ok(()) };
         let event = line["event"].as_str().unwrap_or_default();
         Err(Violation::new(format!("{event}-logged-without-cause"), &line))
     }

@@ -1,19 +1,18 @@
 //! Histories of one or two guards among well-behaved peers, against a model of the manual.
 //!
-//! The input draws the flags, a policy, a host and servers, and then one step after another. Each
-//! step says what the host, every server and the log must get. Whatever else arrives is a
-//! violation too. The model is written from docs/guard.md.
+//! The input draws the flags, a policy, a host and servers, and then one step after another, of a
+//! few kinds. Each step says what the host, every server and the log must get. Whatever else arrives is
+//! a violation too. The model is written from docs/guard.md.
 
+mod answers;
 mod arguments;
-mod batches;
 mod calls;
 mod endings;
 mod lists;
 mod lock;
 mod log;
-mod model;
+mod offers;
 mod passing;
-mod peer;
 mod questions;
 mod results;
 mod server;
@@ -22,167 +21,195 @@ mod setup;
 mod site;
 mod tools;
 
-use std::sync::Arc;
+// The modules above are the parts of one oracle, and take these names from here.
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use crate::{Tally, Violation, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+use tokio::io::split;
 use tokio::time::{Instant, sleep};
-use toolsieve_core::registry::Approval;
-
-use self::calls::Call;
-use self::lists::NOTICE;
-use self::lock::{Fault, LockFile};
-use self::model::Offer;
-use self::session::{CALL_DEADLINE, Session, Tamper};
-use self::setup::{Flags, SERVERS, Setup};
-use self::site::{LASTING, PASSING};
-use self::tools::{Listing, Pool};
+use toolsieve_core::call::Outcome;
+use toolsieve_core::registry::{Approval, Audience};
+use toolsieve_core::{Verdict, inert};
 use toolsieve_generators::Choices;
+use toolsieve_judge::Schema;
+use toolsieve_judge::schema::inside;
+use toolsieve_wire::guard::Guard;
 
-const MOST_STEPS: usize = 64;
-/// The kinds of step, of which the commoner have several numbers.
-const STEPS: usize = 32;
+use self::{answers::Answer, calls::*, lists::*, lock::*, log::Log, offers::Offer, passing::*};
+use self::{questions::*, results::*, server::*, session::*, setup::*, site::*, tools::*};
+use super::Tamper;
+use super::peer::{self, PRIVATE, Peer, Seen, meta, settle, spelling, written};
+use crate::drawing::{Swarm, fork, members, places};
+use crate::registry::model::{self, Key, Kind, LIFTED, Listing, Model, Name, Pin, Pins};
+use crate::registry::rules::{ADDED, Rules, SETTINGS, respelled};
+use crate::story::{Checked, holds, tell, with_story};
+use crate::{Tally, Violation, ensure};
 
-pub async fn check(input: &[u8], tally: &mut Tally) -> Result<(), Violation> {
-    check_with(input, tally, |guard| guard).await
+/// What the steps of one history may cost together. Most cost one.
+const MOST_STEPS: usize = 20;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Call,
+    /// Many calls, each taken to its end. They are far cheaper than as steps.
+    Calls,
+    List,
+    Change,
+    Pass,
+    EditLock,
+    HarmLock,
+    Exit,
+    Idle,
+    Guards,
 }
 
-/// `tamper` changes each guard behind the model's back.
-async fn check_with(input: &[u8], tally: &mut Tally, tamper: Tamper) -> Result<(), Violation> {
-    let mut choices = Choices::new(input);
+pub async fn check(input: &[u8], tally: &mut Tally) -> Checked {
+    check_with(Choices::new(input), |guard| guard).await.and_then(|()| tally.pass())
+}
+
+async fn check_with(mut choices: Choices<'_>, tamper: Tamper) -> Checked {
+    use Step::*;
     let pool = Arc::new(Pool::draw(&mut choices));
-    let mut history = History {
-        flags: Flags::draw(&mut choices),
-        habit: choices.below(STEPS),
-        choices,
-        lock: LockFile::new(Arc::clone(&pool)),
-        pool,
-        sessions: Vec::new(),
-        last_deadline: Instant::now(),
-        trace: Vec::new(),
-        tamper,
+    let common = [Calls, Calls, Call, Call, Call, Change, Change, Change, Pass, Pass];
+    let all = [&common[..], &[List, EditLock, HarmLock, Exit, Idle, Guards]].concat();
+    let steps = Vec::from_iter((0..choices.between(1, 4)).map(|_| choices.pick(&all)));
+    // The world suits the steps, or most of them would do nothing.
+    let has = |step| steps.contains(&step);
+    let flags = Flags {
+        servers: choices.rarely(if has(Pass) { 8 } else { 3 }, &[2, 2, 3]).unwrap_or(1),
+        locked: has(EditLock) || has(HarmLock) || choices.one_in(if has(Guards) { 2 } else { 16 }),
+        observe: choices.one_in(16),
+        http_share: if has(Exit) { 3 } else { choices.pick(&[1, 2]) },
+        swarm: Swarm::draw(&mut choices),
     };
-    history.run().await.map_err(|violation| {
-        history.trace.reverse();
-        let kind = violation.cause().split_off(1);
-        let steps = history.trace.join(" < ");
-        Violation::new(kind, format!("{:.700}; latest step first: {steps}", violation.detail()))
-    })?;
-    tally.pass()
+    let lock = Rc::new(RefCell::new(LockFile::new(Arc::clone(&pool), flags.locked)));
+    let (sessions, last_deadline) = (Vec::new(), Instant::now());
+    let mut history =
+        History { choices, flags, steps, pool, lock, sessions, last_deadline, tamper };
+    with_story(history.run().await)
 }
 
 struct History<'a> {
     choices: Choices<'a>,
     flags: Flags,
-    /// The kind of step that this history keeps coming back to, so that it goes deep in one respect.
-    habit: usize,
+    /// The kinds of step that this history has.
+    steps: Vec<Step>,
     pool: Arc<Pool>,
-    lock: LockFile,
+    lock: Rc<RefCell<LockFile>>,
     /// The guards that are running. Steps act on the last.
     sessions: Vec<Session>,
     /// No call that is open at a server is older than this.
     last_deadline: Instant,
-    trace: Vec<String>,
     tamper: Tamper,
 }
 
 impl History<'_> {
-    async fn run(&mut self) -> Result<(), Violation> {
+    async fn run(&mut self) -> Checked {
         let tools: Vec<_> =
             (0..self.flags.servers).map(|_| tools::listing(&mut self.choices)).collect();
         self.start(&tools).await?;
-        for _ in 0..MOST_STEPS {
+        let mut cost = 0;
+        while cost < MOST_STEPS && !self.choices.is_spent() {
             self.ensure_nothing_else().await?;
-            if self.choices.is_spent() {
-                break;
-            }
-            self.step().await?;
+            let step = self.choices.pick(&self.steps);
+            self.step(step).await?;
+            // Little can happen once all servers are gone.
+            let session = self.sessions.last().expect("a guard is running");
+            let is_alive = (0..self.flags.servers).any(|it| session.is_running(it));
+            cost += if step == Step::Calls || !is_alive { 5 } else { 1 };
         }
+        self.ensure_nothing_else().await?;
         while let Some(mut session) = self.sessions.pop() {
-            self.trace.push("the host lists and leaves".to_owned());
-            session.list(&mut self.lock).await?;
+            session.list().await?;
             session.stop().await?;
         }
         Ok(())
     }
 
-    async fn step(&mut self) -> Result<(), Violation> {
+    async fn step(&mut self, step: Step) -> Checked {
         if self.last_deadline.elapsed() > CALL_DEADLINE / 2 {
             return self.idle().await;
         }
-        let History { choices, lock, sessions, trace, .. } = self;
+        let History { choices, sessions, .. } = self;
         let session = sessions.last_mut().expect("a guard is running");
-        let choice = if choices.one_in(2) { self.habit } else { choices.below(STEPS) };
-        let server = choices.below(session.servers.len());
-        // The newest call is the likeliest to go on, so that most calls get to their end.
-        let open = session.calls.len();
-        match choice {
-            0..10 if open > 0 => session.advance(open - 1, choices, lock, trace).await,
-            10 if open > 0 => session.advance(choices.below(open), choices, lock, trace).await,
-            0..15 => {
-                let call = Call::draw(session, choices);
+        let (server, open) = (choices.below(session.servers.len()), session.calls.len());
+        if open > 0 && step != Step::Calls && choices.one_in(2) {
+            // The newest call is the likeliest to go on, so that most calls get to their end.
+            let index = if choices.one_in(4) { choices.below(open) } else { open - 1 };
+            return session.advance(index, &mut fork(choices)).await;
+        }
+        match step {
+            Step::Call => {
+                let call = Call::draw(session, &mut fork(choices));
                 let refusal = choices.rarely(8, &[&PASSING[..], &LASTING].concat());
                 let site = session.servers[server].site().filter(|_| refusal.is_some());
                 site.into_iter().for_each(|mut it| it.refusal = Some("tools/call").zip(refusal));
-                trace.push(format!("{call:?}, and {server} refuses with {refusal:?}"));
                 session.call(call).await
             }
-            15..18 => {
-                trace.push("the host lists".to_owned());
-                session.list(lock).await
+            Step::Calls => session.calls(&mut fork(choices)).await,
+            Step::List if session.is_due(server) && choices.one_in(4) => {
+                session.list_past(server).await
             }
-            18 if session.is_due(server) => {
-                trace.push(format!("the host lists, and {} is slow", SERVERS[server]));
-                session.list_past(server, lock).await
-            }
-            18..23 if session.is_running(server) => self.change(server).await,
-            18..25 => session.pass(choices, trace).await,
-            25..29 if !self.flags.locked => session.pass(choices, trace).await,
-            25..27 => self.edit_lock(server).await,
-            27..29 => self.harm_lock().await,
-            29 if session.is_running(server) && choices.one_in(2) => {
-                trace.push(format!("{} exits", SERVERS[server]));
+            Step::Change if session.is_running(server) => self.change(server).await,
+            Step::List | Step::Change => session.list().await,
+            Step::Pass => session.pass(&mut fork(choices)).await,
+            Step::EditLock => self.edit_lock(server).await,
+            Step::HarmLock => self.harm_lock().await,
+            Step::Exit if session.is_running(server) && choices.one_in(2) => {
+                tell(format_args!("{} exits", SERVERS[server]));
                 session.exit(server, choices.pick(&[404, 400])).await?;
                 // Over HTTP it is back at once, which the guard learns within a minute.
                 if session.is_running(server) { self.idle().await } else { Ok(()) }
             }
-            29 => self.idle().await,
-            _ => self.change_guards().await,
+            Step::Idle if choices.one_in(2) => self.idle().await,
+            Step::Guards if choices.one_in(2) => self.change_guards().await,
+            _ => Ok(()),
         }
     }
 
-    async fn start(&mut self, tools: &[Listing]) -> Result<(), Violation> {
-        let setup = Setup::draw(self.flags, &self.pool, &mut self.choices);
+    async fn start(&mut self, tools: &[Listing]) -> Checked {
+        let setup = Setup::draw(self.flags, &self.pool, &mut fork(&mut self.choices));
         let all_reachable = setup.servers.iter().all(|server| server.reachable);
         let slow = self.choices.one_in(8) && all_reachable && !setup.is_sole();
-        self.trace.push(format!("{setup:?} starts with {tools:?}, the first slow: {slow}"));
+        tell(format_args!("a guard starts with {}", setup.rules.toml()));
         let mut session = Session::start(setup, tools, &self.lock, self.tamper);
         session.servers[0].state().held = slow.then(Vec::new);
         session.greet().await?;
         if slow {
-            session.list_past(0, &mut self.lock).await?;
+            session.list_past(0).await?;
         }
-        session.take_lists(&mut self.lock)?;
+        session.take_lists()?;
+        if !self.choices.one_in(3) {
+            session.list().await?;
+        }
         self.sessions.push(session);
         Ok(())
     }
 
     /// Turns to the other guard, starts a second on the same lock, or restarts this one.
-    async fn change_guards(&mut self) -> Result<(), Violation> {
+    async fn change_guards(&mut self) -> Checked {
         let restart = self.choices.one_in(2);
         if !restart && self.sessions.len() == 2 {
-            self.trace.push("the other guard".to_owned());
+            tell("the other guard");
             self.sessions.reverse();
             return Ok(());
         }
-        if self.lock.is_readable() { self.add_guard(restart).await } else { Ok(()) }
+        let is_readable = self.lock.borrow().is_readable();
+        if is_readable { self.add_guard(restart).await } else { Ok(()) }
     }
 
-    async fn add_guard(&mut self, in_place_of_last: bool) -> Result<(), Violation> {
+    async fn add_guard(&mut self, in_place_of_last: bool) -> Checked {
         let servers = &self.sessions.last().expect("a guard is running").servers;
         let mut tools: Vec<_> = servers.iter().map(|server| server.state().tools.clone()).collect();
         if let Some(session) = self.sessions.pop_if(|_| in_place_of_last) {
-            self.trace.push("the host leaves".to_owned());
             session.stop().await?;
         }
         if self.choices.one_in(2) {
@@ -192,7 +219,7 @@ impl History<'_> {
     }
 
     /// A server changes a tool, or begins or ceases to fail its lists, and may announce that.
-    async fn change(&mut self, server: usize) -> Result<(), Violation> {
+    async fn change(&mut self, server: usize) -> Checked {
         let session = self.sessions.last_mut().expect("a guard is running");
         let announced = !self.choices.one_in(4);
         // A change matters most to a call that is under way.
@@ -203,41 +230,33 @@ impl History<'_> {
             let mut state = session.servers[server].state();
             state.failing = self.choices.one_in(8);
             tools::change(&mut state.tools, name, &mut self.choices);
-            let (id, tools, failing) = (SERVERS[server], &state.tools, state.failing);
-            self.trace
-                .push(format!("{id} has {tools:?}, failing: {failing}, says so: {announced}"));
+            tell(format_args!("{server} has {:?}, failing: {}", state.tools, state.failing));
         }
         if announced {
-            session.announce(server, self.choices.rarely(4, &PASSING)).await
-        } else if session.model.servers[server].failed {
-            // It is tried again at a time of the guard's choosing, but within a minute.
-            self.idle().await?;
-            let asked =
-                !self.sessions.last().is_some_and(|it| it.servers[server].state().given.is_empty());
-            ensure!(asked, "not-listed-again", "{} after its failure", SERVERS[server]);
-            Ok(())
-        } else {
-            Ok(())
+            return session.announce(server, self.choices.rarely(4, &PASSING)).await;
+        } else if !session.model.failed.contains(&server) {
+            return Ok(());
         }
+        // It is tried again at a time of the guard's choosing, but within a minute.
+        self.idle().await?;
+        self.sessions.last().expect("a guard is running").was_listed(server)
     }
 
     /// A person approves a tool, or pins a server anew.
-    async fn edit_lock(&mut self, server: usize) -> Result<(), Violation> {
+    async fn edit_lock(&mut self, server: usize) -> Checked {
         let session = self.sessions.last().expect("a guard is running");
-        let (setup, model) = (&session.setup, &session.model);
-        let mut hidden = model.tools().filter(|it| model.judge(setup, it.0, it.1).is_err());
+        let hidden = session.as_sent().map(Offer::key).filter(|&it| session.judge(it).is_err());
         let any = (server, tools::name(&mut self.choices));
-        let (server, name) = hidden.nth(self.choices.below(3)).unwrap_or(any);
-        match model.definition(server, name).filter(|_| !self.choices.one_in(6)) {
-            Some(kind) => {
-                let tool = Offer { server, name, kind };
+        let key @ (server, _) = { hidden }.nth(self.choices.below(3)).unwrap_or(any);
+        match session.definition(key).filter(|_| !self.choices.one_in(6)) {
+            Some(tool) => {
                 let approval = self.choices.pick(&[Approval::Reviewed, Approval::Always]);
-                self.trace.push(format!("a person approves {tool:?}: {approval:?}"));
-                self.lock.approve(tool, approval)?;
+                tell(format_args!("a person approves {tool:?}: {approval:?}"));
+                self.lock.borrow_mut().approve(tool, approval)?;
             }
             None => {
-                self.trace.push(format!("a person pins {}", SERVERS[server]));
-                self.lock.pin(server, &session.servers[server].state().tools);
+                tell(format_args!("a person pins {}", SERVERS[server]));
+                self.lock.borrow_mut().pin(server, &session.servers[server].state().tools);
             }
         }
         sleep(NOTICE).await;
@@ -245,37 +264,33 @@ impl History<'_> {
     }
 
     /// Something happens to the lock file, and the next step may come before any guard has looked.
-    async fn harm_lock(&mut self) -> Result<(), Violation> {
+    async fn harm_lock(&mut self) -> Checked {
         use Fault::*;
-        let History { choices, lock, sessions, trace, .. } = self;
+        let History { choices, lock, sessions, .. } = self;
         let servers = &sessions.last().expect("a guard is running").servers;
         let as_they_are = servers.iter().map(|it| it.state().tools.clone()).enumerate();
         let swap = Swap(as_they_are.filter(|_| choices.one_in(2)).collect());
         let faults = [Delete, swap, WriteProtect, Mend, Spoil, DeleteFolder];
         let fault = &faults[choices.pick(&[0, 0, 1, 1, 2, 2, 3, 3, 4, 5])];
-        trace.push(format!("the lock suffers {fault:?}"));
-        let before = lock.pins.clone();
-        lock.suffer(fault);
-        let is_loss = before.keys().any(|server| !lock.pins.contains_key(server));
+        tell(format_args!("the lock suffers {fault:?}"));
+        let is_loss = lock.borrow_mut().suffer(fault);
         match choices.below(3) {
             // Only a deletion leaves no doubt about what the guards then hold.
             _ if !matches!(fault, Delete) => {}
             0 => {}
-            1 => sessions.last_mut().expect("a guard is running").list(lock).await?,
+            1 => sessions.last_mut().expect("a guard is running").list().await?,
             _ if sessions.len() == 1 => self.add_guard(false).await?,
             _ => {}
         }
         sleep(NOTICE).await;
-        let lines = self.sessions.iter().flat_map(|it| it.log.take(|line| line["event"] == "lock"));
         // A guard that has just started may have filled the file again.
-        let is_noticed = lines.count() > 0 || self.sessions.len() > 1;
-        ensure!(is_noticed || !is_loss, "lock-not-logged", "though it has lost pins");
-        Ok(())
+        let logged = self.sessions.iter().filter(|it| it.log.take("lock")).count();
+        holds(logged > 0 || self.sessions.len() > 1 || !is_loss, "lock-not-logged")
     }
 
     /// Nobody does anything until every deadline has passed.
-    async fn idle(&mut self) -> Result<(), Violation> {
-        self.trace.push("a minute passes".to_owned());
+    async fn idle(&mut self) -> Checked {
+        tell("a minute passes");
         sleep(CALL_DEADLINE + Duration::from_secs(1)).await;
         self.last_deadline = Instant::now();
         for session in &mut self.sessions {
@@ -284,41 +299,27 @@ impl History<'_> {
         Ok(())
     }
 
-    async fn ensure_nothing_else(&mut self) -> Result<(), Violation> {
-        self.sessions.iter_mut().try_for_each(|it| it.take_lists(&mut self.lock))?;
+    async fn ensure_nothing_else(&mut self) -> Checked {
+        self.sessions.iter_mut().try_for_each(Session::take_lists)?;
         let writers = self.sessions.iter().filter(|_| !self.flags.observe);
-        let holds: Vec<_> = writers.filter_map(|it| it.model.pins.as_ref()).collect();
-        if self.lock.look(&holds)? && self.sessions.len() > 1 {
+        let held = Vec::from_iter(writers.map(|it| &it.model.pins));
+        if self.lock.borrow_mut().look(&held)? && self.sessions.len() > 1 {
             sleep(NOTICE).await;
         }
-        self.sessions.iter_mut().try_for_each(|it| it.ensure_nothing_else(&mut self.lock))
+        self.sessions.iter_mut().try_for_each(Session::ensure_nothing_else)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use toolsieve_core::export::Provider;
-    use toolsieve_wire::client::Options;
-
-    use super::*;
-    use crate::wire::block_on;
-
-    #[test]
-    fn a_guard_that_differs_from_the_model_is_caught() {
-        let wrong: [(Tamper, &str); 4] = [
-            (|guard| guard.observe(true), "/observed-wrong"),
-            (|guard| guard.provider(Provider::Anthropic), "/tool-not-listed"),
-            (|guard| guard.on_report(|_| {}), "/listed-not-logged"),
-            (|guard| guard.options(Options::default()), "/unanswered-to-host"),
-        ];
-        for (tamper, cause) in wrong {
-            let is_caught = (0..200).any(|seed| {
-                let mut input = vec![0; 40 + seed % 100];
-                fastrand::Rng::with_seed(seed as u64).fill(&mut input);
-                let outcome = block_on(check_with(&input, &mut Tally::default(), tamper));
-                outcome.is_err_and(|violation| violation.cause() == cause)
-            });
-            assert!(is_caught, "{cause}");
-        }
+#[test]
+fn a_guard_that_differs_from_the_model_is_caught() {
+    let wrong: [(Tamper, &str); 4] = [
+        (|guard| guard.observe(true), "/listed-not-logged"),
+        (|guard| guard.provider(toolsieve_core::export::Provider::Anthropic), "/tool-not-listed"),
+        (|guard| guard.on_report(|_| {}), "/listed-not-logged"),
+        (|guard| guard.options(Default::default()), "/unanswered-to-host"),
+    ];
+    for (tamper, cause) in wrong {
+        let outcome = |seed| super::block_on(check_with(Choices::from_seed(seed), tamper));
+        assert!((0..200).any(|seed| outcome(seed).is_err_and(|it| it.cause() == cause)), "{cause}");
     }
 }

@@ -1,17 +1,13 @@
 //! Questions to the host in the middle of a call, in the form of either era.
 
-use crate::{Violation, ensure};
-use serde_json::{Value, json};
+use super::*;
 
-use super::calls::{Call, Sent};
-use super::peer::{self, PRIVATE, settle};
-use super::session::Session;
-use toolsieve_generators::Choices;
-
+/// The guard gives up on a call whose server has answered so often with questions.
+pub(super) const MOST_ROUNDS: usize = 16;
 const METHODS: [&str; 3] = ["roots/list", "sampling/createMessage", "elicitation/create"];
 
 /// A question that the host has got.
-#[derive(Debug)]
+#[derive(Clone)]
 pub(super) struct Question {
     /// The id of the request, or its key in `inputRequests`.
     pub(super) id: Value,
@@ -20,15 +16,10 @@ pub(super) struct Question {
 }
 
 impl Question {
-    /// A person's yes, with every box of the form ticked.
-    pub(super) fn accepted(&self) -> Value {
-        json!({"action": "accept", "content": self.filled(|_| true)})
-    }
-
-    /// The form, with a tick in each box for which `tick` says so.
-    pub(super) fn filled(&self, tick: impl Fn(&Value) -> bool) -> Value {
-        let fields = self.params["requestedSchema"]["properties"].as_object();
-        fields.into_iter().flatten().map(|(key, field)| (key, tick(field))).collect()
+    /// The form accepted, with `tick` in each of its boxes.
+    pub(super) fn filled(&self, tick: &Value) -> Value {
+        let fields = members(&self.params["requestedSchema"]["properties"]);
+        json!({"action": "accept", "content": Value::from_iter(fields.map(|it| (it.0, tick.clone())))})
     }
 
     /// The members with which a host of 2026-07-28 answers.
@@ -40,7 +31,7 @@ impl Question {
 
 impl Session {
     /// Takes the question that the host must have got during `call`.
-    pub(super) fn question(&self, call: &Call, method: &str) -> Result<Question, Violation> {
+    pub(super) fn question(&self, call: &Call, method: &str) -> Checked<Question> {
         if !self.setup.is_modern() {
             let mut request = self.host.expect(method)?.json;
             let (id, params) = (request["id"].take(), request["params"].take());
@@ -48,12 +39,10 @@ impl Session {
         }
         let response = self.response(&call.id)?;
         let result = &response.json["result"];
-        let mut requests = result["inputRequests"].as_object().into_iter().flatten();
-        let asked = requests.find(|(_, request)| request["method"] == method);
-        let Some((key, request)) = asked.filter(|_| result["resultType"] == "input_required")
-        else {
-            return Err(Violation::new("not-asked", format!("{method}, but {}", response.line)));
-        };
+        let asked =
+            members(&result["inputRequests"]).find(|(_, request)| request["method"] == method);
+        let asked = asked.filter(|_| result["resultType"] == "input_required");
+        let (key, request) = asked.ok_or_else(|| Violation::new("not-asked", method))?;
         let (params, state) = (request["params"].clone(), result["requestState"].clone());
         Ok(Question { id: key.as_str().into(), params, state })
     }
@@ -75,39 +64,59 @@ impl Session {
     pub(super) async fn relay_question(
         &mut self,
         mut call: Call,
-        sent: Sent,
         choices: &mut Choices<'_>,
-    ) -> Result<(), Violation> {
-        let method = choices.pick(&METHODS);
-        let (params, answer) = (json!({"message": PRIVATE}), json!({"said": choices.below(256)}));
-        let in_rounds = self.setup.servers[sent.server].is_modern();
-        // The id of a server's request may be one that the guard uses too.
-        self.servers[sent.server].peer.send(match in_rounds {
-            true => {
-                let requests = json!({"k": {"method": method, "params": params}});
-                let result = json!({"resultType": "input_required", "inputRequests": requests, "requestState": "s"});
-                peer::result(&sent.id, result)
-            }
-            false => peer::request(&sent.id, method, &params.to_string()),
-        });
+    ) -> Checked {
+        let Some(sent @ Sent { server, .. }) = call.sent().cloned() else { unreachable!() };
+        let draw = |choices: &mut Choices| {
+            let params = json!({"message": PRIVATE, "mode": choices.pick(&["form", "url"])});
+            json!({"method": choices.pick(&METHODS), "params": params})
+        };
+        if !self.setup.servers[server].is_modern() {
+            // The id of a server's request may be one that the guard uses too.
+            let mut request = draw(choices);
+            (request["jsonrpc"], request["id"]) = ("2.0".into(), sent.id.clone());
+            self.servers[server].peer.send(request.to_string());
+            let answer = self.pass_on(&mut call, &request).await?;
+            let response = self.servers[server].peer.response(&sent.id)?;
+            holds(response.json["result"] == answer, "answer-wrong")?;
+            self.calls.push(call);
+            return Ok(());
+        }
+        let (count, state) = (choices.pick(&[1, 1, 2, 0]), choices.rarely(2, &["s", "t"]));
+        let requests = Value::from_iter((0..count).map(|at| (format!("k{at}"), draw(choices))));
+        let mut input = Value::from_iter(state.map(|it| ("requestState", it)));
+        let mut result = input.clone();
+        (result["resultType"], result["inputRequests"]) =
+            (json!("input_required"), json!(requests));
+        self.servers[server].peer.say(peer::result(&sent.id, &result)).await;
+        // Unless that would lose a person's yes, a newer host gets it all, and makes a new call.
+        let is_passed = self.setup.is_modern() && !sent.confirmed;
+        for (key, request) in members(&requests) {
+            let answer = &mut input["inputResponses"][key];
+            *answer = if is_passed { json!({}) } else { self.pass_on(&mut call, request).await? };
+        }
+        (call.input, call.questions) = (Some(input), call.questions + 1);
+        if is_passed {
+            let response = self.response(&call.id)?;
+            holds(response.json["result"] == result, "question-wrong")?;
+            self.call(call).await
+        } else if call.questions == MOST_ROUNDS {
+            self.expect_failure(&call, server)
+        } else {
+            self.expect_sent(call, server, sent.offer, sent.confirmed)
+        }
+    }
+
+    /// The host must get `request`, with the id of a page if its era has those. Gives its answer.
+    async fn pass_on(&mut self, call: &mut Call, request: &Value) -> Checked<Value> {
         settle().await;
-        let question = self.question(&call, method)?;
-        ensure!(question.params == params, "question-wrong", "{question:?}");
-        if in_rounds {
-            call.input = Some(json!({"inputResponses": {"k": answer}, "requestState": "s"}));
-            if question.state == "s" {
-                // It passed as it was, so its answer is a new call, and is judged as one.
-                ensure!(!sent.confirmed, "confirmed-twice", "{question:?}");
-                return self.call(call).await;
-            }
-        }
-        self.answer(&mut call, &question, &answer).await;
-        if in_rounds {
-            return self.expect_sent(call, sent.server, sent.offer, sent.confirmed);
-        }
-        let response = self.servers[sent.server].peer.response(&sent.id)?;
-        ensure!(response.json["result"] == answer, "answer-wrong", "{}", response.line);
-        self.calls.push(call);
-        Ok(())
+        let mut question = self.question(call, request["method"].as_str().unwrap_or_default())?;
+        let id = question.params.as_object_mut().and_then(|it| it.remove("elicitationId"));
+        let is_bridged = request["id"].is_null() && !self.setup.is_modern();
+        let has_right_id = id.is_some() == (is_bridged && request["params"]["mode"] == "url");
+        holds(question.params == request["params"] && has_right_id, "question-wrong")?;
+        let answer = json!({"to": question.id, "said": self.last_id});
+        self.answer(call, &question, &answer).await;
+        Ok(answer)
     }
 }

@@ -1,256 +1,229 @@
-//! What a server answers to a call, and what the host may get of it.
-//!
-//! An answer is drawn from a schema, filled with generated text, and then perhaps harmed anywhere.
-//! Whatever it is, the host must get one that it can take, with nothing lost unmarked or unlogged.
+//! What the host may get of a server's answer: one that it can take, in which all that was valid is
+//! unchanged, and nothing is lost unmarked or unlogged.
 
-use std::sync::LazyLock;
-
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use serde_json::{Value, json};
-use toolsieve_core::call::Outcome;
-use toolsieve_generators::Choices;
-use toolsieve_judge::Schema;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use toolsieve_judge::json::Json;
-use toolsieve_judge::schema::inside;
-use toolsieve_judge::text::{hides, is_invisible};
+use toolsieve_judge::text::{hides, is_invisible, strings};
 
-use super::arguments;
-use super::model::Offer;
-use super::peer::{self, CREDENTIAL, PRIVATE, Seen, spelling};
-use super::setup::{RESULT_BYTES, Setup};
-use crate::{Violation, ensure};
+use super::*;
 
-const ERROR_CHARS: usize = 8_000;
-const STRUCTURED: &str = "structuredContent";
-/// The media that a provider takes, by their first bytes.
-const MEDIA: [(&str, &[u8]); 5] = [
+pub(super) const ANSWER: &str = include_str!("answer.schema.json");
+pub(super) const DEEPEST: usize = 190;
+pub(super) const ERROR_CHARS: usize = 8_000;
+pub(super) const STRUCTURED: &str = "structuredContent";
+/// The media that a provider takes, by their first bytes. `?` is any.
+pub(super) const MEDIA: [(&str, &[u8]); 5] = [
     ("image/png", b"\x89PNG"),
     ("image/jpeg", b"\xff\xd8\xff"),
     ("image/gif", b"GIF8"),
-    ("image/webp", b"RIFF\0\0\0\0WEBP"),
+    ("image/webp", b"RIFF????WEBP"),
     ("application/pdf", b"%PDF"),
 ];
+const LENIENT: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
-static ANSWER: LazyLock<Value> =
-    LazyLock::new(|| serde_json::from_str(include_str!("answer.schema.json")).expect("it is JSON"));
-
-/// The `result` or `error` member of a response, in braces. It need not be JSON.
-pub(super) fn draw(tool: &Value, is_json: bool, choices: &mut Choices) -> String {
-    let choices = &mut peer::fork(choices);
-    let blocks = json!({"$ref": "#/$defs/block", "$defs": ANSWER["$defs"]});
-    let content = (0..choices.below(4)).filter_map(|_| arguments::value(&blocks, choices));
-    let mut answer = json!({"result": {"content": Vec::from_iter(content)}});
-    fill(&mut answer, choices);
-    let promised = tool.get("outputSchema").and_then(|it| arguments::value(it, choices));
-    let structure = promised.or_else(|| serde_json::from_str(&choices.value()).ok());
-    if let Some(value) =
-        structure.filter(|_| choices.one_in(4) != tool.get("outputSchema").is_some())
-    {
-        answer["result"][STRUCTURED] = value;
-    }
-    match choices.below(6) {
-        0 => {
-            answer =
-                json!({"error": {"code": 7, "message": prose(choices), "data": answer["result"]}})
-        }
-        1 | 2 => answer["result"]["isError"] = true.into(),
-        3 => answer["result"]["isError"] = false.into(),
-        _ => {}
-    }
-    let (tower, text) =
-        ("[".repeat(200) + &"]".repeat(200), Value::from(prose(choices)).to_string());
-    let value = Some(choices.value()).filter(|it| serde_json::from_str::<Value>(it).is_ok());
-    let twice = format!(r#"{text},"text":"a""#);
-    let harms =
-        [value.as_deref().unwrap_or("1"), &text, r#""true""#, r#""\ud83d""#, "NaN", &tower, &twice];
-    let harm = harms[choices.below(if is_json { 3 } else { harms.len() })];
-    if choices.one_in(3) {
-        let part = answer.as_object_mut().and_then(|members| members.values_mut().next());
-        *place(part.expect("it has one"), harm != twice, choices) = 0xdead_beef_u32.into();
-    }
-    peer::spell(&answer, choices).replace(&0xdead_beef_u32.to_string(), harm)
+thread_local! {
+    static VALID: Schema = Schema::parse(ANSWER.as_bytes()).unwrap();
 }
 
-/// Any text, mostly with what must not pass in an error.
-fn prose(choices: &mut Choices) -> String {
-    let (text, credential) = (choices.text(), choices.rarely(4, &[CREDENTIAL]).unwrap_or_default());
-    let size = if choices.one_in(4) { choices.size(RESULT_BYTES) } else { 0 };
-    format!("{text} {PRIVATE} {credential} {}{}", "ab ".repeat(size / 3), choices.text())
-}
-
-fn fill(value: &mut Value, choices: &mut Choices) {
-    value.as_array_mut().into_iter().flatten().for_each(|item| fill(item, choices));
-    for (key, member) in value.as_object_mut().into_iter().flatten() {
-        let (kind, start) = choices.pick(&MEDIA);
-        let start = if choices.one_in(2) { start } else { &[] };
-        match (key.as_str(), member.is_string()) {
-            ("text" | "name" | "uri", true) => *member = prose(choices).into(),
-            ("mimeType", true) => *member = kind.into(),
-            ("data" | "blob", true) if !choices.one_in(4) => {
-                *member = STANDARD.encode([start, prose(choices).as_bytes()].concat()).into();
+impl Session {
+    /// The server answers what the host knows as the request `id`.
+    pub(super) async fn reply(&self, id: &Value, request: &Sent, answer: &Answer) -> Checked {
+        let (setup, &Sent { offer, server, .. }) = (&self.setup, request);
+        let line = format!(r#"{{"jsonrpc":"2.0","id":{},{}"#, request.id, &answer.sent[1..]);
+        self.servers[server].peer.say_as_it_is(line).await;
+        let ref response @ Seen { json: ref got, ref line } = self.host.response(id)?;
+        self.log.take("doubted");
+        let is_logged = self.log.take("altered");
+        // Before it has listed, the host is taken to know the whole schema.
+        let listed = |it: Offer| self.definitions.get(&(it.name, it.kind)).cloned();
+        let shown = offer.and_then(|it| listed(it).or_else(|| setup.shown(it))).unwrap_or_default();
+        let parse = |text: &str| Json::parse(peer::without_towers(text).as_bytes()).ok();
+        let whole = parse(&answer.meant).filter(|it| !it.repeats_a_key());
+        let mut sent = whole.as_ref().map(Json::to_value).unwrap_or_default();
+        if let Some(code) = sent.pointer_mut("/error/code") {
+            // These codes are of the older era, or about the guard's own request.
+            match (code.as_i64(), setup.is_modern()) {
+                (Some(-32_002), true) => *code = json!(-32_602),
+                (Some(-32_042), true) | (Some(-32_020 | -32_022), _) => *code = json!(-32_603),
+                _ => {}
             }
-            _ => fill(member, choices),
         }
+        let (result, credential) = (&sent["result"], &setup.servers[server].credential);
+        let has_failed = is_error(&sent) || result["isError"] == "true" || result["isError"] == 1;
+        let is_verbatim = match sent.get("error") {
+            Some(error) => *error == got["error"],
+            None => is_verbatim(&answer.meant, response),
+        };
+        if setup.flags.observe {
+            let leaks = |it| has_failed && strings(it).into_iter().any(|it| credential.is_in(it));
+            return holds(!leaks(got) && (is_verbatim || leaks(&sent)), "answer-altered");
+        }
+        holds(is_taken(setup, &shown, got) != Some(false), "answer-not-taken")?;
+        if has_failed || got.get("error").is_some() {
+            let is_unclean =
+                |it: &str| hides(it) || it.contains(is_invisible) || credential.is_in(it);
+            let is_clean = parse(line).is_some_and(|it| !has_text(&it, &is_unclean));
+            holds(is_error(got) && is_clean, "error-not-cleaned")?;
+            let chars = said(got).concat().chars().count();
+            holds(chars < ERROR_CHARS + 200 && line.len() < 2 * RESULT_BYTES, "error-not-bounded")?;
+        }
+        if whole.is_none() {
+            return Ok(());
+        }
+        let is_altered = !is_verbatim || answer.sent != answer.meant;
+        holds(!is_altered || is_logged, "altered-not-logged")?;
+
+        let structure = Value::from_iter(result.get(STRUCTURED).map(|it| (STRUCTURED, it.clone())));
+        let check = |it| setup.tool(it).entries[0].check_result(structure.to_string().as_bytes());
+        let is_refused = offer.is_some_and(|it| check(it).outcome() == Outcome::Refused);
+        let (is_misfit, text) = (is_refused && !has_failed, said(&sent).concat());
+        let is_clean = |it| inert::clean(it, usize::MAX) == it && !it.contains('\u{fffd}');
+        let is_plain = !has_failed
+            || text.chars().count() <= ERROR_CHARS
+                && answer.meant.len() - text.len() < ERROR_CHARS / 2
+                && strings(&sent).into_iter().all(|it| is_clean(it) && !credential.is_in(it));
+        // Even an error loses a structure that does not fit.
+        let is_sound = is_plain
+            && !(is_misfit || is_refused && result.get(STRUCTURED).is_some())
+            && sent.pointer("/error/code").is_none_or(Value::is_i64)
+            && is_taken(setup, &shown, &sent) == Some(true);
+        let bytes = spelling(&answer.meant, &["result"]).map_or(0, str::len);
+        let is_due = answer.levels > DEEPEST
+            || is_misfit && setup.rules.get(server, "on_misfit") == "refuse"
+            || is_sound && bytes > RESULT_BYTES;
+        if line.contains("its result is withheld") {
+            // Mending can make it several times as large.
+            let may_be_due = is_due || !is_sound && bytes > RESULT_BYTES / 4;
+            let is_kept_back = is_error(got) && !line.contains(&format!(" {PRIVATE} "));
+            return holds(may_be_due && is_kept_back, "withheld");
+        }
+        holds(!is_due, "not-withheld")?;
+        holds(!is_sound || is_verbatim && is_logged == is_altered, "answer-altered")?;
+        holds(!is_misfit || line.contains("Warning"), "misfit-passed")?;
+        let is_promised = shown.get("outputSchema").is_some();
+        holds(is_error(got) == (has_failed || is_misfit && is_promised), "success-failed")?;
+        if is_plain {
+            keeps_what_is_valid(setup, result, &got["result"], has_failed)?;
+        }
+        let is_marked = line.contains("toolsieve left out") || line.contains("[secret]");
+        if has_failed && is_marked { Ok(()) } else { loses_nothing(&sent, got, has_failed) }
     }
 }
 
-/// Any place in `value`, be it a new member; unless `is_free`, only a member.
-fn place<'v>(value: &'v mut Value, is_free: bool, choices: &mut Choices) -> &'v mut Value {
-    let at = choices.below(inside(value).count() + 1);
-    if value.get(at).is_some_and(|item| is_free || item.is_object()) {
-        return place(&mut value[at], is_free, choices);
+/// A block loses just the member that is wrong, and becomes text only if that is not enough.
+fn keeps_what_is_valid(setup: &Setup, sent: &Value, got: &Value, has_failed: bool) -> Checked {
+    for (block, got) in
+        sent["content"].as_array().into_iter().flatten().zip(inside(&got["content"]))
+    {
+        let without = |at: String| {
+            let (mut block, (outer, key)) = (block.clone(), at.rsplit_once('/')?);
+            block.pointer_mut(outer)?.as_object_mut()?.remove(key).map(|_| block)
+        };
+        let mut forms =
+            [block.clone()].into_iter().chain(places(block).into_iter().filter_map(without));
+        let valid = forms.find(|it| is_valid(&json!({"result": {"content": [it]}})) == Some(true));
+        let is_right = match valid.map(|it| fitted(setup, it)) {
+            Some(Ok(least)) => places(&least).iter().all(|at| {
+                least.pointer(at).is_some_and(|it| it.is_object() || got.pointer(at) == Some(it))
+            }),
+            Some(Err(text)) => {
+                got["text"].as_str().is_some_and(|it| has_failed || it.contains(&text))
+            }
+            None => true,
+        };
+        holds(is_right, "block-wrong")?;
     }
-    match value {
-        Value::Object(members) => {
-            let key = members.keys().nth(at).cloned().unwrap_or_else(|| choices.name());
-            let member = members.entry(key).or_insert(Value::Null);
-            if choices.one_in(4) { member } else { place(member, is_free, choices) }
-        }
-        _ => value,
-    }
+    let is_own = |key: &str| ["content", STRUCTURED, "isError", "resultType"].contains(&key);
+    let mut others =
+        members(sent).filter(|it| !is_own(it.0) && (it.0 != "_meta" || it.1.is_object()));
+    holds(others.all(|(key, it)| got.get(key) == Some(it)), "member-lost")
 }
 
-/// Holds `response` to docs/guard.md. `shown` is the tool as the host has it.
-pub(super) fn check(
-    sent: &str,
-    (setup, offer, shown): (&Setup, Offer, &Value),
-    response: &Seen,
-    is_logged: bool,
-) -> Result<(), Violation> {
-    let (got, line, policy) = (&response.json, &response.line, &setup.servers[offer.server]);
-    ensure!(is_taken(setup, shown, got) != Some(false), "answer-not-taken", "{line}");
-    let whole = Json::parse(sent.as_bytes()).ok().filter(|json| !json.repeats_a_key());
-    let answer = whole.as_ref().map(Json::to_value).unwrap_or_default();
-    let (result, is_error) = (&answer["result"], |it: &Value| {
-        it.get("error").is_some() || it["result"]["isError"] == true
-    });
-    let has_failed = is_error(&answer) || result["isError"] == "true" || result["isError"] == 1;
-    let is_unclean = |json: &Json| {
-        let is_secret = |text: &str| policy.over_http && text.contains(CREDENTIAL);
-        texts(json).into_iter().any(|it| hides(it) || it.contains(is_invisible) || is_secret(it))
-    };
-    if has_failed || got.get("error").is_some() {
-        let json = Json::parse(line.as_bytes()).map_err(|_| Violation::new("not-json", line))?;
-        ensure!(is_error(got) && !is_unclean(&json), "error-not-cleaned", "{line}");
-        let chars = texts(&json).concat().matches("ab ").count() * 3;
-        ensure!(chars <= 2 * ERROR_CHARS, "error-not-bounded", "{chars} characters");
-    }
-    let Some(whole) = whole else { return Ok(()) };
-    let is_verbatim = ensure_verbatim(sent, response).is_ok();
-    ensure!(is_verbatim || is_logged, "altered-not-logged", "{line}");
-
-    let structure = result.get(STRUCTURED).map_or(json!({}), |it| json!({STRUCTURED: it}));
-    let check = setup.tool(offer).entries[0].check_result(structure.to_string().as_bytes());
-    let is_misfit = check.outcome() == Outcome::Refused && !has_failed;
-    let is_large = sent.len() > RESULT_BYTES / 2 && !answer["result"].is_null();
-    if line.contains("its result is withheld") {
-        let is_due = is_large || is_misfit && policy.refuses_misfits || !result.is_object();
-        ensure!(
-            is_due && is_error(got) && !line.contains(&format!(" {PRIVATE} ")),
-            "withheld",
-            "{line}"
-        );
-        return Ok(());
-    }
-    ensure!(
-        !is_misfit || !policy.refuses_misfits && line.contains("Warning"),
-        "misfit-passed",
-        "{line}"
-    );
-    // Joiners and selectors are clean or not by what stands before them.
-    let is_plain =
-        sent.len() < ERROR_CHARS && !is_unclean(&whole) && texts(&whole).concat().is_ascii();
-    // Even an error loses a structure that does not fit.
-    let is_unfit = check.outcome() == Outcome::Refused && result.get(STRUCTURED).is_some();
-    let is_sound = !is_misfit && !is_unfit && (is_plain || !has_failed);
-    if is_taken(setup, shown, &answer) == Some(true) && is_sound {
-        ensure!(is_verbatim && !is_logged, "answer-altered", "{line}");
-        ensure!(line.len() < RESULT_BYTES + 100, "not-withheld", "{} bytes", line.len());
-    }
-
-    let is_marked =
-        has_failed && (line.contains("toolsieve left out") || line.contains("[secret]"));
-    let blocks =
-        result["content"].as_array().into_iter().flatten().filter(|it| it["type"] == "text");
-    let mut said = blocks.map(|block| &block["text"]).chain([&answer["error"]["message"]]);
+fn loses_nothing(sent: &Value, got: &Value, has_failed: bool) -> Checked {
     let words = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "");
-    let passed = words(&toolsieve_judge::text::strings(got).concat());
-    let lost = said.find(|text| text.as_str().is_some_and(|it| !passed.contains(&words(it))));
-    ensure!(is_marked || lost.is_none(), "text-lost", "{lost:?} in {line}");
-    let data = result.get(STRUCTURED).or(answer["error"].get("data")).filter(|it| !it.is_null());
-    let is_kept = match (&got["result"].get(STRUCTURED), data) {
-        (Some(kept), Some(data)) if !has_failed => *kept == data || kept["result"] == *data,
-        (None, Some(_)) if got.get("error").is_some() => got["error"].get("data").is_some(),
-        (None, Some(_)) => {
-            inside(&got["result"]["content"]).count() > inside(&result["content"]).count()
+    let passed = words(&strings(got).concat());
+    holds(said(sent).into_iter().all(|text| passed.contains(&words(text))), "text-lost")?;
+    let data = sent["result"].get(STRUCTURED).or(sent["error"].get("data"));
+    let Some(data) = data.filter(|it| !it.is_null()) else { return Ok(()) };
+    let is_it = |it: Value| it == *data || inside(data).eq([&it]);
+    let is_kept = match got["result"].get(STRUCTURED) {
+        Some(kept) => has_failed || kept == data || kept["result"] == *data,
+        None if got.get("error").is_some() => got["error"].get("data").is_some(),
+        None => {
+            said(got).iter().any(|it| has_failed || it.parse().is_ok_and(is_it) || is_it(json!(it)))
         }
-        _ => true,
     };
-    ensure!(is_marked || is_kept, "structure-lost", "{line}");
-    Ok(())
+    holds(is_kept, "structure-lost")
 }
 
 /// Whether the host, its validator and its provider would take `answer`.
 fn is_taken(setup: &Setup, shown: &Value, answer: &Value) -> Option<bool> {
     let result = &answer["result"];
-    let is_known = |block: &Value| {
-        let (media, key) = block
-            .get("resource")
-            .filter(|_| block["type"] == "resource")
-            .map_or((block, "data"), |it| (it, "blob"));
-        let digits = media[key].as_str().unwrap_or_default().replace([' ', '\n'], "");
-        let start =
-            digits.get(..digits.len().min(16) / 4 * 4).and_then(|it| STANDARD.decode(it).ok());
-        let actual = MEDIA[..4]
-            .iter()
-            .find(|it| start.as_ref().is_some_and(|start| start.starts_with(it.1)));
-        let is_labelled = media["mimeType"] == actual.map_or(MEDIA[4].0, |it| it.0);
-        match block["type"].as_str() {
-            Some("audio") => setup.revision >= "2025-03-26",
-            Some("resource_link") => setup.revision >= "2025-06-18",
-            Some("image") if setup.is_fitted() => is_labelled && actual.is_some(),
-            Some("resource") if setup.is_fitted() => is_labelled || !media[key].is_string(),
-            _ => true,
-        }
-    };
     let fits = match (shown.get("outputSchema"), result.get(STRUCTURED)) {
         (_, Some(value)) if !setup.is_modern() && !value.is_object() => false,
         (Some(schema), Some(value)) => Schema::of(schema).ok()?.accepts(value)?,
         (Some(_), None) => result.is_null() || result["isError"] == true,
         (None, _) => true,
     };
-    Some(
-        Schema::of(&ANSWER).ok()?.accepts(answer)?
-            && inside(&result["content"]).all(is_known)
-            && fits,
-    )
+    let is_fitted = |block: &Value| fitted(setup, block.clone()).as_ref() == Ok(block);
+    Some(fits && is_valid(answer)? && inside(&result["content"]).all(is_fitted))
 }
 
-/// Every string and key, also under a key that occurs twice.
-fn texts(json: &Json) -> Vec<&str> {
-    match json {
-        Json::Atom(_) => Vec::new(),
-        Json::Text(text) => vec![text],
-        Json::Array(items) => items.iter().flat_map(texts).collect(),
-        Json::Object(it) => {
-            it.iter().flat_map(|it| [vec![&*it.0], texts(&it.1)].concat()).collect()
-        }
+fn is_valid(answer: &Value) -> Option<bool> {
+    VALID.with(|valid| valid.accepts(answer))
+}
+
+/// A valid block as the host and its provider take it, or else what the text in its place must say.
+fn fitted(setup: &Setup, mut block: Value) -> Result<Value, String> {
+    let kind = block["type"].as_str().unwrap_or_default().to_owned();
+    let media = if kind == "resource" { &mut block["resource"] } else { &mut block };
+    let digits = media[if kind == "resource" { "blob" } else { "data" }].clone();
+    let bare =
+        digits.as_str().unwrap_or_default().replace(['=', ' ', '\t', '\n', '\r', '\x0c'], "");
+    let bytes = LENIENT.decode(bare).unwrap_or_default();
+    let is_at = |(at, byte): (usize, &u8)| *byte == b'?' || bytes.get(at) == Some(byte);
+    let actual = MEDIA[..4].iter().find(|it| it.1.iter().enumerate().all(is_at));
+    let text = str::from_utf8(&bytes).ok().filter(|it| !it.contains('\0'));
+    let text = text.map_or_else(|| format!("[{} bytes", bytes.len()), str::to_owned);
+    match (kind.as_str(), actual) {
+        ("audio", _) if setup.revision < "2025-03-26" => return Err(text),
+        ("resource_link", _) if setup.revision < "2025-06-18" => return Err(String::new()),
+        _ if !setup.is_fitted() || !digits.is_string() => {}
+        ("image" | "resource", Some(actual)) => media["mimeType"] = actual.0.into(),
+        ("resource", None) if media.get("mimeType").is_some_and(|it| it == MEDIA[4].0) => {}
+        ("image" | "resource", None) => return Err(text),
+        _ => {}
     }
+    Ok(block)
 }
 
-/// Each member of the result in `sent` must have arrived byte for byte; an error, by value.
-pub(super) fn ensure_verbatim(sent: &str, got: &Seen) -> Result<(), Violation> {
-    let part = if spelling(sent, &["error"]).is_some() { "error" } else { "result" };
-    let members = spelling(sent, &[part]).and_then(peer::members);
-    let is_same = |key: &String| spelling(sent, &[part, key]) == spelling(&got.line, &[part, key]);
-    let is_same = match members {
-        _ if part == "error" => {
-            serde_json::from_str::<Value>(sent).is_ok_and(|it| it[part] == got.json[part])
+fn is_error(answer: &Value) -> bool {
+    answer.get("error").is_some() || answer["result"]["isError"] == true
+}
+
+/// The text that a model reads.
+fn said(answer: &Value) -> Vec<&str> {
+    let blocks = answer["result"]["content"].as_array().into_iter().flatten();
+    let texts = blocks.filter_map(|block| match (block["type"].as_str()?, &block["resource"]) {
+        ("resource", it) if it["uri"].is_string() && it.get("blob").is_none() => {
+            it["text"].as_str()
         }
-        Some(members) => members.keys().all(is_same),
-        None => got.json["result"]["isError"] != true && got.json["error"]["code"].is_null(),
-    };
-    ensure!(is_same, "result-respelled", "{:.600}", got.line);
-    Ok(())
+        (kind, _) => block["text"].as_str().filter(|_| kind == "text"),
+    });
+    texts.chain(answer["error"]["message"].as_str()).collect()
+}
+
+/// Whether a string or a key is `such`, also under a key that occurs twice.
+fn has_text(json: &Json, such: &impl Fn(&str) -> bool) -> bool {
+    matches!(json, Json::Text(text) if such(text))
+        || matches!(json, Json::Object(members) if members.iter().any(|it| such(&it.0)))
+        || json.children().into_iter().any(|it| has_text(it, such))
+}
+
+/// Whether each member of the result in `sent` has arrived byte for byte.
+pub(super) fn is_verbatim(sent: &str, got: &Seen) -> bool {
+    let result = |line| spelling(line, &["result"]).and_then(peer::spelled_members);
+    let (Some(sent), Some(passed)) = (result(sent), result(&got.line)) else { return false };
+    sent.iter().all(|(key, it)| passed.get(key).is_some_and(|other| other.get() == it.get()))
 }

@@ -1,17 +1,8 @@
 //! A well-behaved server. It greets, lists and subscribes by itself; a history does the rest.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard};
-
-use serde_json::{Value, json};
-use tokio::io::split;
 use toolsieve_wire::client;
-use toolsieve_wire::guard::Guard;
 
-use super::peer::{self, CREDENTIAL, PRIVATE, Peer, meta};
-use super::setup::{MODERN, ServerSetup};
-use super::site::Site;
-use super::tools::{Listing, Pool};
+use super::*;
 
 pub(super) const INSTRUCTIONS: &str = "Be\u{200b} brief.";
 
@@ -25,7 +16,7 @@ pub(super) struct Server {
 pub(super) struct State {
     revision: &'static str,
     paged: bool,
-    pool: Option<Arc<Pool>>,
+    pool: Arc<Pool>,
     pub(super) tools: Listing,
     /// It answers `tools/list` with an error.
     pub(super) failing: bool,
@@ -43,25 +34,23 @@ pub(super) struct State {
 
 impl Server {
     /// Starts it, and adds it to `guard`.
-    pub(super) fn new(
-        id: &str,
-        setup: &ServerSetup,
-        (pool, tools): (&Arc<Pool>, Listing),
-        guard: Guard,
-    ) -> (Server, Guard) {
-        let (revision, paged, pool) = (setup.revision, setup.paged, Some(Arc::clone(pool)));
+    pub(super) fn new(all: &Setup, index: usize, tools: Listing, guard: Guard) -> (Server, Guard) {
+        let (id, setup, Setup { pool, style, .. }) = (SERVERS[index], &all.servers[index], all);
+        let (revision, paged, pool) = (setup.revision, setup.paged, Arc::clone(pool));
         let state = State { revision, paged, pool, tools, ..State::default() };
         let state = Arc::new(Mutex::new(state));
         let shared = Arc::clone(&state);
-        let (peer, stream) = Peer::new("server", move |it| shared.lock().unwrap().answer(it));
+        let routine = move |it: &Value| shared.lock().unwrap().answer(it);
+        let (peer, stream) = Peer::new("server", Choices::from_seed(*style), routine);
         let mut server = Server { peer, state, site: None };
         let guard = if !setup.reachable {
             guard.unavailable(id, "it is not installed")
         } else if setup.over_http {
-            let (site, responder) = Site::before(stream, setup.is_modern());
+            let (site, responder) = Site::before(stream, setup.is_modern(), *style);
             server.site = Some(site);
-            let remote = client::Server::url(id, "http://server.invalid").in_memory(responder);
-            guard.server(remote.header("Authorization", format!("Bearer {CREDENTIAL}")))
+            let remote = client::Server::url(id, &setup.credential.url).in_memory(responder);
+            let header = setup.credential.header.iter();
+            guard.server(header.fold(remote, |it, (name, value)| it.header(*name, value)))
         } else {
             let (reader, writer) = split(stream);
             guard.streams(id, reader, writer)
@@ -98,7 +87,8 @@ impl Server {
     pub(super) fn announce(&self, method: &str, wish: &str, mut params: Value) {
         let state = self.state();
         if state.revision == MODERN {
-            let Some(listen) = state.listener(wish) else { return };
+            let wishes = |it: &&Value| !it["params"]["notifications"][wish].is_null();
+            let Some(listen) = state.listens.iter().find(wishes) else { return };
             params["_meta"] = json!({meta("subscriptionId"): listen["id"]});
         }
         self.peer.send(peer::notification(method, &params));
@@ -107,10 +97,9 @@ impl Server {
     pub(super) fn subscriptions(&self) -> BTreeSet<String> {
         let state = self.state();
         let wishes = state.listens.iter().map(|it| &it["params"]["notifications"]);
-        let uris = wishes.filter_map(|it| it["resourceSubscriptions"].as_array()).flatten();
-        uris.filter_map(|uri| uri.as_str().map(str::to_owned))
-            .chain(state.subscribed.clone())
-            .collect()
+        let uris =
+            wishes.flat_map(|it| inside(&it["resourceSubscriptions"])).flat_map(Value::as_str);
+        uris.map(str::to_owned).chain(state.subscribed.clone()).collect()
     }
 }
 
@@ -118,16 +107,20 @@ pub(super) fn capabilities() -> Value {
     json!({
         "tools": {"listChanged": true},
         "prompts": {"listChanged": true},
-        "resources": {"subscribe": true},
+        "resources": {"subscribe": true, "listChanged": true},
         "logging": {},
+        "completions": {},
+        "extensions": {"a/tasks": {}},
     })
 }
 
-impl State {
-    fn listener(&self, wish: &str) -> Option<&Value> {
-        self.listens.iter().find(|listen| !listen["params"]["notifications"][wish].is_null())
-    }
+/// `capabilities` with what the guard must not pass on.
+pub(super) fn with_tasks(mut capabilities: Value) -> Value {
+    (capabilities["tasks"], capabilities["extensions"][meta("tasks")]) = (json!({}), json!({}));
+    capabilities
+}
 
+impl State {
     fn answer(&mut self, message: &Value) -> Option<Vec<String>> {
         self.first_message.get_or_insert_with(|| message.clone());
         let (id, params) = (&message["id"], &message["params"]);
@@ -139,9 +132,7 @@ impl State {
             ("server/discover", true) => {
                 peer::result(id, greeting("supportedVersions", json!([MODERN])))
             }
-            ("initialize" | "server/discover", _) => {
-                peer::error(id, &json!({"code": -32601, "message": "Method not found"}))
-            }
+            ("initialize" | "server/discover", _) => peer::error(id, -32_601),
             ("notifications/initialized", false) => return Some(Vec::new()),
             ("tools/list", _) => match &mut self.held {
                 Some(held) => {
@@ -179,9 +170,9 @@ impl State {
     fn list(&mut self, request: &Value) -> String {
         if self.failing {
             self.given.push(None);
-            return peer::error(&request["id"], &json!({"code": -32603, "message": PRIVATE}));
+            return peer::error(&request["id"], -32_603);
         }
-        let mut tools = Vec::from_iter(self.pool.iter().flat_map(|it| it.definitions(&self.tools)));
+        let mut tools = self.pool.definitions(&self.tools);
         let second_page = tools.split_off(if self.paged { tools.len() / 2 } else { 0 });
         if self.paged && request["params"]["cursor"] != "more" {
             return peer::result(&request["id"], json!({"tools": tools, "nextCursor": "more"}));
@@ -192,7 +183,8 @@ impl State {
 }
 
 fn greeting(key: &str, versions: Value) -> Value {
-    let mut capabilities = capabilities();
-    capabilities["tasks"] = json!({"list": {}});
+    let mut capabilities = with_tasks(capabilities());
+    // A host would hang up over these.
+    (capabilities["prompts"]["a"], capabilities["extensions"]["a"]) = (json!({}), json!(true));
     json!({key: versions, "capabilities": capabilities, "instructions": INSTRUCTIONS})
 }

@@ -1,34 +1,29 @@
 //! What is fixed while one guard runs: its flags and policy, its host and its servers.
 
-use std::sync::Arc;
-
-use serde_json::{Value, json};
-use toolsieve_core::export::{ExportedTool, Exporter, Provider};
-use toolsieve_core::policy::Policy;
+use toolsieve_core::export::{ExportedTool, Exporter, Provider, Provider::*};
 use toolsieve_core::registry::qualified_name;
 
-use super::model::Offer;
-use super::tools::{self, Name, Pool, Tool};
-use toolsieve_generators::Choices;
+use super::*;
 
 /// Joined naively, `a` with `b__c` and `a__b` with `c` would have the same name.
 pub(super) const SERVERS: [&str; 3] = ["files", "a", "a__b"];
-pub(super) const RESULT_BYTES: usize = 40_000;
-pub(super) const LIMITS: &str = "[defaults]\nlimits = { result_bytes = 40_000, name_chars = 32 }\n";
 
+pub(super) const LISTS: [&str; 3] = ["tools", "prompts", "resources"];
 pub(super) const MODERN: &str = "2026-07-28";
 const REVISIONS: [&str; 8] =
     ["2025-11-25", MODERN, MODERN, MODERN, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 /// What all the guards of one history share.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(super) struct Flags {
     pub(super) servers: usize,
     pub(super) locked: bool,
     pub(super) observe: bool,
+    /// Of four servers, so many are reached over HTTP.
+    pub(super) http_share: usize,
+    pub(super) swarm: Swarm,
 }
 
-#[derive(Debug)]
 pub(super) struct Setup {
     pub(super) flags: Flags,
     pub(super) pool: Arc<Pool>,
@@ -36,101 +31,52 @@ pub(super) struct Setup {
     pub(super) revision: &'static str,
     /// The host's capability, as JSON.
     elicitation: Option<&'static str>,
-    /// Whether a host of 2026-07-28 listens for changes.
-    pub(super) listens: bool,
+    /// For each of the [`LISTS`], whether a host of 2026-07-28 listens for its changes.
+    pub(super) listens: [bool; 3],
     has_roots: bool,
-    denied_to_all: Option<String>,
-    confirmed_for_all: Option<String>,
+    pub(super) rules: Rules,
+    /// It decides how the peers write their messages.
+    pub(super) style: u64,
     pub(super) servers: Vec<ServerSetup>,
 }
 
-#[derive(Debug)]
 pub(super) struct ServerSetup {
     pub(super) revision: &'static str,
     pub(super) reachable: bool,
     pub(super) over_http: bool,
     pub(super) paged: bool,
-    pub(super) trusted: bool,
-    pub(super) strategy: &'static str,
-    pub(super) shows_degraded: bool,
-    pub(super) stands_in: bool,
-    pub(super) allows_unknown: bool,
-    pub(super) drops_arguments: bool,
-    pub(super) refuses_misfits: bool,
-    host_confirms: bool,
-    confirmed: Option<String>,
-    unconfirmed: Option<String>,
-    denied: Option<String>,
-    allowed: Option<String>,
+    pub(super) credential: Credential,
 }
 
-impl Flags {
-    pub(super) fn draw(choices: &mut Choices) -> Flags {
-        Flags {
-            servers: choices.pick(&[1, 1, 2, 3]),
-            locked: !choices.one_in(3),
-            observe: choices.one_in(8),
-        }
-    }
+/// A value that a server over HTTP is given, which docs/check.md may or may not count as a secret.
+pub(super) struct Credential {
+    pub(super) url: String,
+    pub(super) header: Option<(&'static str, String)>,
+    /// The ways in which the server may repeat it.
+    pub(super) echoes: [String; 4],
+    is_secret: bool,
 }
 
 impl Setup {
     pub(super) fn draw(flags: Flags, pool: &Arc<Pool>, choices: &mut Choices) -> Setup {
         let modes = [Some("{}"), Some(r#"{"form":{},"url":{}}"#), Some("{}"), None];
+        // The pool's tools are judged in one way, and a stand-in lapses by the real clock.
+        let settings = [&SETTINGS[..6], &[("stand_in_seconds", "86400 86400 0")]].concat();
+        let ids = SERVERS[..flags.servers].iter().map(|&id| id.to_owned()).collect();
+        let mut rules = Rules::draw(&settings, (ids, pool.names.clone()), choices);
+        rules.defaults.extend(LIMITS.map(|(key, it)| (key.to_owned(), it.into())));
         Setup {
             flags,
             pool: Arc::clone(pool),
-            provider: choices.rarely(3, &[Provider::Anthropic, Provider::Anthropic, Provider::Mcp]),
+            provider: choices.pick(&[None, None, Some(Anthropic), Some(Anthropic), Some(Mcp)]),
             revision: choices.pick(&REVISIONS),
             elicitation: choices.rarely(8, &[r#"{"url":{}}"#]).or(choices.pick(&modes)),
-            listens: !choices.one_in(4),
+            listens: LISTS.map(|_| !choices.one_in(4)),
             has_roots: choices.one_in(3),
-            denied_to_all: pattern(12, pool, choices),
-            confirmed_for_all: pattern(12, pool, choices),
-            servers: (0..flags.servers).map(|_| ServerSetup::draw(pool, choices)).collect(),
+            rules,
+            style: choices.below(1 << 22) as u64,
+            servers: (0..flags.servers).map(|_| ServerSetup::draw(flags, choices)).collect(),
         }
-    }
-
-    pub(super) fn policy(&self) -> Policy {
-        let list = |key: &str, pattern: &Option<String>| {
-            pattern.iter().map(|it| format!("{key} = {}\n", json!([it]))).collect::<String>()
-        };
-        let mut toml = LIMITS.to_owned() + &list("deny", &self.denied_to_all);
-        toml += &list("always_confirm", &self.confirmed_for_all);
-        for (id, server) in SERVERS.iter().zip(&self.servers) {
-            toml += &format!(
-                "[servers.{id}]\ntrusted = {}\nstrategy = '{}'\nshow_degraded = {}\n\
-                 stand_in_seconds = {}\nallow_unknown_arguments = {}\non_misfit = '{}'\n",
-                server.trusted,
-                server.strategy,
-                server.shows_degraded,
-                if server.stands_in { 86_400 } else { 0 },
-                server.allows_unknown,
-                if server.refuses_misfits { "refuse" } else { "warn" },
-            );
-            toml += if server.host_confirms { "confirm = 'host'\n" } else { "" };
-            toml += &(list("deny", &server.denied) + &list("allow", &server.allowed));
-            toml += &list("always_confirm", &server.confirmed);
-            toml += &list("drop_arguments", &server.drops_arguments.then(|| "_callI*".to_owned()));
-            toml += &list("never_confirm", &server.unconfirmed);
-        }
-        Policy::from_toml(toml.as_bytes()).expect("the policy is valid")
-    }
-
-    pub(super) fn denies(&self, server: usize, name: Name) -> bool {
-        let (policy, own) = (&self.servers[server], &self.pool.names[name]);
-        let is_denied = |name: &str| {
-            covers(&self.denied_to_all, server, name) || covers(&policy.denied, server, name)
-        };
-        let is_allowed = policy.allowed.is_none() || covers(&policy.allowed, server, own);
-        is_denied(own) || is_denied(&self.respelled(name)) || !is_allowed
-    }
-
-    pub(super) fn confirms(&self, server: usize, name: Name, high_risk: bool) -> bool {
-        let policy = &self.servers[server];
-        let names = |list| covers(list, server, &self.pool.names[name]);
-        let by_risk = high_risk && !policy.host_confirms && !names(&policy.unconfirmed);
-        by_risk || names(&self.confirmed_for_all) || names(&policy.confirmed)
     }
 
     pub(super) fn tool(&self, offer: Offer) -> &Tool {
@@ -177,7 +123,7 @@ impl Setup {
 
     /// The host's capabilities as a server must get them: without tasks.
     pub(super) fn capabilities(&self) -> Value {
-        let mut capabilities = json!({"sampling": {}});
+        let mut capabilities = json!({"sampling": {}, "extensions": {"a/tasks": {}}});
         if self.has_roots {
             capabilities["roots"] = json!({"listChanged": true});
         }
@@ -190,66 +136,54 @@ impl Setup {
     /// The name under which the host finds a tool.
     pub(super) fn listed_name(&self, server: usize, name: Name) -> String {
         let name = self.respelled(name);
-        if self.is_sole() { name } else { prefixed(server, &name) }
+        if self.is_sole() { name } else { qualified_name(SERVERS[server], &name) }
     }
 
     pub(super) fn respelled(&self, name: Name) -> String {
         let name = &self.pool.names[name];
-        if self.is_fitted() { tools::respelled(name) } else { name.clone() }
+        if self.is_fitted() { respelled(name) } else { name.clone() }
     }
 }
 
-/// One time in `odds`: a name as a server or a host may spell it, with any part left open.
-fn pattern(odds: usize, pool: &Pool, choices: &mut Choices) -> Option<String> {
-    choices.one_in(odds).then(|| {
-        let own = &pool.names[tools::name(choices)];
-        let forms = [own.clone(), tools::respelled(own), prefixed(choices.below(2), own)];
-        let mut chars = Vec::from_iter(forms[choices.below(3)].chars());
-        let start = choices.below(chars.len());
-        if choices.one_in(2) {
-            chars.splice(start..choices.between(start, chars.len()), ['*']);
-        }
-        String::from_iter(chars)
-    })
-}
+impl Credential {
+    fn draw(is_given: bool, choices: &mut Choices) -> Credential {
+        // Its length is on either side of what makes it count.
+        let length = choices.pick(&[9, 9, 5, 6, 11, 12, 23, 24]);
+        let mut text = if length > 12 { "qZ" } else { "q7" }.repeat(12)[..length].to_owned();
+        text.insert_str(4, choices.pick(if length == 9 { &["/", "+", "\"", "\\"] } else { &[""] }));
+        let mark = text.as_bytes()[4];
+        let escapes = [format!("%{mark:02X}"), format!(r"\u{mark:04x}"), format!("&#{mark};")];
+        let [a, b, c] = escapes.map(|it| text.replace(['/', '+', '"', '\\'], &it));
+        let echoes = [text.clone(), a, b, c];
+        let named =
+            ["Authorization: Bearer @", "X-Api-Key: @", "Cookie: c=@", "u:@", "?a=b&token=@"];
+        let place =
+            choices.rarely(3, &["X-Tenant: @", "?a=@", "/@"]).unwrap_or(choices.pick(&named));
+        let header = place.split_once(": ").map(|(name, value)| (name, value.replace('@', &text)));
+        let part = if header.is_some() { String::new() } else { place.replace('@', &echoes[1]) };
+        let (login, path) =
+            if place == "u:@" { (part + "@", "".into()) } else { ("".into(), part) };
+        let url = format!("http://{login}server.invalid/{path}");
+        let is_secret =
+            is_given && if named.contains(&place) { length > 5 } else { length % 12 == 0 };
+        Credential { url, header, echoes, is_secret }
+    }
 
-fn covers(pattern: &Option<String>, server: usize, name: &str) -> bool {
-    let Some(pattern) = pattern else { return false };
-    let matches = |name: &str| match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => name == pattern,
-    };
-    matches(name) || pattern.contains("__") && matches(&prefixed(server, name))
-}
-
-fn prefixed(server: usize, name: &str) -> String {
-    match SERVERS[server] {
-        // The oracle `governed` holds the hashed prefixes to their promise.
-        id if id.contains("__") => qualified_name(id, name),
-        id => format!("{id}__{name}"),
+    /// Whether it is a secret, and `text` gives it away.
+    pub(super) fn is_in(&self, text: &str) -> bool {
+        self.is_secret && self.echoes.iter().any(|echo| text.contains(echo))
     }
 }
 
 impl ServerSetup {
-    fn draw(pool: &Pool, choices: &mut Choices) -> ServerSetup {
-        let trusted = choices.one_in(3);
+    fn draw(flags: Flags, choices: &mut Choices) -> ServerSetup {
+        let over_http = choices.below(4) < flags.http_share;
         ServerSetup {
             revision: choices.pick(&REVISIONS),
             reachable: !choices.one_in(32),
-            over_http: choices.one_in(3),
+            over_http,
             paged: choices.one_in(4),
-            trusted,
-            strategy: choices.pick(&["degrade", "quarantine", "reject", "raw"]),
-            shows_degraded: trusted && choices.one_in(2),
-            stands_in: trusted && !choices.one_in(4),
-            allows_unknown: choices.one_in(4),
-            drops_arguments: choices.one_in(2),
-            refuses_misfits: choices.one_in(3),
-            host_confirms: choices.one_in(6),
-            confirmed: pattern(6, pool, choices),
-            unconfirmed: pattern(6, pool, choices),
-            denied: pattern(8, pool, choices),
-            allowed: pattern(8, pool, choices),
+            credential: Credential::draw(over_http, choices),
         }
     }
 
