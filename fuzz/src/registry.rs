@@ -19,7 +19,9 @@ pub fn registry(input: &[u8], run: &mut Run) -> Result<(), Violation> {
         3..6 => drift::tangle(choices),
         6 if choices.one_in(4) => {
             // What is small can cost out of proportion when there is much of it.
-            let bulk = vec![choices.value(); choices.size(100)].join(",");
+            let (levels, value) = (choices.size(16), choices.value());
+            let item = "[".repeat(levels) + &value + &"]".repeat(levels);
+            let bulk = vec![item; choices.size(100)].join(",");
             format!(r#"[{{"name":"a","inputSchema":{{"type":"object","default":[{bulk}]}}}}]"#)
         }
         6 => format!("[{}]", Composer::unbounded().focused().tool(choices)),

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
-use toolsieve_core::registry::{Change, ChangeKind, Event, Lock, Registry};
-use toolsieve_core::{Code, Intake, Tool, ToolList, Verdict};
+use toolsieve_core::registry::{Audience, Change, ChangeKind, Event, Lock, Registry};
+use toolsieve_core::{Code, Intake, Tool, ToolList, Verdict, inert};
 use toolsieve_generators::{Choices, mutate};
 use toolsieve_judge::json::{Json, Spelling};
 use toolsieve_judge::schema::{self, APPLICATORS, Holds, Reach, inside};
@@ -104,7 +104,7 @@ fn edited(tool: &Value, choices: &mut Choices) -> Value {
                 let more = (2 * tool.to_string().len()).max(1_024) - r#","$comment":"""#.len();
                 at["$comment"] = "a".repeat(more - choices.below(2)).into();
             }
-            9 => edited["description"] = choices.name().into(),
+            9 => edited[choices.pick(&["description", "title"])] = (choices.name() + "<").into(),
             _ => {}
         }
     }
@@ -153,11 +153,8 @@ fn is_reported([old, new]: [&Version; 2], changes: &[Change], tally: &mut Tally)
     });
     let (is_known, from, to) = (before.verdict() != Verdict::Unusable, was.len(), is.len());
     unknown.difference(&known).for_each(|it| expect("unknown-keyword-appeared", is_known, it));
-    expect(
-        "size-exploded",
-        is_known && to >= (3 * from).max(from + 1_024),
-        &format!("{from} {to}"),
-    );
+    let has_exploded = to >= (3 * from).max(from + 1_024);
+    expect("size-exploded", is_known && has_exploded, &format!("{from} {to}"));
     let is_now = |verdict| after.verdict() == verdict && before.verdict() < verdict;
     expect("became-degraded", is_now(Verdict::Degraded), "");
     expect("became-unusable", is_now(Verdict::Unusable), "");
@@ -168,11 +165,13 @@ fn is_reported([old, new]: [&Version; 2], changes: &[Change], tally: &mut Tally)
         let differences;
         (differences, is_exact) = fields::compare(&old, &new, both.len() / 2);
         for (code, field, last) in differences {
-            // What many paths lead to is told under one of them.
+            // What many paths lead to is told under one of them, and a long name is cut.
+            let is_long = field.len() > 500;
+            is_exact &= !is_long;
             let is_like =
                 |it: &(_, String)| it.0 == code && !it.1.is_empty() && it.1.ends_with(&last);
             let is_other = !told.contains(&(code, field.clone())) && told.iter().any(is_like);
-            expect(code, !(is_other && both.contains("$ref")), &field);
+            expect(code, !(is_long || is_other && both.contains("$ref")), &field);
         }
     }
     ensure!(expected.is_subset(&told), "event-missing", "{expected:?}");
@@ -227,6 +226,13 @@ fn changes(old: &ToolList, new: &ToolList) -> Checked<Vec<Change>> {
     let mut registry = Registry::default();
     registry.refresh("s", old.clone(), UNIX_EPOCH);
     let changes = registry.refresh("s", new.clone(), UNIX_EPOCH);
+    for entry in registry.tools(Audience::Person, UNIX_EPOCH) {
+        let (page, sent) = (entry.markup(), entry.definition());
+        let texts = [sent.and_then(|it| it.title()), sent.and_then(|it| it.description())];
+        let inert = texts.map(|it| it.map(|it| inert::markup(&it)));
+        let is_named = page.name == entry.name().map(inert::markup);
+        holds(is_named && [page.title, page.description] == inert, "markup")?;
+    }
     let mut lock = Lock::new();
     lock.pin("s", old);
     let against_lock = lock.diff("s", new, &Intake::new());

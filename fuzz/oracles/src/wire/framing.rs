@@ -85,11 +85,8 @@ pub fn events(input: &[u8], tally: &mut Tally) -> Checked {
     }
     expected.retain(|(kind, it)| matches!(*kind, "" | "message") && !it.trim_ascii().is_empty());
     let got = Vec::from_iter(read(input, 7, input.len()).into_iter().map(|it| it.bytes));
-    ensure!(
-        got.iter().eq(expected.iter().map(|it| it.1.as_bytes())),
-        "altered",
-        "{got:?} for {text:?}"
-    );
+    let is_same = got.iter().eq(expected.iter().map(|it| it.1.as_bytes()));
+    ensure!(is_same, "altered", "{got:?} for {text:?}");
     tally.pass()
 }
 

@@ -100,10 +100,8 @@ impl World {
                     (name, Seen { verdict: seen.verdict.max(pin.verdict), ..seen })
                 });
                 pinned[server].tools = pins.collect();
-                are_told(
-                    &lock.diff(id, &tools, &intake(list)),
-                    pinned[server].changes(list, &next),
-                )?;
+                let unpinned = lock.diff(id, &tools, &intake(list));
+                are_told(&unpinned, pinned[server].changes(list, &next))?;
                 if model.is_locked {
                     if !lock.has_server(id) {
                         pinned[server].take(list, next.clone());
@@ -155,10 +153,8 @@ impl World {
         for (server, id) in rules.ids.iter().enumerate() {
             let (has_failed, list) = (model.failed.contains(&server), model.listed.get(&server));
             holds(registry.failure(id).is_some_and(|it| !it.is_empty()) == has_failed, "failure")?;
-            holds(
-                registry.servers().any(|it| it == id) == (has_failed || list.is_some()),
-                "known",
-            )?;
+            let is_known = has_failed || list.is_some();
+            holds(registry.servers().any(|it| it == id) == is_known, "known")?;
             let pins = model.pins.get(&server).map(BTreeMap::len);
             holds(lock.has_server(id).then(|| lock.pinned(id)) == pins, "pins")?;
             for (at, name) in rules.names.iter().enumerate() {

@@ -84,6 +84,8 @@ fn valid(server: &ServerSetup, tool: &Value, choices: &mut Choices) -> (&'static
     if choices.one_in(6) != promise.is_some() {
         let promised = promise.and_then(|it| arguments::value(it, choices));
         result[STRUCTURED] = promised.or_else(|| choices.value().parse().ok()).into();
+        let members = result[STRUCTURED].as_object_mut().filter(|_| choices.one_in(3));
+        members.map(|it| it.insert(choices.name(), prose(echoes, choices).into()));
     }
     if choices.one_in(6) {
         // Some servers also give the structure as text.
@@ -118,8 +120,8 @@ fn media(magic: &[u8], text: &str, choices: &mut Choices) -> String {
     }
     bytes.extend(String::from_iter(text.chars().take(choices.pick(&[40, 40, 0]))).bytes());
     let mut digits = STANDARD.encode(bytes);
-    let (at, gap) = (choices.below(digits.len() + 1), choices.rarely(6, &["\n", "\r\n", " "]));
-    digits.insert_str(at, gap.unwrap_or_default());
+    let (at, gap) = (choices.below(2 * digits.len()), choices.rarely(4, &["\n", "\r\n", " "]));
+    digits.insert_str(at.min(digits.len()), gap.unwrap_or_default());
     if choices.one_in(6) { digits.replace('=', "") } else { digits }
 }
 

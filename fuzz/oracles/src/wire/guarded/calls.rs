@@ -103,6 +103,17 @@ impl Session {
         self.expect_judged(call)
     }
 
+    /// The host calls before the first server has answered its first list.
+    pub(super) async fn call_early(&mut self, choices: &mut Choices<'_>) -> Checked {
+        let mut call = Call::draw(self, choices);
+        call.id = self.send("tools/call", &call.members(None), call.fields.clone());
+        settle().await;
+        self.servers[0].catch_up();
+        settle().await;
+        self.take_lists()?;
+        self.expect_judged(call)
+    }
+
     pub(super) fn expect_judged(&mut self, mut call: Call) -> Checked {
         let judged = call.meant.map_or(Err(Vec::new()), |key| self.judge(key)).and_then(|offer| {
             let accepted = arguments::judge(&call.arguments, &self.setup, offer);

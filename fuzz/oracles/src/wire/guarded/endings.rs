@@ -35,9 +35,7 @@ impl Session {
         let repeats = own.over_http && own.is_modern() && !call.is_repeated && call.questions == 0;
         // A server that has asked twice is likely to ask again.
         match if call.questions > 1 && !choices.one_in(16) { 0 } else { choices.below(16) } {
-            0 | 1 if is_alone || !self.setup.is_modern() => {
-                self.relay_question(call, choices).await
-            }
+            0 | 1 if is_alone || !self.setup.is_modern() => self.relay(call, choices).await,
             2 | 3 => {
                 let (method, token) = ("notifications/progress", &call.fields["progressToken"]);
                 let params = |token| json!({"progressToken": token, "progress": 1});
@@ -62,15 +60,15 @@ impl Session {
                 call.is_repeated = true;
                 self.expect_judged(call)
             }
+            6 if !own.over_http && choices.one_in(4) => {
+                let whole = peer::result(&sent.id, r#"{"content":[{"type":"text","text":""}]}"#);
+                server.say_as_it_is(whole[..whole.len() - choices.between(1, 30)].to_owned()).await;
+                self.expect_failure(&call, sent.server)
+            }
             _ => {
                 let tool = sent.offer.and_then(|it| self.setup.tool(it).entries[0].definition());
                 let tool = tool.map_or(json!({}), |it| it.to_value());
-                self.reply(
-                    &call.id,
-                    &sent,
-                    &answers::draw(&self.setup, sent.server, &tool, choices),
-                )
-                .await
+                self.reply(&call.id, &sent, &tool, choices).await
             }
         }
     }

@@ -109,8 +109,7 @@ impl LockFile {
         let Ok(mut lock) = Lock::from_json(&self.bytes) else { return Ok(()) };
         let (own, text) = (self.pool.tool(name, kind), &self.pool.names[name]);
         let outcome = lock.approve(SERVERS[server], text, Some(own.fingerprint()), approval);
-        let noted =
-            self.noted.get(&server).is_some_and(|listing| listing.get(&name) == Some(&kind));
+        let noted = self.noted.get(&server).is_some_and(|it| it.get(&name) == Some(&kind));
         let is_due = noted && own.verdict() != Verdict::Unusable;
         ensure!(outcome.is_ok() || !is_due, "not-pending", "{outcome:?} for {tool:?}");
         self.write(lock.to_json().as_bytes());

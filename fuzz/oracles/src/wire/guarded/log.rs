@@ -1,5 +1,6 @@
 //! The guard's log, as the JSON that a person would read.
 
+use toolsieve_judge::text::{hides, strings};
 use toolsieve_wire::guard::Report;
 
 use super::*;
@@ -13,9 +14,11 @@ impl Log {
         let lines = Arc::clone(&self.0);
         move |report| {
             let mut line = serde_json::to_value(report).expect("a report is plain data");
+            let is_unsafe =
+                |it: &&str| it.contains(PRIVATE) || it.contains(char::is_control) || hides(it);
             if line["event"] == "stderr" {
                 return;
-            } else if line.to_string().contains(PRIVATE) || line["observed"] != observe {
+            } else if strings(&line).iter().any(is_unsafe) || line["observed"] != observe {
                 // No step accounts for this.
                 line["event"] = "wrong".into();
             }
@@ -23,15 +26,15 @@ impl Log {
         }
     }
 
-    /// Takes up to `most` lines of this event that `about` accepts.
+    /// Takes up to `most` lines of this event that `is` accepts.
     pub(super) fn lines(
         &self,
         event: &str,
         most: usize,
-        about: impl Fn(&Value) -> bool,
+        is: impl Fn(&Value) -> bool,
     ) -> Vec<Value> {
         let mut lines = self.0.lock().unwrap();
-        lines.extract_if(.., |line| line["event"] == event && about(line)).take(most).collect()
+        lines.extract_if(.., |line| line["event"] == event && is(line)).take(most).collect()
     }
 
     /// Takes the lines of this event, and tells whether there were any.

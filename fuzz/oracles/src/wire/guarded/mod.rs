@@ -43,7 +43,7 @@ use toolsieve_judge::Schema;
 use toolsieve_judge::schema::inside;
 use toolsieve_wire::guard::Guard;
 
-use self::{answers::Answer, calls::*, lists::*, lock::*, log::Log, offers::Offer, passing::*};
+use self::{calls::*, lists::*, lock::*, log::Log, offers::Offer, passing::*};
 use self::{questions::*, results::*, server::*, session::*, setup::*, site::*, tools::*};
 use super::Tamper;
 use super::peer::{self, PRIVATE, Peer, Seen, meta, settle, spelling, written};
@@ -78,9 +78,13 @@ pub async fn check(input: &[u8], tally: &mut Tally) -> Checked {
 async fn check_with(mut choices: Choices<'_>, tamper: Tamper) -> Checked {
     use Step::*;
     let pool = Arc::new(Pool::draw(&mut choices));
-    let common = [Calls, Calls, Call, Call, Call, Change, Change, Change, Pass, Pass];
-    let all = [&common[..], &[List, EditLock, HarmLock, Exit, Idle, Guards]].concat();
-    let steps = Vec::from_iter((0..choices.between(1, 4)).map(|_| choices.pick(&all)));
+    let common = [Calls, Call, Change, Change, Change, Pass, Pass, Pass];
+    let all = [&common[..], &[List, List, EditLock, HarmLock, Exit, Idle, Guards]].concat();
+    // Many bugs need one odd answer and no history, so some histories are nothing but answers.
+    let count = choices.pick(&[0, 1, 2, 2, 3, 4]);
+    let steps = Vec::from_iter(
+        (0..count.max(1)).map(|_| if count == 0 { Calls } else { choices.pick(&all) }),
+    );
     // The world suits the steps, or most of them would do nothing.
     let has = |step| steps.contains(&step);
     let flags = Flags {
@@ -92,8 +96,7 @@ async fn check_with(mut choices: Choices<'_>, tamper: Tamper) -> Checked {
     };
     let lock = Rc::new(RefCell::new(LockFile::new(Arc::clone(&pool), flags.locked)));
     let (sessions, last_deadline) = (Vec::new(), Instant::now());
-    let mut history =
-        History { choices, flags, steps, pool, lock, sessions, last_deadline, tamper };
+    let history = History { choices, flags, steps, pool, lock, sessions, last_deadline, tamper };
     with_story(history.run().await)
 }
 
@@ -112,19 +115,19 @@ struct History<'a> {
 }
 
 impl History<'_> {
-    async fn run(&mut self) -> Checked {
-        let tools: Vec<_> =
-            (0..self.flags.servers).map(|_| tools::listing(&mut self.choices)).collect();
+    async fn run(mut self) -> Checked {
+        let tools = Vec::from_iter((0..self.flags.servers).map(|_| listing(&mut self.choices)));
         self.start(&tools).await?;
         let mut cost = 0;
         while cost < MOST_STEPS && !self.choices.is_spent() {
             self.ensure_nothing_else().await?;
-            let step = self.choices.pick(&self.steps);
+            // Any step matters most to a call that is under way.
+            let calls = self.session().calls.is_empty() && self.choices.one_in(4);
+            let step = if calls { Step::Call } else { self.choices.pick(&self.steps) };
             self.step(step).await?;
             // Little can happen once all servers are gone.
-            let session = self.sessions.last().expect("a guard is running");
-            let is_alive = (0..self.flags.servers).any(|it| session.is_running(it));
-            cost += if step == Step::Calls || !is_alive { 5 } else { 1 };
+            let is_alive = (0..self.flags.servers).any(|it| self.session().is_running(it));
+            cost += if step == Step::Calls || !is_alive { 4 } else { 1 };
         }
         self.ensure_nothing_else().await?;
         while let Some(mut session) = self.sessions.pop() {
@@ -134,14 +137,18 @@ impl History<'_> {
         Ok(())
     }
 
+    fn session(&self) -> &Session {
+        self.sessions.last().expect("a guard is running")
+    }
+
     async fn step(&mut self, step: Step) -> Checked {
         if self.last_deadline.elapsed() > CALL_DEADLINE / 2 {
             return self.idle().await;
         }
-        let History { choices, sessions, .. } = self;
+        let (guards, History { choices, sessions, .. }) = (self.sessions.len(), &mut *self);
         let session = sessions.last_mut().expect("a guard is running");
         let (server, open) = (choices.below(session.servers.len()), session.calls.len());
-        if open > 0 && step != Step::Calls && choices.one_in(2) {
+        if open > 0 && step != Step::Calls && choices.one_in(3) {
             // The newest call is the likeliest to go on, so that most calls get to their end.
             let index = if choices.one_in(4) { choices.below(open) } else { open - 1 };
             return session.advance(index, &mut fork(choices)).await;
@@ -155,7 +162,7 @@ impl History<'_> {
                 session.call(call).await
             }
             Step::Calls => session.calls(&mut fork(choices)).await,
-            Step::List if session.is_due(server) && choices.one_in(4) => {
+            Step::List if session.is_due(server) && choices.one_in(3) => {
                 session.list_past(server).await
             }
             Step::Change if session.is_running(server) => self.change(server).await,
@@ -170,7 +177,15 @@ impl History<'_> {
                 if session.is_running(server) { self.idle().await } else { Ok(()) }
             }
             Step::Idle if choices.one_in(2) => self.idle().await,
-            Step::Guards if choices.one_in(2) => self.change_guards().await,
+            // It turns to the other guard, or starts a second on the same lock, or restarts this one.
+            Step::Guards if guards == 2 && choices.one_in(2) => {
+                self.sessions.reverse();
+                Ok(())
+            }
+            Step::Guards if session.lock.borrow().is_readable() && choices.one_in(2) => {
+                let restarts = guards == 2 || choices.one_in(2);
+                self.add_guard(restarts).await
+            }
             _ => Ok(()),
         }
     }
@@ -178,36 +193,26 @@ impl History<'_> {
     async fn start(&mut self, tools: &[Listing]) -> Checked {
         let setup = Setup::draw(self.flags, &self.pool, &mut fork(&mut self.choices));
         let all_reachable = setup.servers.iter().all(|server| server.reachable);
-        let slow = self.choices.one_in(8) && all_reachable && !setup.is_sole();
+        let slow = self.choices.one_in(8) && all_reachable;
         tell(format_args!("a guard starts with {}", setup.rules.toml()));
         let mut session = Session::start(setup, tools, &self.lock, self.tamper);
         session.servers[0].state().held = slow.then(Vec::new);
         session.greet().await?;
-        if slow {
+        if slow && session.setup.is_sole() {
+            session.call_early(&mut fork(&mut self.choices)).await?;
+        } else if slow {
             session.list_past(0).await?;
         }
         session.take_lists()?;
-        if !self.choices.one_in(3) {
+        if self.choices.one_in(2) {
             session.list().await?;
         }
         self.sessions.push(session);
         Ok(())
     }
 
-    /// Turns to the other guard, starts a second on the same lock, or restarts this one.
-    async fn change_guards(&mut self) -> Checked {
-        let restart = self.choices.one_in(2);
-        if !restart && self.sessions.len() == 2 {
-            tell("the other guard");
-            self.sessions.reverse();
-            return Ok(());
-        }
-        let is_readable = self.lock.borrow().is_readable();
-        if is_readable { self.add_guard(restart).await } else { Ok(()) }
-    }
-
     async fn add_guard(&mut self, in_place_of_last: bool) -> Checked {
-        let servers = &self.sessions.last().expect("a guard is running").servers;
+        let servers = &self.session().servers;
         let mut tools: Vec<_> = servers.iter().map(|server| server.state().tools.clone()).collect();
         if let Some(session) = self.sessions.pop_if(|_| in_place_of_last) {
             session.stop().await?;
@@ -239,7 +244,7 @@ impl History<'_> {
         }
         // It is tried again at a time of the guard's choosing, but within a minute.
         self.idle().await?;
-        self.sessions.last().expect("a guard is running").was_listed(server)
+        self.session().was_listed(server)
     }
 
     /// A person approves a tool, or pins a server anew.

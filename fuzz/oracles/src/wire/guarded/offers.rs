@@ -36,8 +36,8 @@ impl Session {
             || setup.tool(offer).sent["execution"]["taskSupport"] == "required"
             || setup.export(offer).is_some_and(|it| it.as_json().is_none());
         let is_denied = setup.rules.lists(server, "deny", &setup.respelled(name));
-        reasons
-            .extend(is_unfit.then_some("unfit").into_iter().chain(is_denied.then_some("denied")));
+        reasons.extend(is_unfit.then_some("unfit"));
+        reasons.extend(is_denied.then_some("denied"));
         if reasons.is_empty() { Ok(offer) } else { Err(reasons) }
     }
 

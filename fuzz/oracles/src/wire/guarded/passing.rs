@@ -59,9 +59,7 @@ impl Session {
         }
         if choices.one_in(2) {
             let sent = Sent { offer: None, server: 0, id: theirs.clone(), confirmed: false };
-            return self
-                .reply(&id, &sent, &answers::draw(&self.setup, 0, &Value::Null, choices))
-                .await;
+            return self.reply(&id, &sent, &Value::Null, choices).await;
         }
         let extra = choices.pick(&["", r#","ttlMs":7"#, r#","cacheScope":"public""#]);
         let text = json!([PRIVATE, arguments::text(choices), own.credential.echoes[0]]);
@@ -77,15 +75,13 @@ impl Session {
 
     /// The host gets one array that answers every request, or one error for them all.
     async fn batch(&mut self, choices: &mut Choices<'_>) -> Checked {
-        let size = choices.rarely(12, &[MOST_BATCHED - 1, MOST_BATCHED]).unwrap_or(3);
-        let mut request =
-            |at| peer::request(&json!(at), choices.pick(&["ping", "tasks/get"]), "{}");
-        let requests = Vec::from_iter((0..size).map(|at| request(format!("b{at}")))).join(",");
-        self.host
-            .say_as_it_is(format!("[{requests},{}]", peer::cancellation(&json!("none"))))
-            .await;
+        let size = choices.rarely(4, &[MOST_BATCHED - 1, MOST_BATCHED, MOST_BATCHED]).unwrap_or(3);
+        let request = |at| peer::request(&json!(at), choices.pick(&["ping", "tasks/get"]), "{}");
+        let requests = (0..size).map(|at| format!("b{at}")).map(request);
+        let messages = Vec::from_iter(requests.chain([peer::cancellation(&json!("none"))]));
+        self.host.say_as_it_is(format!("[{}]", messages.join(","))).await;
         if size == MOST_BATCHED {
-            return self.host.response(&Value::Null).map(drop);
+            return holds(self.host.response(&Value::Null)?.json.is_object(), "batch-not-refused");
         }
         let answers = self.host.find(Value::is_array).map(|seen| seen.json).unwrap_or_default();
         let ids = BTreeSet::from_iter(inside(&answers).map(|it| it["id"].as_str()));
@@ -223,10 +219,8 @@ impl Session {
         let is_told = self.setup.servers[0].is_modern()
             || self.log_level.is_null()
             || server.state().log_level == self.log_level;
-        holds(
-            !self.is_running(0) || is_told && server.subscriptions() == wanted.collect(),
-            "wish-lost",
-        )
+        let is_subscribed = server.subscriptions() == wanted.collect();
+        holds(!self.is_running(0) || is_told && is_subscribed, "wish-lost")
     }
 }
 

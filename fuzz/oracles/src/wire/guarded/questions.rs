@@ -39,8 +39,7 @@ impl Session {
         }
         let response = self.response(&call.id)?;
         let result = &response.json["result"];
-        let asked =
-            members(&result["inputRequests"]).find(|(_, request)| request["method"] == method);
+        let asked = members(&result["inputRequests"]).find(|it| it.1["method"] == method);
         let asked = asked.filter(|_| result["resultType"] == "input_required");
         let (key, request) = asked.ok_or_else(|| Violation::new("not-asked", method))?;
         let (params, state) = (request["params"].clone(), result["requestState"].clone());
@@ -61,11 +60,7 @@ impl Session {
     }
 
     /// The server asks the host something, and must get the host's answer.
-    pub(super) async fn relay_question(
-        &mut self,
-        mut call: Call,
-        choices: &mut Choices<'_>,
-    ) -> Checked {
+    pub(super) async fn relay(&mut self, mut call: Call, choices: &mut Choices<'_>) -> Checked {
         let Some(sent @ Sent { server, .. }) = call.sent().cloned() else { unreachable!() };
         let draw = |choices: &mut Choices| {
             let params = json!({"message": PRIVATE, "mode": choices.pick(&["form", "url"])});
@@ -86,8 +81,8 @@ impl Session {
         let requests = Value::from_iter((0..count).map(|at| (format!("k{at}"), draw(choices))));
         let mut input = Value::from_iter(state.map(|it| ("requestState", it)));
         let mut result = input.clone();
-        (result["resultType"], result["inputRequests"]) =
-            (json!("input_required"), json!(requests));
+        result["resultType"] = "input_required".into();
+        result["inputRequests"] = requests.clone();
         self.servers[server].peer.say(peer::result(&sent.id, &result)).await;
         // Unless that would lose a person's yes, a newer host gets it all, and makes a new call.
         let is_passed = self.setup.is_modern() && !sent.confirmed;

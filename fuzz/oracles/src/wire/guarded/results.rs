@@ -27,10 +27,17 @@ thread_local! {
 }
 
 impl Session {
-    /// The server answers what the host knows as the request `id`.
-    pub(super) async fn reply(&self, id: &Value, request: &Sent, answer: &Answer) -> Checked {
-        let (setup, &Sent { offer, server, .. }) = (&self.setup, request);
-        let line = format!(r#"{{"jsonrpc":"2.0","id":{},{}"#, request.id, &answer.sent[1..]);
+    /// The server answers a call of `tool`, or else another request, which the host knows as `id`.
+    pub(super) async fn reply(
+        &self,
+        id: &Value,
+        to: &Sent,
+        tool: &Value,
+        choices: &mut Choices<'_>,
+    ) -> Checked {
+        let (setup, &Sent { offer, server, .. }) = (&self.setup, to);
+        let answer = answers::draw(setup, server, tool, choices);
+        let line = format!(r#"{{"jsonrpc":"2.0","id":{},{}"#, to.id, &answer.sent[1..]);
         self.servers[server].peer.say_as_it_is(line).await;
         let ref response @ Seen { json: ref got, ref line } = self.host.response(id)?;
         self.log.take("doubted");
@@ -103,9 +110,14 @@ impl Session {
         holds(!is_misfit || line.contains("Warning"), "misfit-passed")?;
         let is_promised = shown.get("outputSchema").is_some();
         holds(is_error(got) == (has_failed || is_misfit && is_promised), "success-failed")?;
-        if is_plain {
+        // Text that is made of a block counts toward the bound of an error.
+        if is_plain && !(has_failed && answer.meant.len() > ERROR_CHARS / 4) {
             keeps_what_is_valid(setup, result, &got["result"], has_failed)?;
         }
+        // A structure that has been cleaned may no longer fit, so it must become text.
+        let kept = got["result"].get(STRUCTURED).filter(|_| is_promised && has_failed);
+        let is_own = |it: &Value| [it, &it["result"]].contains(&&result[STRUCTURED]);
+        holds(kept.is_none_or(is_own), "structure-altered")?;
         let is_marked = line.contains("toolsieve left out") || line.contains("[secret]");
         if has_failed && is_marked { Ok(()) } else { loses_nothing(&sent, got, has_failed) }
     }

@@ -18,7 +18,7 @@ pub(super) struct State {
     paged: bool,
     pool: Arc<Pool>,
     pub(super) tools: Listing,
-    /// It answers `tools/list` with an error.
+    /// It answers `tools/list` with an error, after an empty page if it has pages.
     pub(super) failing: bool,
     /// While it is slow: the `tools/list` requests that wait.
     pub(super) held: Option<Vec<Value>>,
@@ -168,14 +168,15 @@ impl State {
     }
 
     fn list(&mut self, request: &Value) -> String {
-        if self.failing {
+        let text = arguments::text(&mut Choices::from_seed(self.pool.seed));
+        let cursor = String::from_iter("c".chars().chain(text.chars().take(40)));
+        let mut tools = if self.failing { Vec::new() } else { self.pool.definitions(&self.tools) };
+        let second_page = tools.split_off(if self.paged { tools.len() / 2 } else { 0 });
+        if self.paged && request["params"]["cursor"] != cursor {
+            return peer::result(&request["id"], json!({"tools": tools, "nextCursor": cursor}));
+        } else if self.failing {
             self.given.push(None);
             return peer::error(&request["id"], -32_603);
-        }
-        let mut tools = self.pool.definitions(&self.tools);
-        let second_page = tools.split_off(if self.paged { tools.len() / 2 } else { 0 });
-        if self.paged && request["params"]["cursor"] != "more" {
-            return peer::result(&request["id"], json!({"tools": tools, "nextCursor": "more"}));
         }
         self.given.push(Some(self.tools.clone()));
         peer::result(&request["id"], json!({"tools": second_page}))

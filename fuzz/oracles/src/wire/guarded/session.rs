@@ -163,8 +163,7 @@ impl Session {
         let ended = timeout(Duration::from_secs(10), self.serving).await;
         ensure!(matches!(ended, Ok(Ok(Ok(())))), "no-end", "{ended:?}");
         settle().await;
-        let is_kept =
-            |it: &Server| it.site().map_or(it.peer.is_connected(), |site| site.is_in_use());
+        let is_kept = |it: &Server| it.site().map_or(it.peer.is_connected(), |it| it.is_in_use());
         holds(!self.servers.iter().any(is_kept), "server-kept")
     }
 
@@ -179,13 +178,8 @@ impl Session {
     }
 
     /// [`send`](Self::send), for a request that must be answered at once.
-    pub(super) async fn ask(
-        &mut self,
-        method: &str,
-        members: &str,
-        fields: Value,
-    ) -> Checked<Seen> {
-        let id = self.send(method, members, fields);
+    pub(super) async fn ask(&mut self, method: &str, members: &str, own: Value) -> Checked<Seen> {
+        let id = self.send(method, members, own);
         settle().await;
         self.response(&id)
     }

@@ -26,7 +26,7 @@ const KINDS: usize = 8;
 pub(super) struct Pool {
     /// The second is high-risk by its name, and the last may be too long once it has a prefix.
     pub(super) names: Vec<String>,
-    seed: u64,
+    pub(super) seed: u64,
     tools: [[OnceLock<Tool>; KINDS]; 4],
 }
 
@@ -85,8 +85,7 @@ impl Pool {
 /// Of the first four, half promise a structure and half have arguments in headers.
 fn body(kind: Kind, choices: &mut Choices) -> Option<Value> {
     let composer = if kind == 4 { Composer::flawed() } else { Composer::valid() }.focused();
-    let small =
-        |json: String| Some(json).filter(|it| it.len() <= TOOL_BYTES)?.parse::<Value>().ok();
+    let small = |json: String| (json.len() <= TOOL_BYTES).then(|| json.parse::<Value>().ok())?;
     let mut tool = small(composer.tool(choices))?;
     match kind {
         1 | 3 if choices.one_in(3) => tool["outputSchema"] = small(composer.part(choices))?,
@@ -107,6 +106,11 @@ fn body(kind: Kind, choices: &mut Choices) -> Option<Value> {
         7 => tool["description"] = 1.into(),
         _ => {}
     }
+    // Each keyword must do without the others.
+    let output = tool.get_mut("outputSchema").and_then(Value::as_object_mut);
+    output.filter(|_| choices.one_in(3)).into_iter().for_each(|it| {
+        it.retain(|keyword, _| keyword == "type" || choices.one_in(2));
+    });
     Some(tool)
 }
 
