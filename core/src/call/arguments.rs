@@ -89,13 +89,18 @@ impl Arguments {
         let nulls = nulls.map(|(name, _)| (name.clone(), None));
         let decoded = texts.iter().map(|(name, decoded)| (name.clone(), Some(&**decoded)));
         let mut undecoded: Vec<_> = decoded.chain(nulls).collect();
-        let mut check = self.check_text(json);
-        // A check lists only its first problems, so it can take several rounds.
+        let (mut text, mut check) = (json.to_vec(), self.check_text(json));
+        // One repair can show another to be needed, as by choosing the branch of a union.
         for _ in 0..4 {
-            let refused = |name: &str| {
-                let pointer = child("", name);
-                check.problems().iter().any(|problem| problem.pointer() == pointer)
+            // A check lists only its first problems.
+            let mut places = match check.outcome() {
+                Outcome::Refused if !undecoded.is_empty() => {
+                    self.validator.places(&parse::value(&text).ok()?.0)
+                }
+                _ => BTreeSet::new(),
             };
+            places.extend(check.problems().iter().map(|problem| problem.pointer().to_owned()));
+            let refused = |name: &str| places.contains(&child("", name));
             let before = undecoded.len();
             for (name, decoded) in undecoded.extract_if(.., |(name, _)| refused(name)) {
                 match decoded {
@@ -111,6 +116,7 @@ impl Arguments {
             if check.outcome() == Outcome::Accepted {
                 return Some(repaired);
             }
+            text = repaired.into_bytes();
         }
         None
     }

@@ -1,5 +1,7 @@
 //! Turns the validator's errors into words that a model can act on.
 
+use std::collections::BTreeSet;
+
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
@@ -47,6 +49,18 @@ fn explain(error: &ValidationError<'_>, problems: &mut Vec<Problem>) {
             add(pointer, &alternatives(context, pointer));
         }
         _ => add(pointer, &words(error, ROOM)),
+    }
+}
+
+/// Adds the places of all the problems that `error` stands for, however many.
+pub(super) fn places(error: &ValidationError<'_>, found: &mut BTreeSet<String>) {
+    let pointer = error.instance_path().as_str();
+    found.insert(pointer.to_owned());
+    if let Kind::AnyOf { context } | Kind::OneOfNotValid { context } = error.kind() {
+        let mut meant = context.iter().filter(|errors| !rules_out(errors, pointer));
+        if let (Some(errors), None) = (meant.next(), meant.next()) {
+            errors.iter().for_each(|error| places(error, found));
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `jsonschema` validator, asked only what the bound affords.
 
+use std::collections::BTreeSet;
 use std::thread;
 
 use jsonschema::{Draft, PatternOptions, ValidationError};
@@ -99,6 +100,15 @@ impl Validator {
                 );
                 vec![Problem::new(Cause::Misfit, "", message)]
             })
+    }
+
+    /// Where `value` does not fit, if the bound affords to look everywhere.
+    pub(super) fn places(&self, value: &Value) -> BTreeSet<String> {
+        let mut found = BTreeSet::new();
+        let _ = self.ask(value, Question::AllErrors, |it| {
+            it.iter_errors(value).for_each(|error| explain::places(&error, &mut found));
+        });
+        found
     }
 
     /// The steps that are counted for `fits` and, if need be, `problems`. `None` past the bound.

@@ -104,6 +104,18 @@ fn stringified_structures_are_decoded_and_all_else_keeps_its_bytes() {
 }
 
 #[test]
+fn more_arguments_are_repaired_than_a_check_lists() {
+    let each = |value: serde_json::Value| -> serde_json::Value {
+        (0..100).map(|number| (format!("a{number}"), value.clone())).collect()
+    };
+    let object = json!({"type": "object", "properties": each(json!({"type": "string", "enum": ["a", "b"]}))});
+    for schema in [object.clone(), json!({"anyOf": [{"type": "null"}, object]})] {
+        let call = each(json!(null)).to_string();
+        assert_eq!(taking(schema).repair_call(call.as_bytes()).as_deref(), Some("{}"));
+    }
+}
+
+#[test]
 fn problems_are_few_short_and_inert() {
     let entry = taking(json!({"type": "object"}));
     let arguments = (0..50).map(|n| (format!("\u{1b}[2J{n}{}", "k".repeat(5_000)), n)).collect();
