@@ -42,7 +42,8 @@ fn main() {
         println!("cargo::rerun-if-changed={dir}");
         gather(Path::new(dir), &mut harvest);
     }
-    let literals = harvest.words.iter().map(|word| format!("{word:?}")).chain(harvest.numbers);
+    let words = harvest.characters.into_iter().map(String::from).chain(harvest.words);
+    let literals = words.map(|word| format!("{word:?}")).chain(harvest.numbers);
     println!("cargo::rustc-env=TOOLSIEVE_CONSTANTS={}", Vec::from_iter(literals).join(","));
 
     let is = |name, value: &str| env::var(name).is_ok_and(|found| found == value);
@@ -67,6 +68,10 @@ fn main() {
             // libFuzzer records each comparison, to guess magic bytes. That takes half of a run's
             // time. As with hit counts, only the quick targets that read raw bytes gain from it.
             COMPARISONS.iter().chain(&HOOKS).for_each(silence);
+            // With a table of edges, it walks all of them for each new input, only to count them.
+            // Here each feature is an edge, and a campaign can count those.
+            env::var_os("TOOLSIEVE_RUSTC_WRAPPER")
+                .inspect(|_| silence(&"__sanitizer_cov_pcs_init"));
         }
     }
 }

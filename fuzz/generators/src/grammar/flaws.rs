@@ -31,9 +31,6 @@ const ALIASES: [&str; 7] = [
     "None NoneType",
 ];
 
-/// What other engines have, and ECMAScript lacks or takes only outside Unicode mode.
-const SYNTAX: &str = r"\_ \- \: { } ] [\w-.] (?i) (?P<n>a) \Z \2 ( ) [ * + \";
-
 impl Grammar<'_, '_> {
     /// Now and then, if the reach goes so far, gives the schema a flaw.
     pub(super) fn spoil(&mut self, members: &mut Members, kind: Kind) {
@@ -83,10 +80,9 @@ impl Grammar<'_, '_> {
     /// `value` with something wrong in it, or something else in its place.
     fn broken(&mut self, keyword: &str, value: &str) -> String {
         if keyword == "pattern" || keyword == "patternProperties" {
-            let syntax: Vec<_> = SYNTAX.split(' ').collect();
             let mut pattern = unquote(value).unwrap_or_else(|| self.choices.pattern());
             let at = self.choices.place_in(&pattern);
-            pattern.insert_str(at, self.choices.pick(&syntax));
+            pattern.insert_str(at, &self.choices.scribble(2));
             let around = if keyword == "pattern" { "@" } else { r#"{@:{"type":"integer"}}"# };
             return fill(around, &quote(&pattern));
         }

@@ -88,6 +88,11 @@ impl Grammar<'_, '_> {
                 let support = self.choices.pick(&["forbidden", "optional", "required"]);
                 members.set("taskSupport", quote(support));
             }
+            // MCP's Apps extension.
+            "_meta" if self.reach() > Reach::Plain && self.choices.one_in(3) => {
+                let to = self.choices.pick(&[r#""app""#, r#""model","app""#, r#""model""#, ""]);
+                members.set("ui", fill(r#"{"visibility":[@]}"#, to));
+            }
             "_meta" => return self.choices.object(2),
             _ => {
                 // Clients compile this one as they list, so a plain tool has it in the plainest style.

@@ -12,6 +12,7 @@ static CONSTANTS: OnceLock<Constants> = OnceLock::new();
 /// Each with its hash.
 struct Constants {
     words: Vec<(u64, String)>,
+    characters: Vec<(u64, char)>,
     numbers: Vec<(u64, Number)>,
     /// The keywords of JSON Schema on each line that has any.
     lines: Vec<Vec<&'static str>>,
@@ -39,8 +40,11 @@ pub fn learn<S: AsRef<str>>(sources: impl IntoIterator<Item = S>) {
         }
         let numbers = harvest.numbers.iter();
         let numbers = numbers.filter_map(|it| Some((hash(it.as_bytes()), Number::parse(it)?)));
+        harvest.characters.sort();
+        let each = harvest.characters.chunk_by(char::eq).flat_map(|same| (0..).zip(same));
         Constants {
             lines,
+            characters: each.map(|(time, &c)| (mix(time << 32 | u64::from(c)), c)).collect(),
             // The smallest numbers are drawn often enough anyway.
             numbers: numbers.filter(|(_, it)| it.as_size().is_none_or(|it| it > 3)).collect(),
             words: harvest.words.into_iter().map(|it| (hash(it.as_bytes()), it)).collect(),
@@ -59,6 +63,10 @@ impl Choices<'_> {
 
     pub(crate) fn learnt_word(&mut self) -> Option<&'static str> {
         self.learnt(|constants| &constants.words, |_| true).map(String::as_str)
+    }
+
+    pub(crate) fn learnt_character(&mut self) -> Option<char> {
+        self.learnt(|constants| &constants.characters, |_| true).copied()
     }
 
     pub(crate) fn learnt_number(&mut self, suits: impl Fn(&Number) -> bool) -> Option<Number> {
@@ -82,7 +90,8 @@ fn literals_are_harvested_from_each_language() {
     let mut harvest = Harvest::default();
     harvest.add("fn f<'a>(x: &'a str) { x == \"a\\u{2028}\" && n > 16 * 1_024usize }\n// 99 'no'");
     harvest.add("if key in ('$id', \"it's\") or abs(x) < 1e-9: return 2**53");
-    harvest.add("const cut = text.slice(0x40, 1 << 7) + `x-`, utf8 = 0.25;");
+    harvest.add("const cut = text.slice(0x40, 1 << 7) + `x-`, utf8 = 0.25, ends = ['/', '/'];");
+    assert_eq!(harvest.characters, ['/', '/']);
     assert_eq!(Vec::from_iter(harvest.words), ["$id", "a\u{2028}", "it's", "x-"]);
     for number in ["16384", "0.000000001", "9007199254740992", "64", "128", "0.25"] {
         assert!(harvest.numbers.contains(number), "{number}");

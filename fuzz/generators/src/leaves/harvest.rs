@@ -9,6 +9,8 @@ const LONGEST_WORD: usize = 64;
 #[derive(Default)]
 pub(crate) struct Harvest {
     pub(crate) words: BTreeSet<String>,
+    /// The strings of one character, each as often as the code names it.
+    pub(crate) characters: Vec<char>,
     /// As decimals, such as `1024` and `0.01`.
     pub(crate) numbers: BTreeSet<String>,
 }
@@ -34,8 +36,10 @@ impl Harvest {
                 && !is_lifetime
                 && let Some(word) = quoted(&mut rest, c)
             {
-                // What has more spaces is a message.
-                if word.len() <= LONGEST_WORD && word.matches(' ').count() < 3 {
+                if word.chars().count() == 1 {
+                    self.characters.extend(word.chars());
+                } else if word.len() <= LONGEST_WORD && word.matches(' ').count() < 3 {
+                    // What has more spaces is a message.
                     self.words.insert(word);
                 }
                 chars = rest;

@@ -101,7 +101,7 @@ impl Choices<'_> {
     pub(crate) fn spell_number(&mut self, number: Number) -> String {
         let Number { digits, exponent } = number;
         match if self.reach > Reach::Known { self.below(16) } else { 0 } {
-            11 | 12 if exponent > 0 && digits != 0 => {
+            6..=12 if exponent > 0 && digits != 0 => {
                 digits.to_string() + &"0".repeat(exponent as usize)
             }
             13 if exponent == 0 => format!("{digits}.0"),
@@ -136,12 +136,7 @@ impl Choices<'_> {
                 let exponent = -1 - self.size(12) as i32;
                 self.signed(Number { digits, exponent })
             }
-            // Where floats of each width end.
-            15 if self.one_in(3) => {
-                let exponent = self.pick(&[38, -45, 307, -323]);
-                let digits = self.between(1, 9) as i128;
-                self.signed(Number { digits, exponent })
-            }
+            15 if self.one_in(3) => self.end_of_a_float(0),
             15 if self.one_in(2) => {
                 let exponent = self.size(280) as i32 * self.pick(&[1, -1]);
                 self.signed(Number { digits: 1, exponent })
@@ -161,6 +156,16 @@ impl Choices<'_> {
         }
         self.numbers.push(number);
         number
+    }
+
+    /// Where floats of some width end, or so many powers of ten past that. The grammar stays within
+    /// a double's range, since many parsers refuse the whole text otherwise.
+    pub(crate) fn end_of_a_float(&mut self, past: i32) -> Number {
+        let (exponent, digits): (i32, _) = (self.pick(&[38, -45, 307, -323]), self.between(1, 9));
+        self.signed(Number {
+            digits: digits as i128,
+            exponent: exponent + past * exponent.signum(),
+        })
     }
 
     fn signed(&mut self, number: Number) -> Number {

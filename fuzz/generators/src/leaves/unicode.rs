@@ -36,16 +36,21 @@ pub(crate) fn is_visible(c: char) -> bool {
 impl Choices<'_> {
     /// Any character. The ends of each run of a kind, and their neighbours, come most often.
     pub fn character(&mut self) -> char {
-        let point = match self.below(12) {
+        let point = match self.below(14) {
             0 => usize::from(b'a') + self.below(26),
-            1 | 2 => usize::from(self.pick(br##"_-. /~%#$@:\"'`<>&|*+?!=,;^()[]{}"##)),
+            1 => usize::from(self.pick(br##"_-. /~%#$@:\"'`<>&|*+?!=,;^()[]{}"##)),
             3 => self.below(0x100),
             // One for each length in UTF-8.
             4 => self.pick(&['é', '語', '😀']) as usize,
-            5 => match self.learnt_word().map(|word| word.chars().collect::<Vec<_>>()) {
-                Some(word) if !word.is_empty() => self.pick(&word) as usize,
-                _ => self.size(char::MAX as usize),
+            2 | 5 | 12 => match self.learnt_character() {
+                Some(c) => c as usize,
+                None => usize::from(self.pick(br#"\"{}[]/~%."#)),
             },
+            // The first or the last of those that differ only in their last unit of UTF-8 or UTF-16.
+            13 => {
+                let (point, low) = (self.size(char::MAX as usize), self.pick(&[0, 0x3f, 0x3ff]));
+                self.pick(&[point | low, point & !low])
+            }
             _ => {
                 let class = &CLASSES[self.below(CLASSES.len())];
                 // The runs of the first planes are those that code knows of.

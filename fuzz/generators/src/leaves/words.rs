@@ -79,8 +79,7 @@ impl Choices<'_> {
             12 => this.pick(&["0", "1", "", "10", "-1", "01", "1.5", " "]).to_owned(),
             13 | 14 => (0..this.between(1, 3)).map(|_| this.character()).collect(),
             15 => {
-                let start = this.character().to_string();
-                let start = this.pick(&["a", "1", &start]).to_owned();
+                let start = this.name();
                 this.stretched(&start, 300)
             }
             _ => this.pick(&LISTS[0]).to_owned(),
@@ -110,7 +109,7 @@ impl Choices<'_> {
                         let inner = String::from_iter([(); 2].map(|()| this.character()));
                         text += &this.spell(&inner);
                     }
-                    _ => text.extend(vec![this.character(); this.pick(&[1, 1, 1, 2, 8])]),
+                    _ => text += &this.cluster().repeat(this.pick(&[1, 1, 1, 2, 8])),
                 }
             }
             if this.reach > Reach::Plain && this.one_in(8) {
@@ -120,6 +119,13 @@ impl Choices<'_> {
             }
         });
         self.within_reach(text.chars().take(most).collect())
+    }
+
+    /// Any character, or several that a person sees as one.
+    fn cluster(&mut self) -> String {
+        let flag = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
+        let cluster = self.rarely(6, &["❤\u{fe0f}", "👩\u{200d}🔧", "葛\u{e0100}", flag]);
+        cluster.map_or_else(|| self.character().into(), Into::into)
     }
 
     /// A place in `text` that is inside no character.
@@ -166,14 +172,16 @@ impl Choices<'_> {
 
     /// `text` at a length of up to `most`, in characters or in bytes, with filling before or after.
     pub(crate) fn stretched(&mut self, text: &str, most: usize) -> String {
-        let (unit, length) =
-            (self.pick(&["a", "a", "é", "a ", "😀", "aé語", "語"]), self.size(most));
+        let (odd, length) = (self.cluster(), self.size(most));
+        let units = if self.reach == Reach::Plain { 7 } else { 8 };
+        let unit = self.pick(&["a", "a", "a", "é", "a ", "😀", "aé語", &odd][..units]);
         let missing = match self.one_in(3) {
             true => length.saturating_sub(text.len()) * unit.chars().count() / unit.len(),
             false => length.saturating_sub(text.chars().count()),
         };
         let filling: String = unit.chars().cycle().take(missing).collect();
-        if self.one_in(2) { filling + text } else { text.to_owned() + &filling }
+        let stretched = if self.one_in(2) { filling + text } else { text.to_owned() + &filling };
+        self.within_reach(stretched)
     }
 
     /// Leaves out what intake does not pass on, unless the reach goes further.

@@ -1,5 +1,6 @@
 //! A text with the places of its values, and edits that leave the brackets and commas in order.
 
+use std::iter::successors;
 use std::ops::Range;
 
 use crate::choices::Choices;
@@ -15,6 +16,9 @@ const MAPS: [&[u8]; 6] = [
     b"dependentSchemas",
     b"dependencies",
 ];
+
+/// Bytes that take the place of a range.
+pub(super) type Splice = (Range<usize>, Vec<u8>);
 
 pub(super) struct Document<'a> {
     text: &'a [u8],
@@ -32,31 +36,32 @@ impl<'a> Document<'a> {
         document
     }
 
+    pub(super) fn nodes(&self) -> &[Node] {
+        &self.nodes[1..]
+    }
+
     /// A place that suits, each as likely as the others.
     pub(super) fn pick(
         &self,
         choices: &mut Choices<'_>,
         suits: impl Fn(&Node) -> bool,
     ) -> Option<&Node> {
-        choices.pick_where(&self.nodes[1..], suits)
+        let suitable = Vec::from_iter(self.nodes().iter().filter(|node| suits(node)));
+        suitable.get(choices.below(suitable.len())).copied()
     }
 
-    /// A place whose value starts with `opener`.
-    pub(super) fn pick_opening(&self, choices: &mut Choices<'_>, opener: u8) -> Option<&Node> {
-        self.pick(choices, |node| self.value(node).first() == Some(&opener))
-    }
-
-    /// A subschema that is an object.
-    pub(super) fn pick_schema(&self, choices: &mut Choices<'_>) -> Option<&Node> {
-        self.pick(choices, |node| self.is_schema(node))
-    }
-
+    /// Whether it is a subschema that is an object.
     pub(super) fn is_schema(&self, node: &Node) -> bool {
         let is_map = |node| MAPS.contains(&self.key(node));
         let is_named = || self.parent(node).is_some_and(is_map);
         self.value(node).starts_with(b"{")
             && (!is_map(node) || is_named())
             && self.way_up(node).take(100).any(|it| self.is_root(it))
+    }
+
+    /// Whether its key is a name, and no keyword.
+    pub(super) fn is_named(&self, node: &Node) -> bool {
+        node.key.is_some() && self.parent(node).is_some_and(|it| !self.is_schema(it))
     }
 
     pub(super) fn is_root(&self, node: &Node) -> bool {
@@ -67,7 +72,7 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn way_up<'n>(&'n self, node: &'n Node) -> impl Iterator<Item = &'n Node> {
-        std::iter::successors(Some(node), |node| self.parent(node))
+        successors(Some(node), |node| self.parent(node))
     }
 
     pub(super) fn at(&self, range: Range<usize>) -> &'a [u8] {
@@ -107,17 +112,27 @@ impl<'a> Document<'a> {
         fragment(&steps.collect::<Vec<_>>().into_iter().rev().collect::<String>())
     }
 
-    pub(super) fn replace(&self, range: Range<usize>, with: &[&[u8]]) -> Vec<u8> {
-        [&self.text[..range.start], &with.concat(), &self.text[range.end..]].concat()
+    /// The text with these changes. One that overlaps an earlier one is left out.
+    pub(super) fn spliced(&self, mut splices: Vec<Splice>) -> Vec<u8> {
+        splices.sort_by_key(|(range, _)| range.start);
+        let (mut text, mut done) = (Vec::new(), 0);
+        for (range, bytes) in splices {
+            if range.start >= done {
+                text.extend([&self.text[done..range.start], &bytes].concat());
+                done = range.end;
+            }
+        }
+        [&text, &self.text[done..]].concat()
     }
 
-    pub(super) fn remove(&self, node: &Node) -> Vec<u8> {
+    /// Takes a node out, with one of its commas.
+    pub(super) fn remove(&self, node: &Node) -> Splice {
         let before = self.text[..node.start()].trim_ascii_end();
-        let after = self.text[node.value.end..].trim_ascii_start();
-        match after.strip_prefix(b",") {
-            Some(after) => [before, after].concat(),
-            None => [before.strip_suffix(b",").unwrap_or(before), after].concat(),
-        }
+        let range = match self.text[node.value.end..].trim_ascii_start().strip_prefix(b",") {
+            Some(after) => before.len()..self.text.len() - after.len(),
+            None => before.strip_suffix(b",").unwrap_or(before).len()..node.value.end,
+        };
+        (range, Vec::new())
     }
 
     /// Puts `member` first or last in a container, or in place of the member with the same key.
@@ -126,20 +141,26 @@ impl<'a> Document<'a> {
         container: &Node,
         member: &[u8],
         choices: &mut Choices<'_>,
-    ) -> Vec<u8> {
-        let is_child =
-            |node: &&Node| self.parent(node).is_some_and(|it| std::ptr::eq(it, container));
-        let mut children = self.nodes.iter().filter(is_child);
+    ) -> Splice {
         let is_rival =
             |it: &&Node| it.key.clone().is_some_and(|key| member.starts_with(&self.text[key]));
         let start = container.value.start + 1;
-        match (children.clone().find(is_rival), children.next_back()) {
-            (Some(rival), _) => self.replace(rival.start()..rival.value.end, &[member]),
-            (_, None) => self.replace(start..start, &[member]),
-            (_, Some(last)) if choices.one_in(2) => {
-                self.replace(last.value.end..last.value.end, &[b",", member])
-            }
-            _ => self.replace(start..start, &[member, b","]),
+        match (self.children(container).find(is_rival), self.children(container).last()) {
+            (Some(rival), _) => (rival.start()..rival.value.end, member.into()),
+            (_, None) => (start..start, member.into()),
+            (_, Some(last)) if choices.one_in(2) => after(last, &[b",", member]),
+            _ => (start..start, [member, b","].concat()),
         }
     }
+
+    pub(super) fn children<'n>(&'n self, node: &Node) -> impl Iterator<Item = &'n Node> + use<'n> {
+        let first = self.nodes.partition_point(|it| it.value.start <= node.value.start);
+        let children = successors(self.nodes.get(first), |child| self.nodes.get(child.after));
+        children.take(node.children)
+    }
+}
+
+/// Puts these bytes after a node.
+pub(super) fn after(node: &Node, bytes: &[&[u8]]) -> Splice {
+    (node.value.end..node.value.end, bytes.concat())
 }

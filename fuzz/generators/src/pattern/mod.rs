@@ -1,6 +1,7 @@
 //! ECMAScript's patterns.
 
 mod atom;
+mod scribble;
 
 pub use atom::Atom;
 
