@@ -40,7 +40,14 @@ impl Source {
     pub(crate) fn all_values(&self, schema: &Schema, count: usize, most: usize) -> Vec<Value> {
         let stride = schema.values().len().div_ceil(most).max(1);
         let aimed = schema.values().iter().skip(self.seed as usize % stride).step_by(stride);
-        aimed.map(|(value, _)| value.clone()).chain(self.values(schema, count)).collect()
+        // A small schema has few values that differ in a way that matters.
+        let drawn = self.values(schema, count.min(4 + schema.values().len() / 2));
+        let mut seen = std::collections::HashSet::new();
+        aimed
+            .map(|(value, _)| value.clone())
+            .chain(drawn)
+            .filter(|it| seen.insert(it.clone()))
+            .collect()
     }
 }
 

@@ -2,18 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use toolsieve_core::Code;
 use toolsieve_core::call::{Cause, Check, Outcome};
 use toolsieve_core::registry::Entry;
 
 use super::reference::Reference;
-use super::{Served, edited, forecast};
+use super::{Served, edited, forecast, repair};
 use crate::{Tally, Violation, ensure};
+use toolsieve_judge::Schema;
 use toolsieve_judge::schema::{self, Reach, inside};
+use toolsieve_judge::value::replacing;
 
 /// A name that no schema is likely to know.
 const STRANGER: &str = "a stranger/~";
+const SECRET: &str = "Zq7";
 /// Calls of each tool that are tried again with a fault.
 const SPOILT: usize = 4;
 
@@ -26,6 +29,7 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
     let input = Reference::of(&served.definition["inputSchema"])?;
     let names = Names::of(&input.schema.json);
     let (mut spoilt, mut decoded, mut nested, mut fitting) = (0, 0, 0, Vec::new());
+    let mut calls = Vec::new();
     for (value, is_cheap) in served.values(&input.schema, tally)? {
         let text = value.to_string();
         let [lax, strict] = [served.lax, served.strict].map(|it| it.check_call(text.as_bytes()));
@@ -35,14 +39,15 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
             continue;
         }
         fitting.extend(fits(&lax).then(|| text.clone()));
-        if inside(&value).filter_map(Value::as_str).any(|it| it.starts_with(['[', '{', 't', 'f'])) {
-            repair_fits(served.strict, &text)?;
-        }
         // Decoding must not make a call that misses for another reason look as if it fitted.
-        if let Some(encoded) = encoded(&value).filter(|_| !fits(&strict) && decoded < 2 * SPOILT) {
+        let has_text =
+            inside(&value).filter_map(Value::as_str).any(|it| it.parse::<Value>().is_ok());
+        if has_text || (!fits(&strict) && decoded < 2 * SPOILT) {
             decoded += 1;
-            repair_fits(served.strict, &encoded.to_string())?;
+            repair::fits(served.strict, &value)?;
+            keeps_values_out(served.strict, &value)?;
         }
+        calls.extend(value.as_object().filter(|_| fits(&strict)).cloned());
         // Only the arguments themselves can be unknown, however their objects are described.
         let deeper = (fits(&strict) && nested < 2 * SPOILT).then(|| with_inner_strangers(&value));
         if let Some(deeper) = deeper.filter(|deeper| *deeper != value) {
@@ -58,8 +63,12 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
             let [lax, strict] = [served.lax, served.strict].map(|it| it.check_arguments(&more));
             names.judge(&more, &lax, &strict)?;
             repeated_key_is_refused(served.lax, members)?;
-            text_is_decoded(served.strict, members)?;
         }
+    }
+    calls.sort_by_key(Map::len);
+    for call in calls.first().into_iter().chain(calls.iter().rev().take(2)) {
+        let repair = |text: &[u8]| served.strict.repair_call(text);
+        repair::undoes(repair, served.strict, &input.schema.json, call)?;
     }
     let check = |text: &str| served.lax.check_call(text.as_bytes());
     edited::check(served, (served.tool.input_schema(), &fitting), check, |value| value, tally)
@@ -105,6 +114,7 @@ fn gave_up(check: &Check) -> bool {
 /// The arguments that a schema names, at its root or through its unions and references.
 struct Names<'s> {
     named: BTreeSet<&'s str>,
+    patterns: Vec<Schema>,
     /// Whether the schema leaves no doubt that no other name is known.
     is_complete: bool,
     /// Whether the root itself welcomes other arguments, and so knows every name.
@@ -115,13 +125,18 @@ impl<'s> Names<'s> {
     fn of(root: &'s Value) -> Names<'s> {
         let rest = root.get("additionalProperties").or(root.get("unevaluatedProperties"));
         let is_open = rest.is_some_and(|rest| rest != false);
-        let mut names = Names { named: BTreeSet::new(), is_complete: true, is_open };
+        let mut names =
+            Names { named: BTreeSet::new(), patterns: Vec::new(), is_complete: true, is_open };
         let (mut pending, mut seen) = (vec![root], BTreeSet::new());
         while let Some(at) = pending.pop() {
             let keys = at["properties"].as_object().into_iter().flat_map(Map::keys);
             let required = inside(&at["required"]).filter_map(Value::as_str);
             names.named.extend(keys.map(String::as_str).chain(required));
             let opens = |keyword: &str| at.get(keyword).is_some_and(|rest| rest != false);
+            let patterns = at["patternProperties"].as_object().into_iter().flat_map(Map::keys);
+            names
+                .patterns
+                .extend(patterns.filter_map(|it| Schema::new(json!({"pattern": it})).ok()));
             let others = ["additionalProperties", "unevaluatedProperties", "patternProperties"];
             let dependents = ["dependentRequired", "dependentSchemas"];
             names.is_complete &= !others.into_iter().chain(dependents).any(opens);
@@ -140,7 +155,12 @@ impl<'s> Names<'s> {
             return Ok(());
         }
         let mut keys = value.as_object().into_iter().flat_map(Map::keys);
-        let has_stranger = !self.is_open && keys.any(|key| !self.named.contains(key.as_str()));
+        // Past ASCII, the two engines may have other versions of Unicode.
+        let matches = |key: &str| {
+            key.is_ascii() && self.patterns.iter().any(|it| it.accepts(&key.into()) == Some(true))
+        };
+        let has_stranger =
+            !self.is_open && keys.any(|key| !self.named.contains(key.as_str()) && !matches(key));
         let refuses_one = has(strict, |cause| cause == Cause::UnknownArgument);
         let story = format_args!("{value} gives {lax:?} when lax, and {strict:?} when strict");
         ensure!(refuses_one || fits(lax) == fits(strict), "closing", "{story}");
@@ -148,25 +168,6 @@ impl<'s> Names<'s> {
         ensure!(refuses_one || !(has_stranger && self.is_complete), "takes-a-stranger", "{story}");
         Ok(())
     }
-}
-
-fn repair_fits(entry: &Entry, text: &str) -> Result<(), Violation> {
-    if let Some(repaired) = entry.repair_call(text.as_bytes()) {
-        let fits = fits(&entry.check_call(repaired.as_bytes()));
-        ensure!(fits, "repair", "{text} becomes {repaired}, which does not fit");
-    }
-    Ok(())
-}
-
-fn is_structure(value: &Value) -> bool {
-    value.is_object() || value.is_array() || value.is_boolean()
-}
-
-/// The call with each structure among its arguments sent as JSON text, if it has one.
-fn encoded(call: &Value) -> Option<Value> {
-    let members = call.as_object().filter(|members| members.values().any(is_structure))?;
-    let encode = |it: &Value| if is_structure(it) { it.to_string().into() } else { it.clone() };
-    Some(members.iter().map(|(key, value)| (key.clone(), encode(value))).collect())
 }
 
 fn repeated_key_is_refused(entry: &Entry, members: &Map<String, Value>) -> Result<(), Violation> {
@@ -178,25 +179,11 @@ fn repeated_key_is_refused(entry: &Entry, members: &Map<String, Value>) -> Resul
     Ok(())
 }
 
-/// A fitting call, with a structure sent as its JSON text, comes back if that text is refused.
-fn text_is_decoded(entry: &Entry, members: &Map<String, Value>) -> Result<(), Violation> {
-    let Some((key, value)) = members.iter().find(|(_, value)| is_structure(value)) else {
-        return Ok(());
-    };
-    let mut call = Value::Object(members.clone());
-    call[key] = format!("{value:#}").into();
-    let check = entry.check_arguments(&call);
-    let repaired = entry.repair_call(call.to_string().as_bytes());
-    let place = schema::step(key);
-    if fits(&check) {
-        ensure!(repaired.is_none(), "repair-of-a-fit", "{call} becomes {repaired:?}");
-    } else if check.problems().iter().all(|problem| problem.pointer() == place) {
-        let line = repaired.as_deref().filter(|json| !json.contains('\n'));
-        let decoded = line.and_then(|json| serde_json::from_str::<Map<_, _>>(json).ok());
-        // serde_json may read a float back one step off.
-        let again = serde_json::from_str(&Value::Object(members.clone()).to_string()).ok();
-        ensure!(decoded == again, "not-repaired", "{call} becomes {repaired:?}");
-    }
+/// A refusal goes to logs and to other servers' models, so it repeats no argument's value.
+fn keeps_values_out(entry: &Entry, value: &Value) -> Result<(), Violation> {
+    let secret = replacing(value, &mut |part| Some(format!("{SECRET}{}", part.as_str()?).into()));
+    let check = entry.check_arguments(&secret);
+    ensure!(!format!("{check} {check:?}").contains(SECRET), "value-repeated", "{check}");
     Ok(())
 }
 
@@ -204,7 +191,6 @@ fn text_is_decoded(entry: &Entry, members: &Map<String, Value>) -> Result<(), Vi
 mod tests {
     use std::time::UNIX_EPOCH;
 
-    use serde_json::json;
     use toolsieve_core::registry::Audience;
 
     use super::*;

@@ -5,6 +5,7 @@ mod arguments;
 mod edited;
 mod forecast;
 mod reference;
+mod repair;
 mod results;
 mod shown;
 

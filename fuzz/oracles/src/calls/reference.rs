@@ -10,10 +10,12 @@ use crate::values::UNCONFIRMED;
 use crate::{Tally, Violation, ensure};
 use toolsieve_judge::json::Json;
 use toolsieve_judge::text::descendants;
-use toolsieve_judge::{Schema, schema};
+use toolsieve_judge::{Miss, Schema, schema};
 
 /// A check that takes no more of the judge's steps is far within every bound.
 const ORDINARY_STEPS: usize = 1_500;
+/// A longer one may be cut back.
+const LONGEST_POINTER: usize = 900;
 
 pub(super) struct Reference {
     pub(super) schema: Rc<Schema>,
@@ -23,6 +25,7 @@ pub(super) struct Reference {
 pub(super) fn is_explained(check: &Check, value: &Value, whole: &Value) -> Result<(), Violation> {
     let accepted = check.outcome() == Outcome::Accepted;
     ensure!(accepted == check.problems().is_empty(), "unexplained", "{value} gives {check:?}");
+    ensure!(check.problems().len() <= 10, "too-many-problems", "{value} gives {check:?}");
     let told = if accepted { String::new() } else { check.to_string() };
     for problem in check.problems() {
         let is_there = whole.pointer(problem.pointer()).is_some();
@@ -75,7 +78,8 @@ impl Reference {
         }
         match self.schema.accepts(value) {
             None => tally.skip("a pattern is beyond the judge"),
-            Some(fits) if fits == accepted => tally.pass(),
+            Some(true) if accepted => tally.pass(),
+            Some(false) if !accepted => self.is_placed(check, value).and_then(|()| tally.pass()),
             Some(_) if turns_on_the_version(&schema.to_string(), &value.to_string()) => {
                 tally.skip(NEWER_UNICODE)
             }
@@ -88,6 +92,41 @@ impl Reference {
                 format_args!("{value} fits {schema}, but: {check}"),
             )),
         }
+    }
+
+    /// Each problem lies where the value misses, or at a member that is one too many there.
+    fn is_placed(&self, check: &Check, value: &Value) -> Result<(), Violation> {
+        let Some(misses) = self.schema.misses(value) else { return Ok(()) };
+        // What a failing branch describes counts as not evaluated, and is then refused as well.
+        let evaluates =
+            |it: &Value| it.get("unevaluatedProperties").or(it.get("unevaluatedItems")).is_some();
+        if schema::all(&self.schema.json).into_iter().any(evaluates) {
+            return Ok(());
+        }
+        // Finding the place can pass the bound, and the problem then says so.
+        let problems =
+            check.problems().iter().filter(|it| !it.message().contains(Bound::CheckSteps.name()));
+        for problem in problems.filter(|it| it.cause() == Cause::Misfit) {
+            let is_there = |miss: &Miss| {
+                let pointers =
+                    [Some(problem.pointer()), problem.pointer().strip_prefix("/structuredContent")];
+                pointers.into_iter().flatten().any(|at| {
+                    let parent = at.rsplit_once('/').map(|it| it.0);
+                    let is_of_members =
+                        miss.keyword.contains("ropert") || miss.keyword.contains("tems");
+                    at == miss.place
+                        || (is_of_members && parent == Some(&miss.place))
+                        || (miss.place.len() > LONGEST_POINTER && miss.place.starts_with(at))
+                })
+            };
+            let schema = &self.schema.json;
+            ensure!(
+                misses.iter().any(|it| it.any(&is_there)),
+                "misplaced",
+                "{problem:?} of {value} under {schema}"
+            );
+        }
+        Ok(())
     }
 
     /// Whether this schema and this value have what it takes to pass that bound.

@@ -9,7 +9,7 @@ use super::reference::Reference;
 use super::{Served, edited};
 use crate::{Tally, Violation, ensure};
 use toolsieve_judge::schema::inside;
-use toolsieve_judge::text::{self, hides, is_invisible};
+use toolsieve_judge::text;
 
 /// The limit `result_bytes` of the strict server.
 pub(super) const STRICT_BYTES: usize = 20_000;
@@ -37,7 +37,15 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
     let texts: Vec<&str> = text::strings(&sent).into_iter().rev().take(12).collect();
     error(served.lax, &texts)?;
     if output.is_some() {
-        error(served.lax, &[&"é".repeat(ERROR_CHARS - 1), "ab", "c"])?;
+        // A cut can fall anywhere in any text.
+        let choices = &mut Choices::from_seed(served.source.seed);
+        let unit = if choices.one_in(4) {
+            "é".into()
+        } else {
+            choices.text().chars().take(9).collect::<String>() + "a"
+        };
+        let long = String::from_iter(unit.chars().cycle().take(ERROR_CHARS - choices.below(4)));
+        error(served.lax, &[&long, "ab", "c"])?;
         exempt_or_withheld(served.strict)?;
     }
     tally.pass()
@@ -181,7 +189,7 @@ fn error_is_clean(result: &Value, replacement: Option<&Value>) -> Result<(), Vio
     let passed = replacement.unwrap_or(result);
     let (before, after) = (texts(result).concat(), texts(passed).concat());
     let (sent_chars, chars) = (before.chars().count(), after.chars().count());
-    let is_clean = texts(passed).iter().all(|text| !hides(text) && !text.contains(is_invisible));
+    let is_clean = texts(passed).iter().all(|text| !text::has_unseen(text));
     ensure!(is_clean && chars <= ERROR_CHARS, "error-not-clean", "{result} becomes {passed}");
     let is_plain = before.chars().all(|c| matches!(c, ' '..='~' | 'é'));
     let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).collect::<String>();

@@ -198,7 +198,9 @@ fn blanked(value: &Value, places: &[String]) -> Value {
 /// mode sends one for an absent property whose default is null.
 pub(super) fn same(restored: &Value, value: &Value, null_is_absent: bool) -> bool {
     match (restored, value) {
-        (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
+            a.as_f64() == b.as_f64()
+        }
         (Value::Array(a), Value::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b, null_is_absent))
         }

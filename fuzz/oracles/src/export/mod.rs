@@ -9,6 +9,7 @@ mod excuses;
 mod feedback;
 mod needed;
 mod rules;
+mod told;
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -21,7 +22,7 @@ use self::calls::Pair;
 use self::excuses::Excuses;
 use crate::values::Source;
 use crate::{Counts, Tally, Violation, ensure};
-use toolsieve_judge::json::Json;
+use toolsieve_judge::json::{Json, Spelling};
 use toolsieve_judge::with_ample_stack;
 use toolsieve_judge::{NOTHING_TO_JUDGE, PASSED_BEFORE};
 
@@ -68,7 +69,11 @@ fn judge_for(
             (provider, export(provider, list))
         };
         exports = stacker::grow(STACK_BYTES, || providers.iter().map(export).collect());
-        exports.iter().try_for_each(|(provider, export)| obeys(*provider, export, list, tally))
+        exports.iter().try_for_each(|(provider, export)| obeys(*provider, export, list, tally))?;
+        let some = exports.get(definitions[0].as_json().len() % exports.len().max(1));
+        some.map_or(Ok(()), |(provider, export)| {
+            told::within_limits(*provider, export, &definitions)
+        })
     })?;
     let sent = list.tools().iter().filter(|tool| tool.definition().is_some());
     let sent = sent.map(|tool| serde_json::from_slice(tool.raw()).unwrap_or_default());
@@ -83,11 +88,14 @@ fn judge_for(
     Ok(exports)
 }
 
-/// The cheap part: one provider's rules, and no calls. Says whether there was a tool to export.
+/// The cheap part: every export, one provider's rules, and no calls. Says whether there was a tool to export.
 pub fn glance(list: &ToolList, provider: Provider, counts: &mut Counts) -> Result<bool, Violation> {
     let has_tools = list.tools().iter().any(|tool| tool.definition().is_some());
     counts.run("portable", |tally| match has_tools {
-        true => obeys(provider, &export(provider, list), list, tally),
+        true => Provider::ALL.iter().try_for_each(|&each| {
+            let export = export(each, list);
+            if each == provider { obeys(provider, &export, list, tally) } else { Ok(()) }
+        }),
         false => tally.skip(NOTHING_TO_JUDGE),
     })?;
     Ok(has_tools)
@@ -106,37 +114,8 @@ fn obeys(
 ) -> Result<(), Violation> {
     let definitions: Vec<&Definition> = list.tools().iter().filter_map(Tool::definition).collect();
     let shown = rules::check(provider, &parse(&export.to_json())?)?;
-    let names: Vec<_> = shown.iter().map(|tool| tool.name.as_str()).collect();
-    let found = names.iter().map(|name| export.find(name).map(ExportedTool::index));
-    let present = export.tools().iter().filter(|tool| tool.as_json().is_some());
-    let same = found.eq(present.map(|tool| Some(tool.index())));
-    ensure!(same, "name-lost", "{provider}: {names:?} do not lead to their tools");
-    ensure!(export.tools().len() == definitions.len(), "unaccounted", "{provider}");
-    (export.tools().iter().zip(&definitions)).try_for_each(|(a, b)| accounted(a, b))?;
+    told::check(provider, export, &definitions, &shown)?;
     tally.pass()
-}
-
-fn accounted(tool: &ExportedTool, definition: &Definition) -> Result<(), Violation> {
-    let has = |code| tool.findings().iter().any(|finding| finding.code() == code);
-    let Some(json) = tool.as_json() else {
-        let explained = has(Code::ExportTooCostly)
-            || has(Code::ExportTooManyTools)
-            || (has(Code::ExportAppOnly) && is_for_an_app(definition));
-        ensure!(explained, "left-out-in-silence", "{definition:?}");
-        return Ok(());
-    };
-    let renamed = tool.name() != definition.name();
-    ensure!(!renamed || has(Code::ExportRenamed), "renamed-in-silence", "{definition:?}");
-    let (from, to) = (definition.as_json().len(), json.len());
-    ensure!(to <= 64 * from + 16 * 1024, "swollen", "{to} bytes from {definition:?}");
-    let is_told = to <= 2 * from + 4096 || has(Code::ExportSwollen);
-    ensure!(is_told, "swollen-in-silence", "{to} bytes from {definition:?}");
-    Ok(())
-}
-
-fn is_for_an_app(definition: &Definition) -> bool {
-    let visibility = definition.to_value()["_meta"]["ui"]["visibility"].take();
-    visibility.as_array().is_some_and(|to| !to.contains(&"model".into()))
 }
 
 fn round_trip(
@@ -162,6 +141,18 @@ fn round_trip(
             Ok(restored) => parse(&restored),
             Err(error) => Err(Violation::new("not-restored", format!("{text}: {error}"))),
         };
+        // A model may write a call in any way that JSON allows.
+        if let (Ok(restored), 0..4) = (&restored, calls.borrow().len() % 16) {
+            let odd = Json::parse(text.as_bytes()).map(|it| it.spell(Spelling::Contrary));
+            let odd = odd.unwrap_or_else(|_| text.clone());
+            let again = tool.restore(&odd).ok().and_then(|it| parse(&it).ok());
+            let is_same = again.as_ref().is_some_and(|it| calls::same(it, restored, false));
+            ensure!(
+                is_same || (restored == call && again == parse(&text).ok()),
+                "spelling",
+                "{odd} becomes {again:?}, not {restored}"
+            );
+        }
         calls.borrow_mut().push(text);
         restored
     };
@@ -189,8 +180,17 @@ fn round_trip(
     with_ample_stack(|| pair.check(tally))?;
     // Mapping a stack costs more than a call, so only the longest is made on the promised one.
     let longest = calls.into_inner().into_iter().max_by_key(String::len);
-    if let Some(call) = longest.filter(|call| call.len() > 2) {
+    if let Some(call) = longest.filter(|call| call.len() > 2 && call.ends_with('}')) {
         drop(stacker::grow(STACK_BYTES, || tool.restore(&call)));
+        // What is no JSON must not come to look like a call.
+        for broken in [call.clone() + &call, call[..call.len() - 1].into()] {
+            let restored = tool.restore(&broken).ok();
+            ensure!(
+                restored.as_ref().is_none_or(|it| *it == broken),
+                "mended",
+                "{broken} becomes {restored:?}"
+            );
+        }
     }
     Ok(())
 }

@@ -2,7 +2,6 @@
 //! nothing changes without a finding.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use serde_json::Value;
 use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Severity, Status, Verdict};
@@ -10,8 +9,8 @@ use toolsieve_core::{Code, Finding, Limit, Profile, Risk, Severity, Status, Verd
 use super::judged::Judged;
 use super::scanning::JSON_FAULTS;
 use super::subject::{Entry, Setup};
-use crate::reference::json::{Json, Spelling};
-use crate::reference::{schema, text};
+use crate::reference::json::Spelling;
+use crate::reference::text;
 use crate::{Tally, Violation, ensure};
 
 /// Keywords that intake resolves or moves without a finding.
@@ -35,7 +34,6 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
         verdict_follows(entry)?;
         risk_follows(judged.subject, entry)?;
         findings_are_listed(entry, judged.subject.limits.get(Limit::Findings))?;
-        entry.findings().iter().try_for_each(|finding| is_founded(finding, entry))?;
         nothing_is_silent(judged.subject, entry)?;
         tally.pass()?;
     }
@@ -128,8 +126,28 @@ fn risk_follows(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
         (Some(false), _) => Risk::Medium..=Risk::High,
         _ => Risk::Low..=Risk::High,
     };
-    ensure!(allowed.contains(&entry.risk), "risk", "{} for {entry}", entry.risk);
+    // The manual's own examples. Only a trusted server's hint lowers the risk of such a word.
+    let words = words(entry.tool.name().unwrap_or_default());
+    let least = match words.first().map(String::as_str) {
+        _ if is_trusted => Risk::Low,
+        _ if words.iter().any(|word| word == "delete") => Risk::High,
+        Some("pay") => Risk::High,
+        Some("create") => Risk::Medium,
+        _ => Risk::Low,
+    };
+    let is_right = allowed.contains(&entry.risk) && entry.risk >= least;
+    ensure!(is_right, "risk", "{} for {entry}", entry.risk);
     Ok(())
+}
+
+/// Of a name in any case: `get_user`, `get-user`, `getUser`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, c) in [' '].into_iter().chain(name.chars()).zip(name.chars()) {
+        spaced.extend((before.is_ascii_lowercase() && c.is_ascii_uppercase()).then_some(' '));
+        spaced.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(Into::into).collect()
 }
 
 fn findings_are_listed(entry: &Entry, most: usize) -> Result<(), Violation> {
@@ -153,54 +171,6 @@ fn findings_are_listed(entry: &Entry, most: usize) -> Result<(), Violation> {
     ensure!(ordered, "order", "{findings:?}");
     let is_twice = |pair: &[Finding]| pair[0] == pair[1];
     ensure!(!findings.windows(2).any(is_twice), "repeated", "{findings:?}");
-    Ok(())
-}
-
-/// A finding points at something that was sent, and its span shows the same thing.
-fn is_founded(finding: &Finding, entry: &Entry) -> Result<(), Violation> {
-    ensure!(entry.has(finding.code()), "stray-finding", "{finding:?} in {entry}");
-    let within = |span: Range<usize>| {
-        entry.raw().get(
-            span.start.checked_sub(entry.span.start)?..span.end.checked_sub(entry.span.start)?,
-        )
-    };
-    let Some(shown) = finding.span().and_then(within) else {
-        return Err(Violation::new("span", format_args!("{finding:?} has no span in {entry}")));
-    };
-    let Ok(sent) = entry.sent() else { return Ok(()) };
-    let Some(place) = sent.at(finding.pointer()) else {
-        return Err(Violation::new(
-            "pointer",
-            format_args!("{finding:?} leads nowhere in {entry}"),
-        ));
-    };
-    // In a longer entry the pointer may have been cut back, and a fault of JSON marks one byte.
-    if entry.raw().len() <= 500 && !entry.codes.iter().any(|code| JSON_FAULTS.contains(code)) {
-        let is_its_key =
-            |key: &str| finding.pointer().ends_with(&crate::reference::schema::step(key));
-        let same = Json::parse(shown)
-            .is_ok_and(|it| it == *place || matches!(&it, Json::Text(key) if is_its_key(key)));
-        ensure!(same, "span-elsewhere", "{finding:?} in {entry}");
-    }
-    if let (Code::RequiredUnknownName | Code::StrictRequiredUnknown, Json::Text(name)) =
-        (finding.code(), place)
-    {
-        // Under `strict` a property may have been dropped; elsewhere the schema may have moved.
-        let is_strict = finding.code() == Code::StrictRequiredUnknown;
-        let tool = if is_strict { entry.kept().map(|(kept, _)| kept) } else { Some(sent) };
-        let owner = finding.pointer().rsplit_once("/required/").map(|(owner, _)| owner);
-        let described =
-            tool.zip(owner).and_then(|(tool, at)| tool.at(at)?.get("properties")?.get(name));
-        ensure!(described.is_none(), "known-name-unknown", "{finding:?} in {entry}");
-    }
-    if let (Code::PatternInvalid, Json::Text(pattern)) = (finding.code(), place) {
-        let is_the_pattern = finding.pointer().ends_with("/pattern");
-        ensure!(
-            !is_the_pattern || !schema::is_ecmascript(pattern),
-            "valid-pattern-refused",
-            "{finding:?} in {entry}"
-        );
-    }
     Ok(())
 }
 

@@ -43,6 +43,7 @@ fn is_clean(subject: &Setup, entry: &Entry, definition: &str) -> Result<(), Viol
         );
     }
     is_harmless(tool)?;
+    ensure!(has_sound_headers(tool), "header", "in {definition}");
     if subject.profile == Profile::Strict {
         is_flat(tool, subject.switched)?;
     }
@@ -126,7 +127,31 @@ fn is_flat(tool: &Value, allows_a_pattern: bool) -> Result<(), Violation> {
     Ok(())
 }
 
-fn is_strict_name(name: &str) -> bool {
+/// RFC 9110's `token`.
+pub(super) fn is_token(name: &str) -> bool {
+    let is_legal = |c: char| c.is_ascii_graphic() && !r#""(),/:;<=>?@[\]{}"#.contains(c);
+    !name.is_empty() && name.chars().all(is_legal)
+}
+
+/// Each `x-mcp-header` is a token of its own, on a simple value that only `properties` lead to.
+fn has_sound_headers(tool: &Value) -> bool {
+    let (mut reached, mut names, mut next) = (vec![&tool["inputSchema"]], HashSet::new(), 0);
+    while let Some(&at) = reached.get(next) {
+        reached.extend(inside(&at["properties"]));
+        next += 1;
+    }
+    let is_simple =
+        |name: &Value| ["string", "integer", "boolean", "null"].iter().any(|it| name == it);
+    let all = measure::roots(tool).flat_map(schema::all);
+    all.filter_map(|at| Some((at, at.get("x-mcp-header")?))).all(|(at, name)| {
+        reached[1..].iter().any(|&it| std::ptr::eq(it, at))
+            && (is_simple(&at["type"])
+                || (at["type"].is_array() && inside(&at["type"]).all(is_simple)))
+            && name.as_str().is_some_and(|it| is_token(it) && names.insert(it.to_lowercase()))
+    })
+}
+
+pub(super) fn is_strict_name(name: &str) -> bool {
     let legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
     let special = name.starts_with(['.', '-']) || matches!(name, "constructor" | "prototype");
     legal && !special && (1..=128).contains(&name.len())

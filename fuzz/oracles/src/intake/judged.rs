@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use toolsieve_generators::Choices;
+
 use super::Oracle;
 use super::subject::{Entry, Reading, Setup};
 use crate::Tally;
@@ -62,6 +64,13 @@ impl<'a> Judged<'a> {
         tally.skip_many("the middle of a long list", usize::from(entries.len() > at_the_ends));
         tally.skip_many(PASSED_BEFORE, at_the_ends - self.fresh.len());
         self.fresh.iter().map(|&(at, _)| &entries[at])
+    }
+
+    /// For an oracle that makes inputs of its own. They follow from the list, so a find comes again.
+    pub(super) fn choices(&self) -> Choices<'static> {
+        let mut hasher = DefaultHasher::new();
+        self.list.hash(&mut hasher);
+        Choices::from_seed(hasher.finish())
     }
 
     /// Whether this is the default setting, for checks that no setting bears on.

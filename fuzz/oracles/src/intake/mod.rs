@@ -5,7 +5,9 @@ mod clean;
 mod edges;
 pub(crate) mod faithful;
 mod flat;
+mod founded;
 mod inert;
+mod intact;
 mod isolated;
 pub(crate) mod judged;
 mod memory;
@@ -16,6 +18,7 @@ mod scanning;
 mod settled;
 pub(crate) mod subject;
 mod total;
+mod wording;
 
 use toolsieve_core::{Code, Verdict};
 use toolsieve_generators::List;
@@ -65,6 +68,9 @@ oracles! {
     Inert inert "Guarantee 6: text for display cannot act on a terminal, a page or Markdown.";
     Faithful faithful "Guarantee 4: a cleaned schema accepts the values that the sent one did.";
     Accounted accounted "Guarantee 3: each entry has one verdict, and its findings explain it.";
+    Founded founded "Guarantee 3: each finding points at something that was sent, and is true of it.";
+    Intact intact "Guarantee 3: what constrains nothing is passed on, unless a finding points at it.";
+    Wording wording "Guarantee 3: flagged wording stays so in any place, and among any other sentences.";
     Settled settled "Guarantee 5: a definition passes again unchanged, and spelling changes nothing.";
     Saved saved "Guarantee 5: a list decodes to itself from UTF-16 or behind a byte order mark.";
     Edges edges "Guarantees 3 and 6: each limit admits exactly its value, and no more.";

@@ -2,57 +2,106 @@
 //! wrong keeps what had arrived.
 
 use toolsieve_core::{Code, Limit, Status};
+use toolsieve_generators::Choices;
 
 use super::judged::Judged;
-use super::subject::{Entry, Reading, result_of};
+use super::subject::{Entry, result_of};
 use crate::{Tally, Violation, ensure};
+
+struct Page {
+    bytes: Vec<u8>,
+    cursor: Option<String>,
+    /// How many entries there are up to its end.
+    end: usize,
+    problem: Option<Code>,
+}
+
+/// A slip that costs nothing, and a fault that costs the page.
+const FAULTS: [(&str, Code); 2] =
+    [(r#","a":NaN"#, Code::ListMalformed), (r#","tools":[]"#, Code::ListAmbiguous)];
 
 pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violation> {
     if !judged.is_by_default() {
         return Ok(());
     }
     let entries = &judged.reading.entries;
-    if judged.reading.status != Status::Ok || entries.len() < 2 {
-        return tally.skip("not a whole list of two or more entries");
+    if judged.reading.status != Status::Ok || entries.is_empty() {
+        return tally.skip("not a whole list of entries");
     }
-    let subject = judged.subject.roomy();
-    let (early, late) = entries.split_at(entries.len() / 2);
-    let page = |entries: &[Entry], rest| result_of(entries.iter().map(Entry::raw), rest);
-    let first = page(early, r#","nextCursor":"a""#);
-    let last = page(late, "");
-
-    let paged = subject.read_pages(&[&first, &page(&[], r#","nextCursor":"""#), &last]);
-    ends(&paged, None, entries.len(), "whole")?;
+    let choices = &mut judged.choices();
+    let pages = paginate(entries, choices);
+    let bytes = Vec::from_iter(pages.iter().map(|page| &page.bytes[..]));
+    // Each limit is far off, just enough, or one short.
+    let limits = [entries.len(), bytes.concat().len()]
+        .map(|used| choices.pick(&[2 * used, 2 * used, used, used - 1]));
+    let subject = judged.subject.with(Limit::Tools, limits[0]).with(Limit::ListBytes, limits[1]);
+    let paged = subject.read_pages(&bytes);
+    let all = bytes.join(&b' ');
+    let story = format_args!("under {limits:?}: {}", all.escape_ascii());
+    let (found, wanted) = ((paged.problem_code(), paged.entries.len()), ending(&pages, limits));
+    ensure!(found == wanted, "ending", "{found:?}, not {wanted:?}, {story}");
+    let cursor = judged.subject.roomy().intake().pages().push(bytes[0]);
+    ensure!(
+        cursor == pages[0].cursor || pages[0].problem == Some(Code::ListAmbiguous),
+        "cursor",
+        "{cursor:?} {story}"
+    );
     for (entry, on_page) in entries.iter().zip(&paged.entries) {
         let (here, there) = (entry.outcome(), on_page.outcome());
-        ensure!(here == there, "outcome", "{entry} is {here:?}, but over pages {there:?}");
-        let page = [&first[..], &[], &last].get(on_page.tool.page()).copied();
-        let bytes = page.and_then(|page| page.get(on_page.span.clone()));
-        let placed = bytes == Some(entry.raw()) && on_page.tool.index() == entry.tool.index();
-        ensure!(placed, "place", "over pages, {entry} has the wrong index, page or span");
+        let may_differ = entry.shares_its_name() && paged.entries.len() < entries.len();
+        ensure!(
+            here == there || may_differ,
+            "outcome",
+            "{entry} is {here:?}, but {there:?} {story}"
+        );
+        let raw = bytes.get(on_page.tool.page()).and_then(|page| page.get(on_page.span.clone()));
+        let placed = raw == Some(entry.raw()) && on_page.tool.index() == entry.tool.index();
+        ensure!(placed, "place", "{entry} has the wrong index, page or span {story}");
     }
-
-    let looping = subject.read_pages(&[&first, &page(late, r#","nextCursor":"\u0061""#), &last]);
-    ends(&looping, Some(Code::ListCursorRepeated), early.len(), "repeated-cursor")?;
-    let cut_off = subject.read_pages(&[&first, &page(&[], r#","nextCursor":"b""#)]);
-    ends(&cut_off, Some(Code::ListInterrupted), early.len(), "interrupted")?;
-    let crowded = subject.with(Limit::Tools, entries.len() - 1).read_pages(&[&first, &last]);
-    ends(&crowded, Some(Code::ListTooManyTools), entries.len() - 1, "tools-limit")?;
-    let bytes = first.len() + last.len() - 1;
-    let heavy = subject.with(Limit::ListBytes, bytes).read_pages(&[&first, &last]);
-    ends(&heavy, Some(Code::ListTooLarge), entries.len(), "bytes-limit")?;
     tally.pass()
 }
 
-fn ends(
-    reading: &Reading,
-    problem: Option<Code>,
-    kept: usize,
-    kind: &'static str,
-) -> Result<(), Violation> {
-    let (found, wanted) = ((reading.problem_code(), reading.entries.len()), (problem, kept));
-    ensure!(found == wanted, kind, "the problem and the count are {found:?}, not {wanted:?}");
-    Ok(())
+/// Two or more pages, whose cursors are often the same, or nearly.
+fn paginate(entries: &[Entry], choices: &mut Choices<'_>) -> Vec<Page> {
+    let mut ends =
+        Vec::from_iter((0..choices.between(1, 5)).map(|_| choices.below(entries.len() + 1)));
+    ends.sort();
+    ends.push(entries.len());
+    let (mut cursors, mut start) = (vec![String::new()], 0);
+    let mut page = |(number, &end): (usize, &usize)| {
+        cursors.push(choices.name());
+        let cursor = cursors[choices.pick(&[number + 1, number + 1, number, number / 2])].clone();
+        let cursor = Some(cursor).filter(|_| number + 1 < ends.len() || choices.one_in(4));
+        let member = match &cursor {
+            Some(cursor) => format!(r#","nextCursor":{}"#, choices.spell(cursor)),
+            None => choices.pick(&["", r#","nextCursor":null"#]).into(),
+        };
+        let own = &entries[std::mem::replace(&mut start, end)..end];
+        let (fault, problem) = choices.rarely(5, &FAULTS).unzip();
+        let bytes = result_of(own.iter().map(Entry::raw), &(member + fault.unwrap_or_default()));
+        Page { bytes, cursor, end, problem }
+    };
+    ends.iter().enumerate().map(&mut page).collect()
+}
+
+/// The problem that ends the list, and the entries that are kept.
+fn ending(pages: &[Page], [most_tools, most_bytes]: [usize; 2]) -> (Option<Code>, usize) {
+    let (mut bytes, mut kept, mut problem) = (0, 0, None);
+    for (number, page) in pages.iter().enumerate() {
+        bytes += page.bytes.len();
+        if page.end > most_tools {
+            return (Some(Code::ListTooManyTools), most_tools);
+        } else if page.problem == Some(Code::ListAmbiguous) {
+            return (page.problem, kept);
+        } else if bytes > most_bytes {
+            return (Some(Code::ListTooLarge), page.end);
+        } else if pages[..number].iter().any(|earlier| earlier.cursor == page.cursor) {
+            return (Some(Code::ListCursorRepeated), kept);
+        }
+        (kept, problem) = (page.end, problem.or(page.problem));
+    }
+    let is_cut_off = pages.last().is_some_and(|last| last.cursor.is_some());
+    (is_cut_off.then_some(Code::ListInterrupted).or(problem), kept)
 }
 
 #[cfg(test)]
@@ -61,10 +110,10 @@ mod tests {
     use crate::intake::wrong::*;
 
     #[test]
-    fn an_empty_cursor_taken_for_the_end_trips_it() {
+    fn a_page_that_is_passed_over_trips_it() {
         let cause = trip(Oracle::Paged, "[1,2]", |subject, pages| {
-            misreading(subject, pages, r#","nextCursor":"""#, "")
+            read_honestly(subject, &pages[pages.len() - 1..])
         });
-        assert_eq!(cause, "paged/whole");
+        assert!(cause.starts_with("paged/"), "{cause}");
     }
 }

@@ -3,7 +3,7 @@
 
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
-use toolsieve_core::{Code, Fingerprint, Limit, Limits, Profile, Status, decode};
+use toolsieve_core::{Code, Fingerprint, Limit, Limits, Profile, Status};
 
 use super::judged::Judged;
 use super::subject::Entry;
@@ -25,21 +25,17 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
         return Ok(());
     }
     splits_alike(judged, tally)?;
-    decodes_alike(&judged.list[..judged.list.len().min(200)])?;
     for entry in judged.fresh(tally) {
         is_as_valid(entry, &judged.subject.limits)?;
         hashes_alike(entry, tally)?;
-    }
-    Ok(())
-}
-
-/// A file saved with a byte order mark, in UTF-8 or UTF-16, gives the text that was saved.
-fn decodes_alike(bytes: &[u8]) -> Result<(), Violation> {
-    let text = format!("[{}", String::from_utf8_lossy(bytes));
-    let marked = format!("\u{feff}{text}");
-    let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
-    for file in [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), marked.clone().into_bytes()] {
-        ensure!(decode(&file) == text.as_bytes(), "decode", "{} is misread", file.escape_ascii());
+        // Even a broken entry is on record under its name.
+        let rest = entry.raw().strip_prefix(br#"{"name":"#).unwrap_or_default();
+        let mut values = serde_json::Deserializer::from_slice(rest).into_iter::<String>();
+        let name = values
+            .next()
+            .and_then(Result::ok)
+            .filter(|_| rest[values.byte_offset()..].starts_with(b","));
+        ensure!(name.is_none() || name.as_deref() == entry.tool.name(), "name", "of {entry}");
     }
     Ok(())
 }

@@ -44,6 +44,12 @@ fn ignores_spelling(subject: &Setup, entry: &Entry, tally: &mut Tally) -> Result
     let respelled = subject.read_alone(sent.spell(Spelling::Contrary).as_bytes());
     let (here, there) = (judgement(entry), respelled.as_ref().map(judgement));
     ensure!(Some(here) == there, "spelling", "{entry} is {here:?}, but respelled {there:?}");
+    let codes = respelled.map(|it| it.codes).filter(|_| entry.definition.is_some());
+    ensure!(
+        codes.as_ref().is_none_or(|it| *it == entry.codes),
+        "codes",
+        "{entry} respelled has {codes:?}"
+    );
 
     // A `Value` respells numbers, which can move a tool across a limit on its size.
     if !sent.has_odd_digits() {

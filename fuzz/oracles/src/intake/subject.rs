@@ -10,7 +10,7 @@ use toolsieve_core::{
     Verdict,
 };
 
-use crate::reference::json::{Json, Refusal};
+use crate::reference::json::{Json, Refusal, Spelling};
 
 /// The one pattern that the permissive settings allow under `strict`.
 pub(super) const ALLOWED_PATTERN: &str = "^a+$";
@@ -178,6 +178,11 @@ impl Entry {
 
     pub(super) fn raw(&self) -> &[u8] {
         self.tool.raw()
+    }
+
+    /// The entry with the fewest escapes, if it is JSON.
+    pub(super) fn to_text(&self) -> String {
+        self.sent().map(|sent| sent.spell(Spelling::Compact)).unwrap_or_default()
     }
 
     pub(super) fn fingerprint(&self) -> Fingerprint {

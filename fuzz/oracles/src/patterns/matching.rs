@@ -17,14 +17,17 @@ const ALPHABET: Alphabet = Alphabet {
     most_count: 70,
     ..Alphabet::WHOLE
 };
-const TEXTS: usize = 8;
+const TEXTS: usize = 20;
 
 /// Builds a pattern and some texts from a stream of choices, and compares the answers.
 pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     let mut choices = Choices::new(choices);
-    let [start, end] = [["", "^"], ["", "$"]].map(|it| Pattern::Assertion(choices.pick(&it)));
-    let [one, other] = [3, 2].map(|depth| Pattern::draw(&ALPHABET, depth, &mut choices));
-    let tree = Pattern::Sequence(vec![start, one, other, end]);
+    let [start, end] =
+        [["^", "", "^"], ["$", "", "$"]].map(|it| Pattern::Assertion(choices.pick(&it)));
+    // The smallest patterns are those for which code has shortcuts.
+    let depths = choices.pick(&[&[3, 2][..], &[3, 2], &[2], &[1], &[1, 0], &[0, 1]]);
+    let parts = depths.iter().map(|&depth| Pattern::draw(&ALPHABET, depth, &mut choices));
+    let tree = Pattern::Sequence([start].into_iter().chain(parts).chain([end]).collect());
     if nests_empty_loops(&tree) {
         return tally.skip("regress may never end");
     }
@@ -32,7 +35,7 @@ pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     let Some(check) = checker(&pattern) else { return tally.skip("not passed on") };
     let (engine, check_key) = (compile(&pattern), key_checker(&pattern));
     let (mut letters, mut counts) = (vec!['a', 'a', 'a', 'b', 'b', '1', ' '], vec![1, 1, 1, 2, 3]);
-    letters.extend([(); 2].map(|()| choices.character()));
+    letters.extend([choices.character(), choices.character(), 'é', '😀']);
     let mut loops = 0;
     for part in tree.parts() {
         match *part {
@@ -44,13 +47,18 @@ pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
             _ => {}
         }
     }
+    // Tables by character go wrong on another with the same low bits.
+    let twins = letters
+        .iter()
+        .filter_map(|&c| char::from_u32(u32::from(c) + choices.pick(&[1 << 7, 1 << 8, 1 << 16])));
+    let others = Vec::from_iter(twins.chain(letters.iter().copied()));
     // With more loops than one, regress could take minutes on a long text.
     counts.retain(|&count| loops < 2 || count <= 3);
     for _ in 0..TEXTS {
-        let mut word = |most: usize| -> String {
-            (0..choices.between(0, most)).map(|_| choices.pick(&letters)).collect()
+        let mut word = |most: usize, letters: &[char]| -> String {
+            (0..choices.between(0, most)).map(|_| choices.pick(letters)).collect()
         };
-        let (pump, tail) = (word(3), word(2));
+        let (pump, tail) = (word(3, &letters), word(2, &others));
         let text = pump.repeat(choices.pick(&counts)) + &tail;
         let check = check(&text);
         let matches = matches(&engine, &text, check.outcome() == Outcome::Accepted);

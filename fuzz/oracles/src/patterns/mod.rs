@@ -5,6 +5,7 @@ mod atoms;
 pub mod everyday;
 pub mod matching;
 pub mod steps;
+pub mod syntax;
 mod ways;
 
 use std::collections::BTreeSet;

@@ -7,7 +7,7 @@ use super::Trial;
 const LENGTH: usize = 8;
 const ALPHABET: Alphabet = Alphabet {
     atom: |choices| choices.pick(&["a", "b", "a", "b", "[ab]"]).into(),
-    assertions: &[],
+    assertions: &["", "^", "$", r"\B"],
     looks: &[],
     most_count: 0,
 };
@@ -20,6 +20,7 @@ type Ways = [[u8; LENGTH + 1]; LENGTH + 1];
 pub(super) fn trial(choices: &mut Choices<'_>) -> Trial {
     let body = Pattern::draw(&ALPHABET, choices.between(2, 3), choices);
     let classes = body.parts().iter().filter(|it| matches!(it, Pattern::Atom(_))).count();
+    let has_assertion = body.parts().iter().any(|it| matches!(it, Pattern::Assertion(_)));
     let text = |bits: u32| format!("{bits:0LENGTH$b}").replace('0', "a").replace('1', "b");
     let witness = (0..1 << LENGTH).map(text).find_map(|text| {
         // An empty repetition at the very end is one more way in all, not one for each repetition.
@@ -30,7 +31,7 @@ pub(super) fn trial(choices: &mut Choices<'_>) -> Trial {
     Trial {
         pattern: format!("({})*", body.write(choices)),
         witness,
-        is_exact: classes <= EXACT_CLASSES,
+        is_exact: classes <= EXACT_CLASSES && !has_assertion,
     }
 }
 
@@ -54,7 +55,10 @@ fn ways(pattern: &Pattern, text: &[u8]) -> Ways {
                 _ => then(&once, &repeated(&once, true)),
             }
         }
-        Pattern::Assertion(_) | Pattern::Look(..) => unreachable!("the alphabet has none"),
+        // As it is in the middle of a long text of letters.
+        Pattern::Assertion("^" | "$") => Ways::default(),
+        Pattern::Assertion(_) => table(|_, from, to| u8::from(from == to)),
+        Pattern::Look(..) => unreachable!("the alphabet has none"),
     }
 }
 

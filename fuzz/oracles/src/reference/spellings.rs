@@ -1,8 +1,11 @@
 //! What a foreign spelling means: the name of a type, or a pattern that is not for Unicode mode.
 
+use std::collections::BTreeSet;
+
 use regress::Regex;
 use serde_json::{Value, json};
 
+use super::schema::is_ecmascript;
 use crate::{Violation, ensure};
 
 /// The types that an alias stands for.
@@ -30,24 +33,29 @@ pub(super) fn respelled(sent: &str) -> Result<String, Violation> {
     let list = toolsieve_core::intake(list.as_bytes());
     let tool = list.usable().next().map(|tool| tool.to_value()).unwrap_or_default();
     let kept = tool["inputSchema"]["pattern"].as_str().unwrap_or(sent);
-    matches_alike(sent, kept).map(|()| kept.to_owned())
+    if kept != sent {
+        means_the_same(sent, kept)?;
+    }
+    Ok(kept.to_owned())
 }
 
-fn matches_alike(sent: &str, kept: &str) -> Result<(), Violation> {
-    // These have a meaning only in Unicode mode, and that is the one to keep.
-    if !sent.is_ascii() || [r"\p", r"\P", r"\u", r"\k"].iter().any(|it| sent.contains(it)) {
+/// `kept` is valid, and matches the short texts that `sent` does.
+pub(crate) fn means_the_same(sent: &str, kept: &str) -> Result<(), Violation> {
+    ensure!(is_ecmascript(kept), "invalid", "{sent} becomes {kept}");
+    if sent == kept {
         return Ok(());
     }
-    let (Ok(before), Ok(after)) = (Regex::new(sent), Regex::with_flags(kept, "u")) else {
-        return Ok(());
-    };
-    let mut letters: Vec<String> = sent.chars().chain("a0,/ ".chars()).map(String::from).collect();
-    letters.sort();
-    letters.dedup();
+    // Outside Unicode mode these would be plain letters, and a wide character would be two.
+    let has_one_meaning =
+        sent.is_ascii() && ![r"\p", r"\P", r"\u", r"\k"].iter().any(|it| sent.contains(it));
+    let before = if is_ecmascript(sent) { Regex::with_flags(sent, "u").ok() } else { None };
+    let before = before.or_else(|| Regex::new(sent).ok().filter(|_| has_one_meaning));
+    let (Some(before), Ok(after)) = (before, Regex::with_flags(kept, "u")) else { return Ok(()) };
+    let letters = BTreeSet::from_iter(sent.chars().chain(kept.chars()).chain("a0,/ ".chars()));
     let pairs =
         letters.iter().flat_map(|first| letters.iter().map(move |next| format!("{first}{next}")));
-    let literal = sent.replace(['\\', '^', '$'], "");
-    for text in pairs.take(200).chain(letters.iter().cloned()).chain([String::new(), literal]) {
+    let literals = [sent.replace(['\\', '^', '$'], ""), sent.replace(r"\\", r"\"), String::new()];
+    for text in pairs.take(400).chain(letters.iter().map(char::to_string)).chain(literals) {
         let alike = before.find(&text).is_some() == after.find(&text).is_some();
         ensure!(alike, "respelled", "{sent} and {kept} differ on {text:?}");
     }
@@ -56,6 +64,6 @@ fn matches_alike(sent: &str, kept: &str) -> Result<(), Violation> {
 
 #[test]
 fn a_hyphen_that_becomes_a_range_trips_it() {
-    assert_eq!(matches_alike(r"^[+\-\:]$", r"^[+\-:]$"), Ok(()));
-    assert_eq!(matches_alike(r"^[+\-\:]$", "^[+-:]$").unwrap_err().cause(), "/respelled");
+    assert_eq!(means_the_same(r"^[+\-\:]$", r"^[+\-:]$"), Ok(()));
+    assert_eq!(means_the_same(r"^[+\-\:]$", "^[+-:]$").unwrap_err().cause(), "/respelled");
 }

@@ -10,6 +10,7 @@ use crate::{Violation, ensure, is_valid_tool};
 use toolsieve_judge::schema::{self, inside};
 use toolsieve_judge::with_ample_stack;
 
+pub(super) const LONGEST_DESCRIPTION: usize = 1024;
 #[rustfmt::skip]
 const GEMINI_KEYWORDS: &[&str] = &[
     "anyOf", "description", "enum", "format", "items", "nullable", "properties", "required", "type",
@@ -29,6 +30,7 @@ const STRICT_FORMATS: &[&str] =
     &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
 
 /// A tool, out of its provider's wrapper.
+#[derive(Clone)]
 pub(super) struct Shown {
     pub(super) name: String,
     pub(super) schema: Value,
@@ -125,13 +127,21 @@ pub(super) fn would_take(provider: Provider, tool: &Shown, schema: &Value) -> bo
                 && inside(at).filter_map(Value::as_f64).any(|it| it.abs() >= 9e15))
     };
     let Ok(terms) = terms(provider) else { return false };
-    let other =
-        Shown { name: tool.name.clone(), schema: schema.clone(), body: tool.body.clone(), ..*tool };
+    let other = Shown { schema: schema.clone(), ..tool.clone() };
     (terms.rules)(&other).is_ok()
         && !has(schema, "$ref")
         // An export keeps room to spell out any value at the deepest place.
         && (provider != Provider::Gemini || nesting(schema, true) <= 26)
         && !schema::all(schema).into_iter().any(is_doubtful)
+}
+
+pub(super) fn takes_name(provider: Provider, tool: &Shown, name: &str) -> bool {
+    let other = Shown { name: name.into(), ..tool.clone() };
+    terms(provider).is_ok_and(|terms| (terms.rules)(&other).is_ok())
+}
+
+pub(super) fn most_tools(provider: Provider) -> usize {
+    terms(provider).map_or(usize::MAX, |terms| terms.most_tools)
 }
 
 fn is_within_claudes_quota(tools: &[Shown]) -> bool {
@@ -174,7 +184,10 @@ impl Shown {
     fn openai(&self) -> Rule {
         rule("wrapper", self.is_function)?;
         rule("name", is_word(&self.name, "_-"))?;
-        rule("description", self.description_chars().is_none_or(|chars| chars <= 1024))?;
+        rule(
+            "description",
+            self.description_chars().is_none_or(|chars| chars <= LONGEST_DESCRIPTION),
+        )?;
         rule("root", has(&self.schema, "properties"))?;
         // A constant is an enum of one.
         self.root_lacks(&["oneOf", "anyOf", "allOf", "enum", "const", "not"])?;
@@ -231,8 +244,12 @@ impl Shown {
         self.everywhere(gemini)
     }
 
+    pub(super) fn description(&self) -> Option<&str> {
+        self.body["description"].as_str()
+    }
+
     fn description_chars(&self) -> Option<usize> {
-        self.body["description"].as_str().map(length)
+        self.description().map(length)
     }
 
     fn everywhere(&self, rule: impl Fn(&Value) -> Rule) -> Rule {
