@@ -129,7 +129,7 @@ jobs:
 
   known-bugs:
     runs-on: ubuntu-latest
-    timeout-minutes: 180
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
         with:
