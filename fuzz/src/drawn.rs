@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 use toolsieve_generators::{Choices, Composer, Generator, List, Sample, mutate};
-use toolsieve_oracles::patterns::{self, everyday, matching, steps};
+use toolsieve_oracles::patterns::{self, everyday, matching, steps, syntax};
 use toolsieve_oracles::{VALUES_KEY, Violation};
 
 use crate::lists::judge;
@@ -90,8 +90,14 @@ pub fn faithful(input: &[u8], run: &mut Run) -> Result<(), Violation> {
 
 /// `patterns`: each oracle draws its own patterns, and strings to check against them.
 pub fn patterns(input: &[u8], run: &mut Run) -> Result<(), Violation> {
-    run.counts.run("backtracking", |tally| patterns::check(input, tally))?;
-    run.counts.run("steps", |tally| steps::check(input, tally))?;
-    run.counts.run("everyday", |tally| everyday::check(input, tally))?;
-    run.counts.run("matching", |tally| matching::check(input, tally))
+    run.share_out(
+        &[
+            ("backtracking", patterns::check),
+            ("syntax", syntax::check),
+            ("steps", steps::check),
+            ("everyday", everyday::check),
+            ("matching", matching::check),
+        ],
+        input,
+    )
 }

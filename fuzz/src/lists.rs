@@ -15,8 +15,22 @@ use crate::{Run, choice};
 /// Past this, the oracles that read a list again and again would make the fuzzer time out.
 const HUGE_BYTES: usize = 64 * 1024;
 
-/// The oracles of lists, by what they judge. The quickest come first.
-const GROUPS: [&str; 4] = ["intake", "calls", "registry", "export"];
+/// The oracles of lists, by what they judge.
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    Intake,
+    Calls,
+    Registry,
+    Export,
+}
+
+/// The quickest come first.
+const GROUPS: [(Group, &str); 4] = [
+    (Group::Intake, "intake"),
+    (Group::Calls, "calls"),
+    (Group::Registry, "registry"),
+    (Group::Export, "export"),
+];
 
 /// `bytes` and `json`.
 pub fn raw(input: &[u8], run: &mut Run) -> Result<(), Violation> {
@@ -27,22 +41,17 @@ pub fn raw(input: &[u8], run: &mut Run) -> Result<(), Violation> {
 
 /// `calls`: the glance makes a few calls.
 pub fn calls(input: &[u8], run: &mut Run) -> Result<(), Violation> {
-    after_intake("calls", input, run, calls::glance)
+    after_intake(Group::Calls, input, run, calls::glance)
 }
 
-/// `export`: the glance exports to one provider.
+/// `export`: the glance exports to every provider, and holds one of them to its rules.
 pub fn export(input: &[u8], run: &mut Run) -> Result<(), Violation> {
-    after_intake("export", input, run, |tools, counts| {
-        export::glance(tools, provider(input), counts)
-    })
-}
-
-fn provider(list: &[u8]) -> Provider {
-    Provider::ALL[choice(list) as usize % Provider::ALL.len()]
+    let provider = Provider::ALL[choice(input) as usize % Provider::ALL.len()];
+    after_intake(Group::Export, input, run, |tools, counts| export::glance(tools, provider, counts))
 }
 
 fn after_intake(
-    own: &str,
+    own: Group,
     input: &[u8],
     run: &mut Run,
     glance: impl FnOnce(&ToolList, &mut Counts) -> Result<bool, Violation>,
@@ -63,12 +72,12 @@ fn after_intake(
 /// Glances at a list in one of intake's settings, and examines it if it earns that.
 pub(crate) fn judge(list: &[u8], setting: u64, run: &mut Run) -> Result<(), Violation> {
     let has_definition = run.counts.glance(setting, list)?;
-    examine("intake", (list, setting), || toolsieve_core::intake(list), has_definition, run)
+    examine(Group::Intake, (list, setting), || toolsieve_core::intake(list), has_definition, run)
 }
 
 /// Puts a list before the target's `own` group of oracles, and then before the others.
 fn examine(
-    own: &str,
+    own: Group,
     (list, setting): (&[u8], u64),
     read: impl FnOnce() -> ToolList,
     is_promising: bool,
@@ -76,20 +85,17 @@ fn examine(
 ) -> Result<(), Violation> {
     let (is_replaying, is_huge) = (run.is_replaying(), list.len() > HUGE_BYTES);
     let tools = LazyCell::new(read);
-    let judge = |group: &str, counts: &mut Counts| match group {
-        "intake" => {
+    let judge = |group: Group, counts: &mut Counts| match group {
+        Group::Intake => {
             let oracles = if is_huge { &[Oracle::Memory] } else { Oracle::ALL };
             // Its own setting comes first, so that a find fails again for the same cause.
             counts.judge_in(setting, oracles, list)?;
             if is_replaying { counts.judge(oracles, list) } else { Ok(()) }
         }
         _ if is_huge => Ok(()),
-        "calls" => counts.run("calls", |tally| calls::check(&tools, tally)),
-        "export" if own == group && !is_replaying => {
-            export::judge(&tools, &[provider(list)], counts)
-        }
-        "export" => export::judge(&tools, Provider::ALL, counts),
-        _ => {
+        Group::Calls => counts.run("calls", |tally| calls::check(&tools, tally)),
+        Group::Export => export::judge(&tools, Provider::ALL, counts),
+        Group::Registry => {
             counts.run("pinned", |tally| stored::pinned(list, tally))?;
             counts.run("drift", |tally| drift::check(list, tally))?;
             counts.run("added-entries", |tally| drift::added_entries(list, tally))?;
@@ -98,6 +104,6 @@ fn examine(
     };
     run.examine(is_promising, |counts| judge(own, counts))?;
     // The others can judge only what intake lets through.
-    let mut others = GROUPS.into_iter().filter(|&it| it != own && (is_promising || is_replaying));
-    others.try_for_each(|group| run.also(group, |counts| judge(group, counts)))
+    let mut others = GROUPS.into_iter().filter(|it| it.0 != own && (is_promising || is_replaying));
+    others.try_for_each(|(group, name)| run.also(name, |counts| judge(group, counts)))
 }

@@ -28,7 +28,7 @@ mod signals;
 mod turns;
 
 pub use edges::unseen;
-pub use mutate::{crossover, mutate, redraw};
+pub use mutate::{crossover, mutate, redraw, scramble};
 pub use run::{Run, between_inputs, choice, execute, start};
 pub use toolsieve_generators::learn;
 pub use toolsieve_oracles::{Guarantee, Violation};

@@ -35,10 +35,50 @@ fn afresh(choices: &mut Choices<'_>) -> Vec<u8> {
     let composers =
         [Composer::valid(), Composer::valid(), Composer::unbounded(), Composer::flawed()];
     let composer = choices.pick(&composers);
-    let composer = if choices.one_in(3) { composer } else { composer.focused() };
-    let tools: Vec<_> = (0..choices.pick(&[1, 1, 1, 2])).map(|_| composer.tool(choices)).collect();
+    let bare = |schema| format!(r#"{{"name":"a","inputSchema":{schema}}}"#);
+    // Most bugs show on a few keywords, and such a tool is judged ten times as fast as a whole one.
+    let tool = |choices: &mut Choices<'_>| match choices.below(8) {
+        0..3 => {
+            let (part, required) =
+                (composer.focused().part(choices), choices.pick(&["", r#""a""#]));
+            bare(format!(
+                r#"{{"type":"object","properties":{{"a":{part}}},"required":[{required}]}}"#
+            ))
+        }
+        3..6 => bare(composer.dense().draw(choices)),
+        6 => composer.focused().tool(choices),
+        _ => composer.tool(choices),
+    };
+    let tools: Vec<_> = (0..choices.pick(&[1, 1, 1, 1, 1, 2])).map(|_| tool(choices)).collect();
+    framed(&tools.join(","), choices)
+}
+
+fn framed(entries: &str, choices: &mut Choices<'_>) -> Vec<u8> {
     let frames = ["[@]", r#"{"tools":[@]}"#, r#"{"jsonrpc":"2.0","id":1,"result":{"tools":[@]}}"#];
-    choices.pick(&frames).replace('@', &tools.join(",")).into_bytes()
+    choices.pick(&frames).replace('@', entries).into_bytes()
+}
+
+/// A mutator for raw bytes. Now and then it starts again from a tiny list with one sign more, less or
+/// other, where an edit mostly lands on what holds the list together.
+pub fn scramble(
+    buffer: &mut [u8],
+    size: usize,
+    max_size: usize,
+    seed: u32,
+    mutate_bytes: impl FnOnce(&mut [u8], usize, usize) -> usize,
+) -> usize {
+    let choices = &mut Choices::from_seed(seed.into());
+    if choices.one_in(3) {
+        let entry = |_| choices.pick(&[r#"{"name":"a","inputSchema":{}}"#, "{}", "[1]", "1"]);
+        let entries = Vec::from_iter((0..seed % 3).map(entry)).join(",");
+        let mut list = framed(&entries, choices);
+        let (at, sign) = (choices.below(list.len()), choices.pick(br#"{}[],:" \"#));
+        list.splice(at..at + choices.below(2), (!choices.one_in(4)).then_some(sign));
+        if let Some(size) = store(&list, &mut buffer[..max_size], choices) {
+            return size;
+        }
+    }
+    mutate_bytes(buffer, size, max_size)
 }
 
 /// libFuzzer's crossover: grafts a member or an item of `donor` into `host`, at a place like the
@@ -75,7 +115,7 @@ pub fn redraw(
 
 /// Turns most large lists down. Left alone, a few of them would take all the time.
 fn store(text: &[u8], buffer: &mut [u8], choices: &mut Choices<'_>) -> Option<usize> {
-    let parts = text.iter().filter(|byte| b":,".contains(byte)).count() as f64;
+    let parts = (text.iter().filter(|byte| b":,".contains(byte)).count() + text.len() / 64) as f64;
     let is_taken = (choices.below(1_000) as f64) < 1_000.0 * (FREE_PARTS / parts).powf(1.5);
     buffer.get_mut(..text.len()).filter(|_| is_taken)?.copy_from_slice(text);
     Some(text.len())

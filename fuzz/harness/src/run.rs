@@ -20,7 +20,7 @@ use std::{env, fs, process};
 
 use anyhow::{Context, Result};
 use toolsieve_engine::manifest::Input;
-use toolsieve_oracles::{Counts, Violation};
+use toolsieve_oracles::{Counts, Tally, Violation};
 
 use crate::edges::{self, Edges};
 use crate::plain::{self, Declared};
@@ -194,6 +194,22 @@ impl Run {
         edges::unseen(|| self.spend(group, oracles))
     }
 
+    /// Runs each of these oracles unless it has had more than an equal share of the time, so that a
+    /// slow one does not starve the others. An input that is replayed meets them all.
+    pub fn share_out(
+        &mut self,
+        oracles: &[(&'static str, Oracle)],
+        input: &[u8],
+    ) -> Result<(), Violation> {
+        for &(name, oracle) in oracles {
+            if self.phase != Phase::Fuzzing || self.savings(name, 1.0 / oracles.len() as f64) >= 0.0
+            {
+                self.spend(name, |counts| counts.run(name, |tally| oracle(input, tally)))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The seconds of its share that a group has not used.
     fn savings(&self, group: &str, share: f64) -> f64 {
         share * self.busy.as_secs_f64() - self.spent.get(group).map_or(0.0, Duration::as_secs_f64)
@@ -217,6 +233,9 @@ impl Run {
         }
     }
 }
+
+/// An oracle that takes any bytes.
+type Oracle = fn(&[u8], &mut Tally) -> Result<(), Violation>;
 
 /// What a target does with an input.
 type Judge = fn(&[u8], &mut Run) -> Result<(), Violation>;

@@ -78,13 +78,15 @@ impl Log {
         self.last_lines.push_back(line.to_owned());
     }
 
-    /// Reads `4096 pulse cov: 812 ft: 2200 ...`.
+    /// Reads `4096 pulse cov: 812 ft: 2200 ...`. Without `cov`, each feature is an edge.
     fn read_status(&mut self, status: &str) {
         let mut words = status.split_whitespace();
         let Some(Ok(runs)) = words.next().map(str::parse) else { return };
         self.runs = runs;
         let event = words.next();
-        if let (Some("cov:"), Some(Ok(edges))) = (words.next(), words.next().map(str::parse)) {
+        if let (Some("cov:" | "ft:"), Some(Ok(edges))) =
+            (words.next(), words.next().map(str::parse))
+        {
             self.edges = edges;
         }
         if event == Some("INITED") {

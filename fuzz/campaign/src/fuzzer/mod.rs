@@ -196,6 +196,8 @@ impl Fuzzer {
         command.env("TOOLSIEVE_FUZZ_KNOWN", options.known.join(",")).env("RUST_BACKTRACE", "0");
         command.env_remove("TOOLSIEVE_FUZZ_DUMP").env_remove("TOOLSIEVE_FUZZ_AS_LIST");
         command.arg(self.target.counters_flag());
+        // The oracles free many small blocks at once, which glibc's default cache is too small for.
+        command.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=4096");
         command.envs(self.variable.clone());
         if options.as_list {
             command.env("TOOLSIEVE_FUZZ_AS_LIST", "1");
