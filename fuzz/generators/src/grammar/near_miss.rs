@@ -82,7 +82,17 @@ impl Grammar<'_, '_> {
                 let mut all = items(held);
                 let at = self.choices.below(all.len());
                 let one = all.get(at)?.clone();
-                match self.choices.below(6) {
+                match self.choices.below(7) {
+                    // What one gains, they all do.
+                    6 if keyword != "enum" => {
+                        let mut gained = Members::default();
+                        self.add_keyword(&mut gained, &site, kind);
+                        for it in all.iter_mut().filter(|_| is_nameless(&gained.to_json())) {
+                            let mut members = gained.clone();
+                            members.adopt(Members::of(it));
+                            *it = members.to_json();
+                        }
+                    }
                     3 if all.len() > 1 => all.reverse(),
                     4 if all.len() > 1 => drop(all.remove(at)),
                     2 | 5 => all.push(vary(self, &one)),

@@ -37,6 +37,10 @@ impl Output {
 
     /// Reads a tool in MCP's form or any provider's. What is no tool is taken for a bare schema.
     pub(super) fn of_tool(answer: &Value, mut is_open_api: bool) -> Output {
+        // A schema may have a `name` or `tools` among its unknown keywords.
+        if answer["type"] == "object" {
+            return Output::of_schema(answer, is_open_api);
+        }
         let mut tool = answer;
         loop {
             let wrapper = AROUND_A_TOOL.iter().find(|&&key| !tool[key].is_null());

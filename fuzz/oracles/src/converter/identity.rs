@@ -205,6 +205,12 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
 }
 
 #[test]
+fn a_schema_with_a_name_is_not_taken_for_a_tool() {
+    let schema = serde_json::json!({"type": "object", "name": "a", "required": ["b"]});
+    assert!(edits(&schema, &schema).is_empty());
+}
+
+#[test]
 fn only_the_edit_that_the_value_shows_is_harmful() {
     use serde_json::json;
 
