@@ -11,7 +11,7 @@ use toolsieve_engine::{
     Adapter, Cost, Example, Failure, Form, Identity, Input, Mode, Outcome, Reply, Shrinker,
     Subject, excerpt,
 };
-use toolsieve_oracles::converter::{Shape, identify, is_valid_schema, without};
+use toolsieve_oracles::converter::{Judge, Shape, identify, is_valid_schema, without};
 
 use super::answer::Answer;
 use super::case::{Case, schema_of};
@@ -38,6 +38,8 @@ pub(super) struct Converter<'a> {
     sampled: u64,
     /// What it has said of itself when it started.
     pub(super) greeting: Answer,
+    /// How a validator fails on the plainest schema, once that is known.
+    pub(super) habits: Option<Vec<Failure>>,
     /// The code before a change. Only what passes there can fail here.
     pub(super) base: Option<Box<Converter<'a>>>,
 }
@@ -65,6 +67,7 @@ impl<'a> Converter<'a> {
             apart,
             starts_quickly: true,
             sampled: 0,
+            habits: None,
             greeting: Answer::default(),
             base,
         }
@@ -84,6 +87,12 @@ impl<'a> Converter<'a> {
         // A slow start is to take nothing from the time for shrinking.
         if !self.starts_quickly && self.setup.args.replay.is_none() {
             self.apart.start()?;
+        }
+        if self.setup.args.role == Role::Validator {
+            let ((schema, values), deadline) = (Judge::habits(), self.setup.timeout());
+            let asking = Asking { deadline, mode: Mode::Search, is_private: false };
+            self.habits =
+                Some(self.examine(&Case::new(schema, values), None, None, asking)?.failures);
         }
         self.greeting.sources.extend(self.setup.args.adapter.iter().map(PathBuf::from));
         self.base.iter_mut().try_for_each(|base| base.start()).context("in --base")

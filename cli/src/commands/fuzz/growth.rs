@@ -81,6 +81,9 @@ impl Family {
         converter: &mut Converter<'_>,
         end: Instant,
     ) -> Result<Option<Scaled>> {
+        if Instant::now() >= end {
+            return Ok(None);
+        }
         let mut meter = Meter::new(converter, 1, Some(end))?;
         let (mut fine, mut size, mut smallest) = (0, 1, None);
         loop {
@@ -155,8 +158,8 @@ impl<'c, 'a> Meter<'c, 'a> {
     fn convert(&mut self, schema: &Value) -> Result<Option<Outcome>> {
         let Meter { ref mut converter, strictness, end, at_rest, .. } = *self;
         let is_over = || end.is_some_and(|end| Instant::now() >= end);
-        // A schema that is cut off costs the search a new process, and each may take twice the last.
-        if end.is_some_and(|end| Instant::now() + 2 * self.last >= end) {
+        // A schema that is cut off costs the search a new process, and each takes longer than the last.
+        if end.is_some_and(|end| Instant::now() + self.last >= end) {
             return Ok(None);
         }
         converter.adapter.start()?;

@@ -101,8 +101,9 @@ impl Night<'_> {
                 continue;
             }
             let scaled = family.scale(job, end)?;
-            (extra.scaling, extra.scaling_is_unfinished) = (started.elapsed(), scaled.is_none());
-            let Some(scaled) = scaled else { break };
+            extra.scaling = started.elapsed();
+            extra.scaling_is_unfinished |= scaled.is_none();
+            let Some(scaled) = scaled else { continue };
             let input = Case::new(scaled.schema.clone(), Vec::new()).input(false);
             match scaled.outcome.failures.first() {
                 Some(failure) if failure.cause == family.cause() => {

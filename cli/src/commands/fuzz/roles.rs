@@ -152,7 +152,9 @@ impl Converter<'_> {
             }
             accepts.push(truth);
         }
-        let mut outcome = outcome(schema, &questions.judge(&accepts), &evidence);
+        let has =
+            |habit: &str| self.habits.iter().all(|all| all.iter().any(|it| it.symptom == habit));
+        let mut outcome = outcome(schema, &questions.judge(&accepts, has), &evidence);
         thrown.into_iter().for_each(|failure| add(&mut outcome, failure));
         Ok(outcome)
     }

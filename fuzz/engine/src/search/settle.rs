@@ -96,7 +96,7 @@ impl Search {
             return Ok(None);
         }
         // A new process can take seconds, and is not spent on what is known.
-        let is_known = self.state().same_bug(&identify(subject, &shrunk), self.now).is_some();
+        let is_known = self.state().same_bug(&identify(subject, &shrunk)[0].1, self.now).is_some();
         if !is_known && !shrunk.confirm(subject, is_cached)? {
             return self.file_unrepeatable(subject, waiting.example.clone());
         }
@@ -122,7 +122,7 @@ impl Search {
     ) -> Result<String> {
         let mut state = self.state();
         let named = id.and_then(|id| state.finds.iter().position(|find| find.id == id));
-        let known = named.or_else(|| state.same_bug(&cases, self.now));
+        let known = named.or_else(|| state.same_bug(&cases[0].1, self.now));
         let index = known.unwrap_or_else(|| state.open(&cases[0].0, self.now));
         state.reopen(index);
         let State { finds, learnt, .. } = &mut *state;
@@ -206,11 +206,16 @@ pub(super) fn share(ours: &[String], theirs: &[String]) -> bool {
 }
 
 fn identify(subject: &dyn Subject, shrunk: &Shrunk) -> Vec<Case> {
-    let identify = |example: &Example| match shrunk.is_finished {
-        true => subject.identify(example),
-        false => Identity::of(&example.failure),
+    let identify = |(place, example): (usize, Example)| {
+        let identity = match shrunk.is_finished {
+            true if place == 0 => subject.identify(&example),
+            // One that was kept on the way may still meet other bugs, and must not draw those here.
+            true => Identity { needs: subject.identify(&example).needs, ..Identity::default() },
+            false => Identity::of(&example.failure),
+        };
+        (example, identity)
     };
-    shrunk.cases().iter().map(|example| (example.clone(), identify(example))).collect()
+    shrunk.cases().into_iter().enumerate().map(identify).collect()
 }
 
 impl Find {
@@ -248,18 +253,15 @@ impl Find {
 }
 
 impl State {
-    /// The find that one of `cases` belongs to. One that this run has fixed was not, after all.
-    fn same_bug(&self, cases: &[Case], now: u64) -> Option<usize> {
-        cases.iter().find_map(|(_, ours)| {
-            self.finds.iter().position(|find| {
-                let is_it = |theirs: &Identity| {
-                    let is_among =
-                        |them: &[String]| share(&ours.marks, them) || share(&ours.hints, them);
-                    is_among(&theirs.marks) || (find.first_seen >= now && is_among(&theirs.hints))
-                };
-                (find.is_open() || self.before_fix.contains_key(&find.id))
-                    && find.cases().any(|saved| is_it(&saved.identity))
-            })
+    /// The find of a shrunk input with this identity. One that this run has fixed was not, after all.
+    fn same_bug(&self, ours: &Identity, now: u64) -> Option<usize> {
+        let is_among = |them: &[String]| share(&ours.marks, them) || share(&ours.hints, them);
+        self.finds.iter().position(|find| {
+            let is_it = |theirs: &Identity| {
+                is_among(&theirs.marks) || (find.first_seen >= now && is_among(&theirs.hints))
+            };
+            (find.is_open() || self.before_fix.contains_key(&find.id))
+                && find.cases().any(|saved| is_it(&saved.identity))
         })
     }
 

@@ -2,7 +2,7 @@
 //! those meet and repeat. Siblings are often twins, and idioms often just miss their usual form.
 
 use super::{Grammar, Kind, Site};
-use crate::template::{Members, fill, list, quote};
+use crate::template::{Members, fill, fragment, items, list, quote, step};
 
 /// The keywords about each kind of value. The commonest stand twice.
 #[rustfmt::skip]
@@ -20,6 +20,12 @@ pub(super) const IN_PLACE: [&str; 8] =
 /// The kind of value that a keyword is about, if it is about one.
 pub(super) fn kind_of(keyword: &str) -> Option<Kind> {
     KEYWORDS.iter().find(|(_, all)| all.split(' ').any(|it| it == keyword)).map(|it| it.0)
+}
+
+/// Whether what a keyword holds is one subschema, if it is no list or map of them.
+pub(super) fn holds_one(keyword: &str, held: &str) -> bool {
+    let is_known = IN_PLACE.contains(&keyword) || kind_of(keyword).is_some();
+    is_known && held.starts_with('{') && keyword != "dependentRequired"
 }
 
 /// Whether a schema can be copied and edited, which one that has a name of its own cannot.
@@ -73,8 +79,40 @@ impl Grammar<'_, '_> {
             (self.some_kind(&[0, 0, 0, 1, 1, 2, 3]), self.choices.pick(&[1, 1, 1, 2]));
         let count = count + usize::from(self.manner.refers);
         let parts = self.siblings(&Site { room: 2, ..site.inside() }, kind, count);
-        let properties: Members = (0..).map(|number| self.name(number)).zip(parts).collect();
+        let mut properties: Members = (0..).map(|number| self.name(number)).zip(parts).collect();
+        // Whatever moves or drops a subschema must mind the references that lead there.
+        if is_nameless(&properties.to_json()) && self.choices.one_in(10) {
+            let pointer =
+                self.some_part(&Members::default().with("properties", &properties.to_json()));
+            let mut reference = Members::default().with("$ref", &quote(&fragment(&pointer)));
+            self.annotate(&mut reference, kind, None);
+            properties.set(&self.name(3), reference.to_json());
+        }
         Members::of(r#"{"type":"object"}"#).with("properties", &properties.to_json())
+    }
+
+    /// The pointer of some subschema below `schema`, or else an empty one.
+    fn some_part(&mut self, schema: &Members) -> String {
+        let mut parts = Vec::new();
+        for (keyword, held) in schema.keys().filter_map(|it| Some((it, schema.get(it)?))) {
+            let named = Members::of(held);
+            let steps: Vec<_> = match keyword {
+                "allOf" | "anyOf" | "oneOf" | "prefixItems" => {
+                    (0..).map(|at| format!("/{at}")).zip(items(held)).collect()
+                }
+                "properties" | "patternProperties" | "dependentSchemas" => {
+                    named.keys().filter_map(|it| Some((step(it), named.get(it)?.into()))).collect()
+                }
+                _ if holds_one(keyword, held) => vec![(String::new(), held.into())],
+                _ => continue,
+            };
+            parts.extend(steps.into_iter().map(|(last, part)| (step(keyword) + &last, part)));
+        }
+        match parts.get(self.choices.below(parts.len())) {
+            Some((pointer, _)) if self.choices.one_in(4) => pointer.clone(),
+            Some((pointer, part)) => pointer.clone() + &self.some_part(&Members::of(part)),
+            None => String::new(),
+        }
     }
 
     pub(super) fn dense(&mut self, site: &Site, kind: Kind) -> String {

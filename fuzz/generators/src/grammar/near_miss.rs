@@ -1,6 +1,6 @@
 //! One small edit. A rewrite is written for the usual form of an idiom, and goes wrong next to that.
 
-use super::dense::{IN_PLACE, is_nameless, is_portable, kind_of};
+use super::dense::{IN_PLACE, holds_one, is_nameless, is_portable, kind_of};
 use super::{Grammar, Kind, Site};
 use crate::leaves::Number;
 use crate::template::{Members, items, list, quote, unquote};
@@ -109,10 +109,7 @@ impl Grammar<'_, '_> {
                 all.with(&name, &vary(self, all.get(key)?)).to_json()
             }
             "const" | "default" => vary(self, held),
-            "dependentRequired" => return None,
-            _ if held.starts_with('{') && (is_in_place || kind_of(keyword).is_some()) => {
-                vary(self, held)
-            }
+            _ if holds_one(keyword, held) => vary(self, held),
             _ => {
                 // The next number that is drawn may be its neighbour.
                 self.choices.numbers.extend(Number::parse(held));

@@ -13,8 +13,10 @@ use super::sites::{DEFINITIONS, members, parts};
 
 /// The keywords that shrinking puts in the place of others.
 pub const STAND_INS: [&str; 3] = ["type", "minimum", "required"];
-/// The features in which a keyword holds another type of JSON than it usually does.
-const FORMS: [&str; 4] = ["boolean-schema", "type-list", "items-list+$schema", "keyword-as-data"];
+/// The forms that code may not expect at all: another type of JSON than a keyword usually holds,
+/// and a keyword's name where it is no keyword.
+const FORMS: [&str; 5] =
+    ["keyword-as-data", "keyword-as-name", "boolean-schema", "items-list", "type-list"];
 /// The provider's rules that are broken by passing something on as it came, whatever that is.
 const PASSED_ON: &[&str] = &["keyword", "root", "enum", "property-name", "foreign-form"];
 /// Those that are broken by not visiting a subschema.
@@ -137,6 +139,7 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
     let (shape, harmful) = (Shape::of(schema), Edits::of(schema, failure).harmful);
     let (name, rule) = (shape.name(), cause.split('/').nth(1).unwrap_or_default());
     let gist = failure.gist(schema.to_string().as_bytes());
+    let has = |feature: &str| shape.features().any(|it| it == feature);
     let mut marks = match failure.kind() {
         // One line can fail for several reasons, which differ both in input and in message.
         "raised" => [&name, &gist].map(|reason| format!("{symptom}@{place} {reason}")).into(),
@@ -167,15 +170,14 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
         of_any_shape.filter(|_| !is_apart).unwrap_or_else(|| format!("{edit} for {name}"))
     }));
     let hints = match failure.kind() {
+        _ if name.starts_with("keyword-as-") => vec![format!("trips over {name}")],
         // Code that does not expect a form trips over it in many places, and one line may stand in several.
         "raised" => {
-            let line = place.split_once('#').map(|(_, line)| format!("{symptom} {line} {gist}"));
-            FORMS
-                .contains(&&*name)
-                .then(|| format!("raised for {name}"))
-                .into_iter()
-                .chain(line)
-                .collect()
+            let form = FORMS.into_iter().find(|form| has(form));
+            let (function, line) = place.split_once('#').unwrap_or((place, ""));
+            let mut hints = vec![format!("{symptom} in {function} {gist}")];
+            hints.extend((!line.is_empty()).then(|| format!("{symptom} on {line} {gist}")));
+            form.map_or(hints, |form| vec![format!("trips over {form}")])
         }
         // What is wrong in writing a reference out shows in both directions.
         "narrowed" | "loosened" if name.contains("$ref") => {
@@ -184,14 +186,15 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
         }
         // It also leaves the references dangling that lead into what it has moved.
         "invalid" => {
-            let has_siblings = shape.features().any(|it| it == "$ref-sibling");
-            let is_beside = has_siblings && harmful.iter().any(|it| rewrite(it).is_some());
+            let is_beside = has("$ref-sibling") && harmful.iter().any(|it| rewrite(it).is_some());
             let beside = is_beside.then(|| "loosened/$ref-sibling".to_owned());
             harmful.iter().filter_map(rewrite).chain(beside).collect()
         }
         "refused-by-provider" => vec![match rule {
             _ if PASSED_ON.contains(&rule) => "passed on".to_owned(),
-            _ if NOT_VISITED.contains(&rule) && shape.is_odd() => format!("not visited {name}"),
+            _ if NOT_VISITED.contains(&rule) && (shape.is_odd() || has("$defs")) => {
+                format!("not visited {name}")
+            }
             "items-missing" | "properties-missing" => "left empty".to_owned(),
             "type-missing" if shape.is_odd() => "left untyped".to_owned(),
             _ => cause.clone(),

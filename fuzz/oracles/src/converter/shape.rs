@@ -191,10 +191,16 @@ fn features<'a>(site: &Site<'a>, all: &[Site<'_>]) -> Vec<&'a str> {
             }
             "$schema" if held != DRAFT_7 => found.push("$schema"),
             "properties" => found.extend(members(held).filter_map(|(name, _)| of_name(name))),
+            "dependentRequired" | "dependentSchemas" | "$defs" if held.get("$ref").is_some() => {
+                found.push("keyword-as-name");
+            }
             // A converter may take an object in there for a schema.
             "const" | "enum" | "default" | "examples" => {
                 let keys = parts(held).into_iter().flat_map(|(_, part)| members(part));
                 found.extend(keys.filter(|(key, _)| is_keyword(key)).map(|_| "keyword-as-data"));
+            }
+            _ if !is_keyword(keyword) && held.get("$ref").is_some() => {
+                found.push("keyword-as-data")
             }
             _ => {}
         }
@@ -245,7 +251,8 @@ fn of_reference(site: &Site<'_>, all: &[Site<'_>]) -> Vec<&'static str> {
         let steps: Vec<&str> = pointer.split('/').skip(1).collect();
         let is_defined = steps.len() == 2 && DEFINITIONS.contains(&steps[0]);
         found.extend((!is_defined).then_some("$ref-pointer"));
-        let is_escaped = steps.iter().any(|step| !is_word(step) && *step != "$defs");
+        let is_escaped =
+            steps[usize::from(steps[0] == "$defs")..].iter().any(|step| !is_word(step));
         found.extend(is_escaped.then_some("$ref-escaped"));
     }
     found

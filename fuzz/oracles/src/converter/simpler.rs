@@ -209,6 +209,20 @@ impl Tries<'_> {
         let home = DEFINITIONS[usize::from(self.root["definitions"].is_object())];
         let is_free = |name: &&str| self.root[home].get(name).is_none();
         let name = ["A", "B", "C"].into_iter().find(is_free).unwrap_or("D");
+        // A reference into a definition keeps its way within that.
+        if let (Some(pointer), [_, _, _, within]) =
+            (pointer_of(site.schema), &*Vec::from_iter(to.splitn(4, '/')))
+        {
+            let old = Vec::from_iter(pointer.split('/').take(3)).join("/");
+            self.edit(|root| {
+                _ = root
+                    .pointer_mut(&site.pointer)
+                    .map(|it| it["$ref"] = format!("#/{home}/{name}/{within}").into());
+                if let Some(moved) = remove(root, &old).filter(|_| root[home].is_object()) {
+                    root[home][name] = moved;
+                }
+            });
+        }
         for definition in [found, &json!({"type": "string"}), &json!({"type": "object"})] {
             self.edit(|root| {
                 if !root[home].is_object() {

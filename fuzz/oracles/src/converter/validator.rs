@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use toolsieve_judge::schema::inside;
 use toolsieve_judge::value::written_whole;
 use toolsieve_judge::{Miss, with_ample_stack};
 
@@ -31,6 +32,17 @@ pub struct Questions {
 }
 
 impl Judge {
+    /// A plain schema, and values on which a subject shows its habits.
+    pub fn habits() -> (Value, Vec<Value>) {
+        let [a, b, c] = ["integer", "string", "boolean"].map(|name| json!({"type": name}));
+        let values =
+            json!([{"a": "1"}, {"a": true}, {"b": 1}, {"c": 1}, {"c": "true"}, {"b": null}]);
+        (
+            json!({"type": "object", "properties": {"a": a, "b": b, "c": c}}),
+            inside(&values).cloned().collect(),
+        )
+    }
+
     /// The `given` values, and the judge's. With a `seed`, more are drawn by that.
     ///
     /// A format may be checked or not, so no string stands under one unless it is a sure example.
@@ -74,12 +86,13 @@ impl Questions {
     }
 
     /// Judges whether a validator `accepts` each value. `None` stands where it gave no answer.
-    pub fn judge(&self, accepts: &[Option<bool>]) -> Verdict {
+    /// What a habit would explain is laid to it only if the validator `has` that symptom.
+    pub fn judge(&self, accepts: &[Option<bool>], has: impl Fn(&str) -> bool) -> Verdict {
         let answers = self.values.iter().zip(self.fits.iter().zip(accepts));
         let wrong = answers.filter(|(_, (fits, said))| **said == Some(!**fits));
         let mut all = Verdict::default();
         with_ample_stack(|| {
-            wrong.for_each(|(value, (&fits, _))| all.add(self.fault(value, fits)));
+            wrong.for_each(|(value, (&fits, _))| all.add(self.fault(value, fits, &has)));
             let found = all.faults.len();
             all.faults.retain(|fault| {
                 let fits = fault.change == Change::Narrowed;
@@ -91,14 +104,14 @@ impl Questions {
         all
     }
 
-    fn fault(&self, value: &Value, fits: bool) -> Fault {
+    fn fault(&self, value: &Value, fits: bool, has: impl Fn(&str) -> bool) -> Fault {
         let fault =
             |change, rule, message: &str| Fault::new(change, rule, message, Some(value.clone()));
         let Some(keyword) = self.readings.refuse(value).filter(|_| !fits) else {
             return fault(Change::Narrowed, "", "it refuses a value that the schema accepts");
         };
         let message = format!("it accepts a value that the schema's `{keyword}` refuses");
-        match self.leniency(value) {
+        match self.leniency(value).filter(|(rule, _)| has(&format!("loosened/{rule}"))) {
             Some((rule, message)) => fault(Change::Loosened, rule, message),
             None => Fault { keyword, ..fault(Change::Loosened, "", &message) },
         }
@@ -155,8 +168,6 @@ fn conversions(part: &Value) -> Vec<Value> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     /// The symptoms of a validator that says `accepts` of the one property.
@@ -165,7 +176,7 @@ mod tests {
         let given: Vec<_> = given.iter().map(|it| json!({"a": it})).collect();
         let questions = Judge::default().questions(&schema, &given, None).unwrap();
         let answers = questions.values.iter().map(|it| Some(it.get("a").is_none_or(accepts)));
-        let verdict = questions.judge(&Vec::from_iter(answers));
+        let verdict = questions.judge(&Vec::from_iter(answers), |_| true);
         assert!(verdict.compared);
         let mut symptoms: Vec<_> = verdict.faults.iter().map(Fault::symptom).collect();
         symptoms.sort();
