@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use self::subjects::Subject;
 use crate::support::{Outcome, files, root, step};
 
-/// For each subject of the scoreboard, and for each old release.
-const TIMES: [&str; 2] = ["20s", "30s"];
+/// For each subject.
+const TIME: &str = "30s";
 const PAGE: &str = "docs/converters.md";
 /// The page's second part starts here.
 const RELEASED: &str = "## Bugs that really shipped";
@@ -70,8 +70,7 @@ fn measure(subject: &Subject, reuse: bool) -> Result<Value> {
     if !(reuse && second.exists()) {
         step("Fuzzing", &subject.name);
         files::clear_dir(&subject.dir())?;
-        let time = TIMES[usize::from(subject.fixed.is_some())];
-        let mut flags = vec!["--seed=1", "--time", time];
+        let mut flags = vec!["--seed=1", "--time", TIME];
         flags.extend(subject.is_ours().then_some("--runs=1500"));
         files::write(&first, subject.fuzz(&subject.version, &flags)?)?;
         let later = subject.fixed.as_ref().unwrap_or(&subject.version);
@@ -98,7 +97,7 @@ fn finds(report: &mut Value) -> impl Iterator<Item = &mut Value> {
 fn write(template: &str, rows: &[Value], join: fn(&str, &str, &str) -> String) -> Result<()> {
     let mut templates = Environment::new();
     templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
-    let new = templates.render_str(template, context! { times => TIMES, rows => Serde(rows) })?;
+    let new = templates.render_str(template, context! { time => TIME, rows => Serde(rows) })?;
     let page = String::from_utf8(files::read(&root().join(PAGE))?)?;
     let (scoreboard, released) =
         page.split_at(page.find(RELEASED).context("the page has no second part")?);

@@ -36,10 +36,10 @@ fn check_patterns(schema: &mut Value) {
     for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
         match (keyword.as_str(), value) {
             ("pattern", Value::String(pattern)) => check(&std::mem::take(pattern)),
+            ("$ref", Value::String(to)) if to.contains("/patternProperties/") => *to = "#".into(),
             ("patternProperties", Value::Object(map)) => {
                 map.keys().for_each(|pattern| check(pattern));
-                // References lead through this one.
-                *map = std::mem::take(map).into_iter().map(|it| ("^x-".into(), it.1)).collect();
+                *map = std::mem::take(map).into_iter().map(|it| ("a".into(), it.1)).collect();
                 map.values_mut().for_each(check_patterns);
             }
             (
