@@ -174,10 +174,8 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
         // Code that does not expect a form trips over it in many places, and one line may stand in several.
         "raised" => {
             let form = FORMS.into_iter().find(|form| has(form));
-            let (function, line) = place.split_once('#').unwrap_or((place, ""));
-            let mut hints = vec![format!("{symptom} in {function} {gist}")];
-            hints.extend((!line.is_empty()).then(|| format!("{symptom} on {line} {gist}")));
-            form.map_or(hints, |form| vec![format!("trips over {form}")])
+            let line = place.split_once('#').map(|(_, line)| format!("{symptom} on {line} {gist}"));
+            Vec::from_iter(form.map(|form| format!("trips over {form}")).or(line))
         }
         // What is wrong in writing a reference out shows in both directions.
         "narrowed" | "loosened" if name.contains("$ref") => {
