@@ -90,6 +90,9 @@ def confirm(find: dict[str, Any], flags: list[str]) -> bool | None:
         return True
     if find["kind"] == "refused-by-provider":
         return None
+    # It is no second opinion on itself.
+    if report["subject"].endswith("python_jsonschema"):
+        return None
     if "validator" in flags:
         fits = validator(find["schema"]).is_valid(find["value"])
         return bool(fits == (find["kind"] == "narrowed"))
@@ -103,7 +106,8 @@ def confirm(find: dict[str, Any], flags: list[str]) -> bool | None:
     return bool(before != after and before == (find["kind"] == "narrowed"))
 
 
-finds = json.loads(Path(sys.argv[1]).read_bytes())["finds"]
+report = json.loads(Path(sys.argv[1]).read_bytes())
+finds = report["finds"]
 # RFC 3986 resolves a relative reference under any scheme, and urllib only under those that it lists.
 for scheme in re.findall(r'"([A-Za-z][\w+.-]*):/', json.dumps(finds)):
     urllib.parse.uses_relative.append(scheme.lower())

@@ -111,11 +111,10 @@ fn is_slip(
     let alone = stand_ins().map(|schema| Step::new(Case::new(schema, Vec::new())));
     let alone: Vec<_> = alone.map(|step| (probe.peek(&step.case.to_bytes()), step)).collect();
     // A converter that keeps nothing has one bug, not one for each keyword.
-    let is_lost = |keyword| {
-        let mut all = alone.iter().flat_map(|(failures, _)| failures);
-        all.any(|failure| failure.symptom == format!("loosened by {keyword}"))
+    let is_lost = |(keyword, (failures, _)): (&str, &(Vec<Failure>, Step))| {
+        failures.iter().any(|failure| failure.symptom == format!("loosened by {keyword}"))
     };
-    if theirs.kind() == "loosened" && STAND_INS.into_iter().all(is_lost) {
+    if theirs.kind() == "loosened" && STAND_INS.into_iter().zip(&alone).all(is_lost) {
         return false;
     }
     // Every schema has a `type`, so to have had that says nothing.

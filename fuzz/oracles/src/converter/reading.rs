@@ -1,7 +1,7 @@
 //! Whether something is a schema, and if not, which fault that is.
 
-use serde_json::Value;
-use toolsieve_judge::schema::{is_ecmascript, patterns};
+use serde_json::{Value, json};
+use toolsieve_judge::schema::{is_ecmascript, patterns, target};
 use toolsieve_judge::{Schema, Unread, with_ample_stack};
 
 use super::shape::known_keyword;
@@ -22,7 +22,16 @@ pub fn is_valid_schema(schema: &Value) -> bool {
         && with_ample_stack(|| {
             sites(schema).iter().flat_map(|site| patterns(site.schema)).all(is_ecmascript)
                 && Schema::check(schema, true).is_ok()
+                && schema.get("$schema").is_none_or(|dialect| has_valid_targets(schema, dialect))
         })
+}
+
+/// The meta-schema of an old draft does not look into `$defs`, though a reference may lead there.
+fn has_valid_targets(schema: &Value, dialect: &Value) -> bool {
+    sites(schema).iter().filter_map(|site| target(schema, site.schema)).all(|part| {
+        let held = json!({"$schema": dialect, "definitions": {"a": part}});
+        !matches!(Schema::check(&held, false), Err(Unread::Malformed { .. }))
+    })
 }
 
 /// `None` if the output may well be valid.

@@ -52,6 +52,16 @@ fn what_is_no_schema_or_leads_nowhere_is_invalid() {
 }
 
 #[test]
+fn what_a_reference_reaches_must_be_valid_in_the_declared_draft() {
+    for (draft, is_valid) in [("04", false), ("07", true)] {
+        let mut schema = with(json!({"$ref": "#/$defs/a"}));
+        schema["$schema"] = format!("http://json-schema.org/draft-{draft}/schema#").into();
+        schema["$defs"] = json!({"a": true});
+        assert_eq!(is_valid_schema(&schema), is_valid);
+    }
+}
+
+#[test]
 fn no_fair_reading_of_an_output_is_held_against_it() {
     let mut draft_7 = with(json!({"items": [{"type": "string"}]}));
     let undeclared = draft_7.clone();
