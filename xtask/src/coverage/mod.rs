@@ -98,7 +98,9 @@ fn inputs(target: &Target, binary: &Path, args: &Args, work: &Path) -> Result<Ve
     let mut inputs = if args.no_cases {
         files::list(&target.committed_inputs)?
     } else {
-        Fuzzer::new(target.clone(), binary.to_owned())?.copy_seeds(&work.join(&target.name))?;
+        let fuzzer = Fuzzer::new(target.clone(), binary.to_owned())?;
+        // It would leave a profile in the current folder.
+        fuzzer.with("LLVM_PROFILE_FILE", "/dev/null").copy_seeds(&work.join(&target.name))?;
         files::list(&work.join(&target.name))?
     };
     if let Some(dir) = &args.dir {
