@@ -20,7 +20,7 @@ pub(crate) fn tell(event: impl ToString) {
 pub(crate) fn with_story(outcome: Checked) -> Checked {
     let story = STORY.take();
     let detail =
-        |it: &Violation| format!("{:.400} < {}", it.detail(), Vec::from(story).join(" < "));
+        |it: &Violation| format!("{:.800} < {}", it.detail(), Vec::from(story).join(" < "));
     outcome.map_err(|it| Violation::new(it.cause().split_off(1), detail(&it)))
 }
 

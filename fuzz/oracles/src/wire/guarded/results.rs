@@ -66,7 +66,8 @@ impl Session {
             let leaks = |it| has_failed && strings(it).into_iter().any(|it| credential.is_in(it));
             return holds(!leaks(got) && (is_verbatim || leaks(&sent)), "answer-altered");
         }
-        holds(is_taken(setup, &shown, got) != Some(false), "answer-not-taken")?;
+        let is_refused = is_taken(setup, &shown, got) == Some(false);
+        crate::ensure!(!is_refused, "answer-not-taken", "under {}", shown["outputSchema"]);
         if has_failed || got.get("error").is_some() {
             let is_unclean =
                 |it: &str| hides(it) || it.contains(is_invisible) || credential.is_in(it);
