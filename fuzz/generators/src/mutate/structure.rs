@@ -180,7 +180,7 @@ pub(super) fn split(doc: &Document<'_>, node: &Node, choices: &mut Choices<'_>) 
     let member = doc.children(node).nth(choices.below(node.children))?;
     let around = choices.pick(&[r#""allOf":[{@}]"#, r#""allOf":[{@}]"#, r#""anyOf":[{@}]"#]);
     let split = fill(around, str::from_utf8(doc.member(member)).ok()?);
-    let is_free = doc.children(node).all(|it| !around[1..].as_bytes().starts_with(doc.key(it)));
+    let is_free = doc.children(node).all(|it| !around.as_bytes()[1..].starts_with(doc.key(it)));
     is_free.then(|| vec![(member.start()..member.value.end, split.into_bytes())])
 }
 

@@ -108,7 +108,7 @@ fn valid(server: &ServerSetup, tool: &Value, choices: &mut Choices) -> (&'static
 /// Any text, some of it with what must not pass in an error.
 fn prose(echoes: &[String], choices: &mut Choices) -> String {
     let echo = echoes.get(choices.below(4 * echoes.len())).map_or("", String::as_str);
-    let after = choices.one_in(2).then(|| arguments::text(choices)).unwrap_or_default();
+    let after = if choices.one_in(2) { arguments::text(choices) } else { String::new() };
     format!("{} {PRIVATE} {echo} {after}", arguments::text(choices))
 }
 

@@ -68,7 +68,8 @@ pub(super) fn judge(text: &str, setup: &Setup, offer: Offer) -> Option<(String, 
     };
     let mut members = peer::spelled_members(&restored)?;
     let drops = |key: &str| setup.rules.lists(offer.server, "drop_arguments", key);
-    let is_dropped = members.extract_if(.., |key, _| drops(key)).count() > 0;
+    let is_dropped = members.keys().any(|key| drops(key));
+    members.retain(|key, _| !drops(key));
     let kept = if is_dropped { serde_json::to_string(&members).ok()? } else { restored.clone() };
     match entry.check_call(kept.as_bytes()).outcome() {
         Outcome::Accepted => Some((kept, is_dropped)),

@@ -165,7 +165,7 @@ impl Credential {
             if place == "u:@" { (part + "@", "".into()) } else { ("".into(), part) };
         let url = format!("http://{login}server.invalid/{path}");
         let is_secret =
-            is_given && if named.contains(&place) { length > 5 } else { length % 12 == 0 };
+            is_given && if named.contains(&place) { length > 5 } else { length.is_multiple_of(12) };
         Credential { url, header, echoes, is_secret }
     }
 
