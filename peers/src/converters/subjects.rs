@@ -188,9 +188,7 @@ impl Subject {
             answer["findings"].as_array().is_some_and(|all| all.contains(&code.into()))
         };
         let kind = find["kind"].as_str().filter(|it| ["narrowed", "loosened"].contains(it));
-        // What is encoded is mapped back in each call, so the two schemas take other values.
-        let is_recast = told("export-flattened") || told("export-encoded");
-        Ok(kind.is_some_and(|kind| told(&format!("export-{kind}")) || is_recast))
+        Ok(kind.is_some_and(|kind| told(&format!("export-{kind}")) || told("export-flattened")))
     }
 }
 

@@ -100,6 +100,13 @@ impl Terms {
         if self.is_open_api && !all.iter().filter_map(|it| it.schema.get("const")).all(is_word) {
             return None;
         }
+        // A converter may describe each name that is required, and must then respell it too.
+        let required = all.iter().flat_map(|it| inside(&it.schema["required"]));
+        let named: Value = required.filter_map(|it| Some((it.as_str()?, json!({})))).collect();
+        let named = refusals(&self.exporter, &json!({"type": "object", "properties": named}));
+        if named.iter().any(|finding| finding.code() == Code::ExportPropertyName) {
+            return None;
+        }
         let (mut dropped, mut closes) = (Vec::new(), self.closes_objects);
         for finding in refusals(&self.exporter, schema) {
             match finding.code() {
@@ -230,4 +237,12 @@ pub(super) fn without_nulls(value: &Value) -> Option<Vec<Value>> {
         }
     }
     Some(ways)
+}
+
+#[test]
+fn a_name_that_is_only_required_may_have_to_be_respelt() {
+    let excuses = |name| {
+        Terms::of(Provider::Anthropic).excuses(&json!({"type": "object", "required": [name]}))
+    };
+    assert!(excuses("a").is_some() && excuses("a b").is_none());
 }

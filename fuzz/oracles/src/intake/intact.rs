@@ -55,8 +55,9 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
             let findings = Vec::from_iter(entry.findings().iter().filter(is_about_it));
             let is_it = |(_, other, found): &Note<'_>| match (value, found) {
                 (Json::Text(sent), Json::Text(kept)) if !findings.is_empty() => {
-                    // A flag that is cut loses all its tags.
-                    let is_cut = kept.chars().count() == most || kept.ends_with('🏴');
+                    // A flag is spelt in seven characters, and a cut does not part them.
+                    let is_cut = sent.chars().count() > most
+                        && kept.chars().count() + if sent.contains('🏴') { 6 } else { 0 } >= most;
                     let (sent, kept) = (seen(sent), seen(kept));
                     *other == key && (sent == kept || (is_cut && sent.starts_with(&kept)))
                 }
