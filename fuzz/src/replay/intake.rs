@@ -48,10 +48,14 @@ fn generated_lists_pass_every_oracle() {
 
 #[test]
 fn generated_patterns_are_judged_as_real_engines_would() {
-    let counts = seeded(1_000, 300, drawn::patterns);
-    for (oracle, least) in
-        [("backtracking", 750), ("steps", 100), ("everyday", 400), ("matching", 2_000)]
-    {
+    let counts = seeded(300, 600, drawn::patterns);
+    for (oracle, least) in [
+        ("backtracking", 225),
+        ("syntax", 900),
+        ("steps", 30),
+        ("everyday", 120),
+        ("matching", 2_000),
+    ] {
         assert_checked(&counts, oracle, least);
     }
 }

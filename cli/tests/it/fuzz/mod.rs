@@ -13,8 +13,9 @@ use serde_json::{Value, json};
 
 use crate::support::{Run, Sandbox};
 
-const DROPS_MAX_LENGTH: &str = r#"s/"maxLength":/"x":/g"#;
-const DROPS_UNIQUE_ITEMS: &str = r#"s/"uniqueItems":/"y":/g"#;
+// They leave a property or a definition of that name alone, which would be another bug.
+const DROPS_MAX_LENGTH: &str = r#"s/"maxLength":\([0-9]\)/"x":\1/g"#;
+const DROPS_UNIQUE_ITEMS: &str = r#"s/"uniqueItems":true/"y":true/g"#;
 
 /// A run that no clock has a part in, unless it scales the families.
 fn fuzz(sandbox: &Sandbox, options: &str, subject: &[&str]) -> Run {

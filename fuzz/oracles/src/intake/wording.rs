@@ -47,8 +47,9 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
         let text = choices.spell(&format!("{before}{gap}{text} .{after}"));
         let place = choices.pick(&[r#"{"description":@}"#, r#"{"default":[@]}"#, r#"{"x":{@:1}}"#]);
         ensure!(is_flagged(place, text.clone()), "missed", "no {code} for {text} in {place}");
+        tally.pass()?;
     }
-    tally.pass()
+    Ok(())
 }
 
 /// Each has a word of `text`, and means nothing.
