@@ -238,6 +238,13 @@ mod tests {
     }
 
     #[test]
+    fn items_that_two_schemas_forbid_are_loosened_as_one() {
+        let list = br#"[{"name":"a","inputSchema":{"properties":
+            {"a":{"allOf":[{"items":false},{"items":false}]}}}}]"#;
+        assert!(tried([list.to_vec()].into_iter()) > 0);
+    }
+
+    #[test]
     fn exports_of_hostile_lists_are_portable() {
         let generator = Generator::new().small();
         assert!(tried((0..12).map(|seed| generator.generate(seed).bytes().to_vec())) > 12);
