@@ -108,7 +108,7 @@ def confirm(find: dict[str, Any], flags: list[str]) -> bool | None:
 
 report = json.loads(Path(sys.argv[1]).read_bytes())
 finds = report["finds"]
-# RFC 3986 resolves a relative reference under any scheme, and urllib only under those that it lists.
+# RFC 3986 resolves a relative reference under any scheme, and urllib only under a few.
 for scheme in re.findall(r'"([A-Za-z][\w+.-]*):/', json.dumps(finds)):
     urllib.parse.uses_relative.append(scheme.lower())
     urllib.parse.uses_netloc.append(scheme.lower())
