@@ -4,18 +4,20 @@ use toolsieve_generators::{Choices, Composer};
 use toolsieve_oracles::Violation;
 use toolsieve_oracles::registry::{drift, governed, proportion, stored};
 
-use crate::Run;
+use crate::{Run, choice};
 
 const EDIT_BYTES: usize = 12;
 const HISTORY_BYTES: usize = 64;
 
-/// `registry`: the first byte says whether the rest is a history, a tool, or an edit and then the
-/// history that leaves a policy and a lock for that edit to be made in.
+/// `registry`: every input is a history, and stands for a policy. Its first byte says whether it is
+/// also a tool, or an edit and then the history that leaves a policy and a lock to make that edit in.
 pub fn registry(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     let (kind, input) = input.split_first().map_or((0, input), |(kind, rest)| (kind % 8, rest));
+    run.counts.run("governed", |tally| governed::check(input, tally))?;
+    run.counts.run("settings", |tally| stored::settings(choice(input), tally))?;
     let choices = &mut Choices::new(input);
     let list = match kind {
-        0..3 => return run.counts.run("governed", |tally| governed::check(input, tally)),
+        0..3 => return Ok(()),
         3..6 => drift::tangle(choices),
         6 if choices.one_in(4) => {
             // What is small can cost out of proportion when there is much of it.
@@ -26,7 +28,6 @@ pub fn registry(input: &[u8], run: &mut Run) -> Result<(), Violation> {
         }
         6 => format!("[{}]", Composer::unbounded().focused().tool(choices)),
         _ => {
-            run.counts.run("settings", |tally| stored::settings(input, tally))?;
             let (edit, history) = input.split_at(input.len().min(EDIT_BYTES));
             let files = governed::files(&history[..history.len().min(HISTORY_BYTES)]);
             let [policy, lock] = files.map(|file| edited(&file, edit, input));
@@ -51,7 +52,8 @@ fn edited(file: &str, edit: &[u8], raw: &[u8]) -> Vec<u8> {
         |at: usize| lines[at].iter().position(|it| b"=:".contains(it)).map_or(0, |it| it + 1);
     let (own, other) = (value(here).., lines[there][value(there)..].to_vec());
     match how % 12 {
-        0 => return file.into(),
+        // As format 1 of the lock had it.
+        0 => return file.replace(",\n      \"other_entries\": []", "").into(),
         1 => return format!("\u{feff}{}", file.replace('\n', "\r\n")).into(),
         2 => return format!("\u{feff}{file}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         3 => lines[here].extend(b" \t"),

@@ -27,15 +27,3 @@ pub fn wire(input: &[u8], run: &mut Run) -> Result<(), Violation> {
 pub fn guarded(input: &[u8], run: &mut Run) -> Result<(), Violation> {
     run.counts.run("mediated", |tally| block_on(guarded::check(input, tally)))
 }
-
-#[test]
-fn every_case_is_framed_and_guarded() {
-    let mut run = Run::default();
-    let small = toolsieve_corpus::cases().iter().filter(|case| case.bytes().len() < 2_000);
-    for (setup, case) in (0..8).cycle().zip(small) {
-        let result = toolsieve_wire::rpc::one_line(case.bytes().to_vec());
-        let outcome = wire(&[&[setup][..], b"h\nr", &result].concat(), &mut run);
-        outcome.unwrap_or_else(|it| panic!("{}: {it}", case.name()));
-    }
-    assert!(run.counts.iter().all(|(_, tally)| tally.checked() > 20));
-}

@@ -8,7 +8,7 @@ use crate::registry::registry;
 fn any_history_goes_as_the_model_has_it_and_any_policy_means_what_it_says() {
     let counts = seeded(300, 160, registry);
     assert_checked(&counts, "governed", 2_000);
-    assert_checked(&counts, "settings", 25);
+    assert_checked(&counts, "settings", 300);
     assert_checked(&counts, "drift", 400);
 }
 
@@ -41,7 +41,7 @@ fn families_and_tools_that_compile_to_megabytes_cost_in_proportion() {
 #[test]
 fn inputs_that_are_committed_pass_their_target() {
     let counts = replay("registry", registry);
-    assert_checked(&counts, "governed", 50);
+    assert_checked(&counts, "governed", 200);
     assert_checked(&counts, "drift", 20);
     assert_checked(&counts, "lock-file", 1);
 }

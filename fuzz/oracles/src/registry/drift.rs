@@ -233,6 +233,10 @@ fn changes(old: &ToolList, new: &ToolList) -> Checked<Vec<Change>> {
         let is_named = page.name == entry.name().map(inert::markup);
         holds(is_named && [page.title, page.description] == inert, "markup")?;
     }
+    for record in registry.withheld(Audience::Model, UNIX_EPOCH) {
+        let logged = format!("{record} {:?}", record.entry());
+        ensure!(inert::terminal(&logged) == logged, "record-not-inert", "{logged}");
+    }
     let mut lock = Lock::new();
     lock.pin("s", old);
     let against_lock = lock.diff("s", new, &Intake::new());

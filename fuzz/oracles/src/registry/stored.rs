@@ -6,22 +6,22 @@ use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 use toolsieve_core::policy::Policy;
-use toolsieve_core::registry::{Audience, Lock, Registry, qualified_name};
+use toolsieve_core::registry::{Audience, Change, Lock, Registry, qualified_name};
 use toolsieve_core::{Intake, Limit, Limits};
 use toolsieve_generators::Choices;
 use toolsieve_judge::schema::inside;
 use toolsieve_judge::text::has_unseen;
 
 use super::rules::{ADDED, PRIVILEGES, Rules, SETTINGS};
-use crate::drawing::{fork, similar_words};
+use crate::drawing::similar_words;
 use crate::story::{Checked, holds, tell, with_story};
 use crate::{Tally, ensure};
 
 const TOOL: &[u8] = br#"[{"name":"read","inputSchema":{"type":"object"}},{"name":"write"}]"#;
 
 /// A policy that is written from known settings means them, or is refused for one that is impossible.
-pub fn settings(input: &[u8], tally: &mut Tally) -> Checked {
-    let choices = &mut fork(&mut Choices::new(input));
+pub fn settings(seed: u64, tally: &mut Tally) -> Checked {
+    let choices = &mut Choices::from_seed(seed);
     let world = (similar_words(4, choices), similar_words(8, choices));
     let (mut rules, mut faults) = (Rules::draw(&SETTINGS, world, choices), Vec::new());
     for table in [&mut rules.defaults, &mut rules.own[0]] {
@@ -35,6 +35,8 @@ pub fn settings(input: &[u8], tally: &mut Tally) -> Checked {
         let patterns = choices.rarely(2, &["a", "b"]).map(|it| Value::from([it]));
         table.extend(patterns.map(|it| ("allowed_patterns".to_owned(), it)));
     }
+    let unknown = choices.rarely(16, &["unheard_of"]).inspect(|key| faults.push(key));
+    rules.defaults.extend(unknown.map(|key| (format!("limits.{key}"), 1.into())));
     let privilege = choices.rarely(4, &PRIVILEGES[..2]);
     rules.own[0].extend(privilege.map(|key| (key.to_owned(), choices.one_in(2).into())));
     let is_set = |key: &&str| rules.own[0].get(*key).is_some_and(|it| it != false && it != 0);
@@ -77,7 +79,7 @@ fn means(policy: &Policy, rules: &Rules) -> Checked {
         let mut others = rules.ids.iter().map(String::as_str).chain(prefix).filter(|it| it != id);
         holds(prefix.is_some() && others.all(|it| qualified_name(it, "") != own), "prefix")?;
     }
-    Ok(())
+    holds(policy.is_blank() == rules.toml().is_empty(), "blank")
 }
 
 /// Reads `file` as a policy, and runs a registry under it.
@@ -111,6 +113,14 @@ pub fn lock(file: &[u8], tally: &mut Tally) -> Checked {
         ensure!(tool == Some((Some(name), record["fingerprint"].clone())), "forged", "{record}");
     }
     let servers: Vec<String> = lock.servers().map(str::to_owned).collect();
+    // A new entry without a name is drift, or else the lock says that it cannot tell.
+    let nameless = toolsieve_core::intake(b"[[7]]");
+    for server in &servers {
+        let changes = lock.diff(server, &nameless, &Intake::new());
+        let is_told = changes.iter().flat_map(Change::events).any(|it| it.code() == "entry-added");
+        let is_doubted = !lock.uncompared(server, &nameless).is_empty();
+        ensure!(is_told != is_doubted, "entry-unreported", "{server}: {changes:?}");
+    }
     let mut registry =
         Registry::new(Policy::from_toml(b"defaults.trusted = true").expect("a valid policy"));
     registry.set_lock(lock);

@@ -94,6 +94,8 @@ pub(super) enum Step {
     Refresh(List),
     Fail(usize),
     Remove(usize),
+    /// The lock drops the server.
+    Forget(usize),
     Pin(List),
     /// With the definition that the person has read, if they give its fingerprint.
     Approve(Key, Option<Kind>, Approval),
@@ -141,6 +143,7 @@ pub(super) fn of(choices: &mut Choices) -> Vec<Step> {
                 Step::Approve((server, name), read, approval)
             }
             9 => Step::Pin(list(choices)),
+            10 if name == 0 => Step::Forget(server),
             10 => Step::Remove(server),
             11 => start(choices),
             // Code that is right the first time may be wrong the second.

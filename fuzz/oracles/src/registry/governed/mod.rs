@@ -10,7 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use toolsieve_core::call::{Cause, Check};
-use toolsieve_core::registry::{Audience, Change, Entry, Lock, Reason, Refusal, Registry};
+use toolsieve_core::registry::{
+    Audience, Change, Entry, Lock, Reason, Refusal, Registry, qualified_name,
+};
 use toolsieve_core::{Code, Verdict};
 use toolsieve_generators::Choices;
 
@@ -111,6 +113,10 @@ impl World {
                     registry.set_lock(lock.clone());
                 }
                 are_told(&registry.refresh(id, tools, now), seen[server].changes(list, &next))?;
+                let fresh = registry.tools(Audience::Person, now);
+                let mut fresh =
+                    fresh.filter(|it| it.server() == id && it.stands_in_until().is_none());
+                holds(fresh.all(|it| it.received() == now), "received")?;
                 seen[server].take(list, next);
                 model.refresh(server, &list.tools, list.is_whole);
             }
@@ -131,6 +137,12 @@ impl World {
                 seen[server] = Known::default();
                 _ = (model.listed.remove(&server), model.failed.remove(&server));
                 model.stand_ins.retain(|key, _| key.0 != server);
+            }
+            Step::Forget(server) => {
+                lock.forget(&ids[server]);
+                pinned[server] = Known::default();
+                model.pins.remove(&server);
+                model.pending.retain(|key, _| key.0 != server);
             }
             Step::Approve(key @ (server, name), read, approval) => {
                 let list = read.map(|kind| format!("[{}]", history::entries(&names[name], kind)));
@@ -158,9 +170,18 @@ impl World {
             let pins = model.pins.get(&server).map(BTreeMap::len);
             holds(lock.has_server(id).then(|| lock.pinned(id)) == pins, "pins")?;
             for (at, name) in rules.names.iter().enumerate() {
-                let is_raw = rules.get(server, "strategy") == "raw" && rules.permits(server, name);
-                let is_live = list.is_some_and(|it| it.contains_key(&at)) && !has_failed;
-                holds(registry.raw_tool(id, name).is_ok() == (is_raw && is_live), "raw")?;
+                let is_listed = list.is_some_and(|it| it.contains_key(&at));
+                let against_raw = [
+                    ("unknown", !is_listed && !has_failed),
+                    ("server-failed", has_failed),
+                    ("denied", !rules.permits(server, name)),
+                    ("raw-forbidden", rules.get(server, "strategy") != "raw"),
+                ];
+                let is_right = match registry.raw_tool(id, name) {
+                    Ok(_) => against_raw.iter().all(|it| !it.1),
+                    Err(refusal) => against_raw.contains(&(refusal.reason().as_str(), true)),
+                };
+                holds(is_right, "raw")?;
                 let is_pending = model.pending.contains_key(&(server, at));
                 holds(lock.is_pending(id, name) == is_pending, "pending")?;
                 self.compare_tool((server, at), Audience::Model)?;
@@ -178,8 +199,8 @@ impl World {
         let is_it = |it: &Entry| it.server() == id && it.name().is_none_or(|it| it == name);
         let found = registry.tool(audience, id, name, now);
         let listed = registry.tools(audience, now).filter(|it| is_it(it));
-        let qualified =
-            registry.find(audience, &toolsieve_core::registry::qualified_name(id, name), now);
+        let full_name = qualified_name(id, name);
+        let qualified = registry.find(audience, &full_name, now);
         let tool = |entry: &Entry| std::ptr::from_ref(entry.tool());
         let (own, reasons) = (found.as_ref().ok().map(|it| tool(it)), model.reasons(key, audience));
         holds(listed.map(tool).eq(own) && qualified.ok().map(tool) == own, "calls-differ")?;
@@ -189,6 +210,7 @@ impl World {
                 ensure!(reasons.is_empty(), "offers-more", "{entry:?} despite {reasons:?}");
                 let kind = entry.definition().and_then(|it| it.title()?.parse().ok());
                 holds(kind == model.definition(key).map(|it| it.kind), "offers-another")?;
+                holds(entry.qualified_name() == Some(full_name), "misnamed")?;
                 let is_right = registry.needs_confirmation(entry) == model.needs_confirmation(key);
                 return holds(is_right, "confirmation");
             }
