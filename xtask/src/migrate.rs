@@ -28,8 +28,10 @@ const MERGED: [(&str, &str, &[u8]); 14] = [
 ];
 
 /// The targets whose inputs were choices, which today stand for other lists, patterns or histories.
-const REDRAWN: [&str; 8] =
-    ["composed", "faithful", "generated", "guarded", "isolation", "patterns", "text", "values"];
+#[rustfmt::skip]
+const REDRAWN: [&str; 10] = [
+    "composed", "faithful", "generated", "governed", "guarded", "isolation", "patterns", "stored", "text", "values",
+];
 
 /// Migrates a campaign's folder. The workspace's own takes those of plain cargo-fuzz along.
 ///
@@ -111,9 +113,9 @@ fn input(old: &str, input: &[u8]) -> Vec<u8> {
 fn inputs_and_finds_move_to_the_target_that_does_their_work() {
     let temp = tempfile::tempdir().unwrap();
     let old = Folder::at(temp.path()).unwrap();
-    let find = |id, target| serde_json::json!({"id": id, "target": target, "private": false});
-    let finds =
-        [find("a", "slow_views"), find("b", "text"), find("c", "text"), find("d", "guarded")];
+    let find = |(id, target): (&str, &str)| serde_json::json!({"id": id, "target": target, "private": false});
+    let targets = ["slow_views", "text", "text", "guarded", "governed"];
+    let finds = Vec::from_iter(["a", "b", "c", "d", "e"].into_iter().zip(targets).map(find));
     let state = &*serde_json::json!({"format": 1, "finds": finds}).to_string();
     for (path, text) in [
         ("state.json", state),
@@ -141,8 +143,10 @@ fn inputs_and_finds_move_to_the_target_that_does_their_work() {
         assert_eq!(texts("private/inputs/json"), ["[]"]);
         assert_eq!([texts("finds/a"), texts("finds/b")].concat(), ["view:[<,0,>]", "[]", "b"]);
         let state: Value = serde_json::from_str(&texts("")[0]).unwrap();
-        let targets = [0, 1, 2, 3].map(|at| state["finds"][at]["target"].as_str().unwrap());
-        assert_eq!(targets, ["slowness", "generated", "text-retired", "guarded-retired"]);
+        let targets = [0, 1, 2, 3, 4].map(|at| state["finds"][at]["target"].as_str().unwrap());
+        let expected =
+            ["slowness", "generated", "text-retired", "guarded-retired", "governed-retired"];
+        assert_eq!(targets, expected);
         assert!(!old.inputs("slow_calls").exists());
     }
 }
