@@ -1,6 +1,6 @@
 //! `cargo xtask corpus`: the committed fuzzer inputs. The corpus's own program does the rest.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use toolsieve_campaign::BuildOptions;
@@ -48,8 +48,8 @@ enum Action {
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     match args.action {
-        Action::Minimize(args) => minimize(&args),
-        Action::Merge(args) => merge(&args),
+        Action::Minimize(args) => prune(&args, &[]),
+        Action::Merge(args) => prune(&args.minimize, &args.dirs),
         _ => process::hand_on(process::program("toolsieve-corpus", "corpus", "program")),
     }
 }
@@ -76,41 +76,30 @@ struct MergeArgs {
     minimize: MinimizeArgs,
 }
 
-fn minimize(args: &MinimizeArgs) -> Result<Outcome> {
-    prune(project()?.targets(&args.targets)?, &args.build, None)
-}
-
-fn merge(args: &MergeArgs) -> Result<Outcome> {
-    let mut targets = project()?.targets(&args.minimize.targets)?;
+/// Keeps the best of the committed inputs and of those in `dirs`.
+fn prune(args: &MinimizeArgs, dirs: &[PathBuf]) -> Result<Outcome> {
+    let project = project()?;
+    let mut targets = project.targets(&args.targets)?;
     // Inputs of earlier targets are migrated in a copy, so that no source is changed.
-    let offered = tempfile::tempdir()?;
-    for dir in &args.dirs {
+    let copies = tempfile::tempdir()?;
+    for dir in dirs {
         let (shown, mut count) = (dir.display(), 0);
         for name in targets.iter().flat_map(|target| migrate::names(&target.name)) {
             for inputs in [Folder::at(dir)?.inputs(name), dir.join(name)] {
                 ensure!(!Folder::is_private(&inputs), "{shown} derives from other people's lists");
-                count += migrate::copy(&inputs, name, offered.path())?.len();
+                count += migrate::copy(&inputs, name, copies.path())?.len();
             }
         }
         ensure!(count > 0, "{shown} has no inputs in inputs/TARGET or TARGET");
     }
-    targets.retain(|target| offered.path().join(&target.name).exists());
-    prune(targets, &args.minimize.build, Some(offered.path()))
-}
-
-/// `offered` has a folder of further inputs for each target.
-fn prune(targets: Vec<Target>, build: &BuildOptions, offered: Option<&Path>) -> Result<Outcome> {
-    let project = project()?;
+    targets.retain(|target| dirs.is_empty() || copies.path().join(&target.name).exists());
     let weights: u64 = project.targets(&[])?.iter().map(|target| u64::from(target.weight)).sum();
-    for fuzzer in project.build(build, targets)? {
-        let name = &fuzzer.target.name;
-        let budget = COMMITTED_BUDGET * u64::from(fuzzer.target.weight) / weights;
+    for fuzzer in project.build(&args.build, targets)? {
+        let Target { name, weight, committed_inputs: into, .. } = &fuzzer.target;
         step("Pruning", name);
-        let offered = Vec::from_iter(offered.map(|dir| dir.join(name)));
-        let into = &fuzzer.target.committed_inputs;
-        let before = CorpusSize::of(into)?;
-        let after =
-            fuzzer.prune(&Pruning { into, offered: &offered, given: &[], budget, known: &[] })?;
+        let budget = COMMITTED_BUDGET * u64::from(*weight) / weights;
+        let (before, offered) = (CorpusSize::of(into)?, &[copies.path().join(name)]);
+        let after = fuzzer.prune(&Pruning { into, offered, given: &[], budget, known: &[] })?;
         println!(
             "{name}: {} -> {} inputs, {} -> {} bytes",
             before.inputs, after.inputs, before.bytes, after.bytes

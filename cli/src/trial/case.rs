@@ -126,8 +126,7 @@ impl Case {
 
     /// Whether this is the case `wanted`, or one in that group.
     pub(crate) fn is_within(&self, wanted: &str) -> bool {
-        let rest = self.name.strip_prefix(wanted.trim_end_matches('/'));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        !wanted.is_empty() && Path::new(&self.name).starts_with(wanted)
     }
 
     pub(super) fn task(&self) -> Task {

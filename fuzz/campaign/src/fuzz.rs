@@ -71,7 +71,7 @@ fn fuzz(fuzzer: &Fuzzer, folder: &Folder, args: &Args, project: &Project) -> Res
     }
     let failed = files::list(&dirs.inbox)?;
     ensure!(!failed.is_empty(), "the fuzzer {name} ended ({status}) and saved no input");
-    triage::report(&failed, fuzzer, folder, project)?;
+    triage::report(failed, fuzzer, folder, project)?;
     Ok(true)
 }
 

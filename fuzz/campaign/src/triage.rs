@@ -65,7 +65,7 @@ pub(crate) fn run(args: &Args, project: &Project) -> Result<bool> {
 
 /// Triages what one fuzzer has just left.
 pub(crate) fn report(
-    paths: &[PathBuf],
+    paths: Vec<PathBuf>,
     fuzzer: &Fuzzer,
     folder: &Folder,
     project: &Project,
@@ -73,10 +73,8 @@ pub(crate) fn report(
     triage(&artifacts_of(&fuzzer.target, paths), std::slice::from_ref(fuzzer), folder, project)
 }
 
-fn artifacts_of(target: &Target, paths: &[PathBuf]) -> Vec<Artifact> {
-    let artifact =
-        |path: &PathBuf| Artifact { path: path.clone(), target: Some(target.name.clone()) };
-    paths.iter().map(artifact).collect()
+fn artifacts_of(target: &Target, paths: Vec<PathBuf>) -> Vec<Artifact> {
+    paths.into_iter().map(|path| Artifact { path, target: Some(target.name.clone()) }).collect()
 }
 
 fn left_behind(targets: &[Target], folder: &Folder, project: &Project) -> Result<Vec<Artifact>> {
@@ -89,7 +87,7 @@ fn left_behind(targets: &[Target], folder: &Folder, project: &Project) -> Result
         paths.extend(files::list(&project.root.join("fuzz/artifacts").join(name))?);
         paths.extend(files::list(&folder.inbox(name))?);
         paths.extend(files::list(&folder.side(true).inbox(name))?);
-        artifacts.extend(artifacts_of(target, &paths));
+        artifacts.extend(artifacts_of(target, paths));
     }
     Ok(artifacts)
 }
@@ -111,10 +109,8 @@ impl Artifact {
             let input = toolsieve_engine::Input { bytes, target, form, private };
             let failures = Fuzzers::new(fuzzers).run(&input, Mode::Search)?.failures;
             if !failures.is_empty() {
-                return Ok(failures
-                    .into_iter()
-                    .map(|failure| Example { input: input.clone(), failure })
-                    .collect());
+                let example = |failure| Example { input: input.clone(), failure };
+                return Ok(failures.into_iter().map(example).collect());
             }
         }
         Ok(Vec::new())
@@ -142,10 +138,8 @@ fn triage(
     let (search, subject) = (Search::new(Limits::untimed(SHRINKING)), &mut Fuzzers::new(fuzzers));
     let mut inputs = BTreeMap::<_, u64>::new();
     for example in failing {
-        step(
-            "Shrinking",
-            format_args!("{} ({} bytes)", example.failure.cause, example.input.bytes.len()),
-        );
+        let (cause, bytes) = (&example.failure.cause, example.input.bytes.len());
+        step("Shrinking", format_args!("{cause} ({bytes} bytes)"));
         *inputs.entry(search.settle(subject, example)?).or_default() += 1;
     }
     let mut finds = search.finds();

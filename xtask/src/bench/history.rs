@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use toolsieve_benches::run::{FORMAT, Run};
+use toolsieve_engine::versioned;
 
 use crate::support::{files, root};
 
@@ -41,17 +42,9 @@ fn text_of(path: &Path) -> Result<String> {
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
     let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    lines.map(|(line, number)| parse_run(line).with_context(|| format!("line {number}"))).collect()
-}
-
-fn parse_run<T: DeserializeOwned>(line: &str) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u64,
-    }
-    let Version { format } = serde_json::from_str(line)?;
-    ensure!(format <= FORMAT, "the run has format {format}; this version reads {FORMAT}");
-    Ok(serde_json::from_str(line)?)
+    lines
+        .map(|(line, at)| versioned::parse(format!("line {at}"), line.as_bytes(), FORMAT))
+        .collect()
 }
 
 #[cfg(test)]
@@ -78,7 +71,7 @@ mod tests {
         let newer = SAMPLE.replace(r#""format":1"#, r#""format":2"#);
         files::write(&path, &newer).unwrap();
         let error = append(&path, &parse::<Run>(SAMPLE).unwrap()[0]).unwrap_err();
-        assert!(format!("{error:#}").contains("line 1: the run has format 2"), "{error:#}");
+        assert!(format!("{error:#}").contains("line 1 has format 2"), "{error:#}");
         assert_eq!(files::read(&path).unwrap(), newer.as_bytes());
     }
 }

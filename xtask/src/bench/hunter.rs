@@ -11,13 +11,12 @@ use toolsieve_benches::budgets::Budgets;
 use toolsieve_benches::figures::{Work, growth};
 use toolsieve_benches::recipe::Recipe;
 use toolsieve_benches::run::{Row, rounded};
-use toolsieve_campaign::BuildOptions;
 use toolsieve_campaign::fuzzer::{Fuzzer, RunOptions};
 use toolsieve_engine::Folder;
 
 use super::programs::{Programs, lines};
 use super::{Run, campaign_budgets, measure};
-use crate::support::{files, project, root, step};
+use crate::support::{files, fuzzer, project, root, step};
 
 pub(crate) const TARGET: &str = "slowness";
 const FINDS: usize = 6;
@@ -39,7 +38,7 @@ pub(super) fn scale_up(dir: Option<&Path>) -> Result<Run> {
         "{} has no inputs: run `cargo xtask fuzz {TARGET} --time 2m` first",
         inputs.display()
     );
-    let run = measure_finds(&build()?, &folder, Budgets::load()?)?;
+    let run = measure_finds(&fuzzer(TARGET)?, &folder, Budgets::load()?)?;
     let (from, into) = (folder.join(GROUP), root().join("corpus").join(GROUP));
     step("Wrote", format_args!("{}; to keep one, move it to {}", from.display(), into.display()));
     Ok(run)
@@ -72,11 +71,6 @@ fn measure_finds(fuzzer: &Fuzzer, folder: &Folder, mut budgets: Budgets) -> Resu
     let only = vec![GROUP.to_owned()];
     let selection = Selection { only, recipes: Some(recipes), ..Selection::default() };
     measure(&Programs::short()?, &selection, &budgets, Some(fuzzer))
-}
-
-pub(super) fn build() -> Result<Fuzzer> {
-    let project = project()?;
-    Ok(project.build(&BuildOptions::default(), project.targets(&[TARGET.to_owned()])?)?.remove(0))
 }
 
 /// Puts growth in counted work in the place of the clock's, which sees caches and branch predictors.

@@ -20,7 +20,7 @@ use toolsieve_campaign::fuzzer::Fuzzer;
 use toolsieve_engine::lists;
 
 use self::programs::{Programs, lines};
-use crate::support::{Outcome, process, root, step};
+use crate::support::{Outcome, fuzzer, process, root, step};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -103,7 +103,8 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         Some(dir) => hunter::scale_up(dir.as_deref())?,
         None => {
             let programs = if args.quick { Programs::short() } else { Programs::full() }?;
-            let counter = (COUNTS_WORK && !args.wall).then(hunter::build).transpose()?;
+            let counter =
+                (COUNTS_WORK && !args.wall).then(|| fuzzer(hunter::TARGET)).transpose()?;
             measure(&programs, &selection, &Budgets::load()?, counter.as_ref())?
         }
     };
@@ -121,7 +122,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
 pub(crate) fn quick(lists: Option<&Path>, hunter: Option<&Fuzzer>) -> Result<Run> {
     let copies = lists.map(copy_lists).transpose()?;
     let selection = headlines(copies.as_ref().map(|dir| dir.path().to_owned()));
-    let built = (COUNTS_WORK && hunter.is_none()).then(hunter::build).transpose()?;
+    let built = (COUNTS_WORK && hunter.is_none()).then(|| fuzzer(hunter::TARGET)).transpose()?;
     measure(&Programs::short()?, &selection, &campaign_budgets()?, hunter.or(built.as_ref()))
 }
 

@@ -7,7 +7,6 @@ mod trial;
 
 use std::num::NonZeroU16;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -94,13 +93,9 @@ pub(crate) fn run(mut args: Args) -> Result<Outcome> {
 
     let most = duration::show(args.time);
     step("Trying", format_args!("{} bugs, for at most {most} of CPU time a trial", names.len()));
-    let trials = Mutex::new(Vec::new());
-    jobs::for_each(jobs::count(args.jobs), &vec![(); args.trials.get().into()], |()| {
-        let caught = trial::run(&names, &fuzzers, args.time);
-        trials.lock().unwrap_or_else(PoisonError::into_inner).push(caught);
-    });
-    let trials = trials.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let trials = trials.into_iter().collect::<Result<Vec<_>>>()?;
+    let (workers, each) =
+        (&mut vec![(); jobs::count(args.jobs)], vec![(); args.trials.get().into()]);
+    let trials = jobs::map(workers, &each, |(), ()| trial::run(&names, &fuzzers, args.time))?;
     let row = |bug: &str| (bug.into(), trials.iter().map(|it| it.get(bug).cloned()).collect());
     let score = Score(names.iter().copied().map(row).collect());
     print!("{score}");

@@ -6,103 +6,80 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-pub(super) struct Report {
-    files: Vec<File>,
-}
+/// Each line of a file that holds code, and whether it was reached.
+type Lines = Vec<(u32, bool)>;
 
-struct File {
-    name: String,
-    /// Each line that holds code, and whether it was reached.
-    lines: Vec<(u32, bool)>,
-}
+/// The files, by name.
+pub(super) struct Report(Vec<(String, Lines)>);
 
 impl Report {
     /// Reads an LCOV trace. Files are named from `base`.
     pub(super) fn parse(lcov: &str, base: &Path) -> Result<Report> {
-        let mut files: Vec<File> = Vec::new();
-        for record in lcov.lines() {
-            if let Some(path) = record.strip_prefix("SF:").map(Path::new) {
-                let name = path.strip_prefix(base).unwrap_or(path).display().to_string();
-                files.push(File { name, lines: Vec::new() });
-            } else if let Some((line, hits)) =
-                record.strip_prefix("DA:").and_then(|it| it.split_once(','))
-            {
+        let mut files: Vec<(String, Lines)> = Vec::new();
+        for (kind, record) in lcov.lines().filter_map(|line| line.split_once(':')) {
+            if kind == "SF" {
+                let name = Path::new(record).strip_prefix(base).unwrap_or(record.as_ref());
+                files.push((name.display().to_string(), Lines::new()));
+            } else if let ("DA", Some((line, hits))) = (kind, record.split_once(',')) {
                 let file = files.last_mut().context("the trace has a line outside any file")?;
-                file.lines.push((line.parse()?, hits != "0"));
+                file.1.push((line.parse()?, hits != "0"));
             }
         }
-        anyhow::ensure!(files.iter().any(|file| !file.lines.is_empty()), "the trace has no lines");
-        Ok(Report { files })
+        anyhow::ensure!(files.iter().any(|file| !file.1.is_empty()), "the trace has no lines");
+        Ok(Report(files))
     }
 
     /// The share that is reached of the part that has the least.
     pub(super) fn least_percent(&self) -> f64 {
-        self.parts().into_values().map(|files| Count::of(files).percent()).fold(100.0, f64::min)
+        self.parts().values().map(percent).fold(100.0, f64::min)
     }
 
-    fn parts(&self) -> BTreeMap<&str, Vec<&File>> {
-        let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for file in &self.files {
-            let part = match file.name.split(['/', '\\']).next() {
+    fn parts(&self) -> BTreeMap<&str, Lines> {
+        let mut parts = BTreeMap::<_, Lines>::new();
+        for (name, lines) in &self.0 {
+            let part = match name.split(['/', '\\']).next() {
                 Some("call") => "calls",
                 Some("export") => "export",
                 Some("policy" | "registry") => "registry",
                 _ => "intake",
             };
-            parts.entry(part).or_default().push(file);
+            parts.entry(part).or_default().extend(lines);
         }
         parts
     }
 }
 
-struct Count {
-    reached: usize,
-    all: usize,
+fn reached(lines: &Lines) -> usize {
+    lines.iter().filter(|(_, is_reached)| *is_reached).count()
 }
 
-impl Count {
-    fn of<'a>(files: impl IntoIterator<Item = &'a File>) -> Count {
-        let lines: Vec<_> = files.into_iter().flat_map(|file| &file.lines).collect();
-        Count { reached: lines.iter().filter(|(_, reached)| *reached).count(), all: lines.len() }
-    }
-
-    fn percent(&self) -> f64 {
-        100.0 * self.reached as f64 / self.all as f64
-    }
+fn percent(lines: &Lines) -> f64 {
+    100.0 * reached(lines) as f64 / lines.len() as f64
 }
 
-impl fmt::Display for Count {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {} lines are reached: {:.1}%", self.reached, self.all, self.percent())
-    }
-}
-
-impl File {
-    fn gaps(&self) -> Vec<String> {
-        let runs = self.lines.chunk_by(|a, b| a.1 == b.1).filter(|run| !run[0].1);
-        let name = |run: &[(u32, bool)]| match run {
-            [(first, _), .., (last, _)] => format!("{first}-{last}"),
-            _ => run[0].0.to_string(),
-        };
-        runs.map(name).collect()
-    }
+fn gaps(lines: &Lines) -> String {
+    let runs = lines.chunk_by(|a, b| a.1 == b.1).filter(|run| !run[0].1);
+    let name = |run: &[(u32, bool)]| match run {
+        [(first, _), .., (last, _)] => format!(" {first}-{last}"),
+        _ => format!(" {}", run[0].0),
+    };
+    runs.map(name).collect()
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.files.iter().map(|file| file.name.len()).max().unwrap_or(0);
+        let width = self.0.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
         writeln!(f, "{:width$}  reached  lines  not reached", "file")?;
-        for file in &self.files {
-            let Count { reached, all } = Count::of([file]);
+        for (name, lines) in &self.0 {
             let row =
-                format!("{:width$}  {reached:7}  {all:5}  {}", file.name, file.gaps().join(" "));
+                format!("{name:width$}  {:7}  {:5} {}", reached(lines), lines.len(), gaps(lines));
             writeln!(f, "{}", row.trim_end())?;
         }
-        writeln!(f)?;
-        for (part, files) in self.parts() {
-            writeln!(f, "{part:8}  {}", Count::of(files))?;
-        }
-        write!(f, "core      {}", Count::of(&self.files))
+        let core = self.0.iter().flat_map(|(_, lines)| lines).copied().collect();
+        self.parts().into_iter().chain([("core", core)]).try_for_each(|(part, lines)| {
+            let (reached, all, percent) = (reached(&lines), lines.len(), percent(&lines));
+            write!(f, "\n{part:8}  {reached} of {all} lines are reached: {percent:.1}%")
+        })
     }
 }
 

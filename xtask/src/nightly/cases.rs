@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use toolsieve_campaign::Campaign;
 use toolsieve_campaign::fuzzer::RunOptions;
-use toolsieve_campaign::{BuildOptions, Campaign};
 use toolsieve_engine::Folder;
 
 use super::PROPOSALS;
-use crate::support::{files, project, root};
+use crate::support::{files, fuzzer, root, step};
 
 const TARGET: &str = "json";
 const TIME: Duration = Duration::from_secs(300);
@@ -25,7 +25,7 @@ pub(super) struct Replay {
 }
 
 pub(super) fn replay(campaign: &Campaign) -> Result<Replay> {
-    campaign.say("Replaying", "the cases");
+    step("Replaying", "the cases");
     let (said, ending) = ask(campaign, None)?;
     let mut lines = said.lines();
     let cases = lines.next().and_then(|count| count.parse().ok());
@@ -36,7 +36,7 @@ pub(super) fn replay(campaign: &Campaign) -> Result<Replay> {
 
 /// Proposes cases from the working corpus, never from its private side. Names all that wait.
 pub(super) fn propose(campaign: &Campaign) -> Result<BTreeSet<String>> {
-    campaign.say("Proposing", "cases");
+    step("Proposing", "cases");
     if let (_, Some(ending)) = ask(campaign, Some(campaign.folder()))? {
         bail!(ending);
     }
@@ -46,13 +46,8 @@ pub(super) fn propose(campaign: &Campaign) -> Result<BTreeSet<String>> {
 
 /// What the fuzzer prints, and how it failed if it did.
 fn ask(campaign: &Campaign, propose_in: Option<&Folder>) -> Result<(String, Option<String>)> {
-    let fuzzer = match campaign.fuzzers().iter().find(|it| it.target.name == TARGET) {
-        Some(fuzzer) => fuzzer.clone(),
-        None => {
-            let project = project()?;
-            project.build(&BuildOptions::default(), project.targets(&[TARGET.into()])?)?.remove(0)
-        }
-    };
+    let built = campaign.fuzzers().iter().find(|it| it.target.name == TARGET);
+    let fuzzer = built.cloned().map_or_else(|| fuzzer(TARGET), Ok)?;
     let temp = tempfile::tempdir()?;
     let answer = temp.path().join("answer");
     let mut command =

@@ -9,7 +9,8 @@ use std::{env, io};
 
 use anyhow::{Result, anyhow};
 pub use toolsieve_campaign::Outcome;
-use toolsieve_campaign::Project;
+use toolsieve_campaign::fuzzer::Fuzzer;
+use toolsieve_campaign::{BuildOptions, Project};
 pub use toolsieve_engine::{duration, files, jobs, step};
 
 /// The workspace's root folder.
@@ -40,6 +41,12 @@ pub fn project() -> Result<Project> {
     project.migrate = crate::migrate::folder;
     project.keep_command = Some("cargo xtask corpus add --as-is".to_owned());
     Ok(project)
+}
+
+/// Builds one fuzz target in the usual way.
+pub(crate) fn fuzzer(target: &str) -> Result<Fuzzer> {
+    let project = project()?;
+    Ok(project.build(&BuildOptions::default(), project.targets(&[target.to_owned()])?)?.remove(0))
 }
 
 /// Panics if a command of the manual is one of these `tasks`, and has arguments that it refuses.

@@ -297,14 +297,8 @@ fn what_cannot_be_done_is_refused_with_its_cause() {
 #[test]
 fn a_fuzzer_that_cannot_run_fails_the_campaign() {
     let stage = Stage::with_bugs(&[]);
-    std::fs::remove_file(stage.path("fuzzers/bytes")).unwrap();
-    stage.write("broken", "#!/bin/sh\necho 'bad dictionary' >&2\nexit 1\n");
-    std::fs::set_permissions(
-        stage.path("broken"),
-        std::os::unix::fs::PermissionsExt::from_mode(0o755),
-    )
-    .unwrap();
-    std::fs::rename(stage.path("broken"), stage.path("fuzzers/bytes")).unwrap();
+    let broken = "#!/bin/sh\necho 'bad dictionary' >&2\nexit 1\n";
+    toolsieve_engine::process::write_script(&stage.path("fuzzers/bytes"), broken).unwrap();
     let run = stage.run(&format!("{NIGHT} --target json")).exits(2);
     assert!(run.stdout.contains("bad dictionary"), "{}", run.stdout);
     assert_eq!(stage.report("out")["targets"][1]["edges"], 12);

@@ -11,10 +11,10 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 pub use toolsieve_engine::manifest::{Input, Target};
 use toolsieve_engine::manifest::{TIMEOUT, flag};
@@ -108,19 +108,34 @@ impl Fuzzer {
 
     /// Runs one input in a process of its own.
     pub fn replay(&self, input: &[u8], options: RunOptions) -> Result<Option<Failure>> {
-        let temp = self.temp_dir()?;
-        let path = temp.path().join("input");
-        fs::write(&path, input)?;
-        Ok(self.finish(self.command(options, temp.path()).arg(path))?.failure)
+        let (_folder, mut command) = self.command_for(input, options)?;
+        Ok(self.finish(&mut command)?.failure)
     }
 
     /// Whether `oracle` has to pass over all of an input that it should judge.
     pub(crate) fn skips(&self, oracle: &str, input: &[u8], options: RunOptions) -> Result<bool> {
-        let temp = self.temp_dir()?;
-        let path = temp.path().join("input");
+        let (folder, mut command) = self.command_for(input, options)?;
+        let counts = folder.path().join("counts");
+        self.finish(command.env("TOOLSIEVE_FUZZ_COUNTS", &counts))?;
+        Ok(Counts::read(&counts)?.oracles.get(oracle).is_some_and(counts::Tally::is_undecided))
+    }
+
+    /// The list that an input stands for, unless the target fails before it has built one.
+    pub(crate) fn list_of(&self, input: &[u8]) -> Result<Option<Vec<u8>>> {
+        let (folder, mut command) = self.command_for(input, RunOptions::default())?;
+        let list = folder.path().join("list");
+        self.finish(command.env("TOOLSIEVE_FUZZ_DUMP", &list))?;
+        list.exists().then(|| files::read(&list)).transpose()
+    }
+
+    /// The command that runs one input, and the folder that holds it.
+    fn command_for(&self, input: &[u8], options: RunOptions) -> Result<(TempDir, Command)> {
+        let folder = self.temp_dir()?;
+        let (path, mut command) =
+            (folder.path().join("input"), self.command(options, folder.path()));
         fs::write(&path, input)?;
-        let counts = self.replay_all(&[path], options, |_, _| Ok(ControlFlow::Break(())))?;
-        Ok(counts.oracles.get(oracle).is_some_and(counts::Tally::is_undecided))
+        command.arg(path);
+        Ok((folder, command))
     }
 
     /// Runs whole files, and goes on after each failure for as long as `failed` says so.
@@ -148,16 +163,6 @@ impl Fuzzer {
             }
         }
         Ok(total)
-    }
-
-    /// The list that an input stands for, unless the target fails before it has built one.
-    pub(crate) fn list_of(&self, input: &[u8]) -> Result<Option<Vec<u8>>> {
-        let temp = self.temp_dir()?;
-        let [path, list] = ["input", "list"].map(|name| temp.path().join(name));
-        fs::write(&path, input)?;
-        let mut command = self.command(RunOptions::default(), temp.path());
-        self.finish(command.env("TOOLSIEVE_FUZZ_DUMP", &list).arg(path))?;
-        list.exists().then(|| files::read(&list)).transpose()
     }
 
     /// Copies the target's committed inputs into `dir`, with the cases of toolsieve's corpus that
@@ -219,9 +224,9 @@ impl Fuzzer {
         }
         let status = running.child.wait()?;
         if log.failure.is_none() && !status.success() {
-            if !crashed(status) {
-                bail!("the fuzzer {} ended ({status}): {}", self.target.name, log.last_words());
-            }
+            // A process that a signal ended has no exit code.
+            let (name, is_crash) = (&self.target.name, status.code().is_none());
+            ensure!(is_crash, "the fuzzer {name} ended ({status}): {}", log.last_words());
             log.failure = Some(failure(log::CRASH, &status.to_string()));
         }
         Ok(log)
@@ -242,9 +247,4 @@ pub fn rustc(field: &str) -> Result<String> {
 
 pub(crate) fn is_list(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-}
-
-/// A process that a signal ended has no exit code.
-fn crashed(status: ExitStatus) -> bool {
-    status.code().is_none()
 }

@@ -63,12 +63,8 @@ impl Fuzzer {
         if kept.iter().map(|input| size_on_disk(input.size)).sum::<u64>() > pruning.budget {
             self.measure(&mut kept, Features::All, pruning.known)?;
             let best = best_within(&kept, pruning.budget);
-            kept = kept
-                .into_iter()
-                .enumerate()
-                .filter(|(at, _)| best.contains(at))
-                .map(|(_, it)| it)
-                .collect();
+            let chosen = kept.into_iter().enumerate().filter(|(at, _)| best.contains(at));
+            kept = chosen.map(|(_, input)| input).collect();
         }
         replace(pruning.into, &own, &kept)?;
         CorpusSize::of(pruning.into)

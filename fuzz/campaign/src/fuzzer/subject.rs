@@ -88,11 +88,8 @@ impl Subject for Fuzzers<'_> {
             let is_again = known.contains(&failure.cause);
             // An oracle stops at its first violation, and a panic may have cut any of them short.
             let stops_all = is_last || is_again || failure.kind() == "total";
-            outcome.unjudged.push(if stops_all {
-                String::new()
-            } else {
-                format!("{}/", failure.kind())
-            });
+            let unjudged = if stops_all { String::new() } else { format!("{}/", failure.kind()) };
+            outcome.unjudged.push(unjudged);
             known.push(failure.cause.clone());
             outcome.failures.extend((!is_again).then_some(failure));
             if is_last || is_again {
@@ -160,10 +157,8 @@ impl Subject for Fuzzers<'_> {
 
     fn without(&self, input: &Input, needs: &[String]) -> Option<Vec<u8>> {
         let (list, need) = (str::from_utf8(&input.bytes).ok()?, needs.first()?);
-        Some(
-            list.replace(&format!("\"{need}\""), &format!("\"{}\"", need.to_uppercase()))
-                .into_bytes(),
-        )
+        let key = format!("\"{need}\"");
+        Some(list.replace(&key, &key.to_uppercase()).into_bytes())
     }
 
     fn may_be_noise(&self, failure: &Failure) -> bool {

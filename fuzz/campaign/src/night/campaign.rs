@@ -90,11 +90,6 @@ impl Campaign<'_> {
         self.args.shard.is_none_or(|shard| shard.index == 1)
     }
 
-    /// Tells the user what is going on.
-    pub fn say(&self, verb: &str, detail: impl Display) {
-        step(verb, detail);
-    }
-
     /// Adds a line to the report that is worth knowing, but no failure.
     pub fn note(&self, note: String) {
         self.report().notes.push(note);
@@ -106,7 +101,7 @@ impl Campaign<'_> {
             Ok(value) => return Some(value),
             Err(error) => format!("{what}: {error:#}"),
         };
-        self.say("Failed", &error);
+        step("Failed", &error);
         self.report().problems.push(error);
         None
     }
@@ -120,12 +115,8 @@ impl Campaign<'_> {
     pub(super) fn save(&self) -> Result<(String, bool)> {
         let mut report = self.report();
         report.measure_corpus(self.project, self.folder())?;
-        let mut view = View::new(
-            &report,
-            &self.memory,
-            self.project,
-            &self.args.accept_command(self.project),
-        )?;
+        let accept = self.args.accept_command(self.project);
+        let mut view = View::new(&report, &self.memory, self.project, &accept)?;
         view.extra = self.extension.report(&mut view.page, self.folder())?;
         let summary =
             view.write(self.folder(), |page, form| self.extension.sections(page, form))?;

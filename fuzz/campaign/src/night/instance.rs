@@ -157,11 +157,8 @@ impl<'a> Instance<'a> {
             let in_time = Instant::now() < deadline;
             Ok(if in_time { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         };
-        self.fuzzer.replay_all(
-            &paths,
-            RunOptions { known: &known, ..RunOptions::default() },
-            set_aside,
-        )?;
+        let options = RunOptions { known: &known, ..RunOptions::default() };
+        self.fuzzer.replay_all(&paths, options, set_aside)?;
         Ok(any)
     }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use toolsieve_engine::{Folder, files, lists};
+use toolsieve_engine::{Folder, files, lists, step};
 
 use super::Campaign;
 use crate::fuzzer::{Fuzzer, RunOptions, Target};
@@ -31,7 +31,7 @@ impl Lists {
 
     /// Runs each list whole through a target's oracles, and then takes its tools apart.
     pub(super) fn judge(&mut self, campaign: &Campaign, fuzzer: &Fuzzer) -> Result<()> {
-        campaign.say("Judging", format_args!("{} lists", self.paths.len()));
+        step("Judging", format_args!("{} lists", self.paths.len()));
         let (known, mut failed) = (campaign.passed_over(), Vec::new());
         let options = RunOptions { known: &known, ..RunOptions::default() };
         let counts = fuzzer.replay_all(&self.paths, options, |path, failure| {

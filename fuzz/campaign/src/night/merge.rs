@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use toolsieve_engine::{Folder, files, jobs};
+use toolsieve_engine::{Folder, files, jobs, step};
 
 use super::Campaign;
 use super::instance::Instance;
@@ -32,7 +32,7 @@ fn shards_in(dir: &Path) -> Vec<PathBuf> {
 
 /// Joins the shards' inputs. Their finds and reports are joined already.
 pub(super) fn merge(campaign: &Campaign, shards: &[Folder]) -> Result<()> {
-    campaign.say("Merging", "the shards");
+    step("Merging", "the shards");
     let folder = campaign.folder();
     campaign.extension.merge(shards, folder)?;
     for shard in shards {

@@ -200,19 +200,19 @@ fn fuzz(campaign: &Campaign, instances: &[Instance]) -> Result<()> {
         campaign.report().targets.push(instance.progress()?);
     }
     campaign.save()?;
-    campaign.say("Starting", "each fuzzer on its seeds");
+    step("Starting", "each fuzzer on its seeds");
     jobs::for_each(jobs, instances, |instance| {
         campaign.attempt(&instance.name, instance.start(campaign));
     });
     let (page, shown) =
         (files::as_argument(&campaign.folder().join("report.html")), duration::show(time));
-    campaign.say("Fuzzing", format_args!("for {shown}, {jobs} at once; follow it in {page}"));
+    step("Fuzzing", format_args!("for {shown}, {jobs} at once; follow it in {page}"));
     turns::fuzz(campaign, instances, jobs, time);
     campaign.save().map(drop)
 }
 
 fn prune(campaign: &Campaign, instances: &[Instance]) {
-    campaign.say("Pruning", files::as_argument(&campaign.folder().join("inputs")));
+    step("Pruning", files::as_argument(&campaign.folder().join("inputs")));
     jobs::for_each(campaign.args.jobs(), instances, |instance| {
         let Some(size) = campaign.attempt(&instance.name, instance.prune(campaign)) else { return };
         let targets = &mut campaign.report().targets;

@@ -12,13 +12,11 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use toolsieve_engine::{CorpusSize, Folder, Memory, Night, process, versioned};
 
-use crate::fuzzer::Counts;
-
 pub use self::chart::Chart;
 pub(crate) use self::shard::Shard;
 pub(crate) use self::target::TargetReport;
 pub(crate) use self::view::View;
-use crate::fuzzer::rustc;
+use crate::fuzzer::{Counts, rustc};
 use crate::project::Project;
 
 const FORMAT: u64 = 1;
