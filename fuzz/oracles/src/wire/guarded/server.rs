@@ -49,8 +49,8 @@ impl Server {
             let (site, responder) = Site::before(stream, setup.is_modern(), *style);
             server.site = Some(site);
             let remote = client::Server::url(id, &setup.credential.url).in_memory(responder);
-            let header = setup.credential.header.iter();
-            guard.server(header.fold(remote, |it, (name, value)| it.header(*name, value)))
+            let headers = setup.credential.headers.iter();
+            guard.server(headers.fold(remote, |it, (name, value)| it.header(*name, value)))
         } else {
             let (reader, writer) = split(stream);
             guard.streams(id, reader, writer)
@@ -168,8 +168,9 @@ impl State {
     }
 
     fn list(&mut self, request: &Value) -> String {
-        let text = arguments::text(&mut Choices::from_seed(self.pool.seed));
-        let cursor = String::from_iter("c".chars().chain(text.chars().take(40)));
+        let choices = &mut Choices::from_seed(self.pool.seed);
+        let text = arguments::text(choices);
+        let cursor = String::from_iter(text.chars().take(choices.pick(&[40, 40, 0])));
         let mut tools = if self.failing { Vec::new() } else { self.pool.definitions(&self.tools) };
         let second_page = tools.split_off(if self.paged { tools.len() / 2 } else { 0 });
         if self.paged && request["params"]["cursor"] != cursor {

@@ -51,10 +51,11 @@ pub(super) struct ServerSetup {
 /// A value that a server over HTTP is given, which docs/check.md may or may not count as a secret.
 pub(super) struct Credential {
     pub(super) url: String,
-    pub(super) header: Option<(&'static str, String)>,
+    pub(super) headers: Vec<(&'static str, String)>,
     /// The ways in which the server may repeat it.
     pub(super) echoes: [String; 4],
-    is_secret: bool,
+    /// What would give it away, if it is a secret.
+    leaks: Vec<String>,
 }
 
 impl Setup {
@@ -153,8 +154,11 @@ impl Credential {
         text.insert_str(4, choices.pick(if length == 9 { &["/", "+", "\"", "\\"] } else { &[""] }));
         let mark = text.as_bytes()[4];
         let escapes = [format!("%{mark:02X}"), format!(r"\u{mark:04x}"), format!("&#{mark};")];
-        let [a, b, c] = escapes.map(|it| text.replace(['/', '+', '"', '\\'], &it));
-        let echoes = [text.clone(), a, b, c];
+        let spellings = |text: &str| {
+            let [a, b, c] = escapes.each_ref().map(|it| text.replace(['/', '+', '"', '\\'], it));
+            [text.to_owned(), a, b, c]
+        };
+        let echoes = spellings(&text);
         let named =
             ["Authorization: Bearer @", "X-Api-Key: @", "Cookie: c=@", "u:@", "?a=b&token=@"];
         let place =
@@ -166,12 +170,20 @@ impl Credential {
         let url = format!("http://{login}server.invalid/{path}");
         let is_secret =
             is_given && if named.contains(&place) { length > 5 } else { length.is_multiple_of(12) };
-        Credential { url, header, echoes, is_secret }
+        let mut leaks = if is_secret { echoes.to_vec() } else { Vec::new() };
+        let mut headers = Vec::from_iter(header);
+        if is_secret && length > 6 && choices.one_in(2) {
+            // A second credential is the start of this one, whose rest must go too.
+            let (start, rest) = text.split_at(6);
+            headers.insert(0, ("X-Auth-Token", start.to_owned()));
+            leaks.extend(spellings(start).into_iter().chain([format!("[secret]{rest}")]));
+        }
+        Credential { url, headers, echoes, leaks }
     }
 
     /// Whether it is a secret, and `text` gives it away.
     pub(super) fn is_in(&self, text: &str) -> bool {
-        self.is_secret && self.echoes.iter().any(|echo| text.contains(echo))
+        self.leaks.iter().any(|leak| text.contains(leak))
     }
 }
 
