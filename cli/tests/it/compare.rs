@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, utf16};
 
 fn compare(a: impl AsRef<[u8]>, b: &str, format: &str) -> Run {
     let sandbox = Sandbox::new();
@@ -22,10 +22,7 @@ fn each_direction_has_its_witness() {
 
 #[test]
 fn a_file_in_utf_16_is_read_like_any_other() {
-    let schema = r#"{"enum":["é"]}"#;
-    let saved: Vec<u8> =
-        format!("\u{feff}{schema}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let run = compare(saved, r#"{"const":"é"}"#, "json");
+    let run = compare(utf16(r#"{"enum":["é"]}"#), r#"{"const":"é"}"#, "json");
     assert_eq!((run.status, &run.json()["outcome"]), (0, &json!("no-difference-found")));
     assert_eq!(run.json()["keywords"]["tried"], json!(["const", "enum"]));
 }
@@ -50,13 +47,11 @@ fn what_cannot_be_compared_says_why() {
     ] {
         let run = compare(file, "false", "json");
         let report = run.json();
+        run.assert_ends(2, cause);
         assert_eq!(
-            (run.status, &report["outcome"], &report["witnesses"]),
-            (2, &json!("not-compared"), &json!([]))
+            [&report["outcome"], &report["witnesses"]],
+            [&json!("not-compared"), &json!([])]
         );
-        assert!(
-            report["reason"].as_str().unwrap().contains(cause) && run.stderr.contains(cause),
-            "{run:?}"
-        );
+        assert!(report["reason"].as_str().unwrap().contains(cause), "{run:?}");
     }
 }

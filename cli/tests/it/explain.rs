@@ -6,12 +6,12 @@ use crate::support::Sandbox;
 
 #[test]
 fn a_code_is_explained_with_its_verdict_its_limit_and_its_fix() {
-    insta::assert_snapshot!(Sandbox::new().run(&["explain", "properties-too-many"]).stdout);
+    insta::assert_snapshot!(Sandbox::new().run_line("explain properties-too-many").stdout);
 }
 
 #[test]
 fn a_misspelled_code_gets_the_nearest() {
-    let run = Sandbox::new().run(&["explain", "requierd-not-array"]);
+    let run = Sandbox::new().run_line("explain requierd-not-array");
     run.assert_ends(2, "did you mean `required-not-array`?");
 }
 

@@ -16,8 +16,7 @@ fn names(request: &Value) -> Vec<&str> {
 
 #[test]
 fn tools_go_to_standard_output_and_findings_to_standard_error() {
-    let run =
-        Sandbox::new().write("docs.json", LIST).run(&["export", "docs.json", "--to", "gemini"]);
+    let run = Sandbox::new().write("docs.json", LIST).run_line("export docs.json --to gemini");
     assert_eq!(run.status, 1);
     insta::assert_snapshot!(format!("{}\n{}", run.stdout, run.stderr));
 }
@@ -54,7 +53,7 @@ fn many_findings_are_summed_up_and_the_limit_on_tools_can_be_replaced() {
 
 #[test]
 fn nothing_is_written_when_no_source_holds_a_list() {
-    let run = Sandbox::new().run(&["export", "gone.json", "--to", "openai"]);
+    let run = Sandbox::new().run_line("export gone.json --to openai");
     assert_eq!((run.status, run.stdout.as_str()), (2, ""));
 }
 

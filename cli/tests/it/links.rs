@@ -1,18 +1,8 @@
 //! The manual names only files, headings and tests that exist.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
-fn pages() -> Vec<PathBuf> {
-    let docs = &Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
-    let files = [docs.join(".."), docs.into(), docs.join("reference")]
-        .into_iter()
-        .flat_map(|folder| fs::read_dir(folder).unwrap());
-    files
-        .map(|file| file.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
-        .collect()
-}
+use crate::support::{pages, root};
 
 /// The text and the target of each link to a file, outside code.
 fn links(page: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -37,7 +27,7 @@ fn has_heading(page: &str, anchor: &str) -> bool {
 
 #[test]
 fn the_readme_links_to_every_page() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let root = root();
     let readme = fs::read_to_string(root.join("README.md")).unwrap();
     let linked: Vec<_> =
         links(&readme).filter_map(|(_, target)| root.join(target).canonicalize().ok()).collect();
@@ -53,20 +43,15 @@ fn every_link_leads_to_a_file_or_a_heading_and_every_named_test_is_in_it() {
         for (text, target) in links(&fs::read_to_string(&page).unwrap()) {
             let (target, anchor) = target.split_once('#').unwrap_or((target, ""));
             let path = if target.is_empty() { page.clone() } else { page.with_file_name(target) };
-            assert!(path.exists(), "{} links to {target}, which is not there", page.display());
-            assert!(
-                anchor.is_empty() || has_heading(&fs::read_to_string(&path).unwrap(), anchor),
-                "{} links to {target}#{anchor}, which is no heading",
-                page.display()
-            );
+            assert!(path.exists(), "{page:?} links to {target}, which is not there");
+            let content = || fs::read_to_string(&path).unwrap();
+            let is_there = anchor.is_empty() || has_heading(&content(), anchor);
+            assert!(is_there, "{page:?} links to {target}#{anchor}, which is no heading");
             if let Some(test) = text.strip_prefix('`').and_then(|text| text.strip_suffix('`'))
                 && target.ends_with(".rs")
                 && !test.ends_with(".rs")
             {
-                assert!(
-                    fs::read_to_string(&path).unwrap().contains(&format!("fn {test}")),
-                    "{target} has no `{test}`"
-                );
+                assert!(content().contains(&format!("fn {test}")), "{target} has no `{test}`");
             }
             checked += 1;
         }

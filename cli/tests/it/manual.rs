@@ -2,18 +2,14 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 
-fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
-}
+use crate::support::{pages, root};
 
 /// The code blocks in `language`, from every page.
 fn blocks(language: &str) -> Vec<String> {
-    let pages = fs::read_dir(root().join("docs")).unwrap().map(|file| file.unwrap().path());
-    let pages = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
-    let pages = pages.chain([root().join("README.md")]).map(|it| fs::read_to_string(it).unwrap());
+    let pages = pages().into_iter().map(|page| fs::read_to_string(page).unwrap());
     let (text, start) = (pages.collect::<String>(), format!("{language}\n"));
     let blocks: Vec<_> =
         text.split("```").filter_map(|block| block.strip_prefix(&start)).map(From::from).collect();

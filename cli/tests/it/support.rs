@@ -2,10 +2,26 @@
 
 use std::fs;
 use std::io::{Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
+
+pub(crate) fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// Every page of the manual.
+pub(crate) fn pages() -> Vec<PathBuf> {
+    let folders = ["", "docs", "docs/reference"].map(|it| fs::read_dir(root().join(it)).unwrap());
+    let files = folders.into_iter().flatten().map(|file| file.unwrap().path());
+    files.filter(|path| path.extension() == Some("md".as_ref())).collect()
+}
+
+/// Text as Windows may save it.
+pub(crate) fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
 
 /// An empty working directory, so that reports show short, stable paths.
 pub(crate) struct Sandbox(TempDir);

@@ -68,7 +68,7 @@ fn every_json_report_keeps_its_fields() {
         "old/docs.json",
         r#"[{"name": "a", "inputSchema": {}}, {"name": "c", "inputSchema": {}}]"#,
     );
-    assert_eq!(sandbox.run(&["pin", "old/docs.json", "--lock", "old.lock"]).status, 0);
+    assert_eq!(sandbox.run_line("pin old/docs.json --lock old.lock").status, 0);
     let commands = [
         "check docs.json page.html --for gemini --format json",
         "validate docs.json --calls calls.jsonl",

@@ -3,7 +3,7 @@ use std::process::Stdio;
 
 use serde_json::Value;
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, utf16};
 
 const LIST: &str = r#"[
     {"name": "search", "inputSchema": {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]},
@@ -48,9 +48,8 @@ fn each_line_gets_its_answer() {
 
 #[test]
 fn a_file_as_people_save_it_gives_the_same_answers() {
-    let saved = format!("\u{feff}{GOOD}\r\n\r\n{GOOD}");
-    let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for calls in [saved.as_bytes(), &utf16] {
+    let saved = format!("{GOOD}\r\n\r\n{GOOD}");
+    for calls in [format!("\u{feff}{saved}").into_bytes(), utf16(&saved)] {
         let run = validate(&sandbox(), &[], calls);
         assert_eq!((run.status, outcomes(&run)), (0, vec!["accepted".to_owned(); 2]));
     }
@@ -87,11 +86,8 @@ fn policy_applies_and_a_mistake_in_it_stops_the_command() {
     sandbox
         .write("deny.toml", "[servers.docs]\ndeny = ['search']")
         .write("typo.toml", "[servers.docs]\ndney = []");
-    assert!(
-        validate(&sandbox, &["--policy", "deny.toml"], GOOD)
-            .stdout
-            .contains("policy does not allow")
-    );
+    let denied = validate(&sandbox, &["--policy", "deny.toml"], GOOD);
+    assert!(denied.stdout.contains("policy does not allow"));
     let run = validate(&sandbox, &["--policy", "typo.toml"], GOOD);
     run.assert_ends(2, "line 2: unknown field `dney`");
     assert!(run.stdout.is_empty() && run.stderr.contains("typo.toml"), "{run:?}");

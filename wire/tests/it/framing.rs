@@ -1,4 +1,4 @@
-use toolsieve_wire::rpc::{Events, Kind, Lines, Message};
+use toolsieve_wire::rpc::{Events, Kind, Message};
 
 fn parse(line: &str) -> Option<Message> {
     Message::parse(line.into()).ok()
@@ -40,16 +40,6 @@ fn a_cut_message_is_known_as_cut() {
     let message = parse(r#"{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a"}"#).unwrap();
     assert!(!message.is_whole());
     assert!(!parse(r#"{"jsonrpc":"2.0","id":1,"result":{}} and more"#).unwrap().is_whole());
-}
-
-#[tokio::test]
-async fn lines_survive_crlf_blank_lines_and_an_overlong_neighbour() {
-    let mut lines = Lines::new(&b"one\r\n\n  \n0123456789\nlast"[..], 5);
-    let mut read = Vec::new();
-    while let Some(line) = lines.next().await.unwrap() {
-        read.push((String::from_utf8(line.bytes).unwrap(), line.overlong));
-    }
-    assert_eq!(read, [("one".into(), false), ("012345".into(), true), ("last".into(), false)]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use tokio::io::{
 };
 use tokio::time::timeout;
 use toolsieve_wire::client::{Client, Options};
-use toolsieve_wire::serve::FaultServer;
+use toolsieve_wire::serve::{FaultServer, List};
 
 /// Longer than any deadline under test. Where the clock is paused, it costs nothing.
 const PATIENCE: Duration = Duration::from_secs(3_600);
@@ -33,6 +33,11 @@ pub(crate) fn started(server: FaultServer) -> Streams {
     let (reader, writer) = split(theirs);
     tokio::spawn(server.serve(reader, writer));
     split(ours)
+}
+
+/// The streams of a server that lists these tools.
+pub(crate) fn serving(tools: &Value) -> Streams {
+    started(FaultServer::lists(List::new(tools.to_string().as_bytes()), []))
 }
 
 /// A client, and the older server that it has shaken hands with.

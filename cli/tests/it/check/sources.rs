@@ -29,7 +29,7 @@ fn a_source_that_holds_no_list_is_named_and_the_others_are_still_checked() {
     assert_eq!(column(&run, "status"), ["failed", "failed", "partial", "ok"]);
     run.assert_ends(2, "page: this is not a tool list");
     run.assert_ends(2, "cannot read gone.json");
-    assert_eq!(sandbox.run(&["check", "cut.json"]).status, 1);
+    assert_eq!(sandbox.run_line("check cut.json").status, 1);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{BINARY, assert_has, entry};
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, utf16};
 
 fn statuses(run: &Run) -> Value {
     let report = run.json();
@@ -29,10 +29,7 @@ fn a_file_is_read_as_people_keep_it() {
   }},
 }}"#
     );
-    let windows = text.replace('\n', "\r\n");
-    let utf16: Vec<u8> =
-        format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.into_bytes(), utf16] {
+    for bytes in [utf16(&text.replace('\n', "\r\n")), text.into_bytes()] {
         let sandbox = Sandbox::new();
         sandbox.write(".vscode/mcp.json", bytes).write("tools.json", "[]");
         sandbox.write(".env", format!("# keys\nexport FROM_FILE='{BINARY}'\n"));
@@ -54,7 +51,7 @@ fn a_file_that_cannot_be_used_is_refused_with_the_cause() {
         (r#"{"mcpServers": {"a": {}, "a": {}}}"#, "`a` twice"),
         (r#"{"mcpServers": {"a": {"command": "x", "args": "y"}}}"#, "`args` is no array"),
     ] {
-        let run = Sandbox::new().write("mcp.json", text).run(&["check", "--config", "mcp.json"]);
+        let run = Sandbox::new().write("mcp.json", text).run_line("check --config mcp.json");
         assert_eq!(run.status, 2);
         assert_has(&(run.stdout + &run.stderr), cause);
     }

@@ -1,4 +1,5 @@
 use std::fs;
+use std::process::Command;
 
 use serde_json::{Map, Value, json};
 
@@ -21,6 +22,14 @@ fn result(host: &mut Peer, request: &Value) -> Value {
     host.send(request);
     std::iter::repeat_with(|| host.message()).find(|it| it["method"] != CHANGED).unwrap()["result"]
         .clone()
+}
+
+/// A guard whose host says these things, and leaves.
+fn scripted(sandbox: &Sandbox, args: &[&str], messages: &[Value]) -> Command {
+    sandbox.write("input", String::from_iter(messages.iter().map(|it| format!("{it}\n"))));
+    let mut command = sandbox.command(&[&["guard", "--wait", "60"], args].concat());
+    command.stdin(fs::File::open(sandbox.path().join("input")).unwrap());
+    command
 }
 
 fn tool(name: &str, description: &str) -> Value {
@@ -101,15 +110,9 @@ fn the_command_in_a_refusal_approves_the_tool_while_the_guard_runs() {
 fn what_is_hidden_is_on_standard_error_and_in_the_default_log_in_the_frozen_format() {
     let sandbox = Sandbox::new();
     sandbox.write("list.json", r#"[{"name": "bad\u001b[2J", "inputSchema": null}]"#);
-    sandbox.write(
-        "input",
-        format!("{}\n{}\n", peer::initialize("2024-11-05"), peer::with_id(json!(2), peer::list())),
-    );
-    let mut command = sandbox.command(&against(&["guard", "--wait", "60"], &["list.json"]));
-    command
-        .env("XDG_STATE_HOME", sandbox.path())
-        .stdin(fs::File::open(sandbox.path().join("input")).unwrap());
-    let run = Run::of(&mut command);
+    let says = [peer::initialize("2024-11-05"), peer::with_id(json!(2), peer::list())];
+    let mut command = scripted(&sandbox, &against(&[], &["list.json"]), &says);
+    let run = Run::of(command.env("XDG_STATE_HOME", sandbox.path()));
     assert_eq!((run.status, run.stdout.lines().count()), (0, 2), "{run:?}");
     assert_has(&run.stderr, "hidden toolsieve/bad");
     assert!(!run.stderr.contains('\x1b'));
@@ -117,12 +120,8 @@ fn what_is_hidden_is_on_standard_error_and_in_the_default_log_in_the_frozen_form
     let log = sandbox.read("toolsieve/guard.jsonl");
     let [line, frozen] = [&log, include_str!("../../formats/guard-log-1.jsonl")]
         .map(|log| serde_json::from_str::<Value>(log.lines().last().unwrap()).unwrap());
-    for (key, value) in frozen
-        .as_object()
-        .unwrap()
-        .iter()
-        .filter(|(key, _)| !["time", "message", "codes"].contains(&key.as_str()))
-    {
+    let is_fixed = |key: &str| !["time", "message", "codes"].contains(&key);
+    for (key, value) in frozen.as_object().unwrap().iter().filter(|(key, _)| is_fixed(key)) {
         assert_eq!(&line[key], value, "{key}");
     }
     assert!(line["time"].is_u64() && line["message"].is_string() && line["codes"][0].is_string());
@@ -134,30 +133,21 @@ fn the_log_is_its_owners_alone_and_keeps_nothing_that_a_server_printed() {
     use std::os::unix::fs::PermissionsExt;
 
     let sandbox = Sandbox::new();
-    sandbox.write("log", "").write("input", format!("{}\n", peer::initialize("2025-11-25")));
-    let server = "echo Jane Roe; echo John Doe >&2";
-    let mut command = sandbox.command(&["guard", "--log", "log", "--", "sh", "-c", server]);
-    command.stdin(fs::File::open(sandbox.path().join("input")).unwrap());
-    let run = Run::of(&mut command);
+    let args = ["--log", "log", "--", "sh", "-c", "echo Jane Roe; echo John Doe >&2"];
+    let says = [peer::initialize("2025-11-25")];
+    let run = Run::of(&mut scripted(sandbox.write("log", ""), &args, &says));
     assert!(run.stderr.contains("Jane Roe") && run.stderr.contains("John Doe"), "{run:?}");
     let log = sandbox.read("log");
     assert!(log.contains("exited") && !log.contains("oe"), "{log}");
-    assert_eq!(
-        fs::metadata(sandbox.path().join("log")).unwrap().permissions().mode() & 0o777,
-        0o600
-    );
+    let mode = fs::metadata(sandbox.path().join("log")).unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o600);
 }
 
 #[test]
 fn spans_say_where_the_time_goes_and_hold_no_content() {
     let sandbox = Sandbox::new();
-    let call = peer::with_id(
-        json!(2),
-        peer::call("get_account_balance", json!({"account_id": "ACC-4471"})),
-    );
-    sandbox.write("input", format!("{}\n{call}\n", peer::initialize("2025-11-25")));
-    let mut command = sandbox.command(&against(&["guard", "--log", "log", "--wait", "60"], &[]));
-    command.stdin(fs::File::open(sandbox.path().join("input")).unwrap());
+    let says = [peer::initialize("2025-11-25"), peer::with_id(json!(2), peer::balance())];
+    let mut command = scripted(&sandbox, &against(&["--log", "log"], &[]), &says);
     let run = Run::of(command.env("RUST_LOG", "toolsieve_wire=debug"));
     assert_has(&run.stdout, "4071877");
     for span in ["connect", "exchange", "page", "view", "request", "arguments", "answer"] {
@@ -175,7 +165,7 @@ fn a_lock_that_cannot_be_used_or_a_file_as_source_stops_the_guard_at_once() {
             .run(&against(&["guard", "--log", "log", "--lock", lock], &[]))
             .assert_ends(2, cause);
     }
-    assert_has(&sandbox.run(&["guard", "list.json"]).stderr, "a list in a file cannot be called");
+    assert_has(&sandbox.run_line("guard list.json").stderr, "a list in a file cannot be called");
 }
 
 #[test]
@@ -207,8 +197,7 @@ fn a_policy_that_sets_nothing_gets_a_warning() {
         ("[defaults]\ndeny = []", false),
     ];
     for (policy, is_blank) in rows {
-        let run =
-            sandbox.write("p.toml", policy).run(&["check", "list.json", "--policy", "p.toml"]);
+        let run = sandbox.write("p.toml", policy).run_line("check list.json --policy p.toml");
         assert_eq!(run.stderr.contains("p.toml sets nothing"), is_blank, "{policy}");
     }
 }

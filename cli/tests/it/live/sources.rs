@@ -58,7 +58,7 @@ fn what_was_received_is_saved_page_by_page_and_gives_the_same_verdicts() {
     sandbox.run(&against(&check, &["longer.json", "--page-size", "1"]));
     sandbox.write("kept/etc-docs.4.json", "mine");
     let live = sandbox.run(&against(&check, &["list.json", "--page-size", "1"])).json();
-    let saved = sandbox.run(&["check", "--format", "json", "kept/etc-docs.2.json"]).json();
+    let saved = sandbox.run_line("check --format json kept/etc-docs.2.json").json();
     assert_eq!(
         live["servers"][0]["tools"][1]["fingerprint"],
         saved["servers"][0]["tools"][0]["fingerprint"]

@@ -4,8 +4,9 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
 
 use serde_json::{Value, json};
+use toolsieve_wire::serve::Fault;
 
-use super::faults::{result_faults, spoilt};
+use super::faults::spoilt;
 use super::lists::two_lists;
 use super::peer::*;
 
@@ -57,15 +58,7 @@ fn rest_of(mut socket: TcpStream) -> String {
 }
 
 #[test]
-fn every_result_fault_arrives() {
-    for fault in result_faults() {
-        let (status, reply) = Endpoint::start(&["--fault", fault.name()]).ask("", &balance());
-        assert_eq!((status, &reply["result"]), (200, &spoilt(fault)), "{fault}");
-    }
-}
-
-#[test]
-fn noise_a_cut_and_a_wrong_id_arrive() {
+fn noise_a_cut_a_wrong_id_and_a_spoilt_result_arrive() {
     let body = |args: &[&str]| Endpoint::start(args).post("", &balance()).1;
     let whole = body(&[]);
     let noisy = body(&["--fault", "noise"]);
@@ -74,6 +67,10 @@ fn noise_a_cut_and_a_wrong_id_arrive() {
     );
     assert_eq!(body(&["--fault", "cut"]), whole[..whole.len() / 2]);
     assert_eq!(body(&["--fault", "wrong-id"]), whole.replace("\"id\":1", "\"id\":1000000001"));
+    assert_eq!(
+        body(&["--fault", "error"]).parse::<Value>().unwrap()["result"],
+        spoilt(Fault::Error)
+    );
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn a_bad_profile_is_refused_with_its_cause() {
     ] {
         Sandbox::new()
             .write("f.toml", profile)
-            .run(&["serve", "--faults", "f.toml"])
+            .run_line("serve --faults f.toml")
             .assert_ends(2, cause);
     }
 }

@@ -2,8 +2,6 @@
 
 mod client;
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use self::client::{replay, try_client};
@@ -13,10 +11,6 @@ const NULL_ENTRY: [&str; 2] = ["--case", "classic/entry-null"];
 
 fn report(sandbox: &Sandbox, flaw: &str, options: &[&str]) -> Value {
     try_client(sandbox, flaw, &[options, &["--format", "json"]].concat()).json()
-}
-
-fn read(sandbox: &Sandbox, path: &str) -> String {
-    fs::read_to_string(sandbox.path().join(path)).unwrap()
 }
 
 #[test]
@@ -58,7 +52,7 @@ fn each_way_to_fail_is_told_from_the_others() {
 
 #[test]
 fn by_default_a_client_must_read_past_the_first_page() {
-    assert!(Sandbox::new().run(&["trial", "--names"]).stdout.contains("fault/second-page\n"));
+    assert!(Sandbox::new().run_line("trial --names").stdout.contains("fault/second-page\n"));
     let found = report(&Sandbox::new(), "sieve", &["--case", "fault/second-page"]);
     assert_eq!(
         [&found["runs"][0]["cause"], &found["runs"][0]["blame"]],
@@ -82,7 +76,7 @@ mod unix {
     use super::*;
 
     fn hung_adapter(sandbox: &Sandbox) -> Option<Pid> {
-        let id = fs::read_to_string(sandbox.path().join("hung.pid")).ok()?;
+        let id = std::fs::read_to_string(sandbox.path().join("hung.pid")).ok()?;
         Pid::from_raw(id.strip_suffix('\n')?.parse().ok()?)
     }
 
@@ -107,7 +101,7 @@ mod unix {
         }
         kill_process(Pid::from_child(&trial), Signal::INT).unwrap();
         assert_eq!(trial.wait().unwrap().code(), Some(2));
-        let report: Value = read(&sandbox, "toolsieve-trial/report.json").parse().unwrap();
+        let report: Value = sandbox.read("toolsieve-trial/report.json").parse().unwrap();
         assert_eq!(report["finished"], false);
         assert_eq!(report["failures"][0]["runs"], json!(["classic/property-proto"]));
         assert!(test_kill_process(hung_adapter(&sandbox).unwrap()).is_err());
@@ -132,12 +126,12 @@ fn failures_of_one_cause_become_one_minimal_list_whose_command_replays_it() {
     );
     let [failure] = &found["failures"].as_array().unwrap()[..] else { panic!("{found}") };
     assert_eq!(failure["runs"], json!(["it's.json", "b.json"]));
-    let list: Value = read(&sandbox, failure["file"].as_str().unwrap()).parse().unwrap();
+    let list: Value = sandbox.read(failure["file"].as_str().unwrap()).parse().unwrap();
     assert!(list["tools"].as_array().unwrap().len() == 2 && list.to_string().len() < 70, "{list}");
 
     let again = replay(&sandbox, "brittle", failure["replay"].as_str().unwrap());
     assert!(again.status == 1 && again.stdout.contains("has no name"), "{again:?}");
-    assert_eq!(read(&sandbox, "my out/report.json").parse::<Value>().unwrap(), found);
+    assert_eq!(sandbox.read("my out/report.json").parse::<Value>().unwrap(), found);
 }
 
 #[test]
@@ -173,18 +167,18 @@ fn with_a_baseline_only_new_failures_fail() {
         try_client(&sandbox, flaw, &[&["--baseline", "known.json", "--case", cases], more].concat())
     };
     assert_eq!(hold("brittle", known, &["--update-baseline"]).status, 0);
-    assert_eq!(read(&sandbox, "known.json"), include_str!("../../formats/trial-baseline-2.json"));
+    assert_eq!(sandbox.read("known.json"), include_str!("../../formats/trial-baseline-2.json"));
     assert_eq!(hold("brittle", known, &[]).status, 0);
-    assert_eq!(read(&sandbox, "toolsieve-trial/junit.xml").matches("<skipped").count(), 2);
+    assert_eq!(sandbox.read("toolsieve-trial/junit.xml").matches("<skipped").count(), 2);
 
     let worse = hold("brittle", &format!("{known},classic/entry-empty"), &[]);
     assert!(worse.status == 1 && !worse.stdout.contains("entry-null"), "{worse:?}");
-    assert_eq!(read(&sandbox, "toolsieve-trial/junit.xml").matches("<failure").count(), 1);
+    assert_eq!(sandbox.read("toolsieve-trial/junit.xml").matches("<failure").count(), 1);
     assert_eq!(hold("crash", known, &[]).status, 1);
     assert!(hold("sieve", known, &[]).stdout.contains("2 in the baseline no longer fail"));
 
     hold("sieve", "classic/entry-null", &["--update-baseline"]);
-    let left: Value = read(&sandbox, "known.json").parse().unwrap();
+    let left: Value = sandbox.read("known.json").parse().unwrap();
     assert_eq!(
         left["failures"],
         json!({"classic/property-proto": "dangerous/server/property-proto"})
@@ -262,7 +256,7 @@ fn hostile_text_stays_text_in_every_report() {
     let run = try_client(&sandbox, "hostile", &NULL_ENTRY);
     assert!(run.stdout.contains("alert(1)") && !run.stdout.contains(['\u{1b}', '\0']), "{run:?}");
     for file in ["report.html", "junit.xml"] {
-        let text = read(&sandbox, &format!("toolsieve-trial/{file}"));
+        let text = sandbox.read(&format!("toolsieve-trial/{file}"));
         assert!(text.contains("alert") && !text.contains("<script") && !text.contains("]]>"));
         assert!(!text.contains(['\u{1b}', '\0', '\u{ffff}']), "{file}");
     }
@@ -284,6 +278,6 @@ fn a_trial_that_cannot_be_held_says_why() {
         (&["--baseline", "absent.json", "--", "x"], "cannot read absent.json"),
     ] {
         let run = sandbox.run(&[&["trial"], args].concat());
-        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+        run.assert_ends(2, cause);
     }
 }

@@ -1,35 +1,13 @@
 use serde_json::json;
 use toolsieve_core::Code;
+use toolsieve_core::registry::Approval;
 use toolsieve_core::registry::Audience::{Model, Person};
-use toolsieve_core::registry::{Approval, Reason};
 
 use super::{Host, degraded, described, flagged, unusable, usable};
 
 fn one_of_each(mut host: Host) -> Host {
     host.list(&[usable("u"), degraded("d"), unusable("x"), flagged("f")]);
     host
-}
-
-#[test]
-fn each_strategy_decides_who_gets_which_tool() {
-    let rows = [
-        ("", "u", "u d f"),
-        ("strategy = 'reject'", "u", "u f"),
-        ("strategy = 'quarantine'", "u", "u f"),
-        ("strategy = 'raw'", "u", "u d f"),
-        ("trusted = true", "u f", "u d f"),
-        ("trusted = true\nshow_degraded = true", "u d f", "u d f"),
-        ("trusted = true\nshow_degraded = true\nstrategy = 'reject'", "u f", "u f"),
-        ("allow = ['d', 'f']\ndeny = ['f']", "", "d"),
-    ];
-    for (settings, model, person) in rows {
-        let host = one_of_each(Host::new(&format!("[servers.s]\n{settings}")));
-        assert_eq!(
-            (&*host.sees(Model).join(" "), &*host.sees(Person).join(" ")),
-            (model, person),
-            "{settings}"
-        );
-    }
 }
 
 #[test]
@@ -65,16 +43,6 @@ fn approval_lifts_quarantine_and_flagged_wording_but_nothing_else() {
 }
 
 #[test]
-fn an_unchecked_call_needs_the_raw_strategy_and_never_reaches_a_model() {
-    let host = one_of_each(Host::new("[defaults]\nstrategy = 'raw'\ndeny = ['d']"));
-    assert!(host.registry.raw_tool("s", "x").is_ok());
-    assert_eq!(host.registry.raw_tool("s", "d").unwrap_err().reason(), Reason::Denied);
-    assert_eq!(host.refusal("x"), Some(Reason::Unusable));
-    let usual = one_of_each(Host::new(""));
-    assert_eq!(usual.registry.raw_tool("s", "u").unwrap_err().reason(), Reason::RawForbidden);
-}
-
-#[test]
 fn a_high_risk_call_needs_confirmation_until_that_definition_is_approved_for_good() {
     let tool = |description| {
         let mut tool = described("delete_repository", description);
@@ -101,17 +69,6 @@ fn a_high_risk_call_needs_confirmation_until_that_definition_is_approved_for_goo
 }
 
 #[test]
-fn only_a_trusted_server_may_have_an_absent_schema_read_as_no_arguments() {
-    let mut host = Host::new("defaults.assume_no_arguments = true\nservers.t.trusted = true");
-    for server in ["s", "t"] {
-        host.receive(server, r#"[{"name": "ping"}]"#);
-    }
-    let servers: Vec<_> =
-        host.registry.tools(Model, host.now).map(|entry| entry.server()).collect();
-    assert_eq!(servers, ["t"]);
-}
-
-#[test]
 fn no_tool_can_take_the_name_of_another_servers() {
     let mut host = Host::new("");
     let servers = ["a", "a__b", "a_", "a b", "a-b", "", "é"];
@@ -127,38 +84,10 @@ fn no_tool_can_take_the_name_of_another_servers() {
 }
 
 #[test]
-fn a_failing_server_fails_closed_and_alone() {
-    let mut host = Host::new("");
-    host.list(&[usable("u")]);
-    host.receive("other", &json!([usable("o")]).to_string());
-    host.receive("s", "<html>");
-    assert_eq!(host.sees(Person), ["o"]);
-    assert_eq!(host.refusal("u"), Some(Reason::ServerFailed));
-    assert!(host.registry.failure("s").unwrap().contains("not a tool list"));
-    assert_eq!(host.list(&[usable("u")]), []);
-    assert_eq!(host.sees(Model), ["o", "u"]);
-}
-
-#[test]
 fn text_for_a_page_is_inert() {
     let mut host = Host::new("");
     host.list(&[described("<b>", "<script>x</script> [a](https://a.invalid)")]);
     let markup = host.registry.tools(Person, host.now).next().unwrap().markup();
     let text = markup.name.unwrap() + &markup.description.unwrap();
     assert!(text.contains("script") && !text.contains('<') && !text.contains("]("), "{text}");
-}
-
-#[test]
-fn a_list_of_names_may_use_the_name_that_a_host_sees() {
-    let rows = [
-        ("deny = ['s__a']", "b"),
-        ("deny = ['*__b']", "a"),
-        ("allow = ['s__b', 'other__a']", "b"),
-        ("allow = ['s*']", ""),
-    ];
-    for (settings, seen) in rows {
-        let mut host = Host::new(&format!("[defaults]\n{settings}"));
-        host.list(&[usable("a"), usable("b")]);
-        assert_eq!(host.sees(Model).join(" "), seen, "{settings}");
-    }
 }

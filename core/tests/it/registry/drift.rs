@@ -69,20 +69,6 @@ fn each_event_is_reported() {
 }
 
 #[test]
-fn nested_fields_are_followed_through_references_and_optional_unions() {
-    let with = |row: Value| {
-        let rows = json!({"anyOf": [{"items": {"$ref": "#/$defs/row"}}, {"type": "null"}]});
-        taking(json!({"properties": {"rows": rows}, "$defs": {"row": row}}))
-    };
-    let before = with(json!({"properties": {"id": {}, "old": {"properties": {"inner": {}}}}}));
-    let after = with(json!({"properties": {"id": {}}, "required": ["id"]}));
-    assert_eq!(
-        drift(&before, &after),
-        [r#"changed "t" (required field added: "rows[].id"; field removed: "rows[].old")"#]
-    );
-}
-
-#[test]
 fn a_densely_recursive_schema_is_compared_within_a_bound() {
     let dense = |count: usize| {
         taking(
@@ -108,28 +94,6 @@ fn key_order_and_spacing_are_no_drift() {
     assert_eq!(
         host.receive("s", r#"[{ "inputSchema": {"type": "object"}, "name": "\u0074" }]"#),
         []
-    );
-}
-
-#[test]
-fn a_partial_list_removes_nothing_and_hides_no_later_change() {
-    let mut host = Host::new("");
-    host.list(&[usable("a"), usable("b"), usable("c")]);
-    assert_eq!(host.receive("s", &format!("[{}, {{", usable("a"))), []);
-    let changes: Vec<_> =
-        host.list(&[usable("a"), described("b", "new")]).iter().map(ToString::to_string).collect();
-    assert_eq!(changes, [r#"changed "b" (description changed)"#, r#"removed "c""#]);
-}
-
-#[test]
-fn fields_are_followed_into_tuples_maps_and_dependent_schemas() {
-    let with = |row: Value| {
-        let a = json!({"prefixItems": [row], "additionalProperties": row});
-        taking(json!({"properties": {"a": a}, "dependentSchemas": {"a": row}}))
-    };
-    assert_eq!(
-        drift(&with(json!({"properties": {"id": {}}})), &with(json!({}))),
-        [r#"changed "t" (field removed: "id"; field removed: "a[0].id"; field removed: "a.*.id")"#]
     );
 }
 

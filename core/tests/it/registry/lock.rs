@@ -27,18 +27,6 @@ fn a_tool_that_drifts_or_appears_later_waits_for_approval() {
 }
 
 #[test]
-fn an_approval_is_for_one_fingerprint() {
-    let mut host = Host::locked("");
-    host.list(&[usable("t")]);
-    let reviewed = host.list(&[described("t", "reviewed")])[0].after();
-    host.list(&[described("t", "swapped in since")]);
-    let error =
-        host.edit_lock(|lock| lock.approve("s", "t", reviewed, Approval::Reviewed)).unwrap_err();
-    assert!(error.to_string().contains("with that fingerprint"));
-    assert_eq!(host.refusal("t"), Some(Reason::Drifted));
-}
-
-#[test]
 fn pinning_approves_nothing_and_keeps_approvals_of_unchanged_tools() {
     let mut host = Host::locked("");
     host.list(&[flagged("same"), usable("changed")]);

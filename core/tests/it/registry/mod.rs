@@ -1,4 +1,7 @@
 //! Policy, drift and the lock, through a registry.
+//!
+//! The model in `fuzz/oracles/src/registry` judges thousands of steps in every run of the tests. These
+//! are what the manual cites, and what that model meets seldom or judges less exactly.
 
 mod access;
 mod drift;

@@ -1,8 +1,5 @@
+use toolsieve_core::Limit;
 use toolsieve_core::policy::Policy;
-use toolsieve_core::registry::Audience::Model;
-use toolsieve_core::{Limit, Profile, Verdict};
-
-use super::{Host, usable};
 
 const SAMPLE: &str = include_str!("../../formats/policy-1.toml");
 
@@ -41,22 +38,4 @@ fn a_mistake_is_refused_with_its_line() {
         let error = Policy::from_toml(file).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{error}");
     }
-}
-
-#[test]
-fn a_servers_deny_list_adds_to_the_default_one_and_stars_match_any_text() {
-    let mut host = Host::new("defaults.deny = ['rm*']\nservers.s.deny = ['*_x_*y', 'ab*ba']");
-    host.list(&["rm", "rmdir", "arm", "a_x_by", "a_x_b", "aba", "abba"].map(usable));
-    assert_eq!(host.sees(Model), ["arm", "a_x_b", "aba"]);
-}
-
-#[test]
-fn a_profile_that_is_asked_for_wins_over_the_file() {
-    let nested =
-        br#"[{"name":"t","inputSchema":{"type":"object","properties":{"a":{"type":"array"}}}}]"#;
-    let verdict =
-        |policy: &Policy| policy.server("web search").intake().read(nested).tools()[0].verdict();
-    let policy = Policy::from_toml(SAMPLE.as_bytes()).unwrap();
-    assert_eq!(verdict(&policy), Verdict::Degraded);
-    assert_eq!(verdict(&policy.with_profile(Profile::Standard)), Verdict::Usable);
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use toolsieve_core::registry::Audience::Model;
 use toolsieve_core::registry::Reason;
 
-use super::{Host, degraded, described, unusable, usable};
+use super::{Host, described, unusable, usable};
 
 const TRUSTED: &str = "[servers.s]\ntrusted = true\nstand_in_seconds = 60";
 
@@ -25,28 +25,6 @@ fn the_last_good_definition_stands_in_on_a_trusted_server_until_it_expires() {
     host.registry.fail("s", "gone", host.now);
     host.list(&[unusable("t")]);
     assert!(host.sees(Model).is_empty());
-}
-
-#[test]
-fn a_trusted_server_that_fails_keeps_its_usable_tools_for_a_while() {
-    let mut host = Host::new(TRUSTED);
-    host.list(&[usable("t"), degraded("d")]);
-    host.registry.fail("s", "timed out", host.now);
-    assert_eq!(host.sees(Model), ["t"]);
-    host.wait(60);
-    assert_eq!(host.refusal("t"), Some(Reason::ServerFailed));
-}
-
-#[test]
-fn nothing_stands_in_for_a_removed_or_degraded_tool_or_an_untrusted_server() {
-    for (policy, next) in
-        [(TRUSTED, vec![]), (TRUSTED, vec![degraded("t")]), ("", vec![unusable("t")])]
-    {
-        let mut host = Host::locked(policy);
-        host.list(&[usable("t")]);
-        host.list(&next);
-        assert!(host.sees(Model).is_empty());
-    }
 }
 
 #[test]

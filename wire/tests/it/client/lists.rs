@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use toolsieve_core::{Code, Intake, Limit, Limits, Status, ToolList};
+use toolsieve_core::{Intake, Limit, Limits, Status, ToolList};
 use toolsieve_wire::client::{Client, Options};
 use toolsieve_wire::serve::{Era, FaultServer, List};
 
@@ -57,17 +57,6 @@ async fn an_empty_cursor_is_followed_and_a_null_one_ends_the_list() {
     });
     let list = list.await;
     assert_eq!((list.status(), names(&list)), (Status::Ok, vec!["a", "b"]));
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_repeated_cursor_stops_the_list_without_adding_its_page() {
-    let list = list(async |server| {
-        loop {
-            server.answer("tools/list", json!({"tools": [tool("a")], "nextCursor": "again"})).await;
-        }
-    });
-    let list = list.await;
-    assert_eq!((list.problem().unwrap().code(), list.tools().len()), (Code::ListCursorRepeated, 1));
 }
 
 #[tokio::test(start_paused = true)]

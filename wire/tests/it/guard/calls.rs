@@ -1,9 +1,6 @@
-use serde_json::{Value, json};
-use toolsieve_core::export::Provider;
 use toolsieve_wire::rpc::{one_line, request};
 
-use super::{Era, front, guard, older, refusal};
-use crate::support::{assert_has, text, tool};
+use super::*;
 
 #[tokio::test(start_paused = true)]
 async fn a_call_that_does_not_fit_is_answered_by_the_guard_and_its_values_are_not_logged() {
@@ -28,35 +25,6 @@ async fn nothing_unchecked_rides_along_with_a_call() {
     let params = r#"{"name":"hidden","Arguments":{"x":1},"arguments":{"x":1},"task":{},"name":"a","arguments":{}}"#;
     host.peer.write(one_line(request(b"1", "tools/call", params.as_bytes()))).await;
     assert_has(server.line().await, r#""params":{"name":"a","arguments":{}}}"#);
-}
-
-#[tokio::test(start_paused = true)]
-async fn digits_and_escapes_pass_unchanged_both_ways() {
-    let schema = json!({"type": "object", "properties": {"n": {"type": "number"}}});
-    let (mut host, mut server) = older(json!([{"name": "a", "inputSchema": schema}])).await;
-    let arguments = r#"{"n": 9007199254740993.10}"#;
-    let params = format!(r#"{{"name":"a","arguments":{arguments}}}"#);
-    host.peer.write(one_line(request(b"1", "tools/call", params.as_bytes()))).await;
-    let call = server.line().await;
-    assert_has(&call, arguments);
-
-    let id = &serde_json::from_str::<Value>(&call).unwrap()["id"];
-    let result =
-        r#"{ "content": [], "structuredContent": {"z": 18446744073709551617, "a": "\u00e9\/"} }"#;
-    server.write(format!("{{\"id\":{id},\"result\":{result}}}\n")).await;
-    assert_eq!(
-        host.peer.line().await,
-        format!("{{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{result}}}\n")
-    );
-}
-
-#[tokio::test(start_paused = true)]
-async fn arguments_that_came_as_json_text_are_decoded() {
-    let schema = json!({"type": "object", "properties": {"tags": {"type": "array"}}});
-    let (mut host, mut server) = older(json!([{"name": "a", "inputSchema": schema}])).await;
-    let (_, call) =
-        tokio::join!(host.call("a", json!({"tags": "[1]"})), server.answer("tools/call", text("")));
-    assert_eq!(call["params"]["arguments"], json!({"tags": [1]}));
 }
 
 #[tokio::test(start_paused = true)]
@@ -97,22 +65,10 @@ async fn media_is_fitted_only_for_a_provider() {
         {"type": "text", "text": "[6 bytes of application/zip, which cannot be shown here]"},
     ]});
     for (guard, expected) in [(guard(), &media), (guard().provider(Provider::Anthropic), &fitted)] {
-        let (mut host, mut server) =
-            front(guard, Era::Legacy, Era::Legacy, json!([tool("a")])).await;
+        let (mut host, mut server) = front(guard, Legacy, Legacy, json!([tool("a")])).await;
         let result = host.result_for(&mut server, media.to_string()).await;
         assert_eq!(&result, expected);
     }
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_hosts_cancellation_reaches_the_server_and_no_answer_follows() {
-    let (mut host, mut server) = older(json!([tool("a")])).await;
-    host.request("tools/call", json!({"name": "a"})).await;
-    let call = server.expect("tools/call").await;
-    host.peer.notify("cancelled", json!({"requestId": "tools/call"})).await;
-    assert_eq!(server.expect("notifications/cancelled").await["params"]["requestId"], call["id"]);
-    server.reply(&call, text("late")).await;
-    assert_eq!(host.ask("ping", json!({})).await, json!({}));
 }
 
 #[tokio::test(start_paused = true)]
@@ -131,4 +87,20 @@ async fn a_hosts_bad_lines_are_refused_and_the_session_goes_on() {
         assert_eq!(host.peer.next().await["error"]["code"], code, "{line}");
     }
     assert_eq!(host.names().await, ["a"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_yes_does_not_cover_a_tool_that_changed_meanwhile() {
+    let mut risky = tool("delete_all");
+    let (mut host, mut server) = older(json!([risky])).await;
+    host.names().await;
+    host.request("tools/call", json!({"name": "delete_all"})).await;
+    let question = host.peer.expect("elicitation/create").await;
+
+    risky["description"] = "And the backups.".into();
+    server.send(json!({"method": CHANGED})).await;
+    server.answer("tools/list", json!({"tools": [risky]})).await;
+    host.peer.expect(CHANGED).await;
+    host.peer.reply(&question, json!({"action": "accept", "content": {"allow": true}})).await;
+    assert_has(refusal(&host.result().await), "changed while");
 }

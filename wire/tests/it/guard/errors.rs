@@ -2,11 +2,8 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::{Value, json};
-use toolsieve_core::export::Provider;
 
-use super::{ERAS, Era, front, guard, older, refusal};
-use crate::support::{assert_has, tool};
+use super::*;
 
 #[tokio::test(start_paused = true)]
 async fn text_that_the_guard_decodes_in_an_error_is_cleaned_and_bounded_too() {
@@ -18,8 +15,7 @@ async fn text_that_the_guard_decodes_in_an_error_is_cleaned_and_bounded_too() {
         json!({"type": "resource", "resource": {"uri": "x:a", "blob": data}}),
     ] {
         let guard = guard().provider(Provider::Anthropic);
-        let (mut host, mut server) =
-            front(guard, Era::Legacy, Era::Legacy, json!([tool("a")])).await;
+        let (mut host, mut server) = front(guard, Legacy, Legacy, json!([tool("a")])).await;
         let error = json!({"isError": true, "content": [block]});
         let result = host.result_for(&mut server, error.to_string()).await;
         assert!(refusal(&result).starts_with("abc") && refusal(&result).len() <= 8_000);
@@ -91,13 +87,13 @@ async fn each_change_to_an_error_is_logged_and_each_loss_is_marked() {
 #[tokio::test(start_paused = true)]
 async fn a_host_gets_only_the_codes_of_its_revision_and_transport() {
     for era in ERAS {
-        let (mut host, mut server) = front(guard(), era, Era::Legacy, json!([])).await;
+        let (mut host, mut server) = front(guard(), era, Legacy, json!([])).await;
         for (sent, older, newer) in
             [(-32002, -32002, -32602), (-32042, -32042, -32603), (-32020, -32603, -32603)]
         {
             host.request("resources/read", json!({"uri": "x:a"})).await;
             server.refuse("resources/read", json!({"code": sent, "message": "No"})).await;
-            let code = if era == Era::Modern { newer } else { older };
+            let code = if era == Modern { newer } else { older };
             assert_eq!(host.peer.next().await["error"], json!({"code": code, "message": "No"}));
         }
     }

@@ -1,15 +1,13 @@
 //! The guard before an HTTP server that fails, in memory.
 
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use ::http::{HeaderMap, Response};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::sleep;
 use toolsieve_wire::client::Server;
 
-use super::{Era, Host, guard, refusal};
-use crate::support::{assert_has, discovery, greeting, text, tool};
+use super::*;
 
 #[derive(Default)]
 struct Site {
@@ -27,7 +25,7 @@ struct Site {
 }
 
 impl Site {
-    fn answer(&mut self, body: &Value, headers: &http::HeaderMap) -> (u16, String) {
+    fn answer(&mut self, body: &Value, headers: &HeaderMap) -> (u16, String) {
         let reply = |key: &str, value| json!({"jsonrpc": "2.0", "id": body["id"], key: value});
         let is_known =
             headers.get("mcp-session-id").is_none_or(|it| *it == *self.session.to_string());
@@ -69,11 +67,11 @@ async fn before(site: Site, server: Server) -> (Host, Arc<Mutex<Site>>) {
             true => site.held = Some((text.into(), sender)),
             false => sender.send(text.into()).unwrap(),
         }
-        let response = http::Response::builder().header("mcp-session-id", site.session);
+        let response = Response::builder().header("mcp-session-id", site.session);
         // The status 0 stands for a lost connection.
         response.status(status).body(chunks).ok()
     }));
-    let mut host = Host::of(guard().server(server), Era::Legacy);
+    let mut host = Host::of(guard().server(server), Legacy);
     host.open().await;
     assert_eq!(host.names().await, ["a"]);
     site.lock().unwrap().seen.clear();
@@ -135,23 +133,6 @@ async fn a_call_whose_headers_are_out_of_date_is_sent_again_after_a_list() {
 
     host.request("tools/call", json!({"name": "a"})).await;
     assert_eq!(host.peer.next().await["error"]["code"], -32603);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_server_that_has_restarted_gets_a_new_session_with_the_hosts_wishes() {
-    for forgotten in [404, 400] {
-        let (mut host, site) = before(Site { forgotten, ..Site::default() }, docs()).await;
-        host.ask("logging/setLevel", json!({"level": "error"})).await;
-        host.ask("resources/subscribe", json!({"uri": "x:a"})).await;
-        host.ask("resources/subscribe", json!({"uri": "x:b"})).await;
-        host.ask("resources/unsubscribe", json!({"uri": "x:b"})).await;
-        site.lock().unwrap().session += 1;
-        assert_eq!(host.call("a", json!({})).await, text("done"));
-        sleep(Duration::from_secs(1)).await;
-        let seen = site.lock().unwrap().seen.join(" ");
-        let (_, since) = seen.split_once("initialize").unwrap();
-        assert_eq!(["setLevel", "subscribe"].map(|it| since.matches(it).count()), [1, 1], "{seen}");
-    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,23 +1,11 @@
-use serde_json::{Value, json};
-use toolsieve_core::export::Provider;
-use toolsieve_core::policy::Policy;
 use toolsieve_core::registry::Approval;
-use toolsieve_wire::guard::Guard;
 use toolsieve_wire::lock_file;
-use toolsieve_wire::serve::{FaultServer, List};
 
-use super::{ERAS, Era, Host, front, guard, older, refusal};
-use crate::support::{Streams, assert_has, peer, started, text, tool};
-
-const CHANGED: &str = "notifications/tools/list_changed";
+use super::*;
 
 fn mixed() -> Value {
     let degraded = json!({"name": "sloppy", "inputSchema": {"type": "object", "required": "text"}});
     json!([tool("good"), null, degraded, {"name": "broken", "inputSchema": null}])
-}
-
-fn serving(tools: &Value) -> Streams {
-    started(FaultServer::lists(List::new(tools.to_string().as_bytes()), []))
 }
 
 #[tokio::test(start_paused = true)]
@@ -44,30 +32,16 @@ async fn an_older_host_gets_no_boolean_schema_and_no_output_but_objects() {
     let tools = json!([{"name": "a", "inputSchema": schema, "outputSchema": {"type": "array"}}]);
     let list = json!({"content": [], "structuredContent": [1]});
     for (era, any, output, structured) in [
-        (Era::Legacy, json!({}), Value::Null, json!({"result": [1]})),
-        (Era::Modern, json!(true), json!({"type": "array"}), json!([1])),
+        (Legacy, json!({}), Value::Null, json!({"result": [1]})),
+        (Modern, json!(true), json!({"type": "array"}), json!([1])),
     ] {
-        let (mut host, mut server) = front(guard(), era, Era::Modern, tools.clone()).await;
+        let (mut host, mut server) = front(guard(), era, Modern, tools.clone()).await;
         let listed = host.ask("tools/list", json!({})).await;
         assert_eq!(listed["tools"][0]["inputSchema"]["properties"]["any"], any);
         assert_eq!(listed["tools"][0]["outputSchema"], output);
-        assert_eq!(listed.get("cacheScope").is_some(), era == Era::Modern);
+        assert_eq!(listed.get("cacheScope").is_some(), era == Modern);
         let result = host.result_for(&mut server, list.to_string()).await;
         assert_eq!(result["structuredContent"], structured);
-    }
-}
-
-#[tokio::test(start_paused = true)]
-async fn names_fitted_to_a_provider_stay_apart_and_map_back() {
-    let tools = json!([tool("files.read"), tool("files_read")]);
-    let (mut host, mut server) =
-        front(guard().provider(Provider::OpenAi), Era::Legacy, Era::Legacy, tools).await;
-    let names = host.names().await;
-    for (shown, own) in names.iter().zip(["files.read", "files_read"]) {
-        assert!(!shown.contains('.'));
-        let (_, call) =
-            tokio::join!(host.call(shown, json!({})), server.answer("tools/call", text("")));
-        assert_eq!(call["params"]["name"], own);
     }
 }
 
@@ -76,7 +50,7 @@ async fn a_server_that_never_starts_delays_the_others_only_briefly_and_joins_lat
     let (mut slow, (slow_reader, slow_writer)) = peer();
     let (reader, writer) = serving(&json!([tool("search")]));
     let guard = guard().streams("slow", slow_reader, slow_writer).streams("docs", reader, writer);
-    let mut host = Host::of(guard.unavailable("gone", "it has no command"), Era::Legacy);
+    let mut host = Host::of(guard.unavailable("gone", "it has no command"), Legacy);
     let start = tokio::time::Instant::now();
     host.open().await;
     assert_eq!(host.names().await, ["docs__search"]);
@@ -87,34 +61,6 @@ async fn a_server_that_never_starts_delays_the_others_only_briefly_and_joins_lat
     slow.answer("tools/list", json!({"tools": [tool("search")]})).await;
     host.peer.expect(CHANGED).await;
     assert_eq!(host.names().await, ["slow__search", "docs__search"]);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_newer_host_hears_of_a_change_on_its_subscription() {
-    let (mut host, mut server) = front(guard(), Era::Modern, Era::Legacy, json!([tool("a")])).await;
-    host.names().await;
-    let wishes = json!({"notifications": {"toolsListChanged": true, "promptsListChanged": true}});
-    host.request("subscriptions/listen", wishes).await;
-    let agreed = host.peer.expect("notifications/subscriptions/acknowledged").await;
-    assert_eq!(agreed["params"]["notifications"], json!({"toolsListChanged": true}));
-
-    server.send(json!({"method": CHANGED})).await;
-    server.answer("tools/list", json!({"tools": [tool("b")]})).await;
-    let change = host.peer.expect(CHANGED).await;
-    assert_eq!(
-        change["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"],
-        "subscriptions/listen"
-    );
-    assert_eq!(host.names().await, ["b"]);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_server_that_changes_silently_is_listed_again_when_the_host_lists() {
-    let (mut host, mut server) = older(json!([tool("a")])).await;
-    assert_eq!(host.names().await, ["a"]);
-    let (names, _) =
-        tokio::join!(host.names(), server.answer("tools/list", json!({"tools": [tool("b")]})));
-    assert_eq!(names, ["b"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -140,7 +86,7 @@ async fn what_drifts_or_appears_is_held_back_until_approved_with_no_restart() {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("toolsieve.lock");
     let (mut host, mut server) =
-        front(guard().lock(&path), Era::Legacy, Era::Legacy, json!([tool("a"), tool("b")])).await;
+        front(guard().lock(&path), Legacy, Legacy, json!([tool("a"), tool("b")])).await;
     assert_eq!(host.names().await, ["a", "b"]);
 
     let mut drifted = tool("b");
@@ -166,8 +112,7 @@ async fn what_drifts_or_appears_is_held_back_until_approved_with_no_restart() {
 async fn a_dead_servers_tools_go_unless_it_is_trusted() {
     for (policy, left) in [("", 0), ("[servers.docs]\ntrusted = true", 1)] {
         let guard = Guard::new(Policy::from_toml(policy.as_bytes()).unwrap());
-        let (mut host, mut server) =
-            front(guard, Era::Legacy, Era::Legacy, json!([tool("a")])).await;
+        let (mut host, mut server) = front(guard, Legacy, Legacy, json!([tool("a")])).await;
         host.names().await;
         let (result, ()) = tokio::join!(host.call("a", json!({})), async {
             server.expect("tools/call").await;
@@ -182,7 +127,7 @@ async fn a_dead_servers_tools_go_unless_it_is_trusted() {
 async fn observing_changes_nothing_and_reports_what_would_have_been_done() {
     let dir = tempfile::tempdir().unwrap();
     let guard = guard().observe(true).lock(dir.path().join("toolsieve.lock"));
-    let (mut host, mut server) = front(guard, Era::Legacy, Era::Legacy, mixed()).await;
+    let (mut host, mut server) = front(guard, Legacy, Legacy, mixed()).await;
     assert_eq!(host.ask("tools/list", json!({})).await["tools"], mixed());
     for name in ["good", "broken"] {
         let (result, call) = tokio::join!(
@@ -211,7 +156,7 @@ async fn no_host_is_shown_a_header_mark_and_what_only_looks_like_one_stays() {
     };
     let tools = json!([{"name": "a", "inputSchema": schema(json!({"x-mcp-header": "Region"}))}]);
     for era in ERAS {
-        let (mut host, _server) = front(guard(), era, Era::Modern, tools.clone()).await;
+        let (mut host, _server) = front(guard(), era, Modern, tools.clone()).await;
         let listed = host.ask("tools/list", json!({})).await;
         assert_eq!(listed["tools"][0]["inputSchema"], schema(json!({})));
     }
@@ -228,7 +173,7 @@ async fn a_program_can_tell_why_a_tool_is_hidden_or_a_call_refused() {
     let guard = guard.streams("docs", from_server, to_server);
     tokio::spawn(guard.serve(reader, writer, std::future::pending()));
     let mut host =
-        Host { peer: host, era: Era::Legacy, capabilities: json!({}), reports: <_>::default() };
+        Host { peer: host, era: Legacy, capabilities: json!({}), reports: <_>::default() };
     host.open().await;
     for (name, arguments) in
         [("absent", json!({})), ("good", json!({"x": 1})), ("delete_all", json!({}))]

@@ -1,12 +1,8 @@
 use std::time::Duration;
 
-use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
-use toolsieve_core::export::Provider;
-use toolsieve_wire::serve::{FaultServer, List};
 
-use super::{Era, Host, guard, older, refusal};
-use crate::support::{assert_has, started, text, tool};
+use super::*;
 
 fn call(id: usize) -> Value {
     json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": "read"}})
@@ -102,11 +98,10 @@ async fn a_batch_past_the_limit_is_refused_whole_in_either_direction() {
 async fn servers_share_a_providers_cap_in_their_order_and_keep_their_names_apart() {
     let tools: Value = (0..100).map(|n| tool(&format!("t{n}"))).collect();
     let guard = ["a.b", "a_b"].into_iter().fold(guard().provider(Provider::OpenAi), |guard, id| {
-        let (reader, writer) =
-            started(FaultServer::lists(List::new(tools.to_string().as_bytes()), []));
+        let (reader, writer) = serving(&tools);
         guard.streams(id, reader, writer)
     });
-    let mut host = Host::of(guard, Era::Legacy);
+    let mut host = Host::of(guard, Legacy);
     host.open().await;
     sleep(Duration::from_secs(1)).await;
     let names = host.names().await;

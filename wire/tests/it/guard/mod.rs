@@ -1,5 +1,7 @@
+//! Single stories of the guard. The model in `fuzz/oracles/src/wire/guarded` plays the everyday ones
+//! in every run of the tests, so these are those that it meets seldom, or judges less exactly.
+
 mod calls;
-mod consent;
 mod errors;
 mod http;
 mod lists;
@@ -11,10 +13,14 @@ mod wishes;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
+use toolsieve_core::export::Provider;
 use toolsieve_core::policy::Policy;
 use toolsieve_wire::guard::Guard;
 
-use crate::support::{Peer, discovery, peer, unknown_method};
+use self::Era::{Legacy, Modern};
+use crate::support::*;
+
+const CHANGED: &str = "notifications/tools/list_changed";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Era {
@@ -22,7 +28,7 @@ enum Era {
     Modern,
 }
 
-const ERAS: [Era; 2] = [Era::Legacy, Era::Modern];
+const ERAS: [Era; 2] = [Legacy, Modern];
 
 /// A host, and the guard that it talks to.
 struct Host {
@@ -39,16 +45,12 @@ impl Host {
         let log = Arc::clone(&reports);
         let guard = guard.on_report(move |report| log.lock().unwrap().push(report.to_string()));
         tokio::spawn(guard.serve(reader, writer, std::future::pending()));
-        Host {
-            peer,
-            era,
-            capabilities: json!({"elicitation": {}, "sampling": {}, "tasks": {}}),
-            reports,
-        }
+        let capabilities = json!({"elicitation": {}, "sampling": {}, "tasks": {}});
+        Host { peer, era, capabilities, reports }
     }
 
     async fn open(&mut self) -> Value {
-        if self.era == Era::Modern {
+        if self.era == Modern {
             return self.ask("server/discover", json!({})).await;
         }
         let offer = json!({"protocolVersion": "2025-11-25", "capabilities": self.capabilities});
@@ -59,7 +61,7 @@ impl Host {
 
     /// Sends a request whose id is its method.
     async fn request(&mut self, method: &str, mut params: Value) {
-        if self.era == Era::Modern {
+        if self.era == Modern {
             params["_meta"]["io.modelcontextprotocol/protocolVersion"] = "2026-07-28".into();
             params["_meta"]["io.modelcontextprotocol/clientCapabilities"] =
                 self.capabilities.clone();
@@ -71,7 +73,7 @@ impl Host {
     async fn result(&mut self) -> Value {
         loop {
             let message = self.peer.next().await;
-            if message["method"] != "notifications/tools/list_changed" {
+            if message["method"] != CHANGED {
                 return message.get("result").unwrap_or_else(|| panic!("{message}")).clone();
             }
         }
@@ -112,10 +114,10 @@ async fn front(guard: Guard, host: Era, era: Era, tools: Value) -> (Host, Peer) 
     let mut host = Host::of(guard.streams("docs", reader, writer), host);
     let host_era = host.era;
     tokio::join!(host.open(), async {
-        if era == Era::Legacy {
+        if era == Legacy {
             server.greet().await;
         } else {
-            if host_era == Era::Legacy {
+            if host_era == Legacy {
                 server.refuse("initialize", unknown_method()).await;
             }
             server.answer("server/discover", discovery()).await;
@@ -127,7 +129,7 @@ async fn front(guard: Guard, host: Era, era: Era, tools: Value) -> (Host, Peer) 
 
 /// The same with the default guard, between a host and a server of the older era.
 async fn older(tools: Value) -> (Host, Peer) {
-    front(guard(), Era::Legacy, Era::Legacy, tools).await
+    front(guard(), Legacy, Legacy, tools).await
 }
 
 #[track_caller]

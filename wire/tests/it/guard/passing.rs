@@ -1,24 +1,8 @@
-use serde_json::json;
-use toolsieve_wire::serve::FaultServer;
-
-use super::{ERAS, Era, Host, front, guard, older};
-use crate::support::{assert_has, peer, started, text, tool};
-
-#[tokio::test(start_paused = true)]
-async fn the_only_server_and_the_host_learn_each_others_capabilities_but_for_tasks() {
-    let (mut server, (reader, writer)) = peer();
-    let mut host = Host::of(guard().streams("docs", reader, writer), Era::Legacy);
-    let (greeting, offer) = tokio::join!(host.open(), server.greet());
-    assert_eq!(offer["params"]["capabilities"], json!({"elicitation": {}, "sampling": {}}));
-    let capabilities =
-        json!({"tools": {"listChanged": true}, "resources": {"subscribe": true}, "logging": {}});
-    assert_eq!(greeting["capabilities"], capabilities);
-    assert_eq!(greeting["instructions"], "Be brief.");
-}
+use super::*;
 
 #[tokio::test(start_paused = true)]
 async fn the_host_is_told_why_the_only_server_cannot_be_reached() {
-    let mut host = Host::of(guard().unavailable("docs", "TOKEN is not set"), Era::Legacy);
+    let mut host = Host::of(guard().unavailable("docs", "TOKEN is not set"), Legacy);
     host.request("initialize", json!({})).await;
     assert_has(&host.peer.next().await["error"]["message"], "TOKEN is not set");
 }
@@ -31,10 +15,7 @@ async fn resources_and_progress_pass_between_any_two_eras() {
             .await;
         let request = server.expect("resources/read").await;
         let meta = request["params"]["_meta"].as_object().unwrap();
-        assert_eq!(
-            meta.contains_key("io.modelcontextprotocol/protocolVersion"),
-            era == Era::Modern
-        );
+        assert_eq!(meta.contains_key("io.modelcontextprotocol/protocolVersion"), era == Modern);
 
         let progress = json!({"progressToken": meta["progressToken"], "progress": 1});
         server.write("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/progress\",\"params\":{\"progress\":NaN}}\n").await;
@@ -43,7 +24,7 @@ async fn resources_and_progress_pass_between_any_two_eras() {
         assert_eq!(host.peer.next().await["params"], json!({"progressToken": "t", "progress": 1}));
         let result = host.result().await;
         assert_eq!(result["contents"], json!([1]));
-        assert_eq!(result["resultType"] == "complete", host_era == Era::Modern);
+        assert_eq!(result["resultType"] == "complete", host_era == Modern);
     }
 }
 
@@ -57,7 +38,7 @@ async fn an_empty_array_for_an_empty_result_is_mended() {
 #[tokio::test(start_paused = true)]
 async fn an_older_servers_request_reaches_a_host_of_either_era() {
     for era in ERAS {
-        let (mut host, mut server) = front(guard(), era, Era::Legacy, json!([tool("a")])).await;
+        let (mut host, mut server) = front(guard(), era, Legacy, json!([tool("a")])).await;
         host.request("tools/call", json!({"name": "a"})).await;
         let call = server.expect("tools/call").await;
         server
@@ -65,7 +46,7 @@ async fn an_older_servers_request_reaches_a_host_of_either_era() {
                 json!({"id": "s", "method": "sampling/createMessage", "params": {"maxTokens": 5}}),
             )
             .await;
-        let question = if era == Era::Legacy {
+        let question = if era == Legacy {
             host.peer.answer("sampling/createMessage", json!({"model": "m"})).await
         } else {
             let round = host.result().await;
@@ -91,10 +72,10 @@ async fn a_newer_servers_request_for_input_reaches_a_host_of_either_era() {
         json!({"resultType": "input_required", "inputRequests": wanted, "requestState": "s"});
     let answers = json!({"k": {"roots": []}});
     for era in ERAS {
-        let (mut host, mut server) = front(guard(), era, Era::Modern, json!([tool("a")])).await;
+        let (mut host, mut server) = front(guard(), era, Modern, json!([tool("a")])).await;
         host.request("tools/call", json!({"name": "a"})).await;
         server.answer("tools/call", round.clone()).await;
-        if era == Era::Legacy {
+        if era == Legacy {
             host.peer.answer("roots/list", json!({"roots": []})).await;
         } else {
             assert_eq!(host.result().await, round);
@@ -111,31 +92,4 @@ async fn a_newer_servers_request_for_input_reaches_a_host_of_either_era() {
         );
         assert_eq!(host.result().await["content"], text("done")["content"]);
     }
-}
-
-#[tokio::test(start_paused = true)]
-async fn an_older_host_can_subscribe_to_a_newer_servers_resource() {
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Modern, json!([])).await;
-    host.ask("resources/subscribe", json!({"uri": "x:a"})).await;
-    let listen = server.expect("subscriptions/listen").await;
-    assert_eq!(listen["params"]["notifications"], json!({"resourceSubscriptions": ["x:a"]}));
-    let update =
-        json!({"uri": "x:a", "_meta": {"io.modelcontextprotocol/subscriptionId": listen["id"]}});
-    server.notify("resources/updated", update).await;
-    assert_eq!(host.peer.next().await["params"], json!({"uri": "x:a"}));
-
-    host.ask("resources/unsubscribe", json!({"uri": "x:a"})).await;
-    assert_eq!(server.expect("notifications/cancelled").await["params"]["requestId"], listen["id"]);
-}
-
-#[tokio::test(start_paused = true)]
-async fn with_several_servers_only_tools_are_offered() {
-    let guard = ["a", "b"].into_iter().fold(guard(), |guard, id| {
-        let (reader, writer) = started(FaultServer::ledger());
-        guard.streams(id, reader, writer)
-    });
-    let mut host = Host::of(guard, Era::Legacy);
-    assert_eq!(host.open().await["capabilities"], json!({"tools": {"listChanged": true}}));
-    host.request("resources/list", json!({})).await;
-    assert_eq!(host.peer.next().await["error"]["code"], -32601);
 }

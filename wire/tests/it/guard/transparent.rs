@@ -1,17 +1,12 @@
 //! What the official clients need, without them. `cargo xtask transparent` asks the real ones.
 
-use serde_json::{Value, json};
-use toolsieve_core::policy::Policy;
-use toolsieve_wire::guard::Guard;
-
-use super::{Era, Host, front, guard, older, refusal};
-use crate::support::{assert_has, peer, text, tool};
+use super::*;
 
 /// The `outputSchema` that a host is shown for a tool that returns `v`.
 async fn shown(v: Value, definitions: Value) -> Value {
     let mut tool = tool("a");
     tool["outputSchema"] = json!({"type": "object", "properties": {"v": v}, "$defs": definitions});
-    let (mut host, _server) = front(guard(), Era::Modern, Era::Modern, json!([tool])).await;
+    let (mut host, _server) = front(guard(), Modern, Modern, json!([tool])).await;
     host.ask("tools/list", json!({})).await["tools"][0]["outputSchema"]["properties"]["v"].take()
 }
 
@@ -85,24 +80,15 @@ async fn arguments_that_a_host_adds_are_refused_with_the_key_that_drops_them() {
 
     let guard =
         Guard::new(Policy::from_toml(b"[defaults]\ndrop_arguments = ['toolCallId']").unwrap());
-    let (mut host, mut server) = front(guard, Era::Legacy, Era::Legacy, json!([tool("a")])).await;
+    let (mut host, mut server) = front(guard, Legacy, Legacy, json!([tool("a")])).await;
     let (_, sent) = tokio::join!(host.call("a", arguments), server.answer("tools/call", text("")));
     assert_eq!(sent["params"]["arguments"], json!({"text": "t"}));
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_tool_that_runs_only_as_a_task_is_hidden_with_the_reason() {
-    let mut tool = tool("research");
-    tool["execution"] = json!({"taskSupport": "required"});
-    let (mut host, _server) = older(json!([tool])).await;
-    assert!(host.names().await.is_empty());
-    assert_has(host.reports(), "hidden docs/research: it runs only as a task");
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_newer_host_with_roots_falls_back_and_an_older_server_gets_them_before_any_call() {
     let (mut server, (reader, writer)) = peer();
-    let mut host = Host::of(guard().streams("files", reader, writer), Era::Modern);
+    let mut host = Host::of(guard().streams("files", reader, writer), Modern);
     host.capabilities = json!({"roots": {}});
     host.request("server/discover", json!({})).await;
     server.greet().await;
@@ -110,7 +96,7 @@ async fn a_newer_host_with_roots_falls_back_and_an_older_server_gets_them_before
     server.answer("tools/list", json!({"tools": []})).await;
     assert_eq!(host.peer.next().await["error"]["code"], -32601);
 
-    host.era = Era::Legacy;
+    host.era = Legacy;
     host.open().await;
     let roots = json!({"roots": [{"uri": "file:///notes"}]});
     host.peer.answer("roots/list", roots.clone()).await;
@@ -120,7 +106,7 @@ async fn a_newer_host_with_roots_falls_back_and_an_older_server_gets_them_before
 #[tokio::test(start_paused = true)]
 async fn a_page_to_visit_is_asked_for_in_the_hosts_own_way() {
     let page = json!({"mode": "url", "message": "Sign in", "url": "https://example.com"});
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Modern, json!([tool("a")])).await;
+    let (mut host, mut server) = front(guard(), Legacy, Modern, json!([tool("a")])).await;
     host.request("tools/call", json!({"name": "a"})).await;
     let requests = json!({"k": {"method": "elicitation/create", "params": page}});
     server
@@ -129,7 +115,7 @@ async fn a_page_to_visit_is_asked_for_in_the_hosts_own_way() {
     let older = host.peer.expect("elicitation/create").await["params"].take();
     assert!(older["elicitationId"].is_string());
 
-    let (mut host, mut server) = front(guard(), Era::Modern, Era::Legacy, json!([tool("a")])).await;
+    let (mut host, mut server) = front(guard(), Modern, Legacy, json!([tool("a")])).await;
     host.capabilities = json!({"elicitation": {"url": {}}});
     host.request("tools/call", json!({"name": "a"})).await;
     let error = json!({"code": -32042, "message": "Sign in", "data": {"elicitations": [older]}});
@@ -152,7 +138,7 @@ async fn among_several_servers_an_apps_page_comes_from_the_one_that_names_it() {
         tool
     };
     let ((mut first, a), (mut second, b)) = (peer(), peer());
-    let mut host = Host::of(guard().streams("a", a.0, a.1).streams("b", b.0, b.1), Era::Legacy);
+    let mut host = Host::of(guard().streams("a", a.0, a.1).streams("b", b.0, b.1), Legacy);
     host.capabilities = json!({"extensions": {"io.modelcontextprotocol/ui": {}}});
     assert_eq!(host.open().await["capabilities"]["resources"], json!({}));
     first.greet().await;
@@ -172,7 +158,7 @@ async fn among_several_servers_an_apps_page_comes_from_the_one_that_names_it() {
 
 #[tokio::test(start_paused = true)]
 async fn a_subscription_that_the_server_cancels_or_fails_is_renewed() {
-    let (mut host, mut server) = front(guard(), Era::Legacy, Era::Modern, json!([])).await;
+    let (mut host, mut server) = front(guard(), Legacy, Modern, json!([])).await;
     host.ask("resources/subscribe", json!({"uri": "x:a"})).await;
     let first = server.expect("subscriptions/listen").await;
     server.notify("cancelled", json!({"requestId": first["id"]})).await;

@@ -1,15 +1,12 @@
-//! Subscriptions and log levels. Those after a restart are in `http`.
+//! Subscriptions and log levels.
 
-use serde_json::{Value, json};
-
-use super::{Era, front, guard};
-use crate::support::{text, tool};
+use super::*;
 
 const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 
 #[tokio::test(start_paused = true)]
 async fn a_newer_host_gets_log_messages_only_during_a_request_that_names_a_level() {
-    let (mut host, mut server) = front(guard(), Era::Modern, Era::Legacy, json!([tool("a")])).await;
+    let (mut host, mut server) = front(guard(), Modern, Legacy, json!([tool("a")])).await;
     let log = |level| json!({"method": "notifications/message", "params": {"level": level}});
     let fields = json!({"io.modelcontextprotocol/logLevel": "warning"});
     host.request("tools/call", json!({"name": "a", "_meta": fields})).await;
@@ -32,7 +29,7 @@ async fn a_newer_host_gets_log_messages_only_during_a_request_that_names_a_level
 
 #[tokio::test(start_paused = true)]
 async fn a_subscription_gets_only_its_own_resources_and_the_last_to_end_unsubscribes() {
-    let (mut host, mut server) = front(guard(), Era::Modern, Era::Legacy, json!([])).await;
+    let (mut host, mut server) = front(guard(), Modern, Legacy, json!([])).await;
     let fields = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientCapabilities": {},
