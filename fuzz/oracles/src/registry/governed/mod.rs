@@ -170,6 +170,8 @@ impl World {
             let pins = model.pins.get(&server).map(BTreeMap::len);
             holds(lock.has_server(id).then(|| lock.pinned(id)) == pins, "pins")?;
             for (at, name) in rules.names.iter().enumerate() {
+                self.compare_tool((server, at), Audience::Model)?;
+                self.compare_tool((server, at), Audience::Person)?;
                 let is_listed = list.is_some_and(|it| it.contains_key(&at));
                 let against_raw = [
                     ("unknown", !is_listed && !has_failed),
@@ -184,8 +186,6 @@ impl World {
                 holds(is_right, "raw")?;
                 let is_pending = model.pending.contains_key(&(server, at));
                 holds(lock.is_pending(id, name) == is_pending, "pending")?;
-                self.compare_tool((server, at), Audience::Model)?;
-                self.compare_tool((server, at), Audience::Person)?;
             }
         }
         let lapses = model.stand_ins.values().map(|it| time(it.1)).filter(|&it| now < it);
