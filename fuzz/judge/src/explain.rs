@@ -81,13 +81,14 @@ impl Explanation<'_> {
         let (nodes, owner) =
             (self.validation.nodes, &self.pointers[self.validation.nodes[id].owner]);
         let node = &nodes[id];
-        let own = |branches| {
+        let at = |place: &str, branches| {
             let (keyword, pointer) = match node.keyword {
                 "" => ("false", owner.clone()),
                 keyword => (keyword, format!("{owner}/{keyword}")),
             };
-            Some(vec![Miss { keyword, pointer, place: place.to_owned(), branches }])
+            Miss { keyword, pointer, place: place.to_owned(), branches }
         };
+        let own = |branches| Some(vec![at(place, branches)]);
         let is_closed = |id: Id| {
             matches!(nodes[id].rule, Rule::Kinds(0))
                 && !matches!(node.keyword, "properties" | "prefixItems")
@@ -118,11 +119,16 @@ impl Explanation<'_> {
                 own(vec![all])
             }
             rule => {
-                let Some(id) = rule.inner().filter(|&id| !is_closed(id)) else {
+                // A closed object is refused for a name, and a closed array at each item too many.
+                let is_of_items = value.is_array() && node.keyword != "contains";
+                let Some(id) = rule.inner().filter(|&id| !is_closed(id) || is_of_items) else {
                     return own(Vec::new());
                 };
                 let covered = self.validation.covered(rule, value).into_iter();
-                let each = covered.map(|(key, part)| self.misses(id, part, &below(place, key)));
+                let each = covered.map(|(key, part)| match below(place, key) {
+                    place if is_closed(id) => Some(vec![at(&place, Vec::new())]),
+                    place => self.misses(id, part, &place),
+                });
                 let (fit, miss): (Vec<_>, Vec<_>) =
                     each.collect::<Option<Vec<_>>>()?.into_iter().partition(Vec::is_empty);
                 match rule {

@@ -158,9 +158,18 @@ fn boon_does_not_confirm_a_wrong_answer() {
 }
 
 #[test]
-fn a_miss_is_placed_at_its_keyword_even_where_nothing_could_fit() {
-    for (items, pointer) in [(json!({"not": {}}), "/items/not"), (json!(false), "/items")] {
-        let schema = Schema::new(json!({"items": items})).unwrap();
-        assert_eq!(schema.misses(&json!([1])).unwrap()[0].pointer, pointer);
+fn a_miss_lies_at_its_keyword_and_its_item_even_where_nothing_could_fit() {
+    for (schema, pointer) in [
+        (json!({"prefixItems": [true], "items": {"not": {}}}), "/items/not"),
+        (json!({"prefixItems": [true], "items": false}), "/items"),
+        (json!({"prefixItems": [true], "unevaluatedItems": false}), "/unevaluatedItems"),
+        (
+            json!({"$schema": DRAFT_7, "items": [true], "additionalItems": false}),
+            "/additionalItems",
+        ),
+    ] {
+        let misses = Schema::new(schema).unwrap().misses(&json!([0, 1, 2])).unwrap();
+        let found = Vec::from_iter(misses.iter().map(|it| (&*it.pointer, &*it.place)));
+        assert_eq!(found, [(pointer, "/1"), (pointer, "/2")]);
     }
 }

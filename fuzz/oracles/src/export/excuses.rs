@@ -96,8 +96,6 @@ impl Excuses {
                 || self.keywords.iter().any(|keyword| is_under(&miss.pointer, keyword))
                 || parts.iter().chain(&ambiguous).any(|part| is_under(&miss.place, part))
                 || (is_about_the_whole && ambiguous.iter().any(|part| is_under(part, &miss.place)))
-                // An `items` of `false` refuses the array, for the sake of a part that is loosened.
-                || (miss.keyword == "items" && parts.iter().any(|part| is_item_of(part, &miss.place)))
                 || (miss.keyword == "required" && owners.contains(&miss.place))
         };
         let is_excused = |miss: &Miss| match miss.keyword {
@@ -115,10 +113,6 @@ impl Excuses {
             Vec::new()
         }
     }
-}
-
-fn is_item_of(part: &str, place: &str) -> bool {
-    part.rsplit_once('/').is_some_and(|(array, _)| array == place)
 }
 
 /// Adds the subschemas that a pointer stands for if it was cut short.
