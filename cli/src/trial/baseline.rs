@@ -29,14 +29,14 @@ impl Baseline {
         versioned::parse(files::name(path), files::read_text(path, FILE_BYTES)?.as_bytes(), FORMAT)
     }
 
-    pub(super) fn has(&self, case: &Case) -> bool {
-        self.failures.contains_key(&case.name)
+    /// The outcome with which this case is known to fail.
+    pub(super) fn outcome(&self, case: &Case) -> Option<Outcome> {
+        clap::ValueEnum::from_str(self.failures.get(&case.name)?.split('/').next()?, false).ok()
     }
 
     /// Whether this case is known to fail so.
     pub(super) fn expects(&self, case: &Case, outcome: Outcome, cause: &str) -> bool {
-        let known = self.failures.get(&case.name).and_then(|cause| cause.split('/').next());
-        known == Some(&outcome.to_string())
+        self.outcome(case) == Some(outcome)
             // Another seed makes other lists, which meet the same bugs.
             || (case.suite == Suite::Generated && self.failures.values().any(|it| it == cause))
             // When format 1 was written, an error was no failure unless a tool was healthy.

@@ -42,7 +42,7 @@ pub(crate) struct Run {
     /// It failed, and the baseline does not have it failing in this way.
     #[serde(rename = "new")]
     pub(super) is_new: bool,
-    /// The baseline has it failing, and it did not.
+    /// The baseline has it failing in a way that was looked for, and it did not.
     #[serde(rename = "mended")]
     pub(super) is_mended: bool,
     /// What it was sent, if it failed on a list of one page.
@@ -61,7 +61,10 @@ impl Run {
             name: case.name.clone(),
             suite: case.suite,
             is_new: cause.as_ref().is_some_and(|cause| !known.expects(case, outcome, cause)),
-            is_mended: cause.is_none() && known.has(case),
+            is_mended: cause.is_none()
+                && known
+                    .outcome(case)
+                    .is_some_and(|was| was != outcome && trial.fail_on.contains(&was)),
             list: match cause.as_ref().map(|_| case.task()) {
                 Some(Task::List(list)) => Some(list.bytes),
                 _ => None,

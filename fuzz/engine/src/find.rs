@@ -34,6 +34,9 @@ pub struct Find {
     /// How often this run has met it, if it is unrepeatable.
     #[serde(skip)]
     pub(crate) met: u64,
+    /// Whether this run would have met it, if it is unrepeatable and still there.
+    #[serde(skip)]
+    pub(crate) is_sought: bool,
 }
 
 /// One of a find's inputs.
@@ -99,8 +102,9 @@ impl fmt::Display for Status {
 
 impl Find {
     pub(crate) fn new(id: String, status: Status, now: u64) -> Self {
-        let (inputs, unrepeatable, reason) = Default::default();
-        Self { id, status, first_seen: now, changed: now, unrepeatable, inputs, reason, met: 0 }
+        let (inputs, unrepeatable, reason, met, is_sought) = Default::default();
+        let (first_seen, changed) = (now, now);
+        Self { id, status, first_seen, changed, unrepeatable, inputs, reason, met, is_sought }
     }
 
     /// Whether it is not fixed.

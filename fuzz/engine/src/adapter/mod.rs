@@ -36,10 +36,8 @@ pub enum Reply {
 ///
 /// Neither it nor anything that it starts outlives this value, or this program.
 pub struct Adapter {
-    command: Vec<OsString>,
+    command: Command,
     answers: &'static [&'static str],
-    variables: Vec<(OsString, OsString)>,
-    dir: Option<PathBuf>,
     greeting: Option<Vec<u8>>,
     timeout: Duration,
     memory: u64,
@@ -56,14 +54,15 @@ impl Adapter {
     /// An answer is a line that opens a JSON object with one of the keys in `answers`. Any other
     /// line is the process's own business.
     pub fn new(
-        command: impl IntoIterator<Item = impl Into<OsString>>,
+        words: impl IntoIterator<Item = impl Into<OsString>>,
         answers: &'static [&'static str],
     ) -> Self {
+        let mut words = words.into_iter().map(Into::into);
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.args(words);
         Self {
-            command: command.into_iter().map(Into::into).collect(),
+            command,
             answers,
-            variables: Vec::new(),
-            dir: None,
             greeting: None,
             timeout: Duration::from_secs(10),
             memory: 2 << 30,
@@ -88,14 +87,15 @@ impl Adapter {
     /// Adds a variable to the process's environment.
     #[must_use]
     pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
-        self.variables.push((name.into(), value.into()));
+        self.command.env(name.into(), value.into());
         self
     }
 
     /// Sets the process's current folder.
     #[must_use]
-    pub fn dir(self, dir: Option<PathBuf>) -> Self {
-        Self { dir, ..self }
+    pub fn dir(mut self, dir: Option<PathBuf>) -> Self {
+        dir.map(|dir| self.command.current_dir(dir));
+        self
     }
 
     /// Sets a harmless request that each new process gets first, with a minute to answer it.
@@ -108,7 +108,7 @@ impl Adapter {
     /// Starts a process unless there is one, and does not wait for it.
     pub fn launch(&mut self) -> Result<()> {
         if self.process.is_none() {
-            let mut process = Process::start(&mut self.command()?)?;
+            let mut process = Process::start(&mut self.command)?;
             self.greeting.iter().for_each(|greeting| process.send(greeting));
             (self.process, self.is_launched) = (Some(process), true);
         }
@@ -124,17 +124,9 @@ impl Adapter {
         match self.exchange(None, STARTUP, STARTUP, &|| true)? {
             Reply::Line(answer) => Ok(answer),
             Reply::Crashed(how) | Reply::Hung(how) | Reply::OutOfMemory(how) => {
-                bail!("`{}` did not start: {how}", process::show(&self.command()?))
+                bail!("`{}` did not start: {how}", process::show(&self.command))
             }
         }
-    }
-
-    fn command(&self) -> Result<Command> {
-        let (program, args) = self.command.split_first().context("the adapter has no command")?;
-        let mut command = Command::new(program);
-        command.args(args).envs(self.variables.iter().cloned());
-        self.dir.iter().for_each(|dir| _ = command.current_dir(dir));
-        Ok(command)
     }
 
     /// Ends the process, so that the next request meets a new one.

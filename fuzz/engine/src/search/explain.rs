@@ -66,7 +66,15 @@ impl Waiting {
 
     fn urgency(&self) -> impl Ord + use<> {
         let Example { input, failure } = &self.example;
-        (!self.is_marked, self.doubt, Reverse(failure.cost), Reverse(input.bytes.len()))
+        // A place that no find has is all but sure to be another bug.
+        let is_elsewhere = self.doubt == Doubt::Unheard && !failure.place.is_empty();
+        (
+            !self.is_marked,
+            self.doubt,
+            is_elsewhere,
+            Reverse(failure.cost),
+            Reverse(input.bytes.len()),
+        )
     }
 }
 

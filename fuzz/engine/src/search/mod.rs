@@ -242,6 +242,7 @@ impl Search {
         for find in state.finds.iter_mut().filter(|find| find.is_open()) {
             let Some(left) = &mut find.unrepeatable else { continue };
             *left = match find.met {
+                0 if !find.is_sought => continue,
                 0 => left.saturating_sub(runs),
                 times => QUIET_SPELLS * runs.div_ceil(times).max(1),
             };

@@ -21,14 +21,16 @@ impl Search {
             let before = find.clone();
             let is_wanted = |saved: &Saved| !saved.is_missing && wanted(&before, saved);
             if find.unrepeatable.is_some() {
+                let is_sought = before.cases().any(|saved| wanted(&before, saved));
+                self.state().finds[index].is_sought |= is_sought;
                 continue;
             }
-            let mut fails = false;
+            let (mut fails, is_in_time) = (false, self.elapsed() <= self.limits.time / 2);
             let cases = find.inputs.iter_mut().filter(|it| it.role != Role::Original);
             for (place, saved) in cases.enumerate() {
                 // One hang is enough to know, and costs seconds.
                 let is_spared = fails && saved.example.failure.cost != Cost::Run;
-                if is_wanted(saved) && !is_spared && self.elapsed() <= self.limits.time / 2 {
+                if is_wanted(saved) && !is_spared && is_in_time {
                     fails |=
                         self.judge(subject, saved, before.is_open(), place > 0, &mut others)?;
                 }
@@ -111,8 +113,12 @@ impl Search {
     pub fn doubt_fixes(&self, doubtful: impl Fn(&Find) -> bool) {
         let mut state = self.state();
         for index in 0..state.finds.len() {
-            if doubtful(&state.finds[index]) {
+            if state.before_fix.contains_key(&state.finds[index].id)
+                && doubtful(&state.finds[index])
+            {
                 state.reopen(index);
+                // Else a run that does not look at it would take it for fixed.
+                state.finds[index].inputs.iter_mut().for_each(|saved| saved.passes = false);
             }
         }
     }

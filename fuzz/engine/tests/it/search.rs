@@ -122,6 +122,24 @@ fn an_unrepeatable_find_is_fixed_only_by_a_long_quiet_spell() {
 }
 
 #[test]
+fn a_run_that_does_not_look_for_a_find_does_not_fix_it() {
+    let (dir, sound) = (TempDir::new().unwrap(), &mut World(vec![]));
+    let mut once = Some(Failure::new("crashed", ""));
+    let mut both = Function(|text: &str, _| {
+        Ok(once.take().or((text == "g").then(|| Failure::new("grew", ""))))
+    });
+    night(&dir, &mut both, &["a", "g"]);
+    for is_looked_at in [true, false] {
+        let memory = open(&dir);
+        memory.search.replay(sound, |find, _| is_looked_at && find.unrepeatable.is_none()).unwrap();
+        memory.search.doubt_fixes(|_| is_looked_at);
+        memory.search.conclude(1_000).unwrap();
+        memory.end_night(1, true).unwrap();
+        assert_eq!(lines(&memory.search.finds()), ["known crashed/unrepeatable a", "known grew g"]);
+    }
+}
+
+#[test]
 fn with_no_time_to_shrink_a_bug_is_still_reported_and_the_rest_is_counted() {
     let mut world = World(vec![bug("a", "loosened by a"), bug("b", "loosened by b")]);
     let search =
