@@ -62,7 +62,7 @@ struct Args {
     #[arg(long)]
     reuse: bool,
 
-    #[command(flatten, next_help_heading = "For `servers` and `scoreboard`")]
+    #[command(flatten, next_help_heading = "For all but `conformance`")]
     binary: install::Measured,
 }
 
@@ -88,8 +88,8 @@ fn run(args: Args) -> Result<Outcome> {
             Part::Servers => servers::run(&args.binary.path()?)?,
             Part::Conformance => conformance::run()?,
             Part::Scoreboard => scoreboard::run(&args.binary.path()?, args.reuse)?,
-            Part::Released => converters::released(args.reuse)?,
-            Part::Converters => converters::scoreboard(args.reuse)?,
+            Part::Released => converters::released(&args.binary.path()?, args.reuse)?,
+            Part::Converters => converters::scoreboard(&args.binary.path()?, args.reuse)?,
         };
         found |= outcome == Outcome::Found;
     }

@@ -8,23 +8,12 @@ use serde_json::Value;
 
 use crate::confirm::Boon;
 use crate::graph::BASE;
+use crate::schema::holds_by_name;
 
 static TOOL: LazyLock<Boon> = LazyLock::new(|| {
     let schema = serde_json::from_str(include_str!("tool.schema.json")).expect("valid JSON");
     Boon::of(schema, BASE).expect("a valid schema")
 });
-
-/// What stands under these are names that the author chose, not keywords.
-const MAPS: [&str; 8] = [
-    "$defs",
-    "$vocabulary",
-    "definitions",
-    "dependencies",
-    "dependentRequired",
-    "dependentSchemas",
-    "patternProperties",
-    "properties",
-];
 
 /// The deepest place at which a tool misses MCP's schema or a meta-schema.
 pub struct Fault {
@@ -85,7 +74,8 @@ fn keyword<'a>(error: &'a ValidationError<'_, '_>) -> &'a str {
     while let Some(token) = tokens.next() {
         if let InstanceToken::Prop(name) = token {
             keyword = name;
-            if MAPS.contains(&keyword) {
+            // What stands under these are names that the author chose, not keywords.
+            if holds_by_name(keyword) || ["$vocabulary", "dependentRequired"].contains(&keyword) {
                 tokens.next();
             }
         }

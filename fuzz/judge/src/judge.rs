@@ -72,7 +72,11 @@ impl std::error::Error for Unread {}
 impl Schema {
     /// Reads what the root reaches. A malformed keyword matters only if it demands something.
     pub fn new(json: Value) -> Result<Schema, Unread> {
-        let graph = deeper(|| graph::read(&json, false))?;
+        Schema::read(json, false)
+    }
+
+    fn read(json: Value, unused: bool) -> Result<Schema, Unread> {
+        let graph = deeper(|| graph::read(&json, unused))?;
         Ok(Schema { json, graph, is_text: false, cover: OnceCell::new() })
     }
 
@@ -108,15 +112,11 @@ impl Schema {
         Ok(Schema { is_text: true, ..Schema::new(value)? })
     }
 
-    /// Fails if `json` misses the meta-schema of its dialect, or on what [`new`](Self::new) fails
-    /// on. With `unused`, that goes for references which the root does not reach too.
-    pub fn check(json: &Value, unused: bool) -> Result<(), Unread> {
+    /// As [`of`](Self::of), but `json` must fit the meta-schema of its dialect too. With `unused`,
+    /// the references that the root does not reach are read as well.
+    pub fn check(json: &Value, unused: bool) -> Result<Rc<Schema>, Unread> {
         confirm::check_form(json)?;
-        if unused {
-            deeper(|| graph::read(json, true)).map(drop)
-        } else {
-            Schema::of(json).map(drop)
-        }
+        if unused { Schema::read(json.clone(), true).map(Rc::new) } else { Schema::of(json) }
     }
 
     /// `None` if a pattern that matters cannot be read, or would take too long.
@@ -146,7 +146,15 @@ impl Schema {
         self.graph.nodes.iter().any(|node| node.keyword.starts_with('$'))
     }
 
-    /// Whether it reaches one that leads back to itself.
+    /// The pointers of each subschema that refers to another, and of that other.
+    pub fn references(&self) -> impl Iterator<Item = (&str, &str)> {
+        let Graph { nodes, pointers, .. } = &self.graph;
+        nodes.iter().filter(|node| node.keyword.starts_with('$')).filter_map(|node| {
+            Some((&*pointers[node.owner], &*pointers[nodes[*node.rule.in_place().first()?].owner]))
+        })
+    }
+
+    /// Whether it reaches a reference that leads back to itself.
     pub fn is_recursive(&self) -> bool {
         self.graph.is_recursive
     }

@@ -31,7 +31,7 @@ pub use aim::Differences;
 pub use compare::{Comparison, Side, Witness, compare};
 pub use confirm::FORMATS;
 pub use explain::Miss;
-pub use graph::Dialect;
+pub use graph::{Dialect, is_constraint};
 pub use judge::{Schema, Unread};
 
 /// The oracles recurse, some with large frames. An overflow here would look like one in intake.

@@ -124,10 +124,21 @@ pub fn inside(value: &Value) -> impl Iterator<Item = &Value> {
     items.chain(value.as_object().into_iter().flat_map(|members| members.values()))
 }
 
+/// The JSON pointer in the `$ref` of `schema`, if that is one.
+pub fn pointer_of(schema: &Value) -> Option<String> {
+    let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
+    let pointer = percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?;
+    (pointer.is_empty() || pointer.starts_with('/')).then(|| pointer.into_owned())
+}
+
 /// What the `$ref` of `schema` points at.
 pub fn target<'a>(root: &'a Value, schema: &Value) -> Option<&'a Value> {
-    let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
-    root.pointer(&percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?)
+    root.pointer(&pointer_of(schema)?)
+}
+
+/// The way from `outer` down to `pointer`, which is empty if they are the same.
+pub fn below<'a>(pointer: &'a str, outer: &str) -> Option<&'a str> {
+    pointer.strip_prefix(outer).filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The patterns that stand directly in `schema`.

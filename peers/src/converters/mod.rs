@@ -3,6 +3,7 @@
 mod subjects;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use minijinja::syntax::SyntaxConfig;
@@ -20,10 +21,10 @@ const PAGE: &str = "docs/converters.md";
 const RELEASED: &str = "## Bugs that really shipped";
 
 /// Other people's bugs are only reported. Ours fail the task, and so does a verdict that is not true.
-pub(super) fn scoreboard(reuse: bool) -> Result<Outcome> {
+pub(super) fn scoreboard(toolsieve: &Path, reuse: bool) -> Result<Outcome> {
     let (mut rows, mut found) = (Vec::new(), false);
     for subject in subjects::scoreboard()? {
-        let mut row = measure(&subject, reuse)?;
+        let mut row = measure(toolsieve, &subject, reuse)?;
         let confirmed = subject.confirm(&subject.dir().join("first.json"))?;
         for (find, confirmed) in finds(&mut row).zip(confirmed) {
             find["confirmed"] = confirmed.into();
@@ -51,10 +52,10 @@ pub(super) fn scoreboard(reuse: bool) -> Result<Outcome> {
     Ok(Outcome::found_if(found))
 }
 
-pub(super) fn released(reuse: bool) -> Result<Outcome> {
+pub(super) fn released(toolsieve: &Path, reuse: bool) -> Result<Outcome> {
     let (mut rows, mut is_missed) = (Vec::new(), false);
     for subject in subjects::released()? {
-        let mut row = measure(&subject, reuse)?;
+        let mut row = measure(toolsieve, &subject, reuse)?;
         let find = finds(&mut row).find(|it| it["fault"] == 0 && it["later"] == "fixed").cloned();
         is_missed |= find.is_none();
         rows.push(json!({"subject": subject, "find": find}));
@@ -65,16 +66,16 @@ pub(super) fn released(reuse: bool) -> Result<Outcome> {
 
 /// The report of a run from an empty folder. Each find also has the place of its `fault`, and the
 /// status that a replay gives it `later`: on the fixed release if there is one, or else on the same.
-fn measure(subject: &Subject, reuse: bool) -> Result<Value> {
+fn measure(toolsieve: &Path, subject: &Subject, reuse: bool) -> Result<Value> {
     let [first, second] = ["first.json", "second.json"].map(|name| subject.dir().join(name));
     if !(reuse && second.exists()) {
         step("Fuzzing", &subject.name);
         files::clear_dir(&subject.dir())?;
         let mut flags = vec!["--seed=1", "--time", TIME];
         flags.extend(subject.is_ours().then_some("--runs=1500"));
-        files::write(&first, subject.fuzz(&subject.version, &flags)?)?;
+        files::write(&first, subject.fuzz(toolsieve, &subject.version, &flags)?)?;
         let later = subject.fixed.as_ref().unwrap_or(&subject.version);
-        files::write(&second, subject.fuzz(later, &["--replay"])?)?;
+        files::write(&second, subject.fuzz(toolsieve, later, &["--replay"])?)?;
     }
     let read = |path| anyhow::Ok(serde_json::from_slice::<Value>(&files::read(path)?)?);
     let (mut row, mut later) = (read(&first)?, read(&second)?);

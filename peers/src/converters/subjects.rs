@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +12,7 @@ use toolsieve_core::export::Provider;
 use toolsieve_oracles::converter::tool_with;
 
 use crate::install;
-use crate::support::{files, process, root, target_dir};
+use crate::support::{files, process, root};
 
 /// A row of `subjects.toml` or `released.toml`, which explain the fields.
 #[derive(Default, Deserialize, Serialize)]
@@ -133,18 +133,10 @@ impl Subject {
     }
 
     /// The JSON report of one run on this version.
-    pub(super) fn fuzz(&self, version: &str, flags: &[&str]) -> Result<Vec<u8>> {
-        // Unoptimised, the judge would take nearly all of the time.
-        process::run(process::cargo().args([
-            "build",
-            "--quiet",
-            "--release",
-            "--package=toolsieve",
-        ]))?;
-        let (mut command, installed) =
-            (process::command(target_dir().join("release/toolsieve")), self.install(version)?);
+    pub(super) fn fuzz(&self, toolsieve: &Path, version: &str, flags: &[&str]) -> Result<Vec<u8>> {
+        let (mut command, installed) = (process::command(toolsieve), self.install(version)?);
         command
-            .args(["fuzz", "--jobs=1", "--format=json", "--dir"])
+            .args(["fuzz", "--jobs=1", "--timeout=2", "--format=json", "--dir"])
             .arg(self.dir())
             .args(flags)
             .args(&self.flags);
@@ -170,7 +162,7 @@ impl Subject {
     }
 
     /// For each find of the `report`, whether Python's `jsonschema` agrees, if it can tell.
-    pub(super) fn confirm(&self, report: &std::path::Path) -> Result<Vec<Option<bool>>> {
+    pub(super) fn confirm(&self, report: &Path) -> Result<Vec<Option<bool>>> {
         let mut confirm = process::command(install_shared(Language::Python)?);
         confirm.arg(folder().join("confirm.py")).arg(report).args(&self.flags);
         Ok(serde_json::from_str(&process::read(&mut confirm)?)?)

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use toolsieve_engine::{excerpt, hash};
 
-use super::kind::Role;
+use super::roles::Role;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

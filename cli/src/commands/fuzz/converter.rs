@@ -15,7 +15,7 @@ use toolsieve_oracles::converter::{Judge, Shape, identify, is_valid_schema, with
 
 use super::answer::Answer;
 use super::case::{Case, schema_of};
-use super::kind::Role;
+use super::roles::Role;
 use super::{Setup, growth};
 
 const MEMORY_BYTES: u64 = 1_000_000_000;
@@ -25,6 +25,8 @@ pub(super) const OUTPUT_BYTES: usize = 20_000_000;
 const BRIEFLY: Duration = Duration::from_millis(400);
 /// A converter that starts within this time gets a new process for each find that is confirmed.
 const QUICK_START: Duration = Duration::from_millis(200);
+/// A larger source file is not read.
+const SOURCE_BYTES: usize = 1 << 20;
 /// The label of the runs whose meaning was judged.
 pub(super) const COMPARED: &str = "compared";
 
@@ -38,6 +40,8 @@ pub(super) struct Converter<'a> {
     sampled: u64,
     /// What it has said of itself when it started.
     pub(super) greeting: Answer,
+    /// The text of its source files, as far as those are known.
+    pub(super) sources: Vec<String>,
     /// How a validator fails on the plainest schema, once that is known.
     pub(super) habits: Option<Vec<Failure>>,
     /// The code before a change. Only what passes there can fail here.
@@ -59,16 +63,20 @@ impl<'a> Converter<'a> {
     /// One that runs in `dir`, or else in the current folder.
     pub(super) fn new(setup: &'a Setup, dir: Option<&Path>, base: Option<Self>) -> Self {
         let greeting = setup.request(&json!({"type": "object", "properties": {}}), &Value::Null);
-        let adapter = || setup.program.adapter(dir).memory(MEMORY_BYTES).greeting(&*greeting);
+        let interpreter = setup.args.interpreter.as_deref();
+        let adapter =
+            || setup.program.adapter(interpreter, dir).memory(MEMORY_BYTES).greeting(&*greeting);
         let (adapter, apart, base) = (adapter(), adapter(), base.map(Box::new));
+        let (starts_quickly, sampled, greeting, sources, habits) = Default::default();
         Converter {
             setup,
             adapter,
             apart,
-            starts_quickly: true,
-            sampled: 0,
-            habits: None,
-            greeting: Answer::default(),
+            starts_quickly,
+            sampled,
+            greeting,
+            sources,
+            habits,
             base,
         }
     }
@@ -95,6 +103,8 @@ impl<'a> Converter<'a> {
                 Some(self.examine(&Case::new(schema, values), None, None, asking)?.failures);
         }
         self.greeting.sources.extend(self.setup.args.adapter.iter().map(PathBuf::from));
+        let files = self.greeting.sources.iter().filter(|path| path.is_file());
+        self.sources = files.flat_map(|it| crate::files::read_text(it, SOURCE_BYTES)).collect();
         self.base.iter_mut().try_for_each(|base| base.start()).context("in --base")
     }
 
@@ -229,7 +239,7 @@ impl Subject for Converter<'_> {
     }
 
     fn identify(&self, shrunk: &Example) -> Identity {
-        identify(&schema_of(&shrunk.input), &shrunk.failure)
+        identify(&schema_of(&shrunk.input), &shrunk.failure, &self.sources)
     }
 
     fn features(&self, input: &Input) -> Vec<String> {

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 use toolsieve_engine::{Cost, Failure, Mode, Outcome};
+use toolsieve_oracles::converter::Kind;
 
 use super::converter::{Asking, Converter, OUTPUT_BYTES};
-use super::kind::Kind;
 
 const TIME: Duration = Duration::from_secs(1);
 const MEMORY_BYTES: u64 = 100_000_000;
@@ -127,7 +127,7 @@ pub(super) fn replay(
     let is_costly = outcome.failures.drain(..).any(|it| it.cost != Cost::Run);
     outcome.failures.extend(is_costly.then(|| was.clone()));
     // Its meaning is not looked at.
-    outcome.unjudged.push(Kind::Narrowed.to_string());
+    outcome.unjudged.push(Kind::Narrowed.name().into());
     Ok(outcome)
 }
 

@@ -1,13 +1,13 @@
 //! The schemas that a converter is given.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use toolsieve_core::{Limit, intake};
 use toolsieve_engine::{Input, lists};
-use toolsieve_generators::{Choices, Composer, Generator, Sample, learn, mutate};
+use toolsieve_generators::{Choices, Composer, Generator, Sample, mutate};
 use toolsieve_oracles::converter::is_valid_schema;
 
 use super::case::Case;
@@ -16,14 +16,6 @@ use crate::output;
 
 /// So many inputs are drawn afresh before any is mutated, and all of them are small.
 const OPENING: u64 = 64;
-/// A larger file is not searched for constants.
-const SOURCE_BYTES: usize = 1 << 20;
-
-/// Has the grammar learn the constants in these files. What is no text teaches nothing.
-pub(super) fn learn_from(files: &[PathBuf]) {
-    let read = |path: &PathBuf| crate::files::read_text(path, SOURCE_BYTES).ok();
-    learn(files.iter().filter(|path| path.is_file()).filter_map(read));
-}
 
 /// The input with this number in the run of `seed`: a new schema, or an edit of one of `corpus`.
 pub(super) fn drawn(seed: u64, number: u64, hostile: bool, corpus: &Corpus) -> Input {

@@ -6,7 +6,6 @@ mod converter;
 mod corpus;
 mod growth;
 mod inputs;
-mod kind;
 mod night;
 mod program;
 mod report;
@@ -24,14 +23,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use toolsieve_core::export::Provider;
 use toolsieve_engine::report::count;
 use toolsieve_engine::{Budget, Failure, Folder, Limits, Memory, duration, id_of, interrupt, jobs};
-use toolsieve_oracles::converter::{Judge, Promise};
+use toolsieve_oracles::converter::{Judge, Kind, Promise};
 
 use self::converter::Converter;
 use self::corpus::Corpus;
-use self::kind::{Kind, Role};
 use self::night::Night;
 use self::program::{Function, Program, quoted};
 use self::report::Report;
+use self::roles::Role;
 use crate::args::Format;
 use crate::exit::Exit;
 use crate::{args, output};
@@ -83,7 +82,7 @@ pub(crate) struct Args {
     role: Role,
 
     /// A further promise of a converter: what it keeps, or that it leaves no reference
-    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = promise(), conflicts_with = "hostile")]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = one_of(Promise::ALL.map(|it| (it, it.name()))), conflicts_with = "hostile")]
     keeps: Vec<Promise>,
 
     /// Write the finds to this file as pytest or node:test tests, which need no toolsieve
@@ -99,7 +98,7 @@ pub(crate) struct Args {
     provider: Option<Provider>,
 
     /// Count this kind of failure, and do not report it
-    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = one_of(Kind::ALL))]
     allow: Vec<Kind>,
 
     /// Count as a deliberate refusal each exception of this class, or with this text in its message
@@ -159,10 +158,13 @@ pub(crate) struct Args {
     format: Format,
 }
 
-fn promise() -> impl TypedValueParser<Value = Promise> {
-    let named = |name: String| Promise::ALL.into_iter().find(|it| it.name() == name);
-    PossibleValuesParser::new(Promise::ALL.map(Promise::name))
-        .try_map(move |it| named(it).ok_or("unknown"))
+fn one_of<T, const N: usize>(all: [(T, &'static str); N]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+{
+    let named =
+        move |name: String| all.iter().find(|it| it.1 == name).map(|it| it.0).ok_or("unknown");
+    PossibleValuesParser::new(all.map(|it| it.1)).try_map(named)
 }
 
 /// The flags, and what follows from them.
@@ -205,7 +207,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let tally = search.tally();
     let is_all_refused = tally.runs > 0 && tally.refused == tally.runs;
     search.doubt_fixes(|_| is_all_refused);
-    search.conclude(tally.runs)?;
+    search.conclude(tally.runs - tally.refused)?;
     let [shared, full] = [false, true].map(|in_full| Report::of(&night, &jobs, finished, in_full));
     // A look at one find leaves the report on all of them as it is.
     if night.only.is_none() {
@@ -247,10 +249,9 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
 
 impl Setup {
     fn new(args: Args) -> Result<Setup> {
-        let run_by = |function: &Function| function.run_by(args.interpreter.clone());
         let program = match (&args.python, &args.node) {
-            (Some(function), _) => Program::Python(run_by(function)),
-            (_, Some(function)) => Program::Node(run_by(function)),
+            (Some(function), _) => Program::Python(function.clone()),
+            (_, Some(function)) => Program::Node(function.clone()),
             _ => Program::Adapter(args.adapter.clone()),
         };
         let (role, promises_nothing) =
@@ -280,7 +281,7 @@ impl Setup {
     /// A find for a promise that this run is not held to is neither told nor taken for fixed.
     fn counts(&self, failure: &Failure) -> bool {
         let is_promised = |it: &Promise| failure.cause.split('/').nth(1) == Some(it.name());
-        Kind::of(&failure.symptom).is_some_and(|kind| {
+        Kind::of(failure.kind()).is_some_and(|kind| {
             self.wants(kind) && (kind != Kind::Lost || self.args.keeps.iter().any(is_promised))
         })
     }
@@ -308,7 +309,7 @@ impl Setup {
         (args.role != Role::Converter).then(|| flag("as", &args.role.to_string()));
         args.keeps.iter().for_each(|promise| flag("keeps", promise.name()));
         args.provider.iter().for_each(|provider| flag("for", provider.as_str()));
-        args.allow.iter().for_each(|kind| flag("allow", &kind.to_string()));
+        args.allow.iter().for_each(|kind| flag("allow", kind.name()));
         args.refusals.iter().for_each(|text| flag("refusal", text));
         args.python.iter().for_each(|_| flag("python", &program.to_string()));
         args.node.iter().for_each(|_| flag("node", &program.to_string()));

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use toolsieve_engine::{Example, Memory, Mode, Progress, Subject, interrupt, jobs};
+use toolsieve_oracles::converter::Kind;
 
 use super::Setup;
 use super::case::{Case, TARGET, schema_of};
 use super::converter::Converter;
 use super::growth::{self, FAMILIES, Scaled};
 use super::inputs::{self, Real};
-use super::kind::Kind;
 
 pub(super) struct Night<'a> {
     pub(super) setup: &'a Setup,
@@ -54,7 +54,7 @@ impl Night<'_> {
             return Ok(());
         }
         let kept = memory.folder().inputs(TARGET);
-        inputs::learn_from(&jobs[0].greeting.sources);
+        toolsieve_generators::learn(&jobs[0].sources);
         corpus.open(&kept)?;
         real.iter().for_each(|(schema, _)| corpus.add(schema, true));
         for saved in memory.search.finds().iter().flat_map(|find| &find.inputs) {

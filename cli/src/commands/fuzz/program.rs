@@ -16,7 +16,6 @@ const ANSWERS: &[&str] =
 pub(super) struct Function {
     module: String,
     name: String,
-    interpreter: Option<PathBuf>,
 }
 
 impl FromStr for Function {
@@ -27,15 +26,11 @@ impl FromStr for Function {
         let (module, name) = parts.ok_or(
             "expected a module and a function with a colon between them, as in app:convert",
         )?;
-        Ok(Function { module: module.into(), name: name.into(), interpreter: None })
+        Ok(Function { module: module.into(), name: name.into() })
     }
 }
 
 impl Function {
-    pub(super) fn run_by(&self, interpreter: Option<PathBuf>) -> Function {
-        Function { interpreter, ..self.clone() }
-    }
-
     /// A folder for the module path, or `""`, and the name to import, also where a file's was given.
     fn python_module(&self) -> (&str, String) {
         let path = self.module.trim_start_matches("./");
@@ -45,16 +40,15 @@ impl Function {
             _ => ("", path.replace('/', ".")),
         }
     }
+}
 
-    /// A relative path is looked for in `dir` first, which may have an environment of its own.
-    fn interpreter(&self, usual: &str, dir: Option<&Path>) -> PathBuf {
-        let path = self.interpreter.clone().unwrap_or_else(|| usual.into());
-        if path.components().count() == 1 {
-            return path;
-        }
-        let own = dir.map(|dir| dir.join(&path)).filter(|path| path.exists()).unwrap_or(path);
-        std::path::absolute(&own).unwrap_or(own)
+/// A relative path is looked for in `dir` first, which may have an environment of its own.
+fn located(path: &Path, dir: Option<&Path>) -> PathBuf {
+    if path.components().count() == 1 {
+        return path.into();
     }
+    let own = dir.map(|dir| dir.join(path)).filter(|path| path.exists()).unwrap_or(path.into());
+    std::path::absolute(&own).unwrap_or(own)
 }
 
 fn is_identifier(name: &str) -> bool {
@@ -75,22 +69,22 @@ impl Program {
     }
 
     /// One that runs in `dir`, or else in the current folder.
-    pub(super) fn adapter(&self, dir: Option<&Path>) -> Adapter {
+    pub(super) fn adapter(&self, interpreter: Option<&Path>, dir: Option<&Path>) -> Adapter {
+        let interpreter = |usual: &str| located(interpreter.unwrap_or(usual.as_ref()), dir);
         let adapter = match self {
             Program::Python(function) => {
                 let script = &*with_subject(include_str!("subject.py"), include_str!("adapter.py"));
                 let (folder, module) = function.python_module();
                 let args = ["-c", script, folder, &module, &function.name].map(PathBuf::from);
-                let command = [function.interpreter("python3", dir)].into_iter().chain(args);
+                let command = [interpreter("python3")].into_iter().chain(args);
                 // The order of a set must not differ between the run and its replay.
                 Adapter::new(command, ANSWERS).env("PYTHONHASHSEED", "0")
             }
-            Program::Node(function @ Function { module, name, .. }) => {
+            Program::Node(Function { module, name }) => {
                 let script =
                     &*with_subject(include_str!("subject.mjs"), include_str!("adapter.mjs"));
                 let args = ["--input-type=module", "-e", script, "--", module, name];
-                let node = function.interpreter("node", dir);
-                Adapter::new([node].into_iter().chain(args.map(PathBuf::from)), ANSWERS)
+                Adapter::new([interpreter("node")].into_iter().chain(args.map(Into::into)), ANSWERS)
             }
             Program::Adapter(command) => Adapter::new(command, ANSWERS),
         };

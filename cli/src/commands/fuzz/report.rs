@@ -7,14 +7,14 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use toolsieve_engine::report::{Card, Page, Table, Tone, count};
 use toolsieve_engine::{Find, Folder, Tally, excerpt, files};
-use toolsieve_oracles::converter::Shape;
+use toolsieve_oracles::converter::{Kind, Shape};
 
 use super::Setup;
 use super::case::schema_of;
 use super::converter::{COMPARED, Converter};
 use super::growth::Scaled;
-use super::kind::{Kind, Role};
 use super::night::Night;
+use super::roles::Role;
 use super::snippet::Snippet;
 
 /// Real tools that a page names for one find.
@@ -62,7 +62,12 @@ impl Report {
         finds.sort_by_cached_key(|find| {
             let (kind, hits) = (Kind::of(find.failure().kind()), extra.hits.get(&find.id));
             let oddness = Shape::of(&schema_of(&find.lead().example.input)).oddness();
-            (find.status, kind.map(Kind::mildness), Reverse(hits.map(Vec::len)), oddness, kind)
+            // The worst make a valid tool or call fail. What only lets more through is milder.
+            let mildness = [Kind::Grew, Kind::Loosened, Kind::Lost]
+                .map(Some)
+                .iter()
+                .position(|it| *it == kind);
+            (find.status, mildness, Reverse(hits.map(Vec::len)), oddness, kind)
         });
         for find in &finds {
             let shown = if in_full { find } else { &find.shared() };

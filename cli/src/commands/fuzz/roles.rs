@@ -5,15 +5,29 @@ use serde_json::{Value, json};
 use toolsieve_engine::{Cost, Failure, Mode, Outcome, excerpt};
 use toolsieve_judge::Schema;
 use toolsieve_judge::json::{Json, Spelling, nearest};
-use toolsieve_oracles::converter::{
-    Change, Fault, Promise, Questions, Verdict, reordering, tool_with,
-};
+use toolsieve_oracles::converter::{Kind, Promise, Questions, Verdict, reordering, tool_with};
 
 use super::Setup;
 use super::answer::Answer;
 use super::case::Case;
 use super::converter::{Asking, COMPARED, Converter};
-use super::kind::{Kind, Role};
+
+/// What the subject does with a schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Role {
+    /// It returns a schema that means the same
+    Converter,
+    /// It returns a function from a value to a boolean, a Pydantic model or a Zod object
+    Validator,
+    /// It also takes valid arguments, and returns them as they would reach the server
+    Call,
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
 
 impl Setup {
     /// JSON as it is sent. Members that came sorted would not show a subject that sorts them.
@@ -56,10 +70,10 @@ fn outcome(schema: &Value, verdict: &Verdict, evidence: &Value) -> Outcome {
     if verdict.compared {
         outcome.labels.push(COMPARED.to_owned());
     } else {
-        let is_invalid = verdict.faults.iter().any(|it: &Fault| it.change == Change::Invalid);
+        let is_invalid = verdict.faults.iter().any(|it| it.kind == Kind::Invalid);
         let hidden = [Kind::Narrowed, Kind::Loosened, Kind::Altered, Kind::Lost].into_iter();
         let hidden = hidden.chain(is_invalid.then_some(Kind::RefusedByProvider));
-        outcome.unjudged = hidden.map(|kind| kind.to_string()).collect();
+        outcome.unjudged = hidden.map(|kind| kind.name().into()).collect();
     }
     outcome
 }

@@ -82,14 +82,14 @@ fn exchange(probe: &mut Probe<'_>, from: &Step, to: &Step) -> bool {
     let same = failures.into_iter().find(|theirs| {
         let edits = Edits::of(after, theirs);
         // One edit is one bug, whatever comes of it: under `not`, a loss shows as its opposite.
-        let is_same_edit = !edits.harmful.is_disjoint(&done.harmful);
+        // So is one output, which can lack several keywords that each refuse the value.
+        let is_same_edit = !edits.harmful.is_disjoint(&done.harmful)
+            || (!ours.evidence["output"].is_null() && theirs.evidence == ours.evidence);
         let blames_a_stand_in = |it: &&str| theirs.symptom == format!("{} by {it}", ours.kind());
         let is_akin = match theirs.is_like(&ours) {
             true => !is_raised || gist(after, theirs) == gist(before, &ours),
-            // The dialect says what a reference means, so there it is part of the bug.
-            false if done.harmful.contains("~$ref") && before["$schema"] != after["$schema"] => {
-                false
-            }
+            // What fails in this way only in its dialect has that for a part of its bug.
+            false if before["$schema"] != after["$schema"] => false,
             false => is_same_edit || STAND_INS.iter().any(blames_a_stand_in),
         };
         is_akin
@@ -121,7 +121,10 @@ fn is_slip(
     let mut had = from.shape.features().filter(|feature| *feature != "type");
     let had_the_blamed = had.any(|feature| ours.symptom.ends_with(&format!(" by {feature}")));
     alone.iter().any(|(failures, part)| {
-        let is_new = !theirs.is_like(ours) || !(had_the_blamed || part.is_within(from));
-        is_new && part.is_within(to) && failures.iter().any(|it| it.is_like(theirs))
+        let is_in = |step: &Step| {
+            part.shape.needs().into_iter().all(|need| step.shape.features().any(|it| it == need))
+        };
+        let is_new = !theirs.is_like(ours) || (is_in(to) && !had_the_blamed && !is_in(from));
+        is_new && failures.iter().any(|it| it.is_like(theirs))
     })
 }

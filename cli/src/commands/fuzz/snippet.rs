@@ -6,11 +6,11 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use toolsieve_engine::{Failure, Status, files};
 use toolsieve_judge::json::nearest;
-use toolsieve_oracles::converter::Promise;
+use toolsieve_oracles::converter::{Kind, Promise};
 
 use super::Setup;
-use super::kind::{Kind, Role};
 use super::program::{Program, quoted, with_subject};
+use super::roles::Role;
 
 /// A reproducer reads a longer schema from its file.
 const LONGEST_LITERAL: usize = 1_500;

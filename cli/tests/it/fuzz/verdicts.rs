@@ -97,7 +97,7 @@ def f(s, holder=''):
 #[test]
 fn each_bug_is_one_find_whatever_shows_it() {
     #[rustfmt::skip]
-    let rows: [(_, _, &[&str], &[&str]); 6] = [
+    let rows: [(_, _, &[&str], &[&str]); 13] = [
         ("s.pop('maxLength', 0)", "", &[r#"{"not":{"maxLength":9}}"#, r#"{"items":{"maxLength":3}}"#], &["loosened/maxLength"]),
         ("if 'anyOf' in s and holder: s = {'anyOf': s['anyOf']}", "",
             &[r#"{"anyOf":[{}],"maxLength":1}"#, r#"{"anyOf":[{}],"enum":[1]}"#], &["loosened/anyOf"]),
@@ -110,6 +110,22 @@ fn each_bug_is_one_find_whatever_shows_it() {
               r#"{"type":"object","properties":{"b":{"type":"string"}},"dependentSchemas":{"b":{"type":"object"}}}"#], &["narrowed/anyOf"]),
         ("for it in s.pop('allOf', []): s.update(it if isinstance(it, dict) else {})", "",
             &[r#"{"allOf":[{"minimum":2},{"minimum":1}]}"#, r#"{"not":{"allOf":[{"maxLength":1},{"maxLength":2}]}}"#], &["loosened/allOf"]),
+        ("if '$ref' in s: s = {'$ref': s['$ref']}", "",
+            &[r##"{"$id":"a","$defs":{"$ref":{"type":"object"}},"allOf":[{"$ref":"#/$defs/$ref","type":"string"}]}"##,
+              r##"{"$id":"a/b","$defs":{"c":{"type":"string"}},"not":{"$ref":"b#/$defs/c","minLength":1}}"##], &["loosened/$ref-sibling"]),
+        ("if holder == 'properties' and s.get('type') == 'object' and 'properties' not in s: s = {'type': 'string'}", "--allow narrowed",
+            &[r#"{"type":"object"}"#, r#"{"type":"object","oneOf":[{"type":"string"},{"type":"string"}]}"#], &["loosened/type"]),
+        ("if 'properties' in s: s['properties'] = {n: it or {'type': 'null'} for n, it in s['properties'].items() if it != {'type': 'object'}}", "--allow narrowed",
+            &["false", r#"{"type":"object"}"#], &["loosened/boolean-schema", "loosened/type"]),
+        ("s.pop('minimum', 0); s.pop('multipleOf', 0)", "", &[r#"{"multipleOf":3}"#], &["loosened/multipleOf"]),
+        ("s = {k: s[k] for k in s.keys() & {'type', 'properties', 'required', 'minimum'}}", "",
+            &[r#"{"maxItems":1}"#, r#"{"maxLength":1000}"#, r#"{"uniqueItems":true}"#], &["loosened/maxItems"]),
+        ("s.pop('contains', 0); 'oneOf' in s and s.update(anyOf=s.pop('oneOf'))", "--allow loosened,narrowed",
+            &[r##"{"contains":{"$anchor":"b"}},"b":{"$ref":"#b"}"##, r##"{"oneOf":[{}]},"b":{"$ref":"#/properties/q/oneOf/0"}"##],
+            &["invalid/dangling-reference/$ref-pointer"; 2]),
+        ("if s.get('type') == 'object': s['required'] = list(s.get('properties', []))", "--allow loosened",
+            &[r#"{"type":"object"}},"$schema":"http://json-schema.org/draft-04/schema#","definitions":{"a":{}"#, "{}"],
+            &["invalid/malformed/required", "narrowed/required"]),
     ];
     for (bug, options, properties, causes) in rows {
         let (sandbox, options) = (Sandbox::new(), format!("{options} --runs 1 --allow grew"));

@@ -14,6 +14,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub(crate) use self::digest::hash;
+pub use self::read::is_constraint;
 pub(crate) use self::read::read;
 pub(crate) use self::resolve::BASE;
 pub use self::resolve::Dialect;

@@ -41,6 +41,11 @@ const KEYWORDS: &[(&str, Dialect, Dialect)] = &[
     ("unevaluatedProperties", Draft2019, Draft2020), ("uniqueItems", Draft4, Draft2020),
 ];
 
+/// Whether this keyword can refuse a value, in some dialect.
+pub fn is_constraint(keyword: &str) -> bool {
+    keyword != "format" && KEYWORDS.iter().any(|row| row.0 == keyword)
+}
+
 /// The pointer that each dynamic anchor stands for on the way to a subschema.
 type Scope = Rc<BTreeMap<String, String>>;
 

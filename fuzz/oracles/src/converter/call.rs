@@ -6,7 +6,7 @@ use toolsieve_judge::value::order;
 use toolsieve_judge::with_ample_stack;
 
 use super::validator::Questions;
-use super::{Change, Fault, Verdict};
+use super::{Fault, Kind, Verdict};
 
 /// The calls for one schema. The subject is asked once for each.
 const MOST_CALLS: usize = 24;
@@ -77,7 +77,7 @@ impl Questions {
                 _ => ("changed", "has another value"),
             };
             let message = format!("a valid call {what}, at {place:?}");
-            verdict.add(Fault::new(Change::Altered, rule, message, Some(sent.clone())));
+            verdict.add(Fault::new(Kind::Altered, rule, message, Some(sent.clone())));
         }
         if self.is_valid(sent) { verdict } else { Verdict::default() }
     }

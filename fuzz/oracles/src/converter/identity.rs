@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use toolsieve_engine::{Failure, Identity};
-use toolsieve_judge::Schema;
-use toolsieve_judge::schema::{holds_schemas, in_any_dialect, step};
+use toolsieve_judge::schema::{holds_by_name, holds_schemas, in_any_dialect, step};
+use toolsieve_judge::{Schema, is_constraint};
 
+use super::PASSED_ON;
 use super::forms::Output;
 use super::shape::{Shape, is_telling};
 use super::sites::{DEFINITIONS, members, parts};
@@ -17,9 +18,7 @@ pub const STAND_INS: [&str; 3] = ["type", "minimum", "required"];
 /// and a keyword's name where it is no keyword.
 const FORMS: [&str; 5] =
     ["keyword-as-data", "keyword-as-name", "boolean-schema", "items-list", "type-list"];
-/// The provider's rules that are broken by passing something on as it came, whatever that is.
-const PASSED_ON: &[&str] = &["keyword", "root", "enum", "property-name", "foreign-form"];
-/// Those that are broken by not visiting a subschema.
+/// The provider's rules that are broken by not visiting a subschema.
 const NOT_VISITED: &[&str] = &["object-open", "optional", "items-missing", "properties-missing"];
 
 /// One keyword in which an output differs from its schema.
@@ -27,9 +26,9 @@ const NOT_VISITED: &[&str] = &["object-open", "optional", "items-missing", "prop
 pub struct Edit {
     /// The JSON pointer of the subschema, in both.
     pub pointer: String,
-    /// As in `-allOf`, `+anyOf` or, for another value, `~enum`. All that is done to resolve a
-    /// reference is `~$ref`, and all that is done to merge an `allOf` is `-allOf`. A
-    /// union whose alternatives are all merged into one is `^anyOf`.
+    /// As in `-allOf`, `+anyOf` or, for another value, `~enum`. To lose one property is
+    /// `-properties`. All that is done to resolve a reference is `~$ref`, and all that is done to
+    /// merge an `allOf` is `-allOf`. A union that is merged into one schema is `^anyOf`.
     pub name: String,
     keyword: String,
 }
@@ -125,7 +124,8 @@ fn compare(pointer: &str, ours: &Value, theirs: &Value, found: &mut Vec<Edit>) {
                     }
                     continue;
                 }
-                format!("~{keyword}")
+                let has_lost_one = holds_by_name(keyword) && new.len() < old.len();
+                format!("{}{keyword}", if has_lost_one { '-' } else { '~' })
             }
             (old, ..) => format!("{}{keyword}", if old.is_some() { '-' } else { '+' }),
         };
@@ -133,10 +133,19 @@ fn compare(pointer: &str, ours: &Value, theirs: &Value, found: &mut Vec<Edit>) {
     }
 }
 
-/// The identity of the bug for which the shrunk `schema` fails so.
-pub fn identify(schema: &Value, failure: &Failure) -> Identity {
+/// Whether the code in `sources` reads schemas, and yet never names this keyword.
+fn is_unknown(keyword: &str, sources: &[String]) -> bool {
+    let names = |word: &str| {
+        let forms = [format!("\"{word}\""), format!("'{word}'"), format!(".{word}")];
+        sources.iter().any(|code| forms.iter().any(|form| code.contains(form)))
+    };
+    ["type", "properties", "required", "items"].into_iter().all(names) && !names(keyword)
+}
+
+/// The identity of the bug for which the shrunk `schema` fails so. `sources` is the subject's code.
+pub fn identify(schema: &Value, failure: &Failure, sources: &[String]) -> Identity {
     let Failure { cause, symptom, place, .. } = failure;
-    let (shape, harmful) = (Shape::of(schema), Edits::of(schema, failure).harmful);
+    let (shape, Edits { harmful, telling }) = (Shape::of(schema), Edits::of(schema, failure));
     let (name, rule) = (shape.name(), cause.split('/').nth(1).unwrap_or_default());
     let gist = failure.gist(schema.to_string().as_bytes());
     let has = |feature: &str| shape.features().any(|it| it == feature);
@@ -149,6 +158,11 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
                 "{cause} {:?}",
                 Vec::from_iter(harmful.iter().filter(|it| !is_stand_in(it)))
             )]
+        }
+        // A reference dangles because its target is gone, or because that is in a new union.
+        "invalid" => {
+            let is_moved = telling.iter().any(|it| it.starts_with('+') && it.ends_with("Of"));
+            vec![format!("{cause}{}", if is_moved { " moved" } else { "" })]
         }
         _ => vec![cause.clone()],
     };
@@ -176,6 +190,10 @@ pub fn identify(schema: &Value, failure: &Failure) -> Identity {
             let form = FORMS.into_iter().find(|form| has(form));
             let line = place.split_once('#').map(|(_, line)| format!("{symptom} on {line} {gist}"));
             Vec::from_iter(form.map(|form| format!("trips over {form}")).or(line))
+        }
+        // Code cannot tell apart the keywords that it does not know.
+        "loosened" if name.split('+').any(|it| is_constraint(it) && is_unknown(it, sources)) => {
+            vec!["unknown keyword".to_owned()]
         }
         // What is wrong in writing a reference out shows in both directions.
         "narrowed" | "loosened" if name.contains("$ref") => {

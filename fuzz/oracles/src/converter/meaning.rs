@@ -14,7 +14,7 @@ use toolsieve_judge::{Miss, Schema, Unread};
 
 use super::forms::{Output, honouring_dependencies, honouring_nullable};
 use super::terms::{Terms, absent_for_null, named_only, without_nulls};
-use super::{Change, Fault, Verdict};
+use super::{Fault, Kind, Verdict};
 
 /// The fair readings of a schema. There is at least one.
 pub(super) struct Readings(pub(super) Vec<Rc<Schema>>);
@@ -40,8 +40,7 @@ impl Readings {
             }
         }
         schemas.dedup();
-        let read = |it| Schema::check(it, false).and_then(|()| Schema::of(it));
-        Readings::of(schemas.iter().map(read))
+        Readings::of(schemas.iter().map(|it| Schema::check(it, false)))
     }
 
     pub(super) fn of_original(schema: &Value) -> Option<Readings> {
@@ -116,14 +115,14 @@ pub(super) fn compare(
             })
         });
         let message = format!("the output's `{keyword}` refuses a value that the schema accepts");
-        (!cannot_send).then_some((Change::Narrowed, keyword, message))
+        (!cannot_send).then_some((Kind::Narrowed, keyword, message))
     };
     let loosened = |value: &Value| {
         let meant = if null_for_absent { without_nulls(value)? } else { vec![value.clone()] };
         let refused = |value| before.refuse(value).and_then(|_| relaxed.refuse(value));
         let keyword = meant.iter().try_fold("", |_, value| refused(value))?;
         let message = format!("the output accepts a value that the schema's `{keyword}` refuses");
-        Some((Change::Loosened, keyword, message))
+        Some((Kind::Loosened, keyword, message))
     };
 
     let (mut values, mut is_whole) = (Vec::from_iter(given.iter().map(written_whole)), true);
@@ -136,7 +135,7 @@ pub(super) fn compare(
             values.extend(found.values);
         }
     }
-    // For each change and keyword, a value that was given, or else the shortest.
+    // For each kind and keyword, a value that was given, or else the shortest.
     let (mut told, mut seen) = (HashSet::new(), HashSet::new());
     values[given.len()..].sort_by_cached_key(|value| value.to_string().len());
     for value in values.iter().filter(|&value| seen.insert(value)) {
@@ -145,18 +144,19 @@ pub(super) fn compare(
             (false, true) => loosened(value),
             _ => None,
         };
-        let Some((change, keyword, message)) = difference else { continue };
-        let is_loosened = change == Change::Loosened;
+        let Some((kind, keyword, message)) = difference else { continue };
+        let is_loosened = kind == Kind::Loosened;
         if !told.insert((is_loosened, keyword)) {
             continue;
         }
         match before.confirm(value, !is_loosened) && after.confirm(value, is_loosened) {
-            true => verdict
-                .add(Fault { keyword, ..Fault::new(change, "", message, Some(value.clone())) }),
+            true => {
+                verdict.add(Fault { keyword, ..Fault::new(kind, "", message, Some(value.clone())) })
+            }
             false => is_whole = false,
         }
     }
-    verdict.faults.sort_by_key(|fault| (fault.change == Change::Loosened, fault.keyword));
+    verdict.faults.sort_by_key(|fault| (fault.kind == Kind::Loosened, fault.keyword));
     verdict.compared = !verdict.faults.is_empty() || (is_whole && before.0[0].is_inhabited());
     Some(())
 }

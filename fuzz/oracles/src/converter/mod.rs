@@ -5,13 +5,13 @@
 //!
 //! ```
 //! use serde_json::json;
-//! use toolsieve_oracles::converter::{Change, Judge};
+//! use toolsieve_oracles::converter::{Kind, Judge};
 //!
 //! let schema = json!({"type": "object", "properties": {"a": {"type": "string", "maxLength": 1}}});
 //! let output = json!({"type": "object", "properties": {"a": {"type": "string"}}});
 //!
 //! let fault = &Judge::default().judge(&schema, &[], &output).faults[0];
-//! assert_eq!(fault.change, Change::Loosened);
+//! assert_eq!(fault.kind, Kind::Loosened);
 //! assert_eq!(fault.value, Some(json!({"a": "aa"})));
 //! assert_eq!(fault.cause(&schema), "loosened/maxLength");
 //! ```
@@ -19,6 +19,7 @@
 mod call;
 mod forms;
 mod identity;
+mod kind;
 mod meaning;
 mod promises;
 mod reading;
@@ -39,6 +40,7 @@ use toolsieve_judge::{Schema, number, with_ample_stack};
 
 use self::forms::Output;
 pub use self::identity::{Edit, Edits, STAND_INS, edits, identify};
+pub use self::kind::Kind;
 use self::meaning::Readings;
 pub use self::promises::{Promise, reordering};
 pub use self::reading::is_valid_schema;
@@ -50,25 +52,13 @@ pub use self::validator::Questions;
 /// An output past this size is not compared.
 const LARGEST_BYTES: usize = 1 << 20;
 
-/// The rules whose breach names its bug, whatever the schema. Most are broken by passing something
-/// on as it came, and whichever keyword or name that is, it is the same bug.
+/// The provider's rules that are broken by passing something on as it came, whatever that is.
+const PASSED_ON: &[&str] = &["keyword", "root", "enum", "property-name", "foreign-form"];
+/// The other rules whose breach names its bug, whatever the schema.
+#[rustfmt::skip]
 const TELL_THEMSELVES: &[&str] = &[
-    "keyword",
-    "root",
-    "enum",
-    "property-name",
-    "foreign-form",
-    "too-large",
-    "no-schema",
-    "malformed",
-    "repeated-identifier",
-    "coercion",
-    "null-for-absent",
-    "null-added",
-    "null-dropped",
-    "unnamed-dropped",
-    "input",
-    "order",
+    "too-large", "no-schema", "malformed", "repeated-identifier", "coercion", "null-for-absent",
+    "null-added", "null-dropped", "unnamed-dropped", "input", "order",
 ];
 
 /// Judges what a converter makes of a valid schema. By default it excuses no change of meaning.
@@ -87,30 +77,12 @@ pub struct Judge {
     pub promises: Vec<Promise>,
 }
 
-/// How an output is wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Change {
-    /// It is no schema, or has a reference that leads nowhere.
-    Invalid,
-    /// It refuses a value that the original accepts.
-    Narrowed,
-    /// It accepts a value that the original refuses.
-    Loosened,
-    /// The provider would refuse it.
-    RefusedByProvider,
-    /// A valid call does not come out as it went in.
-    Altered,
-    /// It breaks a [`Promise`].
-    Lost,
-}
-
 /// One thing that is wrong with an output.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Fault {
     /// How it is wrong.
-    pub change: Change,
+    pub kind: Kind,
     /// The rule that is broken, such as `dangling-reference`. Empty for a change of meaning.
     pub rule: &'static str,
     /// The keyword that refuses the value, or that is malformed. It may be empty.
@@ -125,7 +97,7 @@ pub struct Fault {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// At most one for each change, rule and keyword.
+    /// At most one for each kind, rule and keyword.
     pub faults: Vec<Fault>,
     /// Whether the meanings were compared. They are not if the output is invalid or very large, if
     /// no value fits the schema, if the search gave up, or if the provider forces a respelling.
@@ -157,7 +129,7 @@ impl Judge {
         if !(output.schema.is_object() || output.schema.is_boolean()) {
             let gave: String = output.schema.to_string().chars().take(60).collect();
             let message = format!("the converter gave {gave}, which is no schema");
-            verdict.add(Fault::new(Change::Invalid, "no-schema", message, None));
+            verdict.add(Fault::new(Kind::Invalid, "no-schema", message, None));
             return verdict;
         }
         if !verdict.compared && output.schema.to_string().len() <= LARGEST_BYTES {
@@ -174,12 +146,12 @@ impl Judge {
             with_ample_stack(|| verdict.faults.extend(broken));
         }
         // What is invalid is refused by all, which would be the same find again.
-        if verdict.faults.iter().all(|fault| fault.change != Change::Invalid) {
+        if verdict.faults.iter().all(|fault| fault.kind != Kind::Invalid) {
             let refusals = terms.into_iter().flat_map(|terms| terms.first_refusals(&output.schema));
             for finding in refusals {
                 let rule = finding.code().as_str().trim_start_matches("export-");
                 let rule = if rule == "malformed" { "foreign-form" } else { rule };
-                verdict.add(Fault::new(Change::RefusedByProvider, rule, finding.message(), None));
+                verdict.add(Fault::new(Kind::RefusedByProvider, rule, finding.message(), None));
             }
         }
         verdict
@@ -191,26 +163,12 @@ pub fn tool_with(schema: &Value) -> Value {
     json!({"name": "sample", "description": "A sample.", "inputSchema": schema})
 }
 
-impl Change {
-    /// Its name in causes, such as `refused-by-provider`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Change::Invalid => "invalid",
-            Change::Narrowed => "narrowed",
-            Change::Loosened => "loosened",
-            Change::RefusedByProvider => "refused-by-provider",
-            Change::Altered => "altered",
-            Change::Lost => "lost",
-        }
-    }
-}
-
 impl Verdict {
     /// Of two faults that are alike, keeps the one with the shorter value.
     fn add(&mut self, fault: Fault) {
         let length = |fault: &Fault| fault.value.as_ref().map(|value| value.to_string().len());
         let is_alike = |it: &&mut Fault| {
-            (it.change, it.rule, it.keyword) == (fault.change, fault.rule, fault.keyword)
+            (it.kind, it.rule, it.keyword) == (fault.kind, fault.rule, fault.keyword)
         };
         match self.faults.iter_mut().find(is_alike) {
             Some(known) if length(&fault) < length(known) => *known = fault,
@@ -224,11 +182,11 @@ impl Fault {
     /// What to hold fixed while the schema is shrunk. Where that is all that tells the bug, it is
     /// the [`cause`](Self::cause).
     pub fn symptom(&self) -> String {
-        match (self.change.name(), self.rule) {
-            (change, "") if self.keyword.is_empty() => change.to_owned(),
-            (change, "") => format!("{change} by {}", self.keyword),
+        match (self.kind.name(), self.rule) {
+            (kind, "") if self.keyword.is_empty() => kind.to_owned(),
+            (kind, "") => format!("{kind} by {}", self.keyword),
             _ if self.tells_itself() => self.cause(&Value::Null),
-            (change, rule) => format!("{change} by {rule}"),
+            (kind, rule) => format!("{kind} by {rule}"),
         }
     }
 
@@ -236,21 +194,17 @@ impl Fault {
     pub fn cause(&self, shrunk: &Value) -> String {
         let needs = (!self.tells_itself()).then(|| Shape::of(shrunk).name());
         let needs = needs.filter(|name| !name.is_empty()).unwrap_or_else(|| self.keyword.into());
-        let parts = [self.change.name(), self.rule, &needs];
+        let parts = [self.kind.name(), self.rule, &needs];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
     }
 
     /// Where a subschema is malformed, the keyword that holds it says nothing.
     fn tells_itself(&self) -> bool {
-        TELL_THEMSELVES.contains(&self.rule) && !holds_schemas(self.keyword)
+        (PASSED_ON.contains(&self.rule) || TELL_THEMSELVES.contains(&self.rule))
+            && !holds_schemas(self.keyword)
     }
 
-    fn new(
-        change: Change,
-        rule: &'static str,
-        message: impl ToString,
-        value: Option<Value>,
-    ) -> Fault {
-        Fault { change, rule, keyword: "", message: message.to_string(), value }
+    fn new(kind: Kind, rule: &'static str, message: impl ToString, value: Option<Value>) -> Fault {
+        Fault { kind, rule, keyword: "", message: message.to_string(), value }
     }
 }

@@ -7,7 +7,7 @@ use toolsieve_judge::Schema;
 use toolsieve_judge::json::Json;
 use toolsieve_judge::value::order;
 
-use super::{Change, Fault};
+use super::{Fault, Kind};
 
 /// A further promise of a converter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Promise {
 
     /// The fault of breaking it. `value` is what was lost, if that is one thing.
     pub fn broken(self, message: &str, value: Option<Value>) -> Fault {
-        Fault::new(Change::Lost, self.name(), message, value)
+        Fault::new(Kind::Lost, self.name(), message, value)
     }
 
     /// The breach, if it is one that the two schemas show.

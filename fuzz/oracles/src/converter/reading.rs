@@ -1,15 +1,19 @@
 //! Whether something is a schema, and if not, which fault that is.
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
 use serde_json::{Value, json};
-use toolsieve_judge::schema::{is_ecmascript, patterns, target};
+use toolsieve_judge::schema::{is_ecmascript, patterns};
 use toolsieve_judge::{Schema, Unread, with_ample_stack};
 
 use super::shape::known_keyword;
 use super::sites::sites;
-use super::{Change, Fault};
+use super::{Fault, Kind};
 
-/// Whether `schema` is fit to be an `inputSchema`: valid in its dialect, for an object, with
-/// patterns that compile, and with references that all resolve within it and do not only go round.
+/// Whether `schema` is fit to be an `inputSchema`: for an object, with references that all resolve
+/// within it and do not only go round. It and all that they reach must be valid in its dialect,
+/// with patterns that compile.
 pub fn is_valid_schema(schema: &Value) -> bool {
     let is_dialect = |uri: &str| {
         let path = uri.trim_end_matches('#').split_once("://json-schema.org/draft");
@@ -17,21 +21,19 @@ pub fn is_valid_schema(schema: &Value) -> bool {
             ["http", "https"].contains(&scheme) && path.ends_with("/schema")
         })
     };
+    let is_valid = |read: Rc<Schema>| {
+        // No meta-schema looks into data or unknown keywords, though a reference may lead there.
+        let targets = BTreeSet::from_iter(read.references().map(|(_, to)| to));
+        let reached = targets.into_iter().map(|to| (to, schema.pointer(to).cloned()));
+        let mut held = json!({"definitions": Value::from_iter(reached)});
+        schema.get("$schema").into_iter().for_each(|it| held["$schema"] = it.clone());
+        let mut all = sites(schema).into_iter().chain(sites(&held));
+        all.all(|site| patterns(site.schema).all(is_ecmascript))
+            && !matches!(Schema::check(&held, false), Err(Unread::Malformed { .. }))
+    };
     schema["type"] == "object"
         && schema["$schema"].as_str().is_none_or(is_dialect)
-        && with_ample_stack(|| {
-            sites(schema).iter().flat_map(|site| patterns(site.schema)).all(is_ecmascript)
-                && Schema::check(schema, true).is_ok()
-                && schema.get("$schema").is_none_or(|dialect| has_valid_targets(schema, dialect))
-        })
-}
-
-/// The meta-schema of an old draft does not look into `$defs`, though a reference may lead there.
-fn has_valid_targets(schema: &Value, dialect: &Value) -> bool {
-    sites(schema).iter().filter_map(|site| target(schema, site.schema)).all(|part| {
-        let held = json!({"$schema": dialect, "definitions": {"a": part}});
-        !matches!(Schema::check(&held, false), Err(Unread::Malformed { .. }))
-    })
+        && with_ample_stack(|| Schema::check(schema, true).is_ok_and(is_valid))
 }
 
 /// `None` if the output may well be valid.
@@ -47,5 +49,5 @@ pub(super) fn fault(unread: &Unread) -> Option<Fault> {
         Unread::NotJson(_) | Unread::TooLarge => return None,
     };
     let message = format!("the converter gave a schema that {unread}");
-    Some(Fault { keyword, ..Fault::new(Change::Invalid, rule, message, None) })
+    Some(Fault { keyword, ..Fault::new(Kind::Invalid, rule, message, None) })
 }

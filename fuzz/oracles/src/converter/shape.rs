@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use toolsieve_judge::schema::{holds_schemas, target};
+use toolsieve_judge::schema::{holds_schemas, pointer_of, target};
 
-use super::sites::{DEFINITIONS, Site, is_recursive, members, parts, pointer_of, remove, sites};
+use super::sites::{DEFINITIONS, Site, is_recursive, members, parts, remove, sites};
 
 /// Every feature, in four tiers, the more ordinary first. A word that is no keyword is explained
 /// where [`features`] gives it.
@@ -72,7 +72,7 @@ impl Shape {
 
     /// What a bug needs, if this is the shape of its shrunk schema. Some type has to stand, so one
     /// counts only if there is nothing else.
-    pub(super) fn needs(&self) -> Vec<&'static str> {
+    pub fn needs(&self) -> Vec<&'static str> {
         let own = self.features().filter(|it| !TIERS[0][1..].contains(it));
         let (types, others): (Vec<_>, _) = own.partition(|it| TIERS[1][2..].contains(it));
         if others.is_empty() { types } else { others }
@@ -251,8 +251,7 @@ fn of_reference(site: &Site<'_>, all: &[Site<'_>]) -> Vec<&'static str> {
         let steps: Vec<&str> = pointer.split('/').skip(1).collect();
         let is_defined = steps.len() == 2 && DEFINITIONS.contains(&steps[0]);
         found.extend((!is_defined).then_some("$ref-pointer"));
-        let is_escaped =
-            steps[usize::from(steps[0] == "$defs")..].iter().any(|step| !is_word(step));
+        let is_escaped = steps.iter().any(|step| !is_word(step) && *step != "$defs");
         found.extend(is_escaped.then_some("$ref-escaped"));
     }
     found

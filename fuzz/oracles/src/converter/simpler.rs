@@ -6,13 +6,16 @@
 use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Map, Value, json};
-use toolsieve_judge::schema::{holds_schemas, inside, step, target};
+use toolsieve_judge::Schema;
+use toolsieve_judge::schema::{below, holds_by_name, holds_schemas, inside, pointer_of, step};
 
 use super::shape::{DRAFT_7, Shape};
-use super::sites::{DEFINITIONS, Site, below, edit_all, members, parts, pointer_of, remove, sites};
+use super::sites::{DEFINITIONS, Site, edit_all, members, parts, remove, sites};
 
 /// Past this many subschemas, only the first are cut: the rest would cost the square of the size.
 const MANY: usize = 24;
+const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
+const IDENTIFIERS: [&str; 5] = ["$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor"];
 
 /// Schemas that are more ordinary than `schema`, or as ordinary and shorter: the boldest first.
 ///
@@ -45,7 +48,11 @@ const PASSES: &[Pass] = &[
     |tries, _| {
         tries.found.extend(tries.root.to_string().replace("definitions", "$defs").parse::<Value>())
     },
-    |tries, all| all.iter().for_each(|site| tries.references(site, all)),
+    |tries, _| {
+        let Ok(read) = Schema::of(tries.root) else { return };
+        read.references().for_each(|(from, to)| _ = tries.reference(from, to));
+        tries.edit(|root| as_pointers(root, &read));
+    },
     |tries, all| all.iter().for_each(|site| tries.plainer(site)),
     |tries, all| tries.stand_ins(all),
     |tries, all| all.iter().for_each(|site| tries.holders(site)),
@@ -172,9 +179,11 @@ impl Tries<'_> {
     }
 
     fn names(&mut self, all: &[Site<'_>]) {
-        let named = all.iter().flat_map(|site| members(&site.schema["properties"]));
+        let maps =
+            all.iter().flat_map(|site| members(site.schema)).filter(|it| holds_by_name(it.0));
+        let named = maps.flat_map(|(_, held)| members(held));
         let required = all.iter().flat_map(|site| inside(&site.schema["required"]));
-        let names: Vec<&str> =
+        let names: BTreeSet<&str> =
             named.map(|(name, _)| name).chain(required.filter_map(Value::as_str)).collect();
         let Some(new) = ["a", "b", "c", "d", "e"].into_iter().find(|it| !names.contains(it)) else {
             return;
@@ -185,61 +194,37 @@ impl Tries<'_> {
     }
 
     /// Writes a reference out, or makes it a plain one to a definition with a plain name.
-    fn references(&mut self, site: &Site<'_>, all: &[Site<'_>]) {
-        let Some(to) = site.schema["$ref"].as_str().or(site.schema["$dynamicRef"].as_str()) else {
-            return;
-        };
-        let names_it = |it: &&Site<'_>| {
-            let is = |keyword, name| it.schema[keyword].as_str() == name;
-            ["$id", "id"].iter().any(|keyword| is(keyword, Some(to)))
-                || (to.starts_with('#')
-                    && ["$anchor", "$dynamicAnchor"].iter().any(|it| is(it, to.get(1..))))
-        };
-        let named = all.iter().find(names_it);
-        let Some(found) = target(self.root, site.schema).or(named.map(|it| it.schema)) else {
-            return;
-        };
+    fn reference(&mut self, from: &str, to: &str) -> Option<()> {
+        let (site, found) = (self.root.pointer(from)?, self.root.pointer(to)?);
+        let written = REFERENCES.iter().find_map(|it| site.get(it))?;
         let mut merged = found.clone();
         if let Value::Object(keywords) = &mut merged {
-            let siblings = members(site.schema).filter(|(_, held)| *held != to);
+            let siblings = members(site).filter(|(_, held)| *held != written);
             keywords.extend(siblings.map(|(keyword, held)| (keyword.to_owned(), held.clone())));
         }
-        self.put(&site.pointer, merged);
+        self.put(from, merged);
 
         let home = DEFINITIONS[usize::from(self.root["definitions"].is_object())];
         let is_free = |name: &&str| self.root[home].get(name).is_none();
         let name = ["A", "B", "C"].into_iter().find(is_free).unwrap_or("D");
-        // A reference into a definition keeps its way within that.
-        if let (Some(pointer), [_, _, _, within]) =
-            (pointer_of(site.schema), &*Vec::from_iter(to.splitn(4, '/')))
-        {
-            let old = Vec::from_iter(pointer.split('/').take(3)).join("/");
-            self.edit(|root| {
-                _ = root
-                    .pointer_mut(&site.pointer)
-                    .map(|it| it["$ref"] = format!("#/{home}/{name}/{within}").into());
-                if let Some(moved) = remove(root, &old).filter(|_| root[home].is_object()) {
-                    root[home][name] = moved;
-                }
-            });
-        }
+        let is_by_name = pointer_of(site).is_none_or(|it| it != to);
         for definition in [found, &json!({"type": "string"}), &json!({"type": "object"})] {
             self.edit(|root| {
+                is_by_name.then(|| remove(root, to));
                 if !root[home].is_object() {
                     root[home] = json!({});
                 }
                 root[home][name] = definition.clone();
                 edit_all(root, &mut |keywords| {
-                    let refers = |keyword| keywords.get(keyword).is_some_and(|it| it == to);
-                    if refers("$ref") || refers("$dynamicRef") {
-                        keywords.remove("$dynamicRef");
+                    if REFERENCES.iter().any(|it| keywords.get(*it) == Some(written)) {
+                        keywords.retain(|keyword, _| !REFERENCES.contains(&&**keyword));
                         keywords.insert("$ref".into(), format!("#/{home}/{name}").into());
                     }
+                    keywords.retain(|it, _| !is_by_name || !IDENTIFIERS.contains(&&**it));
                 });
-                // An anchor or an identifier would stand twice.
-                named.map(|old| remove(root, &old.pointer));
             });
         }
+        Some(())
     }
 
     /// Each keyword in turn gives way to a plain one, with another value at each place, since a
@@ -306,6 +291,17 @@ impl Tries<'_> {
     }
 }
 
+/// Spells each reference as a pointer from the root, and leaves no identifier.
+fn as_pointers(root: &mut Value, read: &Schema) {
+    edit_all(root, &mut |keywords| keywords.retain(|it, _| !IDENTIFIERS.contains(&&**it)));
+    for (from, to) in read.references() {
+        if let Some(Value::Object(keywords)) = root.pointer_mut(from) {
+            keywords.retain(|it, _| !REFERENCES.contains(&&**it));
+            keywords.insert("$ref".into(), format!("#{}", to.replace('%', "%25")).into());
+        }
+    }
+}
+
 /// Spells identifiers as 2020-12 does, since those are what mostly ties a schema to its draft.
 fn without_dialect(keywords: &mut Map<String, Value>) {
     keywords.remove("$schema");
@@ -318,7 +314,7 @@ fn without_dialect(keywords: &mut Map<String, Value>) {
 fn rename(keywords: &mut Map<String, Value>, old: &str, new: &str) {
     for (keyword, held) in keywords {
         match (keyword.as_str(), held) {
-            ("properties", Value::Object(named)) => {
+            (map, Value::Object(named)) if holds_by_name(map) => {
                 let schema = named.remove(old);
                 named.extend(schema.map(|schema| (new.to_owned(), schema)));
             }
@@ -326,10 +322,12 @@ fn rename(keywords: &mut Map<String, Value>, old: &str, new: &str) {
                 names.iter_mut().filter(|name| *name == old).for_each(|name| *name = new.into());
             }
             ("$ref", Value::String(to)) => {
-                let [old, new] = [old, new].map(|name| format!("/properties{}/", step(name)));
-                let pointer = pointer_of(&json!({"$ref": to})).unwrap_or_default() + "/";
-                if pointer.contains(&old) {
-                    *to = format!("#{}", pointer.replace(&old, &new).trim_end_matches('/'));
+                let pointer = pointer_of(&json!({"$ref": to})).unwrap_or_default();
+                let (mut steps, old) = (Vec::from_iter(pointer.split('/')), &step(old)[1..]);
+                let is_it = |at: &usize| steps[*at] == old && holds_by_name(steps[at - 1]);
+                for at in Vec::from_iter((1..steps.len()).filter(is_it)) {
+                    steps[at] = new;
+                    *to = format!("#{}", steps.join("/").replace('%', "%25"));
                 }
             }
             _ => {}
@@ -340,18 +338,10 @@ fn rename(keywords: &mut Map<String, Value>, old: &str, new: &str) {
 /// `None` if it has none.
 fn without_unused_definitions(root: &Value) -> Option<Value> {
     DEFINITIONS.into_iter().find(|keyword| root.get(keyword).is_some())?;
-    let all = sites(root);
-    let mut pruned = root.clone();
-    let by_name = |site: &Site<'_>| site.has("$ref") && pointer_of(site.schema).is_none();
-    if all.iter().any(|site| by_name(site) || site.has("$dynamicRef")) {
-        return None;
-    }
+    let (read, mut pruned) = (Schema::of(root).ok()?, root.clone());
     for keyword in DEFINITIONS {
-        for (name, _) in members(&root[keyword]) {
-            let place = format!("/{keyword}{}", step(name));
-            let outside = all.iter().filter(|site| below(&site.pointer, &place).is_none());
-            if outside.filter_map(|it| pointer_of(it.schema)).all(|to| below(&to, &place).is_none())
-            {
+        for place in members(&root[keyword]).map(|(name, _)| step(keyword) + &step(name)) {
+            if read.references().all(|(_, to)| below(to, &place).is_none()) {
                 remove(&mut pruned, &place);
             }
         }
@@ -359,5 +349,5 @@ fn without_unused_definitions(root: &Value) -> Option<Value> {
             remove(&mut pruned, &format!("/{keyword}"));
         }
     }
-    (pruned != *root).then(|| without_unused_definitions(&pruned).unwrap_or(pruned))
+    (pruned != *root).then_some(pruned)
 }

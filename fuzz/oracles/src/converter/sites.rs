@@ -1,7 +1,9 @@
 //! Where a schema of any dialect holds other schemas.
 
 use serde_json::{Map, Value};
-use toolsieve_judge::schema::{holds_by_name, holds_schemas, in_any_dialect, step, target};
+use toolsieve_judge::schema::{
+    below, holds_by_name, holds_schemas, in_any_dialect, pointer_of, step,
+};
 
 /// The keywords that only keep schemas for references to reach.
 pub(super) const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
@@ -45,8 +47,8 @@ pub(super) fn sites(root: &Value) -> Vec<Site<'_>> {
             continue;
         }
         // A reference makes a schema of whatever it points at, such as OpenAPI's `components`.
-        let from = found[followed].schema;
-        if let (Some(schema), Some(pointer)) = (target(root, from), pointer_of(from))
+        if let Some(pointer) = pointer_of(found[followed].schema)
+            && let Some(schema) = root.pointer(&pointer)
             && !found.iter().any(|site| std::ptr::eq(site.schema, schema))
         {
             found.push(Site { pointer, keyword: "", schema });
@@ -87,13 +89,6 @@ pub(super) fn with_edited(
     edited
 }
 
-/// The JSON pointer in the `$ref` of `schema`, if that is one.
-pub(super) fn pointer_of(schema: &Value) -> Option<String> {
-    let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
-    let pointer = percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?;
-    (pointer.is_empty() || pointer.starts_with('/')).then(|| pointer.into_owned())
-}
-
 /// Whether following the `$ref` of `site` can lead back to it.
 pub(super) fn is_recursive(site: &Site<'_>, all: &[Site<'_>]) -> bool {
     let mut reached: Vec<String> = pointer_of(site.schema).into_iter().collect();
@@ -114,11 +109,6 @@ pub(super) fn is_recursive(site: &Site<'_>, all: &[Site<'_>]) -> bool {
         next += 1;
     }
     false
-}
-
-/// The way from `outer` down to `pointer`, which is empty if they are the same.
-pub(super) fn below<'a>(pointer: &'a str, outer: &str) -> Option<&'a str> {
-    pointer.strip_prefix(outer).filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 pub(super) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {

@@ -5,11 +5,11 @@
 
 use serde_json::{Value, json};
 use toolsieve_core::export::{Exporter, Provider};
-use toolsieve_core::{Code, Finding, intake};
-use toolsieve_judge::schema::{inside, step, target};
+use toolsieve_core::{Code, Finding, ToolList, intake};
+use toolsieve_judge::schema::{below, inside, step, target};
 
 use super::forms::Output;
-use super::sites::{below, edit_all, is_recursive, members, parts, remove, sites};
+use super::sites::{edit_all, is_recursive, members, parts, remove, sites};
 use super::tool_with;
 
 /// The keywords that a provider may lack though no refusal of them is on record.
@@ -60,7 +60,7 @@ impl Terms {
         let refuses = |code| refused.iter().any(|finding| finding.code() == code);
 
         let doubtful: Value = serde_json::from_str(DOUBTFUL).expect("valid JSON");
-        let list = intake(json!([tool_with(&doubtful)]).to_string().as_bytes());
+        let list = as_list(&doubtful);
         let export = exporter.export(list.usable().map(|tool| (tool.name(), tool))).to_json();
         let kept =
             Output::of_tool(&serde_json::from_str(&export).unwrap_or_default(), false).schema;
@@ -93,9 +93,13 @@ impl Terms {
         all.iter().filter(|it| !all.iter().any(|outer| is_within(it, outer))).cloned().collect()
     }
 
-    /// `None` if the provider makes a converter spell names or values in a way of its own.
+    /// `None` if that cannot be told, as when the provider has its own spelling of names or values.
     pub(super) fn excuses(&self, schema: &Value) -> Option<Excuses> {
         let all = sites(schema);
+        // No refusal is told for an unusable tool, and none can point at an empty keyword.
+        if as_list(schema).usable().next().is_none() || all.iter().any(|site| site.has("")) {
+            return None;
+        }
         let is_word = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
         if self.is_open_api && !all.iter().filter_map(|it| it.schema.get("const")).all(is_word) {
             return None;
@@ -146,9 +150,12 @@ impl Terms {
     }
 }
 
+fn as_list(schema: &Value) -> ToolList {
+    intake(json!([tool_with(schema)]).to_string().as_bytes())
+}
+
 fn refusals(exporter: &Exporter, schema: &Value) -> Vec<Finding> {
-    let list = intake(json!([tool_with(schema)]).to_string().as_bytes());
-    exporter.refusals(list.tools()).concat()
+    exporter.refusals(as_list(schema).tools()).concat()
 }
 
 impl Excuses {
@@ -240,9 +247,11 @@ pub(super) fn without_nulls(value: &Value) -> Option<Vec<Value>> {
 }
 
 #[test]
-fn a_name_that_is_only_required_may_have_to_be_respelt() {
-    let excuses = |name| {
-        Terms::of(Provider::Anthropic).excuses(&json!({"type": "object", "required": [name]}))
+fn what_a_provider_forces_is_not_told_where_names_are_respelt_or_its_refusals_are_unknown() {
+    let is_told = |it: Value| {
+        Terms::of(Provider::Anthropic).excuses(&json!({"type": "object", "not": it})).is_some()
     };
-    assert!(excuses("a").is_some() && excuses("a b").is_none());
+    let deep = (0..70).fold(json!({}), |inner, _| json!({"not": inner}));
+    let parts = [json!({"required": ["a"]}), json!({"required": ["a b"]}), json!({"": 0}), deep];
+    assert_eq!(parts.map(is_told), [true, false, false, false]);
 }

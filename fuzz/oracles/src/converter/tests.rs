@@ -52,13 +52,25 @@ fn what_is_no_schema_or_leads_nowhere_is_invalid() {
 }
 
 #[test]
-fn what_a_reference_reaches_must_be_valid_in_the_declared_draft() {
-    for (draft, is_valid) in [("04", false), ("07", true)] {
-        let mut schema = with(json!({"$ref": "#/$defs/a"}));
-        schema["$schema"] = format!("http://json-schema.org/draft-{draft}/schema#").into();
-        schema["$defs"] = json!({"a": true});
-        assert_eq!(is_valid_schema(&schema), is_valid);
+fn what_a_reference_reaches_must_be_valid_wherever_it_stands() {
+    let draft = |number| format!("http://json-schema.org/draft-0{number}/schema#");
+    let forms: [fn(Value) -> Value; 4] = [
+        |it| json!({"properties": {"a": {"$ref": "#/default"}}, "default": it}),
+        |it| json!({"properties": {"a": {"$id": "a", "$ref": "#/x/0"  , "x": [{"not": it}]}}}),
+        |it| json!({"$dynamicRef": "#/x", "x": {"$ref": "#/const"}, "const": it}),
+        |it| json!({"$defs": {"unused": {"$ref": "#/examples/0"}}, "examples": [it]}),
+    ];
+    let is_valid = |mut schema: Value| {
+        schema["type"] = "object".into();
+        is_valid_schema(&schema)
+    };
+    for form in forms {
+        let parts = [json!({"title": "a"}), json!({"title": {}}), json!({"pattern": "("})];
+        assert_eq!(parts.map(|it| is_valid(form(it))), [true, false, false], "{}", form(json!(0)));
     }
+    let old =
+        |it| json!({"$schema": draft(it), "not": {"$ref": "#/$defs/a"}, "$defs": {"a": true}});
+    assert_eq!([4, 7].map(old).map(is_valid), [false, true]);
 }
 
 #[test]
@@ -93,16 +105,13 @@ fn dependencies_may_be_heeded_or_ignored_unless_an_old_draft_is_declared() {
     let changes = |schema: &Value, output: Value| {
         let values = [json!({"a": {"b": 0}}), json!({"a": {"c": 0}}), json!({"a": {"d": 0}})];
         let faults = Judge::default().judge(schema, &values, &with(output)).faults;
-        faults.first().map(|fault| fault.change)
+        faults.first().map(|fault| fault.kind)
     };
     assert_eq!(changes(&schema, heeded), None);
     assert_eq!(changes(&schema, json!({})), None);
-    assert_eq!(
-        changes(&schema, json!({"dependentRequired": {"c": ["b"]}})),
-        Some(Change::Narrowed)
-    );
+    assert_eq!(changes(&schema, json!({"dependentRequired": {"c": ["b"]}})), Some(Kind::Narrowed));
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
-    assert_eq!(changes(&schema, json!({})), Some(Change::Loosened));
+    assert_eq!(changes(&schema, json!({})), Some(Kind::Loosened));
 }
 
 #[test]

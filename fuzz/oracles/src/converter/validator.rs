@@ -9,7 +9,7 @@ use toolsieve_judge::{Miss, with_ample_stack};
 
 use super::meaning::Readings;
 use super::sites::remove;
-use super::{Change, Fault, Judge, Verdict};
+use super::{Fault, Judge, Kind, Verdict};
 
 /// The most values at the keywords of one schema, and those that are drawn for it.
 const MOST_AIMED: usize = 200;
@@ -95,7 +95,7 @@ impl Questions {
             wrong.for_each(|(value, (&fits, _))| all.add(self.fault(value, fits, &has)));
             let found = all.faults.len();
             all.faults.retain(|fault| {
-                let fits = fault.change == Change::Narrowed;
+                let fits = fault.kind == Kind::Narrowed;
                 fault.value.iter().all(|value| self.readings.confirm(value, fits))
             });
             let is_whole = all.faults.len() == found && !accepts.contains(&None);
@@ -106,14 +106,14 @@ impl Questions {
 
     fn fault(&self, value: &Value, fits: bool, has: impl Fn(&str) -> bool) -> Fault {
         let fault =
-            |change, rule, message: &str| Fault::new(change, rule, message, Some(value.clone()));
+            |kind, rule, message: &str| Fault::new(kind, rule, message, Some(value.clone()));
         let Some(keyword) = self.readings.refuse(value).filter(|_| !fits) else {
-            return fault(Change::Narrowed, "", "it refuses a value that the schema accepts");
+            return fault(Kind::Narrowed, "", "it refuses a value that the schema accepts");
         };
         let message = format!("it accepts a value that the schema's `{keyword}` refuses");
         match self.leniency(value).filter(|(rule, _)| has(&format!("loosened/{rule}"))) {
-            Some((rule, message)) => fault(Change::Loosened, rule, message),
-            None => Fault { keyword, ..fault(Change::Loosened, "", &message) },
+            Some((rule, message)) => fault(Kind::Loosened, rule, message),
+            None => Fault { keyword, ..fault(Kind::Loosened, "", &message) },
         }
     }
 
