@@ -96,12 +96,12 @@ impl Args {
         let result = client.call_by_name(name, entry.definition(), arguments.as_bytes()).await?;
 
         let check = (!self.raw).then(|| entry.check_result(&result));
-        let doubts = check.iter().filter(|check| check.outcome() != Outcome::Unchecked);
+        let doubts = check.iter().filter(|it| it.is_misfit() || it.outcome() != Outcome::Unchecked);
         doubts.flat_map(|check| check.problems()).for_each(output::warning);
         let replacement = check.as_ref().and_then(|check| check.replacement());
         let shown = replacement.map_or_else(|| String::from_utf8_lossy(&result), Into::into);
         show(&shown)?;
-        let misfit = check.as_ref().is_some_and(|check| check.outcome() == Outcome::Refused);
+        let misfit = check.as_ref().is_some_and(|check| check.is_misfit());
         Ok(Exit::found_if(misfit || is_error(&shown)))
     }
 

@@ -180,6 +180,12 @@ impl Check {
     pub fn replacement(&self) -> Option<&str> {
         self.replacement.as_deref()
     }
+
+    /// For a result: whether it is handled as a misfit. It is if it was refused, or if it is
+    /// unchecked for its numbers and does not fit once they are rounded.
+    pub fn is_misfit(&self) -> bool {
+        self.outcome != Outcome::Accepted && self.replacement.is_some()
+    }
 }
 
 impl fmt::Display for Check {

@@ -42,8 +42,7 @@ fn explain(error: &ValidationError<'_>, problems: &mut Vec<Problem>) {
             }
         }
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
-            let mut meant = context.iter().filter(|errors| !rules_out(errors, pointer));
-            if let (Some(errors), None) = (meant.next(), meant.next()) {
+            if let Some(errors) = meant(context, pointer) {
                 return errors.iter().take(MAX_PROBLEMS).for_each(|error| explain(error, problems));
             }
             add(pointer, &alternatives(context, pointer));
@@ -57,11 +56,17 @@ pub(super) fn places(error: &ValidationError<'_>, found: &mut BTreeSet<String>) 
     let pointer = error.instance_path().as_str();
     found.insert(pointer.to_owned());
     if let Kind::AnyOf { context } | Kind::OneOfNotValid { context } = error.kind() {
-        let mut meant = context.iter().filter(|errors| !rules_out(errors, pointer));
-        if let (Some(errors), None) = (meant.next(), meant.next()) {
-            errors.iter().for_each(|error| places(error, found));
-        }
+        meant(context, pointer).into_iter().flatten().for_each(|error| places(error, found));
     }
+}
+
+/// The errors of the one branch of a union that is not ruled out.
+fn meant<'b, 'e>(
+    branches: &'b [Vec<ValidationError<'e>>],
+    pointer: &str,
+) -> Option<&'b Vec<ValidationError<'e>>> {
+    let mut left = branches.iter().filter(|errors| !rules_out(errors, pointer));
+    left.next().filter(|_| left.next().is_none())
 }
 
 /// Whether the errors of a union's branch show that another was meant: a wrong type or a wrong tag.

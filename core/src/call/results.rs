@@ -49,7 +49,7 @@ pub(super) fn check<'o>(
         return Check::ACCEPTED;
     }
     let structured = members.get(STRUCTURED).map(|raw| parse::value(raw.get().as_bytes()));
-    let (outcome, mut problems) = judge(structured.as_ref(), output());
+    let (outcome, mut problems, may_pass) = judge(structured.as_ref(), output());
     let text = structured.and_then(Result::ok).map(|(value, _)| text_for(&members, &value));
     if let Some(Text::Differs(index)) = text {
         let message = "the JSON in this text differs from `structuredContent`";
@@ -57,41 +57,46 @@ pub(super) fn check<'o>(
         problems.push(Problem::new(Cause::TextDisagrees, &pointer, message));
     }
     let check = Check::new(outcome, problems);
-    match (outcome, policy.on_misfit) {
-        (Outcome::Refused, OnMisfit::Refuse) => withhold(check),
-        (Outcome::Refused, OnMisfit::Warn) => warn(check, &members, text == Some(Text::Same)),
-        _ => check,
+    match policy.on_misfit {
+        _ if may_pass => check,
+        OnMisfit::Refuse => withhold(check),
+        OnMisfit::Warn => warn(check, &members, text == Some(Text::Same)),
     }
 }
 
+/// The outcome, its problems, and whether the result may be passed on as it is.
 fn judge(
     structured: Option<&Result<(Value, Written), Problem>>,
     output: &Output,
-) -> (Outcome, Vec<Problem>) {
+) -> (Outcome, Vec<Problem>, bool) {
     let (validator, doubt) = match output {
         Output::Whole(validator) => (validator, None),
         Output::Partial(validator, why) => (validator, Some(why)),
-        Output::Nothing(why) => return (Outcome::Unchecked, vec![why.clone()]),
-        Output::TooCostly(why) => return (Outcome::Refused, vec![why.clone()]),
+        Output::Nothing(why) => return (Outcome::Unchecked, vec![why.clone()], true),
+        Output::TooCostly(why) => return (Outcome::Refused, vec![why.clone()], false),
     };
-    let problems = match structured {
+    let (problems, may_pass) = match structured {
         None => {
             let message =
                 "the tool has an `outputSchema`, but the result has no `structuredContent`";
-            return (Outcome::Refused, vec![Problem::new(Cause::Misfit, "", message)]);
+            return (Outcome::Refused, vec![Problem::new(Cause::Misfit, "", message)], false);
         }
-        Some(Err(problem)) => vec![problem.clone()],
+        Some(Err(problem)) => (vec![problem.clone()], false),
         Some(Ok((value, written))) => match (validator.fits(value, written), doubt) {
-            (Ok(true), None) => return (Outcome::Accepted, Vec::new()),
-            (Ok(true), Some(why)) => return (Outcome::Unchecked, vec![why.clone()]),
-            (Ok(false), _) => validator.problems(value),
-            (Err(problem), _) => vec![problem],
+            (Ok(true), None) => return (Outcome::Accepted, Vec::new(), true),
+            (Ok(true), Some(why)) => return (Outcome::Unchecked, vec![why.clone()], true),
+            (Ok(false), _) => (validator.problems(value), false),
+            // Clients round too, and one inexact number must not let any misfit through.
+            (Err(problem), _) => {
+                let is_inexact = problem.cause() == Cause::InexactNumber;
+                (vec![problem], is_inexact && validator.fits_when_rounded(value) == Ok(true))
+            }
         },
     };
     let pointer = format!("/{STRUCTURED}");
     let is_open = problems.iter().any(|problem| problem.cause() == Cause::InexactNumber);
     let outcome = if is_open { Outcome::Unchecked } else { Outcome::Refused };
-    (outcome, problems.into_iter().map(|problem| problem.under(&pointer)).collect())
+    (outcome, problems.into_iter().map(|problem| problem.under(&pointer)).collect(), may_pass)
 }
 
 fn blocks<'r>(result: &Members<'r>) -> Vec<&'r RawValue> {

@@ -76,7 +76,7 @@ impl Validator {
     }
 
     #[inline]
-    fn fits_when_rounded(&self, value: &Value) -> Result<bool, Bound> {
+    pub(super) fn fits_when_rounded(&self, value: &Value) -> Result<bool, Bound> {
         if self.free {
             return Ok(self.compiled.is_valid(value));
         }

@@ -135,17 +135,14 @@ impl SetBuilder {
         };
         if ranges.len() > start {
             sort_and_merge(ranges, start);
+            let mut left = Categories::MAX;
             if is_negated {
                 // The complement of the ranges is a closer bound than the categories that are left.
-                set.range_categories = std::mem::take(&mut set.categories);
+                left = std::mem::take(&mut set.categories);
                 complement(ranges, start);
-            } else {
-                set.range_categories = ranges[start..]
-                    .iter()
-                    .copied()
-                    .map(categories_of)
-                    .fold(0, |all, one| all | one);
             }
+            let touched = ranges[start..].iter().copied().map(categories_of);
+            set.range_categories = left & touched.fold(0, |all, one| all | one);
             set.ranges = (start as u32, ranges.len() as u32);
         }
         set

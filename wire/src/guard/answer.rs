@@ -111,7 +111,7 @@ impl Checker {
 
     fn checked(&self, route: &Route, result: Vec<u8>) -> Vec<u8> {
         let check = route.entry.check_result(&result);
-        let is_misfit = check.outcome() == Outcome::Refused;
+        let is_misfit = check.is_misfit();
         self.report(match check.replacement() {
             _ if is_misfit => Report::of_check(Event::Altered, "the result does not fit", &check),
             Some(_) => Report::new(Event::Altered, CLEANED),
@@ -136,7 +136,7 @@ impl Checker {
         let is_misfit = |structure: &&[u8]| {
             let check = route.entry.check_result(&raw::object(&[(STRUCTURED, structure)]));
             let cleaned = clean_error("", Some(structure)).1.map(String::into_bytes);
-            check.outcome() == Outcome::Refused
+            check.is_misfit()
                 || self.client.redact(structure).or(cleaned).is_none_or(|it| it != *structure)
         };
         let Some(structure) = structure.filter(is_misfit) else { return error };

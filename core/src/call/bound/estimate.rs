@@ -88,11 +88,8 @@ impl Estimated {
         let states = match &self.cost {
             Cost::Automaton { width } => width * length,
             Cost::Backtracking { anchored, head, tail } => {
-                let tries = match (head.chooses, anchored) {
-                    (true, _) => Bound::Backtracks.value() as f64 + length * head.steps,
-                    (false, true) => 1.0,
-                    (false, false) => length,
-                };
+                let ways = head.ways * if *anchored { 1.0 } else { length };
+                let tries = ways.min(Bound::Backtracks.value() as f64 + length * head.steps);
                 let one_try = head.steps
                     + head.scans * length
                     + tail.width * tail.length.map_or(length, |fixed| fixed.min(length));
@@ -127,8 +124,8 @@ struct Shape {
     length: Option<f64>,
     /// Whether it needs the backtracking engine. The remaining fields are about that engine.
     backtracks: bool,
-    /// Whether it can match in several ways.
-    chooses: bool,
+    /// In how many ways it can match, at one place.
+    ways: f64,
     /// Instructions between one choice and the next.
     steps: f64,
     /// States, summed over its parts that may each read the whole text.
@@ -143,7 +140,7 @@ impl Shape {
         width: 0.0,
         length: Some(0.0),
         backtracks: false,
-        chooses: false,
+        ways: 1.0,
         steps: 0.0,
         scans: 0.0,
         nested_looks: 0,
@@ -166,7 +163,7 @@ impl Shape {
                 let shapes = branches.iter().map(|branch| Shape::of(branch, aligned));
                 let either = |a: Shape, b: Shape| Shape {
                     length: a.length.filter(|_| a.length == b.length),
-                    chooses: true,
+                    ways: a.ways + b.ways,
                     ..a.then(b)
                 };
                 shapes.reduce(either).unwrap_or(Shape::EMPTY)
@@ -200,7 +197,7 @@ impl Shape {
             width: self.width + next.width,
             length: self.length.zip(next.length).map(|(a, b)| a + b),
             backtracks: self.backtracks || next.backtracks,
-            chooses: self.chooses || next.chooses,
+            ways: self.ways * next.ways,
             steps: self.steps + next.steps,
             scans: self.scans + next.scans,
             nested_looks: self.nested_looks.max(next.nested_looks),
@@ -215,7 +212,7 @@ impl Shape {
             states: (self.states + 1.0) * copies,
             width: if in_step { self.width } else { self.width * copies },
             length: self.length.filter(|_| least == most).map(|length| length * least as f64),
-            chooses: self.chooses || least != most,
+            ways: if least == most { self.ways.powf(forced) } else { f64::INFINITY },
             steps: if self.backtracks { self.steps * forced } else { self.steps + forced },
             scans: self.scans * forced,
             ..self
@@ -230,10 +227,8 @@ impl Shape {
                 nested_looks: self.nested_looks + 1,
                 ..look
             },
-            (false, Some(length)) => {
-                Shape { chooses: false, steps: 1.0 + self.width * length, ..look }
-            }
-            (false, None) => Shape { chooses: false, steps: 1.0, scans: self.width, ..look },
+            (false, Some(length)) => Shape { ways: 1.0, steps: 1.0 + self.width * length, ..look },
+            (false, None) => Shape { ways: 1.0, steps: 1.0, scans: self.width, ..look },
         }
     }
 }

@@ -199,6 +199,7 @@ fn ordinary_patterns_are_far_from_the_bound() {
         ),
         (r"^[^!]{1,100000000}$", "é".repeat(2_000)),
         ("^[A-Za-z0-9+/]*={0,2}$", "QUJD".repeat(100_000)),
+        (r"^((?<=\B)|é)\1😀😀😀$", "éé😀😀😀".to_owned()),
     ];
     for (pattern, text) in rows {
         assert_eq!(end(json!({"pattern": pattern}), &json!(text)), End::Fits, "{pattern}");

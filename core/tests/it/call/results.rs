@@ -198,3 +198,22 @@ fn an_error_is_cleaned_and_bounded_wherever_its_text_stands() {
     assert_eq!(replacement(&check), expected);
     assert!(!check.replacement().unwrap().contains("hidden"));
 }
+
+#[test]
+fn a_number_that_cannot_be_checked_lets_no_misfit_through() {
+    let schema = json!({"properties": {"n": {"multipleOf": 2}}, "additionalProperties": false});
+    let (warning, refusing) =
+        (returning("", schema.clone()), returning("defaults.on_misfit = 'refuse'", schema));
+    for (members, is_misfit) in [
+        (r#""n":18446744073709551617"#, false),
+        (r#""n":18446744073709551617,"other":1"#, true),
+        (r#""n":1e400"#, true),
+    ] {
+        let result = format!(r#"{{"structuredContent":{{{members}}}}}"#);
+        for check in [&warning, &refusing].map(|it| it.check_result(result.as_bytes())) {
+            let passes_structure = check.replacement().is_none();
+            assert_eq!((check.outcome(), check.is_misfit()), (Outcome::Unchecked, is_misfit));
+            assert!(passes_structure || replacement(&check).get("structuredContent").is_none());
+        }
+    }
+}

@@ -103,7 +103,7 @@ fn warned(result: &Value, check: &Check) -> Result<(), Violation> {
         Some(passed) => {
             let structure = result.get(STRUCTURED).map(Value::to_string);
             let content = texts(result);
-            check.outcome() == Outcome::Refused
+            is_doubted(check)
                 && texts(&passed).split_last().is_some_and(|(warning, kept)| {
                     let added = kept.strip_prefix(&content[..]);
                     let is_said = |text: &&str| *text != DONE && !text.starts_with(OTHER);
@@ -142,7 +142,7 @@ fn with_text(served: &Served<'_>, value: &Value, bare: &Check) -> Result<(), Vio
         warned(&result, &check)?;
         if disagrees && result.to_string().len() <= STRICT_BYTES {
             let check = of(served.strict, &result);
-            let right = is_withheld(&check) == (bare.outcome() == Outcome::Refused);
+            let right = is_withheld(&check) == bare.replacement().is_some();
             ensure!(right, "not-withheld", "{result} gives {check:?}");
         }
     }
@@ -172,8 +172,12 @@ fn is_withheld(check: &Check) -> bool {
         matches!(texts(&passed)[..], [only] if only.ends_with(&check.to_string()))
             && passed["isError"] == true
             && passed.get(STRUCTURED).is_none()
-            && check.outcome() == Outcome::Refused
+            && is_doubted(check)
     })
+}
+
+fn is_doubted(check: &Check) -> bool {
+    check.outcome() == Outcome::Refused || causes(check).contains(&Cause::InexactNumber)
 }
 
 fn error(entry: &Entry, sent: &[&str]) -> Result<(), Violation> {

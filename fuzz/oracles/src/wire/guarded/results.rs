@@ -84,7 +84,7 @@ impl Session {
 
         let structure = Value::from_iter(result.get(STRUCTURED).map(|it| (STRUCTURED, it.clone())));
         let check = |it| setup.tool(it).entries[0].check_result(structure.to_string().as_bytes());
-        let is_refused = offer.is_some_and(|it| check(it).outcome() == Outcome::Refused);
+        let is_refused = offer.is_some_and(|it| check(it).is_misfit());
         let (is_misfit, text) = (is_refused && !has_failed, said(&sent).concat());
         let is_clean = |it| inert::clean(it, usize::MAX) == it && !it.contains('\u{fffd}');
         let is_plain = !has_failed
