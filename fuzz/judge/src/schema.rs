@@ -1,5 +1,8 @@
 //! The structure of a schema as JSON. Unless it says otherwise, of 2020-12 with plain pointers.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use std::collections::HashMap;
 
 use serde_json::Value;
@@ -173,12 +176,27 @@ fn chain_from(
     Some(longest)
 }
 
-/// Whether regress, an ECMAScript engine, compiles the pattern in Unicode mode.
+/// Whether the pattern is valid in Unicode mode, in the edition of 2020 that JSON Schema names.
+/// regress, an ECMAScript engine, decides.
 pub fn is_ecmascript(pattern: &str) -> bool {
     let flags = regress::Flags { unicode: true, no_opt: true, ..Default::default() };
     let compiles = |it: &str| with_ample_stack(|| regress::Regex::with_flags(it, flags).is_ok());
     let anchored = repeated_boundaries_as_anchors(pattern);
-    compiles(pattern) && has_whole_escapes(pattern) && (anchored == pattern || compiles(&anchored))
+    compiles(pattern)
+        && has_whole_escapes(pattern)
+        && has_only_older_groups(pattern)
+        && (anchored == pattern || compiles(&anchored))
+}
+
+/// regress also takes the flags, as in `(?i:a)`, and the repeated names that came in 2025.
+fn has_only_older_groups(pattern: &str) -> bool {
+    static LITERAL: LazyLock<regress::Regex> =
+        LazyLock::new(|| regress::Regex::new(r"\\[^]|\[(?:\\[^]|[^\]])*\]").expect("it is valid"));
+    let (plain, mut names) = (LITERAL.replace_all(pattern, "_"), BTreeSet::new());
+    plain.split("(?").skip(1).all(|rest| match rest.strip_prefix('<') {
+        Some(name) => name.starts_with(['=', '!']) || names.insert(name.split('>').next()),
+        None => rest.starts_with([':', '=', '!']),
+    })
 }
 
 /// After the escape of a lead surrogate, regress passes over a `\u` that no number follows.
@@ -202,6 +220,11 @@ fn repeated_boundaries_as_anchors(pattern: &str) -> String {
     out
 }
 
+/// Whether `pointer` is `ancestor`, or leads into it.
+pub fn is_under(pointer: &str, ancestor: &str) -> bool {
+    pointer.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 /// One step of a JSON pointer.
 pub fn step(key: &str) -> String {
     format!("/{}", key.replace('~', "~0").replace('/', "~1"))
@@ -217,4 +240,10 @@ fn a_unicode_escape_needs_its_digits() {
 fn a_word_boundary_cannot_be_repeated() {
     assert!([r"a\B+", r"\b{2}"].iter().all(|pattern| !is_ecmascript(pattern)));
     assert!([r"\ba+", r"[\b+]", r"\\b+"].iter().all(|pattern| is_ecmascript(pattern)));
+}
+
+#[test]
+fn the_groups_of_later_editions_are_not_valid() {
+    assert!(["(?i:a)", "(?-s:.)", "(?<n>a)|(?<n>b)"].iter().all(|it| !is_ecmascript(it)));
+    assert!([r"\(?i:a", "[(?i:]", "(?<n>a)(?<m>b)(?<=c)(?<=c)"].iter().all(|it| is_ecmascript(it)));
 }

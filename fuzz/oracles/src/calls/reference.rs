@@ -17,6 +17,16 @@ const ORDINARY_STEPS: usize = 1_500;
 /// A longer one may be cut back.
 const LONGEST_POINTER: usize = 900;
 
+/// The keywords that refuse a container for the sake of one member.
+const OF_MEMBERS: [&str; 6] = [
+    "properties",
+    "patternProperties",
+    "additionalProperties",
+    "propertyNames",
+    "prefixItems",
+    "items",
+];
+
 pub(super) struct Reference {
     pub(super) schema: Rc<Schema>,
 }
@@ -96,13 +106,13 @@ impl Reference {
 
     /// Each problem lies where the value misses, or at a member that is one too many there.
     fn is_placed(&self, check: &Check, value: &Value) -> Result<(), Violation> {
-        let Some(misses) = self.schema.misses(value) else { return Ok(()) };
         // What a failing branch describes counts as not evaluated, and is then refused as well.
         let evaluates =
             |it: &Value| it.get("unevaluatedProperties").or(it.get("unevaluatedItems")).is_some();
         if schema::all(&self.schema.json).into_iter().any(evaluates) {
             return Ok(());
         }
+        let Some(misses) = self.schema.misses(value) else { return Ok(()) };
         // Finding the place can pass the bound, and the problem then says so.
         let problems =
             check.problems().iter().filter(|it| !it.message().contains(Bound::CheckSteps.name()));
@@ -112,8 +122,7 @@ impl Reference {
                     [Some(problem.pointer()), problem.pointer().strip_prefix("/structuredContent")];
                 pointers.into_iter().flatten().any(|at| {
                     let parent = at.rsplit_once('/').map(|it| it.0);
-                    let is_of_members =
-                        miss.keyword.contains("ropert") || miss.keyword.contains("tems");
+                    let is_of_members = OF_MEMBERS.contains(&miss.keyword);
                     at == miss.place
                         || (is_of_members && parent == Some(&miss.place))
                         || (miss.place.len() > LONGEST_POINTER && miss.place.starts_with(at))

@@ -3,7 +3,7 @@
 //! Each call that the export accepts maps to one that the server accepts, and each call that the
 //! server accepts can be made. A finding excuses only what lies under its pointer.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
@@ -28,6 +28,8 @@ pub(super) struct Pair<'a> {
     pub(super) shown: &'a Shown,
     pub(super) excuses: Excuses,
     pub(super) source: &'a Source,
+    /// The server's values, which are the same for each provider.
+    pub(super) values: &'a OnceCell<Vec<Value>>,
     pub(super) restore: &'a dyn Fn(&Value) -> Result<Value, Violation>,
 }
 
@@ -49,8 +51,9 @@ impl Pair<'_> {
             Schema::of(json).map_err(unread)
         };
         let server = read(own)?;
+        let values = self.values.get_or_init(|| self.source.all_values(&server, DRAWN, MOST_AIMED));
         if own == shown && !self.shown.strict {
-            for call in self.source.values(&server, DRAWN).iter().filter(|call| call.is_object()) {
+            for call in values.iter().rev().filter(|call| call.is_object()).take(DRAWN) {
                 ensure!((self.restore)(call)? == *call, "call-changed", "{call} for {shown}");
             }
             return tally.pass();
@@ -60,20 +63,19 @@ impl Pair<'_> {
             Provider::Gemini => read(&without_nullable(shown))?,
             _ => read(shown)?,
         };
-        let values = |ours: &Schema, theirs| {
-            let mut values = self.source.all_values(ours, DRAWN, MOST_AIMED);
-            values.extend(ours.less(theirs).values);
-            values
-        };
-        let (mut trips, mut calls) = (Vec::new(), values(&export, &server));
-        for value in values(&server, &export) {
-            match server.accepts(&value) {
-                Some(true) => trips.push(self.can_be_made(&value, &server, &export)?),
+        let (mut trips, mut calls) = (Vec::new(), export.less(&server).values);
+        let renames = self.excuses.has(Code::ExportEncoded);
+        // Where calls are the server's own values, those and the differences are all there is to try.
+        if renames || self.shown.null_is_absent {
+            calls.extend(self.source.all_values(&export, DRAWN, MOST_AIMED));
+        }
+        for value in values.iter().chain(&server.less(&export).values) {
+            match server.accepts(value) {
+                Some(true) => trips.push(self.can_be_made(value, &server, &export)?),
                 // What the server refuses is where a constraint that was dropped in silence shows.
-                _ => calls.extend(calls_for(self, &value).into_iter().flatten()),
+                _ => calls.extend(calls_for(self, value).into_iter().flatten()),
             }
         }
-        let renames = self.excuses.has(Code::ExportEncoded);
         let is_as_shown = |call: &Value| {
             let objects = text::descendants(call).into_iter().filter_map(Value::as_object);
             !renames || objects.flatten().all(|(key, _)| takes_key(self.provider, key))
@@ -149,14 +151,17 @@ impl Pair<'_> {
         }
         let parts = |code| self.excuses.parts(code, server, value);
         let narrowed = parts(Code::ExportNarrowed);
+        let is_flattened = !parts(Code::ExportFlattened).is_empty();
         let is_told = |miss: &Miss| {
-            narrowed.iter().chain(&*ambiguous).any(|part| self.lies_in(&miss.place, part))
+            // A flattened root requires only what each alternative does.
+            (is_flattened && miss.pointer != "/required")
+                || narrowed.iter().chain(&*ambiguous).any(|part| self.lies_in(&miss.place, part))
         };
         let misses_only_those = |call| {
             export.misses(call).is_none_or(|all| all.iter().all(|miss| miss.is_excused(&is_told)))
         };
-        let announced = !parts(Code::ExportFlattened).is_empty()
-            || (!narrowed.is_empty() && calls.iter().any(misses_only_those));
+        let announced = (is_flattened && calls.is_empty())
+            || ((is_flattened || !narrowed.is_empty()) && calls.iter().any(misses_only_those));
         // A null that only another branch of a flattened root allowed is read as "absent".
         let lost_nulls =
             |restored| self.shown.null_is_absent && same(restored, &without_nulls(value), true);
@@ -289,6 +294,7 @@ mod tests {
             shown: &shown,
             excuses: Excuses::new(&server["inputSchema"], findings),
             source: &Source::default(),
+            values: &OnceCell::new(),
             restore: &|call| Ok(call.clone()),
         };
         pair.check(&mut Tally::default()).err().map(|v| v.cause()).unwrap_or_default()

@@ -12,7 +12,8 @@ use std::ptr;
 use serde_json::Value;
 use toolsieve_core::Code;
 
-use toolsieve_judge::{Miss, Schema, schema};
+use toolsieve_judge::schema::{self, is_under};
+use toolsieve_judge::{Miss, Schema};
 
 /// Keywords that work together, so that one cannot be left out without the others.
 const FAMILIES: &[&[&str]] = &[
@@ -138,10 +139,6 @@ fn with_long_pointers(root: &Value, mut findings: Vec<(Code, String)>) -> Vec<(C
         findings.extend(all.iter().filter(has_no_room).map(|pointer| (code, pointer.clone())));
     }
     findings
-}
-
-fn is_under(pointer: &str, ancestor: &str) -> bool {
-    pointer.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The pointers to the parts of a value that the subschemas at `pointers` meet.

@@ -11,10 +11,10 @@ mod needed;
 mod rules;
 mod told;
 
-use std::cell::RefCell;
-use std::collections::HashSet;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use toolsieve_core::export::{Export, ExportedTool, Exporter, Provider};
 use toolsieve_core::{Code, Definition, Finding, Severity, Tool, ToolList};
 
@@ -23,8 +23,7 @@ use self::excuses::Excuses;
 use crate::values::Source;
 use crate::{Counts, Tally, Violation, ensure};
 use toolsieve_judge::json::{Json, Spelling};
-use toolsieve_judge::with_ample_stack;
-use toolsieve_judge::{NOTHING_TO_JUDGE, PASSED_BEFORE};
+use toolsieve_judge::{NOTHING_TO_JUDGE, PASSED_BEFORE, Schema, with_ample_stack};
 
 const STACK_BYTES: usize = 512 * 1024;
 /// Past so many findings, an export lists only the first of each further code.
@@ -77,15 +76,32 @@ fn judge_for(
     })?;
     let sent = list.tools().iter().filter(|tool| tool.definition().is_some());
     let sent = sent.map(|tool| serde_json::from_slice(tool.raw()).unwrap_or_default());
-    let (sources, mut judged) = (Vec::from_iter(sent.map(|it| Source::of(&it))), HashSet::new());
-    for (provider, export) in &exports {
-        for ((tool, definition), source) in export.tools().iter().zip(&definitions).zip(&sources) {
-            counts.run("round-trip", |tally| {
-                round_trip(*provider, tool, definition, source, &mut judged, tally)
-            })?;
+    for (index, (sent, definition)) in sent.zip(definitions).enumerate() {
+        let mut own = Own {
+            definition,
+            server: parse(definition.as_json())?,
+            merges_numbers: merges_numbers(definition.input_schema()),
+            source: Source::of(&sent),
+            values: OnceCell::new(),
+            judged: HashSet::new(),
+        };
+        for (provider, export) in &exports {
+            let tool = &export.tools()[index];
+            counts.run("round-trip", |tally| round_trip(*provider, tool, &mut own, tally))?;
         }
     }
     Ok(exports)
+}
+
+/// What the exports of one tool share.
+struct Own<'a> {
+    definition: &'a Definition,
+    server: Value,
+    merges_numbers: bool,
+    source: Source,
+    values: OnceCell<Vec<Value>>,
+    /// Several providers are mostly shown the same, with the same findings.
+    judged: HashSet<String>,
 }
 
 /// The cheap part: every export, one provider's rules, and no calls. Says whether there was a tool to export.
@@ -121,9 +137,7 @@ fn obeys(
 fn round_trip(
     provider: Provider,
     tool: &ExportedTool,
-    definition: &Definition,
-    source: &Source,
-    judged: &mut HashSet<String>,
+    Own { definition, server, merges_numbers, source, values, judged }: &mut Own<'_>,
     tally: &mut Tally,
 ) -> Result<(), Violation> {
     let Some(json) = tool.as_json() else { return tally.skip("left out") };
@@ -132,6 +146,9 @@ fn round_trip(
     }
     if tool.findings().len() >= LISTED {
         return tally.skip("more findings than are listed");
+    }
+    if *merges_numbers {
+        return tally.skip("a double does not tell two of its numbers apart");
     }
     let calls = RefCell::new(Vec::new());
     let restore = |call: &Value| {
@@ -160,13 +177,11 @@ fn round_trip(
         let pointer = finding.pointer().strip_prefix("/inputSchema")?;
         Some((finding.code(), pointer.to_owned()))
     };
-    let server = &parse(definition.as_json())?;
     let mut findings: Vec<_> = tool.findings().iter().filter_map(within).collect();
     findings
         .retain(|(code, _)| code.severity() != Severity::Cosmetic || *code == Code::ExportEncoded);
     let shown = &rules::unwrap(provider, &parse(json)?)?;
-    // Several providers are mostly shown the same, with the same findings.
-    if !judged.insert(format!("{} {} {} {findings:?}", tool.index(), shown.strict, shown.schema)) {
+    if !judged.insert(format!("{} {} {findings:?}", shown.strict, shown.schema)) {
         return tally.skip(PASSED_BEFORE);
     }
     let pair = Pair {
@@ -175,6 +190,7 @@ fn round_trip(
         shown,
         excuses: Excuses::new(&server["inputSchema"], findings),
         source,
+        values,
         restore: &restore,
     };
     with_ample_stack(|| pair.check(tally))?;
@@ -193,6 +209,27 @@ fn round_trip(
         }
     }
     Ok(())
+}
+
+/// Whether reading `schema` in 64 bits changes how two of its numbers compare. An export keeps
+/// every digit, and the values here do not.
+fn merges_numbers(schema: &str) -> bool {
+    let Ok(json) = Json::parse(schema.as_bytes()) else { return false };
+    let (mut unread, mut near) = (vec![&json], HashMap::new());
+    while let Some(part) = unread.pop() {
+        unread.extend(part.children());
+        let Json::Atom(text) = part else { continue };
+        let Ok(double) = text.parse::<f64>() else { continue };
+        let (exact, read) = (part.to_exact(), part.to_value());
+        let first = &*near.entry(double.to_bits()).or_insert((exact.clone(), read.clone()));
+        let is_same = || {
+            Schema::of(&json!({"const": first.1})).is_ok_and(|it| it.accepts(&read) == Some(true))
+        };
+        if *first != (exact.clone(), read.clone()) && (first.0 == exact) != is_same() {
+            return true;
+        }
+    }
+    false
 }
 
 fn parse(text: &str) -> Result<Value, Violation> {
@@ -242,6 +279,15 @@ mod tests {
         let list = br#"[{"name":"a","inputSchema":{"properties":
             {"a":{"allOf":[{"items":false},{"items":false}]}}}}]"#;
         assert!(tried([list.to_vec()].into_iter()) > 0);
+    }
+
+    #[test]
+    fn only_numbers_that_compare_otherwise_once_read_keep_calls_from_being_tried() {
+        assert!(merges_numbers("[-9007199254740993,-9007199254740993.0]"));
+        assert!(merges_numbers("[0.1,0.10000000000000000001]"));
+        assert!(!merges_numbers(
+            "[1,1.0,9007199254740992,9007199254740993,0.10000000000000000001]"
+        ));
     }
 
     #[test]

@@ -96,12 +96,11 @@ fn lost_description<'s>(tool: &ExportedTool, sent: &'s Value, shown: &Shown) -> 
         return None;
     }
     let (root, texts) = (&sent["inputSchema"], strings(&shown.schema));
-
+    schema::all(root).into_iter().all(is_plain).then_some(())?;
     // Of an argument that is no more than a type, or a reference to one.
     inside(&root["properties"]).find_map(|argument| {
         let target = schema::target(root, argument).unwrap_or(argument);
-        let is_simple =
-            target["type"].is_string() && schema::all(root).iter().all(|it| is_plain(it));
+        let is_simple = target["type"].is_string();
         let descriptions = [argument, target].map(|it| it["description"].as_str());
         let is_lost = |own: &&str| is_simple && !texts.iter().any(|told| told.contains(own));
         descriptions.into_iter().flatten().find(is_lost)

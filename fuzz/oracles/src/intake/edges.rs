@@ -62,7 +62,20 @@ fn after_repair(subject: &Setup, entry: &Entry) -> Result<(), Violation> {
     let (Some(definition), Some((json, tool))) = (&entry.definition, entry.kept()) else {
         return Ok(());
     };
-    is_on_the_edge(subject, definition.as_bytes(), entry, &measure::usage(json, tool))
+    let usage = measure::usage(json, tool);
+    // Spacing and escapes count toward no limit.
+    let [plain, respelled] = [definition, &json.spell(Spelling::Contrary)]
+        .map(|text| snug(subject, &usage).read_alone(text.as_bytes()).map(|it| it.codes));
+    ensure!(
+        plain == respelled,
+        "spelling",
+        "with the limits {usage:?}, {definition} gets {respelled:?}"
+    );
+    is_on_the_edge(subject, definition.as_bytes(), entry, &usage)
+}
+
+fn snug(subject: &Setup, usage: &[(Limit, usize)]) -> Setup {
+    usage.iter().fold(subject.clone(), |snug, &(limit, used)| snug.with(limit, used))
 }
 
 /// No second opinion counts subschemas, so the least value that admits the entry is searched for.
@@ -99,8 +112,7 @@ fn is_on_the_edge(
     usage: &[(Limit, usize)],
 ) -> Result<(), Violation> {
     let text = String::from_utf8_lossy(bytes);
-    let snug = usage.iter().fold(subject.clone(), |snug, &(limit, used)| snug.with(limit, used));
-    let at_the_edge = snug.read_alone(bytes).map(|it| (it.definition, it.codes));
+    let at_the_edge = snug(subject, usage).read_alone(bytes).map(|it| (it.definition, it.codes));
     let same = at_the_edge.as_ref().is_some_and(|(kept, _)| *kept == entry.definition);
     ensure!(same, "under", "with the limits {usage:?}, {text} becomes {at_the_edge:?}");
     for &(limit, used) in usage.iter().filter(|(_, used)| *used > 0) {

@@ -6,7 +6,7 @@ use toolsieve_core::{Code, Finding, Limit, Profile};
 use super::judged::Judged;
 use crate::reference::NOTHING_TO_JUDGE;
 use crate::reference::json::{Json, Spelling};
-use crate::reference::schema::{holds_by_name, holds_schemas, step};
+use crate::reference::schema::{holds_by_name, holds_schemas, is_under, step};
 use crate::reference::text::is_invisible;
 use crate::{Tally, Violation, ensure};
 
@@ -72,10 +72,6 @@ pub(super) fn check(judged: &Judged<'_>, tally: &mut Tally) -> Result<(), Violat
         tally.pass()?;
     }
     Ok(())
-}
-
-fn is_under(pointer: &str, above: &str) -> bool {
-    pointer.strip_prefix(above).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// What a person sees of a text, whatever stands beside each character.

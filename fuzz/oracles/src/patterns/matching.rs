@@ -5,6 +5,7 @@ use toolsieve_core::call::{Cause, Check, Outcome};
 use toolsieve_generators::{Alphabet, Choices, Pattern};
 
 use super::atoms::compile;
+use super::texts::Texts;
 use super::{NEWER_UNICODE, checker, key_checker, turns_on_the_version};
 use crate::{Tally, Violation, ensure};
 
@@ -33,33 +34,14 @@ pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     }
     let pattern = tree.write(&mut choices);
     let Some(check) = checker(&pattern) else { return tally.skip("not passed on") };
-    let (engine, check_key) = (compile(&pattern), key_checker(&pattern));
-    let (mut letters, mut counts) = (vec!['a', 'a', 'a', 'b', 'b', '1', ' '], vec![1, 1, 1, 2, 3]);
-    letters.extend([choices.character(), choices.character(), 'é', '😀']);
-    let mut loops = 0;
-    for part in tree.parts() {
-        match *part {
-            Pattern::Atom(ref atom) => letters.extend(&atom.points),
-            Pattern::Repeat(_, least, most @ 2..) => {
-                counts.extend([least, most.min(400), most.min(400) + 1]);
-                loops += 1;
-            }
-            _ => {}
-        }
-    }
-    // Tables by character go wrong on another with the same low bits.
-    let twins = letters
-        .iter()
-        .filter_map(|&c| char::from_u32(u32::from(c) + choices.pick(&[1 << 7, 1 << 8, 1 << 16])));
-    let others = Vec::from_iter(twins.chain(letters.iter().copied()));
-    // With more loops than one, regress could take minutes on a long text.
-    counts.retain(|&count| loops < 2 || count <= 3);
+    // The fuzzer's bytes would not last for all the texts.
+    let choices = &mut Choices::from_seed(choices.below(1 << 16) as u64);
+    // A key takes an automaton, which is slow to build.
+    let (engine, check_key) =
+        (compile(&pattern), choices.one_in(3).then(|| key_checker(&pattern)).flatten());
+    let texts = Texts::of(&tree, choices);
     for _ in 0..TEXTS {
-        let mut word = |most: usize, letters: &[char]| -> String {
-            (0..choices.between(0, most)).map(|_| choices.pick(letters)).collect()
-        };
-        let (pump, tail) = (word(3, &letters), word(2, &others));
-        let text = pump.repeat(choices.pick(&counts)) + &tail;
+        let text = texts.draw(choices);
         let check = check(&text);
         let matches = matches(&engine, &text, check.outcome() == Outcome::Accepted);
         let is_disputed = matches != (check.outcome() == Outcome::Accepted);

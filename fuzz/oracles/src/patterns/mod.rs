@@ -6,6 +6,7 @@ pub mod everyday;
 pub mod matching;
 pub mod steps;
 pub mod syntax;
+mod texts;
 mod ways;
 
 use std::collections::BTreeSet;
