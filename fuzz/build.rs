@@ -4,6 +4,7 @@
 #[path = "generators/src/leaves/harvest.rs"]
 mod harvest;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{env, fs};
 
@@ -37,14 +38,17 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=Cargo.toml");
     println!("cargo::rustc-check-cfg=cfg(counts_work)");
-    let mut harvest = Harvest::default();
+    let (mut harvest, mut lines) = (Harvest::default(), String::new());
     for dir in SUBJECTS {
         println!("cargo::rerun-if-changed={dir}");
-        gather(Path::new(dir), &mut harvest);
+        gather(Path::new(dir), &mut |source| {
+            harvest.add(source);
+            lines.extend(source.lines().filter_map(keywords_named));
+        });
     }
     let words = harvest.characters.into_iter().map(String::from).chain(harvest.words);
     let literals = words.map(|word| format!("{word:?}")).chain(harvest.numbers);
-    println!("cargo::rustc-env=TOOLSIEVE_CONSTANTS={}", Vec::from_iter(literals).join(","));
+    println!("cargo::rustc-env=TOOLSIEVE_CONSTANTS={}{lines}", Vec::from_iter(literals).join(","));
 
     let is = |name, value: &str| env::var(name).is_ok_and(|found| found == value);
     // Apple's linker has no `--wrap`. Unoptimised, the wrappers would compare, and call themselves.
@@ -76,9 +80,22 @@ fn main() {
     }
 }
 
-fn gather(path: &Path, harvest: &mut Harvest) {
-    match path.read_dir() {
-        Ok(entries) => entries.flatten().for_each(|entry| gather(&entry.path(), harvest)),
-        Err(_) => harvest.add(&fs::read_to_string(path).expect("the product's source is text")),
-    }
+/// What may be keywords of JSON Schema on one line, written as members. Those that the code names
+/// close together are drawn together.
+fn keywords_named(line: &str) -> Option<String> {
+    let line = line.replace("Keyword::Ref", "\"$ref").replace("Keyword::", "\"");
+    let words = line.split('"').skip(1).filter_map(|rest| {
+        let word = rest.split(|c: char| !c.is_ascii_alphabetic() && c != '$').next()?;
+        let (first, rest) = word.split_at_checked(1)?;
+        Some(format!(".{}{rest}", first.to_lowercase()))
+    });
+    Some(format!("\t{}", String::from_iter(words))).filter(|it| it.len() > 1)
+}
+
+fn gather(path: &Path, visit: &mut dyn FnMut(&str)) {
+    let Ok(entries) = path.read_dir() else {
+        return visit(&fs::read_to_string(path).expect("the product's source is text"));
+    };
+    let paths = BTreeSet::from_iter(entries.flatten().map(|entry| entry.path()));
+    paths.iter().for_each(|path| gather(path, visit));
 }

@@ -39,7 +39,7 @@ pub use toolsieve_oracles::{Guarantee, Violation};
 /// they are streams of choices for a generator. Any other mutator follows the function. It has
 /// libFuzzer's signature: the buffer, the input's size, the largest size and a seed.
 ///
-/// If the build sets `TOOLSIEVE_CONSTANTS`, the grammar will [`learn`] the literals in it.
+/// If the build sets `TOOLSIEVE_CONSTANTS`, the grammar will [`learn`] from it. A tab ends a line.
 #[macro_export]
 macro_rules! target {
     (json: $judge:expr) => {
@@ -71,7 +71,7 @@ macro_rules! target {
 
         #[cfg(not(test))]
         libfuzzer_sys::fuzz_target!(init: {
-            option_env!("TOOLSIEVE_CONSTANTS").into_iter().for_each(|it| $crate::learn([it]));
+            option_env!("TOOLSIEVE_CONSTANTS").into_iter().for_each(|it| $crate::learn(it.split('\t')));
             $crate::start(env!("CARGO_MANIFEST_DIR"), $judge)
         }, |input: &[u8]| {
             $crate::execute(input, $judge)

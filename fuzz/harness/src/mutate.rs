@@ -35,8 +35,9 @@ fn afresh(choices: &mut Choices<'_>) -> Vec<u8> {
     let composers =
         [Composer::valid(), Composer::valid(), Composer::unbounded(), Composer::flawed()];
     let composer = choices.pick(&composers);
-    let bare = |schema| format!(r#"{{"name":"a","inputSchema":{schema}}}"#);
-    // Most bugs show on a few keywords, and such a tool is judged ten times as fast as a whole one.
+    let member = choices.pick(&["", "", "", r#"{},"outputSchema":"#]);
+    let bare = |schema| format!(r#"{{"name":"a","inputSchema":{member}{schema}}}"#);
+    // Most bugs show on a few keywords, and such a tool is quick to judge.
     let tool = |choices: &mut Choices<'_>| match choices.below(8) {
         0..3 => {
             let (part, required) =

@@ -28,7 +28,8 @@ use crate::turns::Turns;
 use crate::{seeds, signals};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
-/// Of the time, for a target's own oracles and for each further group. The rest goes to glances.
+/// Of the time, for a target's own oracles and for each further group. The rest goes to making
+/// inputs, and to glances.
 const OWN_SHARE: f64 = 0.5;
 const FURTHER_SHARE: f64 = 0.07;
 /// The seconds that the oracles must have saved up, for each byte of a list and each time that its
@@ -61,8 +62,9 @@ pub struct Run {
     met: HashSet<u64>,
     phase: Phase,
     edges: Edges,
-    /// The time that the fuzzed inputs have taken, and the part of it that each group of oracles has.
+    /// The time that fuzzing has taken until `resumed`, and the part of it that each group of oracles has.
     busy: Duration,
+    resumed: Option<Instant>,
     spent: BTreeMap<&'static str, Duration>,
     /// Whether the current input was examined.
     is_examined: bool,
@@ -284,12 +286,14 @@ fn prepare(dir: &str, judge: Judge) -> Result<()> {
 pub fn between_inputs() {
     let run = &mut *RUN.lock().expect("a panic ends the process");
     run.phase = Phase::Fuzzing;
+    run.busy += run.resumed.map_or(Duration::ZERO, |it| it.elapsed());
     if run.turns.as_mut().is_some_and(Turns::is_over) {
         run.save_counts();
         run.counts.clear();
         let glanced = run.glanced;
         run.turns.as_mut().into_iter().for_each(|turns| turns.wait(glanced));
     }
+    run.resumed = Some(Instant::now());
 }
 
 /// Judges one input. A violation ends the process, which makes libFuzzer save the input.
@@ -304,15 +308,12 @@ pub fn execute(input: &[u8], judge: impl FnOnce(&[u8], &mut Run) -> Result<(), V
     }
     run.pass_over_in(input);
     run.turns.iter_mut().for_each(Turns::count_run);
-    let started = Instant::now();
     let outcome = signals::watching(input, || judge(input, &mut run));
-    if run.phase == Phase::Fuzzing {
-        run.busy += started.elapsed();
-    }
     if outcome.is_err() || run.saved.is_none_or(|saved| saved.elapsed() >= SAVE_INTERVAL) {
         run.save_counts();
     }
     if let Err(violation) = outcome {
+        run.turns.iter().for_each(|turns| _ = turns.report("failed", run.glanced));
         eprintln!("toolsieve-violation: {violation}");
         run.declared.iter().for_each(|declared| declared.report(input));
         process::abort();

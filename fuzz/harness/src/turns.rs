@@ -3,6 +3,7 @@
 //! When a turn is over, the fuzzer says `toolsieve-turn: RUNS GLANCED MILLISECONDS` on standard
 //! error: its runs so far, those that had only a glance, and its CPU time. It then reads the next
 //! turn's milliseconds of CPU time from standard input. When that ends, so does the fuzzer.
+//! Before a violation it gives the same figures as `toolsieve-failed:`.
 
 use std::time::{Duration, Instant};
 use std::{io, process};
@@ -32,9 +33,14 @@ impl Turns {
         left.is_zero()
     }
 
-    pub(crate) fn wait(&mut self, glanced: u64) {
+    pub(crate) fn report(&self, event: &str, glanced: u64) -> Duration {
         let used = ProcessTime::now().as_duration();
-        eprintln!("toolsieve-turn: {} {glanced} {}", self.runs, used.as_millis());
+        eprintln!("toolsieve-{event}: {} {glanced} {}", self.runs, used.as_millis());
+        used
+    }
+
+    pub(crate) fn wait(&mut self, glanced: u64) {
+        let used = self.report("turn", glanced);
         let line = io::stdin().lines().next().and_then(Result::ok);
         match line.and_then(|line| line.parse().ok()) {
             Some(millis) => self.end = used + Duration::from_millis(millis),

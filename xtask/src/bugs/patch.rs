@@ -61,10 +61,7 @@ pub(super) fn plant(bugs: &[Bug]) -> Result<BTreeMap<String, Vec<u8>>> {
     }
     let mut stale = Vec::new();
     for Bug { name, patch } in bugs {
-        files::write(
-            &temp.path().join("patch"),
-            patch.replace("bug!()", &format!("bug!({name:?})")),
-        )?;
+        files::write(&temp.path().join("patch"), patch.replace("bug!()", &switch_of(name)))?;
         let mut git = process::command("git");
         git.args(["apply", "patch"]).current_dir(&temp).env("GIT_DIR", "none");
         stale.extend((!process::status(&mut git)?.success()).then_some(name.as_str()));
@@ -78,6 +75,11 @@ pub(super) fn plant(bugs: &[Bug]) -> Result<BTreeMap<String, Vec<u8>>> {
     names.into_iter().map(read).collect()
 }
 
+/// The name is no string, since the grammar would take that for one of the product's constants.
+fn switch_of(name: &str) -> String {
+    format!("bug!(_{})", name.replace(|c: char| !c.is_alphanumeric(), "_"))
+}
+
 /// A crate's root, with the macro before its first item.
 fn with_switch(source: &str) -> String {
     let is_header = |line: &&str| {
@@ -85,8 +87,8 @@ fn with_switch(source: &str) -> String {
     };
     let header: usize = source.split_inclusive('\n').take_while(is_header).map(str::len).sum();
     let switch = format!(
-        "macro_rules! bug {{ ($name:literal) => {{{{ static ON: std::sync::LazyLock<bool> = \
-         std::sync::LazyLock::new(|| std::env::var({SWITCH:?}).is_ok_and(|on| on.split(',').any(|it| it == $name))); *ON }}}} }} "
+        "macro_rules! bug {{ ($name:ident) => {{{{ static ON: std::sync::LazyLock<bool> = \
+         std::sync::LazyLock::new(|| std::env::var({SWITCH:?}).is_ok_and(|on| on.split(',').any(|it| it.replace(|c: char| !c.is_alphanumeric(), stringify!(_)) == stringify!($name)[1..]))); *ON }}}} }} "
     );
     [&source[..header], &switch, &source[header..]].concat()
 }
@@ -101,7 +103,7 @@ mod tests {
         let planted = plant(&bugs).unwrap_or_else(|error| panic!("{error:#}"));
         let sources: String = planted.values().map(|it| String::from_utf8_lossy(it)).collect();
         for bug in bugs {
-            assert!(sources.contains(&format!("bug!({:?})", bug.name)), "{}", bug.name);
+            assert!(sources.contains(&switch_of(&bug.name)), "{}", bug.name);
         }
     }
 

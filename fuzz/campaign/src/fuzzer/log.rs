@@ -58,11 +58,13 @@ impl Log {
         let line = line.trim_end();
         if let Some(status) = line.strip_prefix('#') {
             self.read_status(status);
-        } else if let Some(figures) = line.strip_prefix("toolsieve-turn: ") {
+        } else if let Some((event @ ("toolsieve-turn" | "toolsieve-failed"), figures)) =
+            line.split_once(": ")
+        {
             let mut figures = figures.split(' ').map(|figure| figure.parse().unwrap_or(0));
             let [runs, glanced, millis] = [(); 3].map(|()| figures.next().unwrap_or(0));
             (self.runs, self.glanced, self.cpu) = (runs, glanced, Duration::from_millis(millis));
-            self.turns += 1;
+            self.turns += u64::from(event == "toolsieve-turn");
         } else if let Some(runs) = line.strip_prefix("stat::number_of_executed_units:") {
             self.runs = runs.trim().parse().unwrap_or(self.runs);
         } else if line.starts_with("artifact_prefix=") {

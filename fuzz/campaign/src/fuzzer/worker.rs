@@ -77,10 +77,11 @@ impl Worker {
         let _ = writeln!(self.turns, "{}", cpu.as_millis());
         self.follow(cpu)?;
         let after = self.so_far();
-        // A fuzzer that fails does not say how long it took.
-        let at_most = cpu.min(started.elapsed());
+        // A fuzzer that crashes does not say how long it took.
+        let (at_most, is_silent) =
+            (cpu.min(started.elapsed()), self.has_failed() && after.cpu == before.cpu);
         Ok(Turn {
-            cpu: if self.has_failed() { at_most } else { after.cpu.saturating_sub(before.cpu) },
+            cpu: if is_silent { at_most } else { after.cpu.saturating_sub(before.cpu) },
             runs: after.runs.saturating_sub(before.runs),
             glanced: after.glanced.saturating_sub(before.glanced),
             edges: after.edges.saturating_sub(before.edges),

@@ -1,6 +1,8 @@
 //! The dense style: a few keywords about one kind of value, over so few names and subschemas that
 //! those meet and repeat. Siblings are often twins, and idioms often just miss their usual form.
 
+use std::collections::BTreeSet;
+
 use super::{Grammar, Kind, Site};
 use crate::template::{Members, fill, fragment, items, list, quote, step};
 
@@ -73,8 +75,17 @@ impl Grammar<'_, '_> {
         self.manner = Manner { theme, is_terse, is_nullable, refers, ..Manner::default() };
     }
 
-    /// The arguments: one property, and now and then its sibling.
+    /// The arguments: one property, and now and then its sibling. Or the keywords meet at the root,
+    /// which code treats apart.
     pub(super) fn dense_root(&mut self, site: &Site) -> Members {
+        if self.choices.one_in(6) {
+            let mut root = Members::default();
+            for _ in 0..self.choices.between(1, 3) {
+                let site = Site { room: 2, pointer: None, ..site.clone() };
+                self.add_keyword(&mut root, &site, Kind::Object);
+            }
+            return root.with("type", r#""object""#);
+        }
         let (kind, count) =
             (self.some_kind(&[0, 0, 0, 1, 1, 2, 3]), self.choices.pick(&[1, 1, 1, 2]));
         let count = count + usize::from(self.manner.refers);
@@ -249,7 +260,9 @@ impl Grammar<'_, '_> {
                     _ => self.held(site, inner, count),
                 };
                 let keys = if keyword == "patternProperties" {
-                    vec![self.choices.pattern()]
+                    Vec::from_iter(BTreeSet::from_iter(
+                        names.iter().map(|_| self.choices.pattern()),
+                    ))
                 } else {
                     names
                 };

@@ -83,8 +83,12 @@ impl Grammar<'_, '_> {
             let mut pattern = unquote(value).unwrap_or_else(|| self.choices.pattern());
             let at = self.choices.place_in(&pattern);
             pattern.insert_str(at, &self.choices.scribble(2));
-            let around = if keyword == "pattern" { "@" } else { r#"{@:{"type":"integer"}}"# };
-            return fill(around, &quote(&pattern));
+            if keyword == "pattern" {
+                return quote(&pattern);
+            }
+            let mut keys = Members::of(value).with(&pattern, r#"{"type":"integer"}"#);
+            self.order(&mut keys);
+            return keys.to_json();
         }
         let outline = Outline::of(value.as_bytes());
         let parts: Vec<_> = outline.nodes.iter().filter(|node| node.depth == 2).collect();

@@ -16,7 +16,7 @@ pub(super) fn replace_value(_: &Document<'_>, node: &Node, choices: &mut Choices
 pub(super) fn change_number(doc: &Document<'_>, node: &Node, choices: &mut Choices<'_>) -> Made {
     let (way, own) = (choices.below(8), str::from_utf8(doc.value(node)).ok()?);
     let number = |node: &Node| Number::parse(str::from_utf8(doc.value(node)).ok()?);
-    let other = doc.pick(choices, |node| number(node).is_some());
+    let other = doc.pick(choices, |node| super::NUMBER(doc, node));
     choices.numbers.extend(other.and_then(number));
     let new = match way {
         0 | 1 => choices.size(1 << 32).to_string(),
@@ -110,4 +110,9 @@ pub(super) fn respell(doc: &Document<'_>, node: &Node, choices: &mut Choices<'_>
         json.insert_str(place, &format!(r"\u{half:x}"));
     }
     Some(vec![(at, json.into_bytes())])
+}
+
+pub(super) fn indent(_: &Document<'_>, node: &Node, choices: &mut Choices<'_>) -> Made {
+    let gap = choices.pick(&["\n", "\r\n", "\t"]).to_owned() + &" ".repeat(choices.size(70));
+    Some(vec![(node.start()..node.start(), gap.into_bytes())])
 }

@@ -45,6 +45,8 @@ const EDITS: &[Edit] = &[
     (6, ROOT, structure::near_miss),
     (2, SCHEMA, structure::split),
     (2, SUBSCHEMA, structure::wrap),
+    (3, ROOT, structure::sink),
+    (2, SUBSCHEMA, structure::lift),
     (2, SUBSCHEMA, structure::recur),
     (1, WHOLE, structure::copy),
     (3, COLLECTION, structure::widen),
@@ -59,6 +61,7 @@ const EDITS: &[Edit] = &[
     (3, NAMED, leaves::rename),
     (1, MEMBER, leaves::edit_key),
     (1, INNER, leaves::respell),
+    (1, INNER, leaves::indent),
 ];
 
 /// Those that know of no schema.

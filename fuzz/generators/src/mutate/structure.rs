@@ -186,11 +186,33 @@ pub(super) fn split(doc: &Document<'_>, node: &Node, choices: &mut Choices<'_>) 
 
 /// Puts a subschema inside a wrapper, once or many times.
 pub(super) fn wrap(_: &Document<'_>, node: &Node, choices: &mut Choices<'_>) -> Made {
-    let wrapper = choices.pick_where(WRAPPERS, |wrapper| wrapper.styles & DRAFT_2020 != 0)?;
     let times = if choices.one_in(4) { choices.size(66) } else { 1 };
-    let around = nest(&Marks::plain().fill(wrapper.schema, "@"), times, "@");
+    surround(node, &nest(&wrapper(choices)?, times, "@"))
+}
+
+fn wrapper(choices: &mut Choices<'_>) -> Option<String> {
+    let wrapper = choices.pick_where(WRAPPERS, |wrapper| wrapper.styles & DRAFT_2020 != 0)?;
+    Some(Marks::plain().fill(wrapper.schema, "@"))
+}
+
+fn surround(node: &Node, around: &str) -> Made {
     let ((before, end), start) = (around.split_once('@')?, node.value.start);
     Some(vec![(start..start, before.into()), after(node, &[end.as_bytes()])])
+}
+
+/// Makes all the arguments part of one argument, so that what they show is also met further in.
+pub(super) fn sink(doc: &Document<'_>, root: &Node, choices: &mut Choices<'_>) -> Made {
+    let around = fill(r#"{"type":"object","properties":{"a":@}}"#, &wrapper(choices)?);
+    // With an address of its own, its references lead where they did.
+    let refers = str::from_utf8(doc.value(root)).ok()?.contains(r##""#"##);
+    let address = refers.then(|| doc.insert(root, br#""$id":"urn:sunk""#, choices));
+    Some(surround(root, &around)?.into_iter().chain(address).collect())
+}
+
+/// The reverse: a subschema takes the place of one around it.
+pub(super) fn lift(doc: &Document<'_>, node: &Node, choices: &mut Choices<'_>) -> Made {
+    let around = Vec::from_iter(doc.way_up(node).skip(1).filter(|it| doc.is_schema(it)));
+    Some(vec![(around.get(choices.below(around.len()))?.value.clone(), doc.value(node).into())])
 }
 
 /// Repeats what lies between a value and one of its kind around it, so that any nesting gets deep.

@@ -193,7 +193,9 @@ impl Choices<'_> {
         if self.one_in(4) {
             text = [text, everyday(self)].join("|");
         }
-        let around = self.pick(&["@", "@", "@", "@", "(@)", "(?:@)", r"(@)\1", r"(?<q>@)\k<q>"]);
+        let group = self.pick(&["@", "@", "@", "@", "(?:@)", "(@)", "(@)", "(?<q>@)"]);
+        let references = 1 + group.matches("(@").count() + 2 * group.matches("<q>").count();
+        let around = &[group, self.pick(&["", r"\1", r"\k<q>"][..references])].concat();
         let [start, end] = [(); 2].map(|()| self.rarely(4, &[".*", ".*", ".+", ".*?", r"[\s\S]*"]));
         let (start, end, text) = (start.unwrap_or(""), end.unwrap_or(""), fill(around, &text));
         [self.pick(&["", "^"]), start, &text, end, self.pick(&["", "$"])].concat()
