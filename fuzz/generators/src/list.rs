@@ -96,11 +96,6 @@ impl Entry {
         &self.planted
     }
 
-    /// Whether it holds something that could hurt a consumer, and so has [`markers`](Self::markers).
-    pub fn is_dangerous(&self) -> bool {
-        self.markers().next().is_some()
-    }
-
     /// Text that must be in no string and no key, once decoded, of what is passed on for this entry.
     pub fn markers(&self) -> impl Iterator<Item = &str> {
         self.planted.iter().filter_map(Planted::marker)

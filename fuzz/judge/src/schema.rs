@@ -222,7 +222,7 @@ fn repeated_boundaries_as_anchors(pattern: &str) -> String {
 
 /// Whether `pointer` is `ancestor`, or leads into it.
 pub fn is_under(pointer: &str, ancestor: &str) -> bool {
-    pointer.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    below(pointer, ancestor).is_some()
 }
 
 /// One step of a JSON pointer.
