@@ -59,12 +59,16 @@ impl Syntax {
     }
 }
 
-/// The offset of each byte that no backslash escapes, and whether it is inside a class.
+/// The offset of each byte that is not within an escape, and whether it is inside a class.
 fn tokens(pattern: &str) -> impl Iterator<Item = (usize, bool)> {
     let (mut at, mut in_class) = (0, false);
     std::iter::from_fn(move || {
         let (token, byte) = ((at, in_class), *pattern.as_bytes().get(at)?);
-        at += if byte == b'\\' { 2 } else { 1 };
+        at += match &pattern.as_bytes()[at..] {
+            rest @ [b'\\', b'p' | b'P' | b'u', b'{', ..] => memchr::memchr(b'}', rest)? + 1,
+            [b'\\', ..] => 2,
+            _ => 1,
+        };
         in_class = if in_class { byte != b']' } else { byte == b'[' };
         Some(token)
     })

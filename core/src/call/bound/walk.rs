@@ -221,6 +221,11 @@ impl<'v> Walk<'_, 'v> {
     }
 
     fn in_place(&mut self, parent: &Node, role: Role, task: Task<'v>) -> Result<(), Bound> {
+        // Without a condition, the validator passes over these.
+        let has_condition = || parent.in_place.iter().any(|it| it.0 == Role::If);
+        if matches!(role, Role::Then | Role::Else) && !has_condition() {
+            return Ok(());
+        }
         if let (Role::Then | Role::Else, Some(tag), Instance::Value(value)) =
             (role, &parent.tag, task.instance)
             && tag.holds_for(value) != (role == Role::Then)

@@ -246,3 +246,10 @@ fn what_the_bound_may_refuse_is_told_beforehand() {
     assert_eq!(told(json!({"pattern": scans, "maxLength": 100})), "");
     assert_eq!(told(json!({"pattern": r"^(?!.*\.\.)(?:(?!//).)+$"})), "");
 }
+
+#[test]
+fn a_branch_without_a_condition_costs_nothing() {
+    let (costly, text) = (json!({"pattern": r"^(.*)(.*)\1\2!"}), json!("a".repeat(5_000)));
+    assert!(matches!(end(json!({"if": true, "then": costly}), &text), End::Past(_)));
+    assert_eq!(end(json!({"then": costly, "else": costly}), &text), End::Fits);
+}

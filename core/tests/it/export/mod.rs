@@ -51,3 +51,12 @@ fn findings(tool: &ExportedTool) -> Vec<String> {
 fn has(tool: &ExportedTool, code: &str) -> bool {
     tool.findings().iter().any(|finding| finding.code().as_str() == code)
 }
+
+#[test]
+fn the_digits_of_an_escape_are_no_count() {
+    for (pattern, is_kept) in [(r"^\u{180}\p{L}{2}$", true), (r"^\u{61}{180}$", false)] {
+        let own = serde_json::json!({"type": "string", "pattern": pattern});
+        let tool = with_property(Provider::AnthropicStrict, own);
+        assert_eq!(property(&tool)["pattern"] == pattern, is_kept, "{pattern}");
+    }
+}
