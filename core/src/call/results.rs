@@ -5,7 +5,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use super::parse::{self, Members};
-use super::rounding::Written;
+use super::rounding::{self, Written};
 use super::validator::Validator;
 use super::{Cause, Check, Outcome, Problem, errors};
 use crate::policy::{OnMisfit, ServerPolicy};
@@ -48,8 +48,19 @@ pub(super) fn check<'o>(
     {
         return Check::ACCEPTED;
     }
-    let structured = members.get(STRUCTURED).map(|raw| parse::value(raw.get().as_bytes()));
-    let (outcome, mut problems, may_pass) = judge(structured.as_ref(), output());
+    let raw = members.get(STRUCTURED).map(|raw| raw.get());
+    let (structured, output) = (raw.map(|raw| parse::value(raw.as_bytes())), output());
+    let (outcome, mut problems) = judge(structured.as_ref(), output);
+    // Most clients round too, and one inexact number must not let any misfit through.
+    let may_pass = match (output, raw) {
+        (Output::Whole(validator) | Output::Partial(validator, _), Some(raw))
+            if problems.iter().any(|problem| problem.cause() == Cause::InexactNumber) =>
+        {
+            parse::value(rounding::within_range(raw).as_bytes())
+                .is_ok_and(|(value, _)| validator.fits_when_rounded(&value) == Ok(true))
+        }
+        _ => outcome != Outcome::Refused,
+    };
     let text = structured.and_then(Result::ok).map(|(value, _)| text_for(&members, &value));
     if let Some(Text::Differs(index)) = text {
         let message = "the JSON in this text differs from `structuredContent`";
@@ -64,39 +75,34 @@ pub(super) fn check<'o>(
     }
 }
 
-/// The outcome, its problems, and whether the result may be passed on as it is.
 fn judge(
     structured: Option<&Result<(Value, Written), Problem>>,
     output: &Output,
-) -> (Outcome, Vec<Problem>, bool) {
+) -> (Outcome, Vec<Problem>) {
     let (validator, doubt) = match output {
         Output::Whole(validator) => (validator, None),
         Output::Partial(validator, why) => (validator, Some(why)),
-        Output::Nothing(why) => return (Outcome::Unchecked, vec![why.clone()], true),
-        Output::TooCostly(why) => return (Outcome::Refused, vec![why.clone()], false),
+        Output::Nothing(why) => return (Outcome::Unchecked, vec![why.clone()]),
+        Output::TooCostly(why) => return (Outcome::Refused, vec![why.clone()]),
     };
-    let (problems, may_pass) = match structured {
+    let problems = match structured {
         None => {
             let message =
                 "the tool has an `outputSchema`, but the result has no `structuredContent`";
-            return (Outcome::Refused, vec![Problem::new(Cause::Misfit, "", message)], false);
+            return (Outcome::Refused, vec![Problem::new(Cause::Misfit, "", message)]);
         }
-        Some(Err(problem)) => (vec![problem.clone()], false),
+        Some(Err(problem)) => vec![problem.clone()],
         Some(Ok((value, written))) => match (validator.fits(value, written), doubt) {
-            (Ok(true), None) => return (Outcome::Accepted, Vec::new(), true),
-            (Ok(true), Some(why)) => return (Outcome::Unchecked, vec![why.clone()], true),
-            (Ok(false), _) => (validator.problems(value), false),
-            // Clients round too, and one inexact number must not let any misfit through.
-            (Err(problem), _) => {
-                let is_inexact = problem.cause() == Cause::InexactNumber;
-                (vec![problem], is_inexact && validator.fits_when_rounded(value) == Ok(true))
-            }
+            (Ok(true), None) => return (Outcome::Accepted, Vec::new()),
+            (Ok(true), Some(why)) => return (Outcome::Unchecked, vec![why.clone()]),
+            (Ok(false), _) => validator.problems(value),
+            (Err(problem), _) => vec![problem],
         },
     };
     let pointer = format!("/{STRUCTURED}");
     let is_open = problems.iter().any(|problem| problem.cause() == Cause::InexactNumber);
     let outcome = if is_open { Outcome::Unchecked } else { Outcome::Refused };
-    (outcome, problems.into_iter().map(|problem| problem.under(&pointer)).collect(), may_pass)
+    (outcome, problems.into_iter().map(|problem| problem.under(&pointer)).collect())
 }
 
 fn blocks<'r>(result: &Members<'r>) -> Vec<&'r RawValue> {

@@ -108,6 +108,19 @@ fn numbers_in(mut json: &[u8]) -> impl Iterator<Item = &str> {
     })
 }
 
+/// `json`, which is valid, with the largest double in place of each number that is larger still.
+pub(super) fn within_range(json: &str) -> String {
+    let (mut clamped, mut copied) = (String::new(), 0);
+    for number in numbers_in(json.as_bytes()) {
+        if let Some(infinite) = number.parse::<f64>().ok().filter(|it| it.is_infinite()) {
+            let start = number.as_ptr().addr() - json.as_ptr().addr();
+            clamped += &format!("{}{:e}", &json[copied..start], f64::MAX.copysign(infinite));
+            copied = start + number.len();
+        }
+    }
+    clamped + &json[copied..]
+}
+
 /// The numbers in the values of these keywords, and how many values those hold in all.
 fn numbers_under<'n>(node: &'n Node, keywords: &[&str]) -> (Vec<&'n str>, usize) {
     let members = node.schema.iter().flat_map(Json::members);

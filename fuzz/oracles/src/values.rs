@@ -1,6 +1,6 @@
 //! The values that the oracles of meaning try on a tool, beside those that the judge aims.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use serde_json::Value;
 use toolsieve_judge::{Schema, schema};
@@ -23,10 +23,10 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn of(tool: &Value) -> Source {
-        let (members, mut hasher) = (tool.as_object().into_iter().flatten(), DefaultHasher::new());
-        members.filter(|(name, _)| !name.ends_with("Schema")).for_each(|it| it.hash(&mut hasher));
+        let members = tool.as_object().into_iter().flatten();
+        let seed = seed_of(Vec::from_iter(members.filter(|(name, _)| !name.ends_with("Schema"))));
         let given = schema::inside(&tool["_meta"][VALUES_KEY]).cloned().collect();
-        Source { given, seed: hasher.finish() }
+        Source { given, seed }
     }
 
     /// The tool's own values, and `count` that are drawn.
@@ -49,6 +49,11 @@ impl Source {
             .filter(|it| seen.insert(it.clone()))
             .collect()
     }
+}
+
+/// A seed that follows from `input`, so that an oracle's draws can be replayed.
+pub(crate) fn seed_of(input: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(input)
 }
 
 /// Whether boon confirms that `value` fits one schema and not the other.

@@ -207,7 +207,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let tally = search.tally();
     let is_all_refused = tally.runs > 0 && tally.refused == tally.runs;
     search.doubt_fixes(|_| is_all_refused);
-    search.conclude(tally.runs - tally.refused)?;
+    search.conclude(|_| tally.runs - tally.refused)?;
     let [shared, full] = [false, true].map(|in_full| Report::of(&night, &jobs, finished, in_full));
     // A look at one find leaves the report on all of them as it is.
     if night.only.is_none() {

@@ -207,7 +207,8 @@ fn a_number_that_cannot_be_checked_lets_no_misfit_through() {
     for (members, is_misfit) in [
         (r#""n":18446744073709551617"#, false),
         (r#""n":18446744073709551617,"other":1"#, true),
-        (r#""n":1e400"#, true),
+        (r#""n":[-1e400,"1e400",1e400]"#, false),
+        (r#""other":1e400"#, true),
     ] {
         let result = format!(r#"{{"structuredContent":{{{members}}}}}"#);
         for check in [&warning, &refusing].map(|it| it.check_result(result.as_bytes())) {

@@ -45,7 +45,12 @@ impl Campaign<'_> {
         let (search, subject) = (&self.memory.search, &mut self.subject());
         search.catch_up(subject)?;
         search.record_the_rest(subject)?;
-        search.conclude(self.report().night().runs)?;
+        let runs =
+            Vec::from_iter(self.report().targets.iter().map(|it| (it.name.clone(), it.runs)));
+        search.conclude(|target| {
+            let own = runs.iter().filter(|(name, _)| name.split('+').next() == Some(target));
+            own.map(|(_, runs)| runs).sum()
+        })?;
         self.memory.refill_inbox()?;
         for find in search.finds().iter().filter(|find| !find.lead().is_missing) {
             let Example { input, .. } = &find.lead().example;

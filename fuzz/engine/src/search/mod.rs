@@ -236,10 +236,12 @@ impl Search {
         waiting.chain(&state.left_over).cloned().collect()
     }
 
-    /// Ends a run that got through `runs` inputs, which is all that can fix an unrepeatable find.
-    pub fn conclude(&self, runs: u64) -> Result<()> {
+    /// Ends a run in which each target got through so many inputs. Only those of its own target
+    /// can fix an unrepeatable find.
+    pub fn conclude(&self, runs_of: impl Fn(&str) -> u64) -> Result<()> {
         let mut state = self.state();
         for find in state.finds.iter_mut().filter(|find| find.is_open()) {
+            let runs = runs_of(&find.lead().example.input.target);
             let Some(left) = &mut find.unrepeatable else { continue };
             *left = match find.met {
                 0 if !find.is_sought => continue,

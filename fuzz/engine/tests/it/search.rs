@@ -133,7 +133,7 @@ fn a_run_that_does_not_look_for_a_find_does_not_fix_it() {
         let memory = open(&dir);
         memory.search.replay(sound, |find, _| is_looked_at && find.unrepeatable.is_none()).unwrap();
         memory.search.doubt_fixes(|_| is_looked_at);
-        memory.search.conclude(1_000).unwrap();
+        memory.search.conclude(|_| 1_000).unwrap();
         memory.end_night(1, true).unwrap();
         assert_eq!(lines(&memory.search.finds()), ["known crashed/unrepeatable a", "known grew g"]);
     }

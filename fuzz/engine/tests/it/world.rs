@@ -90,7 +90,7 @@ pub(crate) fn open(dir: &TempDir) -> Memory {
 pub(crate) fn night(dir: &TempDir, subject: &mut dyn Subject, inputs: &[&str]) -> Vec<String> {
     let memory = open(dir);
     play(&memory, subject, inputs).unwrap();
-    memory.search.conclude(inputs.len() as u64).unwrap();
+    memory.search.conclude(|_| inputs.len() as u64).unwrap();
     memory.end_night(1, true).unwrap();
     lines(&memory.search.finds())
 }

@@ -17,9 +17,6 @@ const ERROR_CHARS: usize = 8_000;
 const STRUCTURED: &str = "structuredContent";
 /// Values of each tool that are also sent with a text.
 const WITH_TEXT: usize = 6;
-/// Texts, or their start, that do not say what the structure does.
-const DONE: &str = "Done.";
-const OTHER: &str = r#"{"something":["#;
 
 pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violation> {
     let output = served.definition.get("outputSchema").map(Reference::of).transpose()?;
@@ -46,6 +43,12 @@ pub(super) fn check(served: &Served<'_>, tally: &mut Tally) -> Result<(), Violat
         };
         let long = String::from_iter(unit.chars().cycle().take(ERROR_CHARS - choices.below(4)));
         error(served.lax, &[&long, "ab", "c"])?;
+        // What is no text has as much room again, and its loss is marked.
+        let key = choices.pick(&["_meta", STRUCTURED, "content", "a"]);
+        let result = json!({"isError": true, key: {"a": "a".repeat(ERROR_CHARS)}});
+        let passed = passed(&of(served.lax, &result)).unwrap_or(result).to_string();
+        let is_cut = passed.len() < ERROR_CHARS && passed.contains("toolsieve left out");
+        ensure!(is_cut, "error-not-bounded", "{passed}");
         exempt_or_withheld(served.strict)?;
     }
     tally.pass()
@@ -79,6 +82,13 @@ fn structured(served: &Served, output: &Reference, tally: &mut Tally) -> Result<
         let check = of(served.lax, &result);
         output.compare(&check, &value, &result, tally)?;
         warned(&result, &check)?;
+        // The judge's copy of the schema is rounded too.
+        if causes(&check) == [Cause::InexactNumber] {
+            let is_replaced = check.replacement().is_some();
+            let is_wrong = output.schema.accepts(&value) == Some(is_replaced)
+                && output.schema.confirms(&value, is_replaced);
+            ensure!(!is_wrong, "rounded", "{result} gives {check:?}");
+        }
         fitting
             .extend((is_cheap && check.outcome() == Outcome::Accepted).then(|| value.to_string()));
         if is_cheap && count < WITH_TEXT && !causes(&check).contains(&Cause::InvalidJson) {
@@ -106,7 +116,8 @@ fn warned(result: &Value, check: &Check) -> Result<(), Violation> {
             is_doubted(check)
                 && texts(&passed).split_last().is_some_and(|(warning, kept)| {
                     let added = kept.strip_prefix(&content[..]);
-                    let is_said = |text: &&str| *text != DONE && !text.starts_with(OTHER);
+                    let is_said =
+                        |text: &&str| result.get(STRUCTURED).is_some_and(|it| says(text, it));
                     let is_kept = added == Some(&Vec::from_iter(structure.as_deref())[..])
                         || added == Some(&[]) && content.iter().any(is_said);
                     is_kept && warning.ends_with(&check.to_string())
@@ -119,17 +130,30 @@ fn warned(result: &Value, check: &Check) -> Result<(), Violation> {
     Ok(())
 }
 
+/// Whether `text` is all of `value`, or all of its only member.
+fn says(text: &str, value: &Value) -> bool {
+    let only = value.as_object().filter(|it| it.len() == 1).and_then(|it| it.values().next());
+    let is_it = |it: &Value| *it == text || it.to_string() == text || format!("{it:#}") == text;
+    is_it(value) || only.is_some_and(is_it)
+}
+
 /// JSON in the text is noted if it differs from the structure, and never changes the outcome.
 fn with_text(served: &Served<'_>, value: &Value, bare: &Check) -> Result<(), Violation> {
     let other = json!({"something": [value, "else"]}).to_string();
-    let mut forms = vec![(vec![format!("{value:#}")], false), (vec![DONE.into()], false)];
+    let mut forms = vec![(vec![format!("{value:#}")], false), (vec!["Done.".into()], false)];
     // A server may put the same in two ways, and an SDK sends a wrapped value bare.
     let bare_member = value.as_object().filter(|members| members.len() == 1);
     forms.extend(bare_member.map(|it| (it.values().map(Value::to_string).collect(), false)));
     if value.is_object() || value.is_array() {
         forms.push((vec![other.clone(), value.to_string()], false));
     }
-    forms.push((vec![DONE.into(), other], true));
+    forms.push((vec!["Done.".into(), other], true));
+    // A text may say only a part, however that is then noted.
+    for part in text::descendants(value).into_iter().skip(1).take(3) {
+        let text = part.as_str().map_or_else(|| part.to_string(), Into::into);
+        let result = json!({"content": [block(&text)], STRUCTURED: value});
+        warned(&result, &of(served.lax, &result))?;
+    }
     for (texts, disagrees) in forms {
         let content: Vec<Value> = texts.iter().map(|text| block(text)).collect();
         let result = json!({"content": content, STRUCTURED: value, "_meta": {"a": 1}});

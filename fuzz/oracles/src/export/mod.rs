@@ -20,7 +20,7 @@ use toolsieve_core::{Code, Definition, Finding, Severity, Tool, ToolList};
 
 use self::calls::Pair;
 use self::excuses::Excuses;
-use crate::values::Source;
+use crate::values::{Source, seed_of};
 use crate::{Counts, Tally, Violation, ensure};
 use toolsieve_judge::json::{Json, Spelling};
 use toolsieve_judge::{NOTHING_TO_JUDGE, PASSED_BEFORE, Schema, with_ample_stack};
@@ -69,10 +69,16 @@ fn judge_for(
         };
         exports = stacker::grow(STACK_BYTES, || providers.iter().map(export).collect());
         exports.iter().try_for_each(|(provider, export)| obeys(*provider, export, list, tally))?;
-        let some = exports.get(definitions[0].as_json().len() % exports.len().max(1));
-        some.map_or(Ok(()), |(provider, export)| {
-            told::within_limits(*provider, export, &definitions)
-        })
+        let seed = seed_of(definitions[0].as_json());
+        let Some((provider, export)) = exports.get(seed as usize % exports.len().max(1)) else {
+            return Ok(());
+        };
+        told::within_room(*provider, export, &definitions)?;
+        told::under_any_name(*provider, seed)?;
+        let is_strict = |(provider, export): &(_, Export)| {
+            *provider == Provider::AnthropicStrict && export.to_json().contains(r#""strict":true"#)
+        };
+        if exports.iter().any(is_strict) { told::within_quota(&definitions) } else { Ok(()) }
     })?;
     let sent = list.tools().iter().filter(|tool| tool.definition().is_some());
     let sent = sent.map(|tool| serde_json::from_slice(tool.raw()).unwrap_or_default());

@@ -1,9 +1,12 @@
 //! The model is told of each tool under its own name and in its own words, as far as the provider
 //! allows. Whatever else happens to a tool has its finding.
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 use toolsieve_core::export::{Export, ExportedTool, Exporter, Provider};
-use toolsieve_core::{Code, Definition, Severity};
+use toolsieve_core::{Code, Definition, Severity, ToolList};
+use toolsieve_generators::Choices;
 
 use super::rules::{self, Shown};
 use crate::{Violation, ensure};
@@ -55,19 +58,44 @@ pub(super) fn check(
     Ok(())
 }
 
-/// Lists seldom reach a provider's limits. So the one on tools is moved to the list, and where strict
-/// tools share a quota, the list is sent many times over.
-pub(super) fn within_limits(
+/// Lists seldom reach a provider's limits. So where strict tools share a quota, the list is sent
+/// many times over.
+pub(super) fn within_quota(definitions: &[&Definition]) -> Result<(), Violation> {
+    let (provider, copies) =
+        (Provider::AnthropicStrict, (0..COPIES).zip(definitions.iter().cycle()));
+    let export = Exporter::new(provider).export(copies.map(|(at, tool)| (format!("t{at}"), *tool)));
+    let request: Value = export.to_json().parse().unwrap_or_default();
+    let shown: Result<Vec<_>, _> = inside(&request).map(|it| rules::unwrap(provider, it)).collect();
+    ensure!(rules::is_within_claudes_quota(&shown?), "quota", "{provider}: {request}");
+    Ok(())
+}
+
+/// Nor do names. So a tool is also sent under some that are nearly the same, and just about too long.
+pub(super) fn under_any_name(provider: Provider, seed: u64) -> Result<(), Violation> {
+    static PLAIN: LazyLock<ToolList> =
+        LazyLock::new(|| toolsieve_core::intake(br#"[{"name":"a","inputSchema":{}}]"#));
+    let choices = &mut Choices::from_seed(seed);
+    let stem = format!("{}{}", choices.pick(&["", "", "a", "1", "-"]), choices.name());
+    let names = [(); 4].map(|()| {
+        let name = if choices.one_in(2) { choices.nearly(&stem) } else { stem.clone() };
+        let length = rules::LONGEST_NAME + choices.below(3) - 1;
+        let length = choices.pick(&[length, length, name.chars().count().clamp(1, length)]);
+        String::from_iter(name.chars().chain(std::iter::repeat('a')).take(length))
+    });
+    let export = Exporter::new(provider)
+        .export(names.iter().filter_map(|it| Some((it, PLAIN.usable().next()?))));
+    let shown = rules::check(provider, &super::parse(&export.to_json())?)?;
+    let found = shown.iter().filter_map(|it| Some(export.find(&it.name)?.index()));
+    ensure!(found.eq(0..names.len()), "name-lost", "{provider}: {names:?}");
+    Ok(())
+}
+
+/// The limit on tools is moved to the list.
+pub(super) fn within_room(
     provider: Provider,
     whole: &Export,
     definitions: &[&Definition],
 ) -> Result<(), Violation> {
-    if provider == Provider::AnthropicStrict {
-        let copies = (0..COPIES).zip(definitions.iter().cycle());
-        let export =
-            Exporter::new(provider).export(copies.map(|(at, tool)| (format!("t{at}"), *tool)));
-        rules::check(provider, &super::parse(&export.to_json())?)?;
-    }
     let all = Vec::from_iter(whole.tools().iter().filter_map(ExportedTool::as_json));
     for room in [all.len(), all.len().saturating_sub(1)] {
         let exporter = Exporter::new(provider).max_tools(room);

@@ -22,6 +22,7 @@ const TEXTS: usize = 20;
 
 /// Builds a pattern and some texts from a stream of choices, and compares the answers.
 pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
+    let seed = crate::values::seed_of(choices);
     let mut choices = Choices::new(choices);
     let [start, end] =
         [["^", "", "^"], ["$", "", "$"]].map(|it| Pattern::Assertion(choices.pick(&it)));
@@ -35,7 +36,7 @@ pub fn check(choices: &[u8], tally: &mut Tally) -> Result<(), Violation> {
     let pattern = tree.write(&mut choices);
     let Some(check) = checker(&pattern) else { return tally.skip("not passed on") };
     // The fuzzer's bytes would not last for all the texts.
-    let choices = &mut Choices::from_seed(choices.below(1 << 16) as u64);
+    let choices = &mut Choices::from_seed(seed);
     // A key takes an automaton, which is slow to build.
     let (engine, check_key) =
         (compile(&pattern), choices.one_in(3).then(|| key_checker(&pattern)).flatten());

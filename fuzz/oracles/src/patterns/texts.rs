@@ -35,14 +35,14 @@ impl<'p> Texts<'p> {
     }
 
     pub(super) fn draw(&self, choices: &mut Choices<'_>) -> String {
-        let (mut text, room) = (Vec::new(), choices.pick(&[12, 12, 80, self.longest]));
+        let (mut text, room) = (Vec::new(), choices.pick(&[12, 80, self.longest]));
         let room = room.min(self.longest);
         self.follow(self.tree, room, &mut text, choices);
         // An engine tries each start, and may remember what it met on the way.
-        if choices.one_in(4) {
-            let mut unit = text[..choices.between(0, text.len().min(8))].to_vec();
+        if choices.one_in(3) {
+            let mut unit = text[..choices.between(0, 11).min(text.len())].to_vec();
             unit.extend((0..choices.between(1, 2)).map(|_| choices.pick(&self.letters)));
-            text.splice(..0, unit.iter().cycle().take(choices.between(1, room)).copied());
+            text.splice(..0, unit.repeat(choices.between(room / 2, room) / unit.len()));
         }
         for _ in 0..choices.pick(&[0, 0, 1, 1, 2]) {
             let end = text.len().saturating_sub(choices.below(3));

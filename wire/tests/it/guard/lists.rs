@@ -1,3 +1,4 @@
+use toolsieve_core::export::Provider;
 use toolsieve_core::registry::Approval;
 use toolsieve_wire::lock_file;
 
@@ -192,4 +193,37 @@ async fn a_program_can_tell_why_a_tool_is_hidden_or_a_call_refused() {
         "refused delete_all unconfirmed []",
     ];
     assert_eq!(told.collect::<Vec<_>>(), wanted);
+}
+
+#[tokio::test(start_paused = true)]
+async fn names_fitted_to_a_provider_stay_apart_and_map_back() {
+    let tools = json!([tool("files.read"), tool("files_read")]);
+    let (mut host, mut server) =
+        front(guard().provider(Provider::OpenAi), Era::Legacy, Era::Legacy, tools).await;
+    let names = host.names().await;
+    for (shown, own) in names.iter().zip(["files.read", "files_read"]) {
+        assert!(!shown.contains('.'));
+        let (_, call) =
+            tokio::join!(host.call(shown, json!({})), server.answer("tools/call", text("")));
+        assert_eq!(call["params"]["name"], own);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_newer_host_hears_of_a_change_on_its_subscription() {
+    let (mut host, mut server) = front(guard(), Era::Modern, Era::Legacy, json!([tool("a")])).await;
+    host.names().await;
+    let wishes = json!({"notifications": {"toolsListChanged": true, "promptsListChanged": true}});
+    host.request("subscriptions/listen", wishes).await;
+    let agreed = host.peer.expect("notifications/subscriptions/acknowledged").await;
+    assert_eq!(agreed["params"]["notifications"], json!({"toolsListChanged": true}));
+
+    server.send(json!({"method": CHANGED})).await;
+    server.answer("tools/list", json!({"tools": [tool("b")]})).await;
+    let change = host.peer.expect(CHANGED).await;
+    assert_eq!(
+        change["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"],
+        "subscriptions/listen"
+    );
+    assert_eq!(host.names().await, ["b"]);
 }

@@ -10,6 +10,7 @@ use crate::{Violation, ensure, is_valid_tool};
 use toolsieve_judge::schema::{self, inside};
 use toolsieve_judge::with_ample_stack;
 
+pub(super) const LONGEST_NAME: usize = 64;
 pub(super) const LONGEST_DESCRIPTION: usize = 1024;
 #[rustfmt::skip]
 const GEMINI_KEYWORDS: &[&str] = &[
@@ -144,7 +145,7 @@ pub(super) fn most_tools(provider: Provider) -> usize {
     terms(provider).map_or(usize::MAX, |terms| terms.most_tools)
 }
 
-fn is_within_claudes_quota(tools: &[Shown]) -> bool {
+pub(super) fn is_within_claudes_quota(tools: &[Shown]) -> bool {
     let strict = || tools.iter().filter(|tool| tool.strict);
     let all = || strict().flat_map(|tool| schema::all(&tool.schema));
     let optional = |at| keys(at, "properties").filter(|key| !required(at).contains(key)).count();
@@ -430,7 +431,7 @@ fn is_geminis_key(key: &str) -> bool {
 }
 
 fn is_word(text: &str, others: &str) -> bool {
-    (1..=64).contains(&text.len())
+    (1..=LONGEST_NAME).contains(&text.len())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
 }
 
