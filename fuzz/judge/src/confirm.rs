@@ -133,13 +133,8 @@ impl<'v> Respelling<'v> {
         numbers.sort_by(|a, b| value::order(a, b));
         numbers.dedup();
         let texts = text::strings(value).into_iter().collect();
-        Respelling {
-            purpose,
-            is_old: dialect <= Dialect::Draft7,
-            texts,
-            numbers,
-            blurred: Vec::new(),
-        }
+        let is_old = dialect <= Dialect::Draft7;
+        Respelling { purpose, is_old, texts, numbers, blurred: Vec::new() }
     }
 
     fn value(&mut self, value: &Value) -> Value {
@@ -256,12 +251,7 @@ impl<'v> Respelling<'v> {
             "maximum" | "exclusiveMaximum" => |value, limit| value >= limit,
             _ => return None,
         };
-        Some(
-            self.numbers
-                .iter()
-                .copied()
-                .filter(|it| fails(number::exact(it), number::exact(limit)))
-                .collect(),
-        )
+        let is_failing = |it: &&Value| fails(number::exact(it), number::exact(limit));
+        Some(self.numbers.iter().copied().filter(is_failing).collect())
     }
 }

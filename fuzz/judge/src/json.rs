@@ -204,11 +204,15 @@ impl Spelling {
     }
 }
 
-/// JSON, with each number the nearest that a `Value` has. serde_json may read one a step off.
+/// JSON, with each fraction the nearest that a `Value` has. serde_json may read one a step off.
+/// `None` if a whole number would be rounded, such as one that Python has made of `1e300`.
 pub fn nearest(text: &str) -> Option<Value> {
-    let atom = |atom: &str| {
-        let read: Value = serde_json::from_str(atom).ok()?;
-        Some(if read.is_f64() { atom.parse::<f64>().ok()?.into() } else { read })
+    let atom = |atom: &str| match serde_json::from_str::<Value>(atom).ok()? {
+        read if !read.is_f64() => Some(read),
+        _ => {
+            let is_kept = |it: &f64| atom.contains(['.', 'e', 'E']) || it.to_string() == atom;
+            atom.parse().ok().filter(is_kept).map(Value::from)
+        }
     };
     Json::parse(text.as_bytes()).ok()?.to_value_with(&atom)
 }
@@ -252,4 +256,10 @@ impl<'a> Visitor<'a> for Members<'a> {
         }
         Ok(self)
     }
+}
+
+#[test]
+fn a_whole_number_that_would_be_rounded_is_not_read() {
+    let all = ["1e300", "18446744073709551615", "100000000000000000000", "-9223372036854775809"];
+    assert_eq!(all.map(|it| nearest(it).is_some()), [true, true, true, false]);
 }

@@ -99,11 +99,10 @@ impl Schema {
         let json = Json::parse(text).map_err(|refusal| match refusal {
             Refusal::InvalidUtf8 => unread("it is not UTF-8 or UTF-16"),
             Refusal::TooDeep => unread("it nests more than 128 deep"),
-            _ => unread(
-                &serde_json::from_slice::<Value>(text)
-                    .err()
-                    .map_or("it has a reserved key".into(), |it| it.to_string()),
-            ),
+            _ => match serde_json::from_slice::<Value>(text) {
+                Ok(_) => unread("it has a reserved key"),
+                Err(error) => unread(&error.to_string()),
+            },
         })?;
         if json.repeats_a_key() {
             return Err(unread("an object repeats a key"));

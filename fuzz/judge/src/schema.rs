@@ -67,20 +67,6 @@ pub fn is_keyword(name: &str) -> bool {
     applicator(name).is_some() || OTHER_KEYWORDS.contains(&name)
 }
 
-/// The subschemas in one keyword's value.
-pub fn held_by<'a>(
-    keyword: &str,
-    value: &'a Value,
-) -> impl Iterator<Item = (Reach, &'a Value)> + use<'a> {
-    applicator(keyword).into_iter().flat_map(move |(holds, reach)| {
-        let (one, several) = match holds {
-            Holds::One => (Some(value), &Value::Null),
-            Holds::List | Holds::Map => (None, value),
-        };
-        one.into_iter().chain(inside(several)).map(move |schema| (reach, schema))
-    })
-}
-
 /// Whether, in any dialect, the keyword holds subschemas by name.
 pub fn holds_by_name(keyword: &str) -> bool {
     keyword == "dependencies" || matches!(applicator(keyword), Some((Holds::Map, _)))
@@ -107,7 +93,15 @@ pub fn in_any_dialect<'a>(keyword: &str, held: &'a Value) -> Vec<(Option<String>
 
 /// The subschemas directly under `schema`.
 pub fn children(schema: &Value) -> impl Iterator<Item = (Reach, &Value)> {
-    schema.as_object().into_iter().flatten().flat_map(|(keyword, value)| held_by(keyword, value))
+    let held = schema.as_object().into_iter().flatten();
+    held.filter_map(|(keyword, it)| Some((applicator(keyword)?, it))).flat_map(
+        |((holds, reach), it)| {
+            let one = matches!(holds, Holds::One).then_some(it);
+            one.into_iter()
+                .chain(inside(it).filter(move |_| one.is_none()))
+                .map(move |it| (reach, it))
+        },
+    )
 }
 
 /// `root` and every subschema in it.

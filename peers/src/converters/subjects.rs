@@ -110,11 +110,8 @@ impl Subject {
     }
 
     fn pin(&self, version: &str) -> String {
-        format!(
-            "{}{}{version}",
-            self.package,
-            if self.language == Language::Python { "==" } else { "@" }
-        )
+        let sign = if self.language == Language::Python { "==" } else { "@" };
+        format!("{}{sign}{version}", self.package)
     }
 
     pub(super) fn dir(&self) -> PathBuf {
@@ -135,23 +132,17 @@ impl Subject {
     /// The JSON report of one run on this version.
     pub(super) fn fuzz(&self, toolsieve: &Path, version: &str, flags: &[&str]) -> Result<Vec<u8>> {
         let (mut command, installed) = (process::command(toolsieve), self.install(version)?);
-        command
-            .args(["fuzz", "--jobs=1", "--timeout=2", "--format=json", "--dir"])
-            .arg(self.dir())
-            .args(flags)
-            .args(&self.flags);
+        command.args(["fuzz", "--jobs=1", "--timeout=2", "--format=json", "--dir"]);
+        command.arg(self.dir()).args(flags).args(&self.flags);
         match self.language {
             Language::Python => {
-                command
-                    .current_dir(folder())
-                    .env("PYTHONPYCACHEPREFIX", install::home().join("cache"));
+                let cache = install::home().join("cache");
+                command.current_dir(folder()).env("PYTHONPYCACHEPREFIX", cache);
                 command.args(["--python", &self.entry, "--interpreter"]).arg(installed)
             }
             Language::JavaScript => {
-                files::write(
-                    &installed.join("glue.mjs"),
-                    files::read(&folder().join("glue.mjs"))?,
-                )?;
+                let glue = files::read(&folder().join("glue.mjs"))?;
+                files::write(&installed.join("glue.mjs"), glue)?;
                 command.current_dir(installed).args(["--node", &self.entry])
             }
             Language::Rust => command.arg("--").arg(installed).arg(&self.entry),

@@ -125,11 +125,7 @@ impl<'a> Converter<'a> {
                     ensure!(is_whole, "the adapter's answer is not a {role}'s: {}", excerpt(&line));
                     return Ok(answer);
                 }
-                Reply::Line(line) => (
-                    "grew",
-                    format!("it gave {} MB of output", line.len() / 1_000_000),
-                    Cost::Process,
-                ),
+                Reply::Line(line) => ("grew", gave(line.len()), Cost::Process),
                 Reply::OutOfMemory(how) => ("grew", how, Cost::Process),
                 Reply::Crashed(how) => ("crashed", how, Cost::Process),
                 Reply::Hung(how) => ("hung", how, Cost::Deadline),
@@ -195,6 +191,10 @@ impl<'a> Converter<'a> {
         outcome.failures.retain(|failure| self.setup.counts(failure));
         Ok(outcome)
     }
+}
+
+pub(super) fn gave(bytes: usize) -> String {
+    format!("it gave {} MB of output", bytes / 1_000_000)
 }
 
 /// A failure that only its schema tells from others.

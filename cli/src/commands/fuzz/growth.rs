@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use toolsieve_engine::{Cost, Failure, Mode, Outcome};
 use toolsieve_oracles::converter::Kind;
 
-use super::converter::{Asking, Converter, OUTPUT_BYTES};
+use super::converter::{Asking, Converter, OUTPUT_BYTES, gave};
 
 const TIME: Duration = Duration::from_secs(1);
 const MEMORY_BYTES: u64 = 100_000_000;
@@ -186,7 +186,7 @@ impl<'c, 'a> Meter<'c, 'a> {
         } else if time >= TIME / strictness {
             format!("it took {:.1} s", time.as_secs_f32())
         } else if output >= OUTPUT_BYTES / strictness as usize {
-            format!("it gave {} MB of output", output / 1_000_000)
+            gave(output)
         } else {
             return Ok(Some(outcome));
         };

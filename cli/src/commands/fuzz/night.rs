@@ -140,10 +140,9 @@ impl Night<'_> {
             Ok((ids, tools))
         })?;
         self.extra.real_tools = Some(tried.iter().map(|it| it.1.len() as u64).sum());
-        for (id, tools) in
-            tried.iter().flat_map(|(ids, tools)| ids.iter().map(move |id| (id, tools)))
-        {
-            self.extra.hits.entry(id.clone()).or_default().extend_from_slice(tools);
+        for (ids, tools) in tried {
+            ids.into_iter()
+                .for_each(|id| self.extra.hits.entry(id).or_default().extend(tools.clone()));
         }
         Ok(())
     }

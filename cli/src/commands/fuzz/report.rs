@@ -82,14 +82,10 @@ impl Report {
         page.facts.extend(args.hostile.then(|| "hostile".to_owned()));
         if let Some(first) = finds.first().filter(|it| it.status.is_news() && args.base.is_none()) {
             let (id, cause) = (&first.id, &first.failure().cause);
-            page.todo(
-                format!("Fix {cause}, and see it pass."),
-                setup.command(&format!("--replay {id}")),
-            );
-            page.todo(
-                "Or record why it stays.",
-                setup.command(&format!("--accept {id} --reason WHY")),
-            );
+            let [replay, accept] =
+                [format!("--replay {id}"), format!("--accept {id} --reason WHY")];
+            page.todo(format!("Fix {cause}, and see it pass."), setup.command(&replay));
+            page.todo("Or record why it stays.", setup.command(&accept));
         }
         page.is_untested = if args.replay.is_some() { tally.replayed } else { tally.tested } == 0;
         if args.replay.is_some() {
@@ -101,10 +97,7 @@ impl Report {
         page.tile("Runs", runs, format!("{:.0} a second", runs as f64 / seconds));
         page.tile("Meanings compared", compared, share(*compared));
         page.tile("Refused on purpose", refused, share(refused));
-        extra
-            .real_tools
-            .iter()
-            .for_each(|tools| page.tile("Real tools", tools, "with a valid schema"));
+        extra.real_tools.iter().for_each(|it| page.tile("Real tools", it, "with a valid schema"));
         let mut counts = vec![format!("{runs} with seed {seed}")];
         counts.extend((!args.hostile).then(|| format!("{compared} compared in meaning")));
         counts.extend((refused > 0).then(|| format!("{refused} refused on purpose")));
@@ -117,11 +110,8 @@ impl Report {
         }
         page.tell_loose_ends(search);
         if extra.scaling_is_unfinished && finished {
-            page.notice(
-                Tone::Unsure,
-                "Note",
-                "The time was up before every family had been scaled.",
-            );
+            let text = "The time was up before every family had been scaled.";
+            page.notice(Tone::Unsure, "Note", text);
         }
         if !extra.scaled.is_empty() {
             let about =

@@ -84,17 +84,6 @@ fn shown_by(failure: Failure, value: &Value, evidence: &Value) -> Failure {
     failure.with_evidence(evidence)
 }
 
-/// Whether reading `json` would round a whole number, such as one that Python has made of `1e300`.
-fn has_long_integer(json: &str) -> bool {
-    let is_long = |digits: &str| digits.len() > 19 && digits.bytes().all(|it| it.is_ascii_digit());
-    let is_rounded = |digits: &str| {
-        digits.parse::<u64>().is_err()
-            && digits.parse::<f64>().is_ok_and(|it| it.to_string() != digits)
-    };
-    let tokens = json.split([',', ':', '[', ']', '}']).map(|it| it.trim().trim_start_matches('-'));
-    tokens.filter(|it| is_long(it)).any(is_rounded)
-}
-
 /// Of failures that are alike, only the first is added.
 fn add(outcome: &mut Outcome, failure: Failure) {
     if !outcome.failures.iter().any(|it| it.is_like(&failure)) {
@@ -134,7 +123,6 @@ impl Converter<'_> {
         let (setup, schema) = (self.setup, &case.schema);
         let text = answer.schema.as_ref().filter(|_| setup.args.role == Role::Converter);
         // It is sound JSON, so only its depth or a number that a `Value` cannot hold can stop this.
-        let text = text.filter(|it| !has_long_integer(it.get()));
         let Some((text, output)) = text.and_then(|it| Some((it.get(), nearest(it.get())?))) else {
             return Outcome::stopped(None);
         };
@@ -211,10 +199,4 @@ impl Converter<'_> {
         let least = outcomes.into_iter().min_by_key(|it| (it.refused, it.labels.len()));
         Ok(Outcome { failures: failed.failures, ..least.unwrap_or_else(|| Outcome::stopped(None)) })
     }
-}
-
-#[test]
-fn a_whole_number_that_would_be_rounded_is_noticed() {
-    let all = ["1e300", "18446744073709551615", "100000000000000000000", "-100000000000000000001"];
-    assert_eq!(all.map(|it| has_long_integer(&format!("[{it}]"))), [false, false, false, true]);
 }

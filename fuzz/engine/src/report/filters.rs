@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{DecimalBytes, HumanCount};
+use indicatif::HumanCount;
 use minijinja::{Environment, Value};
 
 use crate::duration;
@@ -13,7 +13,6 @@ pub(super) fn add_to(templates: &mut Environment) {
     templates.add_filter("figure", move |n: f64| safe(HumanCount(n.round() as u64).to_string()));
     templates.add_filter("gain", move |n: i64| safe(gain(n)));
     templates.add_filter("short", move |n: u64| safe(short(n)));
-    templates.add_filter("bytes", move |n: u64| safe(DecimalBytes(n).to_string()));
     templates.add_filter("fixed", move |n: f64, places: usize| safe(format!("{n:.places$}")));
     templates.add_filter("change", move |ratio: f64| safe(format!("{:+.0}%", 100.0 * ratio)));
     templates.add_filter("time", move |seconds: f64| safe(time(seconds)));

@@ -80,12 +80,8 @@ pub(super) fn sites<'g>(
         let first = own.first().map_or(schema.id, |claim| claim.id);
         let count = visits.entry(first).or_default();
         *count += 1;
-        (*count <= VISITS && (is_blank || !own.is_empty())).then_some(Site {
-            steps,
-            own,
-            beside,
-            other,
-        })
+        let is_due = *count <= VISITS && (is_blank || !own.is_empty());
+        is_due.then_some(Site { steps, own, beside, other })
     };
     let mut found =
         Vec::from_iter(site(Vec::new(), root, Vec::new(), rules(other.as_slice(), true)));

@@ -119,11 +119,8 @@ impl Resources {
         let dynamic = since(Dialect::Draft2020, "$dynamicAnchor");
         let old = Some(fragment).filter(|it| !it.is_empty() && resource.dialect <= Dialect::Draft7);
         for name in [old, since(Dialect::Draft2019, "$anchor"), dynamic].into_iter().flatten() {
-            if resource
-                .anchors
-                .insert(name.into(), pointer.clone())
-                .is_some_and(|it| it != *pointer)
-            {
+            let before = resource.anchors.insert(name.into(), pointer.clone());
+            if before.is_some_and(|it| it != *pointer) {
                 return Err(Unread::Ambiguous(format!("#{name}")));
             }
         }

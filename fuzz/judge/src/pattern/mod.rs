@@ -75,12 +75,8 @@ impl Pattern {
             let flags = Flags { unicode, no_opt: true, ..Flags::default() };
             let tree = parse::parse(&self.source, flags)?;
             let regex = Regex::with_flags(&self.source, flags).ok()?;
-            Some(Program {
-                regex,
-                tree,
-                machine: Machine::new(false).into(),
-                extras: OnceCell::new(),
-            })
+            let (machine, extras) = (Machine::new(false).into(), OnceCell::new());
+            Some(Program { regex, tree, machine, extras })
         };
         // Real tools write `\_` and `[\w-.]`, which only the legacy syntax allows.
         let legacy = || read(false).filter(|_| !FOREIGN.iter().any(|it| self.source.contains(it)));

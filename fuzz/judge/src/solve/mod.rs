@@ -74,20 +74,9 @@ impl<'s> Solver<'s> {
     }
 
     pub(crate) fn drawing(effort: Effort, source: impl FnMut(usize) -> usize + 's) -> Solver<'s> {
-        let (memos, failed, spent, unlikely) = Default::default();
+        let (steps, depth, memos, failed, spent, draws, unlikely, doubt) = Default::default();
         let source = Box::new(source);
-        Solver {
-            effort,
-            steps: 0,
-            depth: 0,
-            memos,
-            failed,
-            spent,
-            source,
-            draws: 0,
-            unlikely,
-            doubt: None,
-        }
+        Solver { effort, steps, depth, memos, failed, spent, source, draws, unlikely, doubt }
     }
 
     /// A value of which the whole `goal` is true.

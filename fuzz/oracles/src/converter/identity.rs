@@ -66,9 +66,9 @@ impl Edits {
         // One side takes the value. An edit is harmful if the other side's keyword changes that.
         let (lax, strict) =
             if failure.kind() == "loosened" { (output, schema) } else { (schema, output) };
-        let is_harmful = |name: &&String| {
+        let is_harmful = |name: &str| {
             let mut mixed = lax.clone();
-            for Edit { pointer, keyword, .. } in all.iter().filter(|it| it.name == **name) {
+            for Edit { pointer, keyword, .. } in all.iter().filter(|it| it.name == name) {
                 if let Some(Value::Object(keywords)) = mixed.pointer_mut(pointer) {
                     keywords.remove(keyword);
                     let theirs = strict.pointer(pointer).and_then(|it| it.get(keyword));
@@ -77,17 +77,10 @@ impl Edits {
             }
             refuses(&mixed) == Some(true)
         };
-        let names = BTreeSet::from_iter(all.iter().map(|it| &it.name));
+        let names = BTreeSet::from_iter(all.iter().map(|it| it.name.clone()));
         let is_sound = !all.is_empty() && refuses(lax) == Some(false);
-        Edits {
-            harmful: names
-                .iter()
-                .copied()
-                .filter(|it| is_sound && is_harmful(it))
-                .cloned()
-                .collect(),
-            telling: names.into_iter().filter(|name| is_telling(&name[1..])).cloned().collect(),
-        }
+        let harmful = names.iter().filter(|it| is_sound && is_harmful(it)).cloned().collect();
+        Edits { harmful, telling: names.into_iter().filter(|it| is_telling(&it[1..])).collect() }
     }
 }
 
@@ -154,10 +147,8 @@ pub fn identify(schema: &Value, failure: &Failure, sources: &[String]) -> Identi
         "raised" => [&name, &gist].map(|reason| format!("{symptom}@{place} {reason}")).into(),
         "narrowed" | "loosened" if !name.contains("$ref-") => {
             let is_stand_in = |it: &&String| it.starts_with('-') && STAND_INS.contains(&&it[1..]);
-            vec![format!(
-                "{cause} {:?}",
-                Vec::from_iter(harmful.iter().filter(|it| !is_stand_in(it)))
-            )]
+            let own = Vec::from_iter(harmful.iter().filter(|it| !is_stand_in(it)));
+            vec![format!("{cause} {own:?}")]
         }
         // A reference dangles because its target is gone, or because that is in a new union.
         "invalid" => {

@@ -92,10 +92,7 @@ pub(super) fn compare(
     verdict: &mut Verdict,
 ) -> Option<()> {
     let before = Readings::of_original(original)?;
-    let excuses = match terms {
-        Some(terms) => Some(terms.excuses(original)?),
-        None => None,
-    };
+    let excuses = if let Some(terms) = terms { Some(terms.excuses(original)?) } else { None };
     let null_for_absent = terms.is_some_and(|terms| terms.null_for_absent);
     let lenient = if null_for_absent { Some(after.and(absent_for_null)?) } else { None };
     let relaxed = match excuses.as_ref().map(|excuses| &excuses.relaxed) {
