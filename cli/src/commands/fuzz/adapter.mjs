@@ -102,7 +102,7 @@ function thrown(error) {
   for (let it = Object.getPrototypeOf(Object(error)); it; it = Object.getPrototypeOf(it)) {
     types.push(it.constructor.name);
   }
-  return { error: describe(error).slice(0, 2000), types, ...place(error) };
+  return { error: describe(error).slice(0, 1e6), types, ...place(error) };
 }
 
 /**

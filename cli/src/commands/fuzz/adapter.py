@@ -94,7 +94,7 @@ def is_standard(file: str) -> bool:
 def thrown(error: Exception) -> dict[str, Any]:
     at, source = place(error)
     types = [kind.__name__ for kind in type(error).__mro__]
-    return {"error": describe(error)[:2000], "types": types, "at": at, "source": source}
+    return {"error": describe(error)[:1_000_000], "types": types, "at": at, "source": source}
 
 
 def verdicts(validator: Any, values: list[Any]) -> dict[str, Any]:

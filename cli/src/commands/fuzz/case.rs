@@ -1,10 +1,13 @@
 //! One input, as it is shrunk and stored.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolsieve_engine::Input;
 use toolsieve_judge::schema::inside;
+use toolsieve_judge::text::strings;
 
 /// The target of every input.
 pub(super) const TARGET: &str = "cases";
@@ -35,6 +38,19 @@ impl Case {
         let moved = parts.iter().skip(1).take(MOST_VALUES).map(|part| json!({"a": part}));
         let values = [witness.clone()].into_iter().chain(moved);
         Case::new(schema, values.filter(|value| !value.is_null()).collect())
+    }
+
+    /// The same values for another schema. If that has just one name changed, so have they.
+    pub(super) fn with_schema(&self, schema: Value) -> Case {
+        let [ours, theirs] = [&self.schema, &schema].map(|it| BTreeSet::from_iter(strings(it)));
+        let [gone, new] = [(&ours, &theirs), (&theirs, &ours)]
+            .map(|(a, b)| Vec::from_iter(a.difference(b).map(|it| format!("{}:", json!(it)))));
+        let renamed = |value: &Value| match (&gone[..], &new[..]) {
+            ([old], [new]) => value.to_string().replace(old, new).parse().unwrap_or_default(),
+            _ => value.clone(),
+        };
+        let values = self.values.iter().map(renamed).collect();
+        Case::new(schema, values)
     }
 
     pub(super) fn read(bytes: &[u8]) -> Result<Case> {

@@ -58,8 +58,8 @@ fn descend(probe: &mut Probe<'_>, takes: fn(&mut Probe<'_>, &Step, &Step) -> boo
         cut(probe, &mut at);
     }
     while !probe.is_over() {
-        let Case { schema, values, .. } = at.case.clone();
-        let mut steps = simpler(schema).map(|it| Step::new(Case::new(it, values.clone())));
+        let case = at.case.clone();
+        let mut steps = simpler(case.schema.clone()).map(|it| Step::new(case.with_schema(it)));
         if !steps.any(|to| attempt(probe, &mut at, to)) && !cut(probe, &mut at) {
             return;
         }

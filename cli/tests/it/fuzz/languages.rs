@@ -35,7 +35,7 @@ exports.brittle = (schema) => {
   const text = JSON.stringify(schema);
   if (text.includes('"anyOf"')) throw new TypeError(text);
   if (text.includes('"enum"')) throw new TypeError(String(text.length));
-  if (text.includes('"not"')) throw new RangeError("unsupported");
+  if (text.includes('"not"')) throw new RangeError(`${text.repeat(99)} is unsupported`);
   return schema;
 };
 "#;

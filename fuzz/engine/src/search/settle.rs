@@ -257,11 +257,11 @@ impl State {
     fn same_bug(&self, ours: &Identity, now: u64) -> Option<usize> {
         let is_among = |them: &[String]| share(&ours.marks, them) || share(&ours.hints, them);
         self.finds.iter().position(|find| {
-            let is_it = |theirs: &Identity| {
-                is_among(&theirs.marks) || (find.first_seen >= now && is_among(&theirs.hints))
-            };
+            // The hints of further inputs would draw in what has nothing in common with the first.
+            let first = find.cases().next().filter(|_| find.first_seen >= now);
             (find.is_open() || self.before_fix.contains_key(&find.id))
-                && find.cases().any(|saved| is_it(&saved.identity))
+                && (find.cases().any(|saved| is_among(&saved.identity.marks))
+                    || first.is_some_and(|saved| is_among(&saved.identity.hints)))
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use toolsieve_judge::schema::{holds_schemas, pointer_of, target};
+use toolsieve_judge::schema::{below, holds_schemas, pointer_of, target};
 
 use super::sites::{DEFINITIONS, Site, is_recursive, members, parts, remove, sites};
 
@@ -30,7 +30,7 @@ const TIERS: [&[&str]; 4] = [
     // A converter that gets one of these wrong does so whichever keywords stand around it.
     &[
         "boolean-schema", "misplaced", "$ref-recursive", "$ref-sibling", "$ref-at-root", "keyword-as-name", "odd-name",
-        "$ref-pointer", "$ref-escaped", "keyword-as-data", "$ref-by-name",
+        "$ref-pointer", "$ref-escaped", "$ref-scoped", "keyword-as-data", "$ref-by-name",
     ],
 ];
 
@@ -248,6 +248,9 @@ fn of_reference(site: &Site<'_>, all: &[Site<'_>]) -> Vec<&'static str> {
     found.extend(pointer_of(site.schema).is_none().then_some("$ref-by-name"));
     found.extend(is_recursive(site, all).then_some("$ref-recursive"));
     if let Some(pointer) = pointer_of(site.schema).filter(|pointer| !pointer.is_empty()) {
+        // It starts from a subschema that has an identifier, and not from the root.
+        let is_base = |it: &Site<'_>| it.has("$id") && below(&site.pointer, &it.pointer).is_some();
+        found.extend(all[1..].iter().any(is_base).then_some("$ref-scoped"));
         let steps: Vec<&str> = pointer.split('/').skip(1).collect();
         let is_defined = steps.len() == 2 && DEFINITIONS.contains(&steps[0]);
         found.extend((!is_defined).then_some("$ref-pointer"));
