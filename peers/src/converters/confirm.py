@@ -10,16 +10,24 @@ import json
 import re
 import sys
 import urllib.parse
+from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
-from jsonschema.validators import validator_for
+from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from jsonschema.validators import extend, validator_for
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 GOOGLES_NAMES = {"any_of": "anyOf", "defs": "$defs", "ref": "$ref"}
+
+
+def multiple_of(checker: Any, step: Any, value: Any, _: Any) -> Iterator[Any]:
+    """In exact arithmetic. jsonschema divides doubles, and so shares a bug with its subjects."""
+    if checker.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"{value} is no multiple of {step}")
 
 
 def validator(schema: Any) -> Any:
@@ -29,7 +37,7 @@ def validator(schema: Any) -> Any:
         # jsonschema leaves a root with no identifier out of the dynamic scope.
         schema = {"$id": "https://tool.invalid/schema", **schema}
     # An empty registry fetches nothing.
-    return kind(schema, registry=Registry())
+    return extend(kind, {"multipleOf": multiple_of})(schema, registry=Registry())
 
 
 def is_valid(schema: Any) -> bool:

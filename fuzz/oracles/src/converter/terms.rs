@@ -22,6 +22,9 @@ const DOUBTFUL: &str = r##"{"type":"object","required":["a","b","c","d","e","f"]
     "f":{"$ref":"#/$defs/a"}},
     "$defs":{"a":{"type":"object","required":["a"],"properties":{"a":{"type":"array","items":{"$ref":"#/$defs/a"}}}}}}"##;
 
+/// The exporter lists only so many for one tool.
+const MOST_REFUSALS: usize = 100;
+
 /// A keyword that means something else once the one before it is gone.
 const COMPANIONS: [(&str, &str); 2] =
     [("prefixItems", "items"), ("patternProperties", "additionalProperties")];
@@ -96,8 +99,11 @@ impl Terms {
     /// `None` if that cannot be told, as when the provider has its own spelling of names or values.
     pub(super) fn excuses(&self, schema: &Value) -> Option<Excuses> {
         let all = sites(schema);
-        // No refusal is told for an unusable tool, and none can point at an empty keyword.
-        if as_list(schema).usable().next().is_none() || all.iter().any(|site| site.has("")) {
+        // An unusable tool has no refusals, a long list of them is cut, and none can point at an
+        // empty keyword.
+        let (is_usable, refused) =
+            (as_list(schema).usable().count() > 0, refusals(&self.exporter, schema));
+        if !is_usable || refused.len() >= MOST_REFUSALS || all.iter().any(|site| site.has("")) {
             return None;
         }
         let is_word = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
@@ -112,7 +118,7 @@ impl Terms {
             return None;
         }
         let (mut dropped, mut closes) = (Vec::new(), self.closes_objects);
-        for finding in refusals(&self.exporter, schema) {
+        for finding in refused {
             match finding.code() {
                 Code::ExportPropertyName | Code::ExportEnum | Code::ExportTooLarge => return None,
                 Code::ExportRoot => closes = true,
@@ -254,4 +260,14 @@ fn what_a_provider_forces_is_not_told_where_names_are_respelt_or_its_refusals_ar
     let deep = (0..70).fold(json!({}), |inner, _| json!({"not": inner}));
     let parts = [json!({"required": ["a"]}), json!({"required": ["a b"]}), json!({"": 0}), deep];
     assert_eq!(parts.map(is_told), [true, false, false, false]);
+}
+
+#[test]
+fn a_list_of_refusals_that_is_cut_is_not_relied_on() {
+    let is_told = |count| {
+        let each = (0..count).map(|it| (format!("p{it}"), json!({"not": {}})));
+        let schema = json!({"type": "object", "properties": Value::from_iter(each)});
+        Terms::of(Provider::OpenAiStrict).excuses(&schema).is_some()
+    };
+    assert!(is_told(2) && !is_told(120));
 }
