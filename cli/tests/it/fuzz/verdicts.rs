@@ -97,7 +97,7 @@ def f(s, holder=''):
 #[test]
 fn each_bug_is_one_find_whatever_shows_it() {
     #[rustfmt::skip]
-    let rows: [(_, _, &[&str], &[&str]); 13] = [
+    let rows: [(_, _, &[&str], &[&str]); 14] = [
         ("s.pop('maxLength', 0)", "", &[r#"{"not":{"maxLength":9}}"#, r#"{"items":{"maxLength":3}}"#], &["loosened/maxLength"]),
         ("if 'anyOf' in s and holder: s = {'anyOf': s['anyOf']}", "",
             &[r#"{"anyOf":[{}],"maxLength":1}"#, r#"{"anyOf":[{}],"enum":[1]}"#], &["loosened/anyOf"]),
@@ -118,6 +118,8 @@ fn each_bug_is_one_find_whatever_shows_it() {
             &[r#"{"type":"object"}"#, r#"{"type":"object","oneOf":[{"type":"string"},{"type":"string"}]}"#], &["loosened/type"]),
         ("if 'properties' in s: s['properties'] = {n: it or {'type': 'null'} for n, it in s['properties'].items() if it != {'type': 'object'}}", "--allow narrowed",
             &["false", r#"{"type":"object"}"#], &["loosened/boolean-schema", "loosened/type"]),
+        ("holder and s.pop('maxProperties', 0); holder or s.update(properties={n: it for n, it in s.get('properties', {}).items() if it == True or it and it.get('type') != 'object'})", "",
+            &[r#"{"maxProperties":1}"#, r#"{"type":"object"}"#], &["loosened/type", "loosened/untyped+maxProperties"]),
         ("s.pop('minimum', 0); s.pop('multipleOf', 0)", "", &[r#"{"multipleOf":3}"#], &["loosened/multipleOf"]),
         ("s = {k: s[k] for k in s.keys() & {'type', 'properties', 'required', 'minimum'}}", "",
             &[r#"{"maxItems":1}"#, r#"{"maxLength":1000}"#, r#"{"uniqueItems":true}"#], &["loosened/maxItems"]),

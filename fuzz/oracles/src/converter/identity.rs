@@ -80,7 +80,13 @@ impl Edits {
         let names = BTreeSet::from_iter(all.iter().map(|it| it.name.clone()));
         let is_sound = !all.is_empty() && refuses(lax) == Some(false);
         let harmful = names.iter().filter(|it| is_sound && is_harmful(it)).cloned().collect();
-        Edits { harmful, telling: names.into_iter().filter(|it| is_telling(&it[1..])).collect() }
+        // Every schema has `properties`, but to drop one of them is a bug of its own.
+        let is_partial = |it: &Edit| {
+            it.name == "-properties"
+                && output.pointer(&format!("{}/properties", it.pointer)).is_some()
+        };
+        let telling = all.iter().filter(|it| is_telling(&it.name[1..]) || is_partial(it));
+        Edits { harmful, telling: telling.map(|it| it.name.clone()).collect() }
     }
 }
 
