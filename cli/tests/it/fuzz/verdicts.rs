@@ -118,7 +118,7 @@ fn each_bug_is_one_find_whatever_shows_it() {
             &[r#"{"type":"object"}"#, r#"{"type":"object","oneOf":[{"type":"string"},{"type":"string"}]}"#], &["loosened/type"]),
         ("if 'properties' in s: s['properties'] = {n: it or {'type': 'null'} for n, it in s['properties'].items() if it != {'type': 'object'}}", "--allow narrowed",
             &["false", r#"{"type":"object"}"#], &["loosened/boolean-schema", "loosened/type"]),
-        ("holder and s.pop('maxProperties', 0); holder or s.update(properties={n: it for n, it in s.get('properties', {}).items() if it == True or it and it.get('type') != 'object'})", "",
+        ("holder and s.pop('maxProperties', 0); holder or s.update(properties={n: it for n, it in s.get('properties', {}).items() if isinstance(it, bool) or it.get('type') != 'object'})", "",
             &[r#"{"maxProperties":1}"#, r#"{"type":"object"}"#], &["loosened/type", "loosened/untyped+maxProperties"]),
         ("s.pop('minimum', 0); s.pop('multipleOf', 0)", "", &[r#"{"multipleOf":3}"#], &["loosened/multipleOf"]),
         ("s = {k: s[k] for k in s.keys() & {'type', 'properties', 'required', 'minimum'}}", "",
