@@ -21,7 +21,10 @@ impl Walker<'_, '_> {
         } else if !self.work.draft.as_text(value).is_some_and(is_token) {
             self.refuse_header(value, "its value is not an HTTP token");
         } else if !current.site.is_static || current.node == self.root {
-            self.refuse_header(value, "it is not on a property reached through `properties` alone");
+            self.refuse_header(
+                value,
+                "in the cleaned schema, it is not on a property reached through `properties` alone",
+            );
         } else if !current.types.is_some_and(Types::fit_a_header) {
             self.refuse_header(value, "its property is not a string, an integer or a boolean");
         } else {

@@ -98,7 +98,12 @@ fn is_so(subject: &Setup, finding: &Finding, entry: &Entry, place: &Json) -> Opt
             let is_simple =
                 matches!(parent.get("type")?.to_value().as_str()?, "string" | "integer");
             let has_rival = entry.to_text().matches("x-mcp-header").count() > 1;
-            !(is_static && is_simple && is_token(text?)) || has_rival || has("$ref")
+            // A repair that moves the property into a union takes its place as a header too.
+            let has_moved = entry.kept().is_some_and(|(kept, _)| {
+                kept.at(above).is_none_or(|it| it.get("type").is_none())
+                    && entry.has(Code::Nullable)
+            });
+            !(is_static && is_simple && is_token(text?)) || has_rival || has_moved || has("$ref")
         }
         code @ (Code::RequiredUnknownName | Code::StrictRequiredUnknown) => {
             // Under `strict` a property may have been dropped; elsewhere the schema may have moved.

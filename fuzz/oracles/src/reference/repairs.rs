@@ -336,9 +336,10 @@ impl Rewriter<'_> {
         Ok(if types.is_array() || meant.len() > 1 { meant.into() } else { meant.remove(0) })
     }
 
-    /// Where a plain pointer leads in what was sent.
+    /// Where a pointer leads in what was sent. An address before it is the root's, or else the
+    /// reference is lost or the schema has no statement.
     fn pointer(&self, reference: &Value) -> Option<String> {
-        let fragment = reference.as_str()?.strip_prefix("#/")?;
+        let fragment = reference.as_str()?.split_once("#/")?.1;
         let pointer = percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?;
         Some(format!("/{pointer}")).filter(|pointer| self.sent.pointer(pointer).is_some())
     }
@@ -358,6 +359,7 @@ impl Rewriter<'_> {
         let is_definition = |pointer: &String| {
             let (container, _) = pointer.rsplit_once('/').unwrap_or_default();
             matches!(container, "/$defs" | "/definitions" | "/properties")
+                && reference.as_str().is_some_and(|it| it.starts_with('#'))
                 && self.sent.pointer(pointer).is_some_and(Value::is_object)
                 && self.sent.pointer(container).is_some_and(Value::is_object)
                 && !self.is_faulty(pointer, false)
