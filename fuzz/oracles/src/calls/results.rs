@@ -133,7 +133,8 @@ fn warned(result: &Value, check: &Check) -> Result<(), Violation> {
 /// Whether `text` is all of `value`, or all of its only member.
 fn says(text: &str, value: &Value) -> bool {
     let only = value.as_object().filter(|it| it.len() == 1).and_then(|it| it.values().next());
-    let is_it = |it: &Value| *it == text || it.to_string() == text || format!("{it:#}") == text;
+    let is_it =
+        |it: &Value| *it == text || [it.to_string(), format!("{it:#}")].contains(&text.into());
     is_it(value) || only.is_some_and(is_it)
 }
 

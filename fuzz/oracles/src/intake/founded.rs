@@ -99,10 +99,9 @@ fn is_so(subject: &Setup, finding: &Finding, entry: &Entry, place: &Json) -> Opt
                 matches!(parent.get("type")?.to_value().as_str()?, "string" | "integer");
             let has_rival = entry.to_text().matches("x-mcp-header").count() > 1;
             // A repair that moves the property into a union takes its place as a header too.
-            let has_moved = entry.kept().is_some_and(|(kept, _)| {
-                kept.at(above).is_none_or(|it| it.get("type").is_none())
-                    && entry.has(Code::Nullable)
-            });
+            let stays =
+                |(kept, _): (&Json, _)| kept.at(above).and_then(|it| it.get("type")).is_some();
+            let has_moved = entry.has(Code::Nullable) && !entry.kept().is_some_and(stays);
             !(is_static && is_simple && is_token(text?)) || has_rival || has_moved || has("$ref")
         }
         code @ (Code::RequiredUnknownName | Code::StrictRequiredUnknown) => {
