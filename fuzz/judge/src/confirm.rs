@@ -122,7 +122,8 @@ struct Respelling<'v> {
     /// The value's strings and names.
     texts: BTreeSet<&'v str>,
     numbers: Vec<&'v Value>,
-    /// The numbers that a double would blur. Each is replaced by one that stands for its place here.
+    /// The numbers that a double would blur. Each is replaced by one of the same sign, which stands
+    /// for its place here.
     blurred: Vec<BigDecimal>,
 }
 
@@ -145,7 +146,11 @@ impl<'v> Respelling<'v> {
                 self.blurred.iter().position(|it| *it == exact).unwrap_or(self.blurred.len());
             let fraction = if exact.is_integer() { 0.0 } else { 0.5 };
             self.blurred.push(exact);
-            Some((3_141_592_653_589_793.0 + place as f64 + fraction).into())
+            Some(
+                (3_141_592_653_589_793.0 + place as f64 + fraction)
+                    .copysign(number::rounded(part))
+                    .into(),
+            )
         })
     }
 
@@ -254,4 +259,10 @@ impl<'v> Respelling<'v> {
         let is_failing = |it: &&Value| fails(number::exact(it), number::exact(limit));
         Some(self.numbers.iter().copied().filter(is_failing).collect())
     }
+}
+
+#[test]
+fn a_huge_count_is_malformed_only_if_it_is_negative() {
+    let is_valid = |count: f64| check_form(&json!({"maxContains": count})).is_ok();
+    assert_eq!([is_valid(7e38), is_valid(-7e38)], [true, false]);
 }

@@ -2,7 +2,7 @@
 //! so. A finding that is not founded would excuse a loss to every other oracle.
 
 use serde_json::json;
-use toolsieve_core::{Code, Finding, Limit};
+use toolsieve_core::{Code, Finding, Limit, Profile};
 
 use super::clean::{is_strict_name, is_token};
 use super::judged::Judged;
@@ -101,7 +101,8 @@ fn is_so(subject: &Setup, finding: &Finding, entry: &Entry, place: &Json) -> Opt
             // A repair that moves the property into a union takes its place as a header too.
             let stays =
                 |(kept, _): (&Json, _)| kept.at(above).and_then(|it| it.get("type")).is_some();
-            let has_moved = entry.has(Code::Nullable) && !entry.kept().is_some_and(stays);
+            let is_plain = subject.profile == Profile::Standard && entry.kept().is_some_and(stays);
+            let has_moved = entry.has(Code::Nullable) && !is_plain;
             !(is_static && is_simple && is_token(text?)) || has_rival || has_moved || has("$ref")
         }
         code @ (Code::RequiredUnknownName | Code::StrictRequiredUnknown) => {
