@@ -102,7 +102,7 @@ fn is_so(subject: &Setup, finding: &Finding, entry: &Entry, place: &Json) -> Opt
             let stays =
                 |(kept, _): (&Json, _)| kept.at(above).and_then(|it| it.get("type")).is_some();
             let is_plain = subject.profile == Profile::Standard && entry.kept().is_some_and(stays);
-            let has_moved = entry.has(Code::Nullable) && !is_plain;
+            let has_moved = has(r#""nullable":true"#) && !is_plain;
             !(is_static && is_simple && is_token(text?)) || has_rival || has_moved || has("$ref")
         }
         code @ (Code::RequiredUnknownName | Code::StrictRequiredUnknown) => {
