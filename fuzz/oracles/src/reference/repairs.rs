@@ -417,7 +417,10 @@ impl Rewriter<'_> {
         // A key that is cut out may be no keyword at all, such as `__proto__`.
         let is_known =
             |it: &str| is_keyword(it) || holds(it, sent) != Holds::Nothing || it.ends_with("Ref");
-        let constrains = |it: &str| !constrains_nothing(it) && !comes_after(self.dialect, it);
+        // No dialect gives it a meaning without a tuple.
+        let is_idle = |it: &str| it == "additionalItems" && !sent["items"].is_array();
+        let constrains =
+            |it: &str| !constrains_nothing(it) && !comes_after(self.dialect, it) && !is_idle(it);
         draft.lost.retain(|keyword| is_known(keyword) && constrains(keyword));
         for keyword in &draft.lost {
             match (self.reading, keyword.as_str()) {
