@@ -96,11 +96,11 @@ impl Writer<'_> {
         shape: &Shape,
         level: usize,
     ) -> Result<(), Obstacle> {
-        if !shape.prefix.is_empty() {
+        if !shape.prefix.is_empty() && shape.any_item.is_none() {
             let prefix = shape.prefix.iter().map(|edge| self.part(edge, level + 1));
             schema.push("prefixItems", prefix.collect::<Result<Vec<_>, _>>()?);
         }
-        let items = match &shape.items {
+        let items = match shape.any_item.as_ref().or(shape.items.as_ref()) {
             Some(edge) => self.part(edge, level + 1)?,
             None => self.anything(shape.site)?,
         };

@@ -56,6 +56,8 @@ pub(super) struct Shape {
     pub rest: Rest,
     pub prefix: Vec<Edge>,
     pub items: Option<Edge>,
+    /// What a provider without tuples is shown for every item. Calls still map back by position.
+    pub any_item: Option<Edge>,
 }
 
 /// An allowed value, as the provider is shown it and as the server knows it.
@@ -111,6 +113,7 @@ impl Shape {
             rest: Rest::Unsaid,
             prefix,
             items: None,
+            any_item: None,
         }
     }
 

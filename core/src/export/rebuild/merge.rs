@@ -249,9 +249,9 @@ impl Lowering<'_> {
             let most = shape.constraints.iter().find(|(keyword, _)| &**keyword == "maxItems");
             let has_more =
                 most.and_then(|most| most.1.as_f64()).is_none_or(|most| most > length as f64);
-            let mut branches = std::mem::take(&mut shape.prefix);
-            branches.extend(shape.items.take().filter(|_| has_more));
-            shape.items = Some(self.graph.add_edge(shape.site, Node::Union(branches)));
+            shape.items.take_if(|_| !has_more);
+            let branches = shape.prefix.iter().chain(&shape.items).copied().collect();
+            shape.any_item = Some(self.graph.add_edge(shape.site, Node::Union(branches)));
             let what = "a tuple is exported as an array whose items may come in any order";
             self.report(Code::ExportLoosened, shape.site, "", what);
         }

@@ -44,6 +44,14 @@ fn members_shown_as_text_come_back_as_the_servers_values() {
 }
 
 #[test]
+fn a_tuple_that_is_shown_as_a_list_comes_back_by_position() {
+    let tuple = json!({"type": "array", "prefixItems": [{"enum": [1, 2]}, {"type": "string"}]});
+    let tool = with_property(Provider::Gemini, tuple);
+    assert_eq!(tool.restore(r#"{"a":["1","1","2"]}"#).unwrap(), r#"{"a":[1,"1","2"]}"#);
+    assert!(!has(&tool, "export-ambiguous"));
+}
+
+#[test]
 fn a_call_that_cannot_be_mapped_is_refused_with_the_cause() {
     let tool = fitted(Provider::Anthropic, r#""properties":{"$top":{}}"#);
     let twice = tool.restore(r#"{"_top":1,"$top":2}"#).unwrap_err();
