@@ -110,7 +110,7 @@ impl Report {
         }
         page.tell_loose_ends(search);
         if extra.scaling_is_unfinished && finished {
-            let text = "The time was up before every family had been scaled.";
+            let text = "The time was up before every costly shape had been tried for growth.";
             page.notice(Tone::Unsure, "Note", text);
         }
         if !extra.scaled.is_empty() {
