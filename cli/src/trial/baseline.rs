@@ -47,10 +47,11 @@ impl Baseline {
 
     /// Records these runs, keeps what is known of all others, and writes the file.
     pub(crate) fn update(mut self, runs: &[Run], path: &Path) -> Result<()> {
-        for Run { name, cause, .. } in runs {
+        for Run { name, cause, is_mended, .. } in runs {
             match cause {
                 Some(cause) => self.failures.insert(name.clone(), cause.clone()),
-                None => self.failures.remove(name),
+                None if *is_mended => self.failures.remove(name),
+                None => None,
             };
         }
         files::write_atomically(path, versioned::to_text(FORMAT, &self)?.as_bytes())

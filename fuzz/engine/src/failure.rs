@@ -17,7 +17,7 @@ const GIST_WORDS: usize = 12;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Failure {
-    /// A label for people. Nothing is decided by it.
+    /// A label for people. It decides something only for a find whose input is missing.
     pub cause: String,
     /// What happened, as one line that is safe to print.
     pub detail: String,
@@ -85,6 +85,11 @@ impl Failure {
         self.symptom == other.symptom && self.place == other.place
     }
 
+    /// Whether it has the symptom of a `saved` one. The first format of a find knew only the kind.
+    pub(crate) fn has_symptom_of(&self, saved: &Failure) -> bool {
+        self.symptom == saved.symptom || self.kind() == saved.symptom
+    }
+
     /// What its message says, less the numbers and the words that it quotes from `input`.
     pub fn gist(&self, input: &[u8]) -> String {
         let input = String::from_utf8_lossy(input).to_lowercase();
@@ -138,13 +143,14 @@ impl Outcome {
     }
 
     /// Keeps the failures that a change has brought: of each kind that is ruled out on the code
-    /// `before` it.
+    /// `before` it. What was not judged there is not judged here.
     #[must_use]
     pub fn since(mut self, before: &Outcome) -> Self {
         self.failures.retain(|failure| {
             before.has_judged(&failure.symptom)
                 && before.failures.iter().all(|old| old.kind() != failure.kind())
         });
+        self.unjudged.extend(before.unjudged.iter().cloned());
         self
     }
 

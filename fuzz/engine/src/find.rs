@@ -59,6 +59,22 @@ pub struct Saved {
     pub(crate) identity: Identity,
 }
 
+impl Saved {
+    /// Whether it is at hand, and has not been seen to pass.
+    pub(crate) fn still_fails(&self) -> bool {
+        !self.passes && !self.is_missing
+    }
+
+    /// Whether the two are at hand, and are one input that fails in one way.
+    #[cfg(feature = "runner")]
+    pub(crate) fn is_twin_of(&self, other: &Saved) -> bool {
+        let (ours, theirs) = (&self.example.failure, &other.example.failure);
+        !(self.is_missing || other.is_missing)
+            && self.example.input.bytes == other.example.input.bytes
+            && (ours.has_symptom_of(theirs) || theirs.has_symptom_of(ours))
+    }
+}
+
 /// What a saved input is kept for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -147,7 +163,7 @@ impl Find {
     }
 
     /// Adds an input under a name that no other has.
-    pub(crate) fn add(&mut self, role: Role, example: Example, identity: Identity) {
+    pub(crate) fn add(&mut self, role: Role, example: Example, identity: Identity) -> &mut Saved {
         let stem = if role == Role::Shrunk { "case" } else { "original" };
         let stems = (1..).map(|n| if n == 1 { stem.to_owned() } else { format!("{stem}-{n}") });
         let is_taken = |stem: &String| {
@@ -156,6 +172,7 @@ impl Find {
         let stem = stems.into_iter().find(|stem| !is_taken(stem)).unwrap_or_default();
         let file = example.input.form.file(&stem);
         self.inputs.push(Saved { file, role, example, passes: false, is_missing: false, identity });
+        self.inputs.last_mut().expect("it has just been added")
     }
 }
 

@@ -51,6 +51,14 @@ impl Answer {
         [self.schema.is_some(), self.accepts.is_some(), self.arguments.is_some()][role as usize]
     }
 
+    /// Whether it declines on purpose, or throws one of the `declared` exceptions.
+    pub(super) fn is_refusal(&self, declared: &[String]) -> bool {
+        let is_thrown = |text: &String| {
+            self.types.contains(text) || self.error.iter().any(|error| error.contains(text))
+        };
+        self.refused.is_some() || declared.iter().any(is_thrown)
+    }
+
     /// An exception is labelled by its place. With none given, the opening of its message has to
     /// do, up to the first word that `unquotable` has.
     pub(super) fn cause(&self, unquotable: &str) -> String {

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
+use toolsieve_core::export::Provider;
 use toolsieve_engine::{
     Adapter, Cost, Example, Failure, Form, Identity, Input, Mode, Outcome, Reply, Shrinker,
     Subject, excerpt,
 };
-use toolsieve_oracles::converter::{Judge, Shape, identify, is_valid_schema, without};
+use toolsieve_oracles::converter::{Judge, Kind, Shape, identify, is_valid_schema, without};
 
 use super::answer::Answer;
 use super::case::{Case, schema_of};
@@ -36,6 +37,8 @@ pub(super) struct Converter<'a> {
     /// A second process, which sees only shrunk cases, as their reproducers would.
     apart: Adapter,
     starts_quickly: bool,
+    /// Whether any of its answers could be judged.
+    was_judged: bool,
     /// For how many schemas it has been learnt which keywords were tried.
     sampled: u64,
     /// What it has said of itself when it started.
@@ -67,12 +70,13 @@ impl<'a> Converter<'a> {
         let adapter =
             || setup.program.adapter(interpreter, dir).memory(MEMORY_BYTES).greeting(&*greeting);
         let (adapter, apart, base) = (adapter(), adapter(), base.map(Box::new));
-        let (starts_quickly, sampled, greeting, sources, habits) = Default::default();
+        let (starts_quickly, was_judged, sampled, greeting, sources, habits) = Default::default();
         Converter {
             setup,
             adapter,
             apart,
             starts_quickly,
+            was_judged,
             sampled,
             greeting,
             sources,
@@ -135,10 +139,7 @@ impl<'a> Converter<'a> {
 
     pub(super) fn read(&self, json: &[u8], schema: &Value, asking: Asking) -> Result<Answered> {
         let answer = Answer::read(json)?;
-        let is_declared = |text: &String| {
-            answer.types.contains(text) || answer.error.iter().any(|error| error.contains(text))
-        };
-        if answer.refused.is_some() || self.setup.args.refusals.iter().any(is_declared) {
+        if answer.is_refusal(&self.setup.args.refusals) {
             return Ok(Err(Outcome { refused: true, ..Outcome::default() }));
         }
         Ok(Err(Outcome::stopped(match (&answer.error, &answer.invalid) {
@@ -207,19 +208,41 @@ fn named(schema: &Value, symptom: &str, detail: &str) -> Failure {
 impl Subject for Converter<'_> {
     fn run(&mut self, input: &Input, mode: Mode) -> Result<Outcome> {
         let outcome = self.try_out(input, mode, None)?;
-        match self.base.as_mut().filter(|_| !outcome.failures.is_empty()) {
+        self.was_judged |= outcome.unjudged.is_empty();
+        // Beside a base that fails on everything, no input is a test.
+        match self.base.as_mut().filter(|it| !it.was_judged || !outcome.failures.is_empty()) {
             Some(base) => Ok(outcome.since(&base.run(input, mode)?)),
             None => Ok(outcome),
         }
     }
 
     fn replay(&mut self, Example { input, failure }: &Example) -> Result<Outcome> {
-        if failure.kind() == "grew" {
-            return growth::replay(self, &schema_of(input), failure);
+        let (args, Failure { evidence, .. }) = (&self.setup.args, failure);
+        let is_held_to =
+            |it: Provider| evidence["for"].as_str().is_none_or(|was| was == it.as_str());
+        let mut outcome = match Kind::of(failure.kind()) {
+            Some(Kind::Grew) => growth::replay(self, &schema_of(input), failure)?,
+            Some(Kind::RefusedByProvider) if !args.provider.is_some_and(is_held_to) => {
+                Outcome::stopped(None)
+            }
+            // That the subject throws on another value says nothing about the one that was saved.
+            _ => self.try_out(
+                input,
+                Mode::Search,
+                evidence.get("value").filter(|it| it.is_object()),
+            )?,
+        };
+        // A value that is still misjudged, though by another keyword, has not passed.
+        let hides_it = |it: &Failure| {
+            let value = &it.evidence["value"];
+            let is_akin = it.kind() == failure.kind() && !it.is_like(failure);
+            is_akin && !value.is_null() && *value == evidence["value"]
+        };
+        let refuses_all = outcome.refused && self.greeting.is_refusal(&args.refusals);
+        if refuses_all || outcome.failures.iter().any(hides_it) {
+            outcome.unjudged.push(failure.symptom.clone());
         }
-        // That the subject throws on another value says nothing about the one that was saved.
-        let value = Some(&failure.evidence["value"]).filter(|it| it.is_object());
-        self.try_out(input, Mode::Search, value)
+        Ok(outcome)
     }
 
     fn restart(&mut self) {

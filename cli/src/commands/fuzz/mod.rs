@@ -48,6 +48,7 @@ With --tool, "tool" takes the place of "schema". A validator is also sent "value
 {"accepts": [true, ...]}. A call is also sent "arguments", and answers {"arguments": {...}}."#;
 
 const SHRINKING: Budget = Budget { runs: 3_000, time: Duration::from_secs(60) };
+const TIMEOUT: u64 = 5;
 /// In the folder, the finds that stay.
 const ACCEPTED: &str = "accepted.json";
 
@@ -129,9 +130,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "TEXT", requires = "accept", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     reason: Option<String>,
 
-    /// How long to fuzz, such as 90s or 1h30m
-    #[arg(long, default_value = "1m", value_parser = duration::parse)]
-    time: Duration,
+    /// How long to fuzz, such as 90s or 1h30m [default: 1m, and no limit for --replay]
+    #[arg(long, value_parser = duration::parse)]
+    time: Option<Duration>,
 
     /// Stop sooner, after this many schemas
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -146,7 +147,7 @@ pub(crate) struct Args {
     jobs: Option<u8>,
 
     /// How long the converter may take over one schema before it has hung
-    #[arg(long, value_name = "SECONDS", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=3600))]
+    #[arg(long, value_name = "SECONDS", default_value_t = TIMEOUT, value_parser = clap::value_parser!(u64).range(1..=3600))]
     timeout: u64,
 
     /// The folder for the finds and the reports [default: one for this converter in toolsieve-fuzz]
@@ -193,10 +194,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     interrupt::watch()?;
     // They start first, so that one which cannot start leaves no folder behind.
     let (mut jobs, folder) = (setup.start()?, Folder::claim_for_git(&dir)?);
-    let time = if args.replay.is_some() { Duration::MAX } else { args.time };
     // What one change brings has no place among the finds that are kept from run to run.
     let home = if args.base.is_some() { folder.afresh("base")? } else { folder.clone() };
-    let memory = Memory::open(&home, Some(&accepted), Limits::of(time, jobs.len(), SHRINKING))?;
+    let memory =
+        Memory::open(&home, Some(&accepted), Limits::of(setup.time(), jobs.len(), SHRINKING))?;
     let only = args.replay.clone().flatten().map(|name| memory.named(&name)).transpose()?;
     // Small enough to type again, and for any reader of JSON to keep exact.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);
@@ -207,7 +208,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let tally = search.tally();
     let is_all_refused = tally.runs > 0 && tally.refused == tally.runs;
     search.doubt_fixes(|_| is_all_refused);
-    search.conclude(|_| tally.runs - tally.refused)?;
+    search.conclude(|_| tally.tested)?;
     let [shared, full] = [false, true].map(|in_full| Report::of(&night, &jobs, finished, in_full));
     // A look at one find leaves the report on all of them as it is.
     if night.only.is_none() {
@@ -240,9 +241,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         return Ok(if page.has_news() { Exit::Found } else { Exit::Failed });
     }
     ensure!(!is_all_refused, "the converter refused every schema, so nothing was tested");
+    let whence = if args.base.is_some() { " from both this folder and --base" } else { "" };
     ensure!(
         !page.is_untested,
-        "nothing was tested: no schema came back in a form that could be judged"
+        "nothing was tested: no schema came back{whence} in a form that could be judged"
     );
     Ok(Exit::Clean)
 }
@@ -286,6 +288,11 @@ impl Setup {
         })
     }
 
+    fn time(&self) -> Duration {
+        let usual = if self.args.replay.is_some() { u64::MAX } else { 60 };
+        self.args.time.unwrap_or(Duration::from_secs(usual))
+    }
+
     fn timeout(&self) -> Duration {
         Duration::from_secs(self.args.timeout)
     }
@@ -310,6 +317,7 @@ impl Setup {
         args.keeps.iter().for_each(|promise| flag("keeps", promise.name()));
         args.provider.iter().for_each(|provider| flag("for", provider.as_str()));
         args.allow.iter().for_each(|kind| flag("allow", kind.name()));
+        (args.timeout != TIMEOUT).then(|| flag("timeout", &args.timeout.to_string()));
         args.refusals.iter().for_each(|text| flag("refusal", text));
         args.python.iter().for_each(|_| flag("python", &program.to_string()));
         args.node.iter().for_each(|_| flag("node", &program.to_string()));

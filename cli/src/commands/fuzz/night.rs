@@ -68,7 +68,8 @@ impl Night<'_> {
     /// One job scales the families, and then joins the others in drawing.
     fn search(&mut self, jobs: &mut [Converter<'_>]) -> Result<()> {
         let (Setup { args, corpus, .. }, search) = (self.setup, &self.memory.search);
-        let (progress, drawn) = (Progress::new("Fuzzing", args.time.as_secs()), AtomicU64::new(0));
+        let (progress, drawn) =
+            (Progress::new("Fuzzing", self.setup.time().as_secs()), AtomicU64::new(0));
         let draw = || {
             let (number, finds) = (drawn.fetch_add(1, Ordering::Relaxed) + 1, search.open_finds());
             progress.set(search.elapsed().as_secs(), format_args!("{number} runs, {finds} finds"));
@@ -92,7 +93,7 @@ impl Night<'_> {
     }
 
     fn scale(&self, job: &mut Converter<'_>, extra: &mut Extra) -> Result<()> {
-        let (search, time, started) = (&self.memory.search, self.setup.args.time, Instant::now());
+        let (search, time, started) = (&self.memory.search, self.setup.time(), Instant::now());
         let end = started + (time / 4).min(time.saturating_sub(search.elapsed()));
         let (finds, mut families) = (search.finds(), Vec::from_iter(FAMILIES));
         families.sort_by_key(|it| !finds.iter().any(|find| find.failure().cause == it.cause()));

@@ -54,9 +54,10 @@ impl Report {
         let mut report = Report { json, page, tests: Vec::new() };
 
         let mut finds = search.finds();
+        // News counts as told once this run has ended, whatever it looks for.
         finds.retain(|find| {
-            setup.counts(find.failure())
-                && (find.status.is_news() || only.iter().all(|id| *id == find.id))
+            find.status.is_news()
+                || (setup.counts(find.failure()) && only.iter().all(|id| *id == find.id))
         });
         // The one place where the order of finds is decided: by harm, then by real use.
         finds.sort_by_cached_key(|find| {

@@ -136,7 +136,11 @@ impl Converter<'_> {
         if setup.keeps(Promise::Order) {
             verdict.faults.extend(reordering(&setup.spell(schema), text));
         }
-        outcome(schema, &verdict, &json!({"output": output}))
+        outcome(
+            schema,
+            &verdict,
+            &json!({"output": output, "for": setup.args.provider.map(|it| it.as_str())}),
+        )
     }
 
     fn validate(

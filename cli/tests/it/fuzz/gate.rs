@@ -18,6 +18,9 @@ fn only_what_the_base_passes_fails_the_run_and_nothing_is_remembered() {
         let worse = fuzz(&sandbox, "--base before --runs 120", &subject);
         assert_eq!((worse.status, finds(&worse)), (1, vec!["new loosened/uniqueItems".into()]));
     }
+    sandbox.write("before/adapter.sh", r#"while read -r _; do echo '{"error": "no"}'; done"#);
+    let broken = fuzz(&sandbox, "--base before", &subject);
+    assert!(broken.status == 2 && broken.stderr.contains("and --base"), "{broken:?}");
     let absent = fuzz(&sandbox, "--base finds", &subject);
     assert!(absent.status == 2 && absent.stderr.contains("in --base"), "{absent:?}");
 }

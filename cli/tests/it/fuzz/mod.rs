@@ -167,7 +167,8 @@ fn an_interrupt_keeps_what_was_found() {
     execute(&sandbox, &["kill", "-INT", &child.id().to_string()]);
     let run = Run::from(child.wait_with_output().unwrap());
     assert!(run.status == 1 && run.stdout.contains("new: loosened/maxLength"), "{run:?}");
-    assert_eq!(finds(&fuzz(&sandbox, "--runs 1", &subject)), ["new loosened/maxLength"]);
+    // The next run to end tells it, though that one does not look for it.
+    assert_eq!(finds(&fuzz(&sandbox, "--runs 1 --hostile", &subject)), ["new loosened/maxLength"]);
 }
 
 #[test]

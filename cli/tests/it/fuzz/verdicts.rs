@@ -35,6 +35,30 @@ fn what_cannot_be_judged_is_neither_fixed_nor_a_pass() {
 }
 
 #[test]
+fn a_find_is_not_fixed_by_a_run_that_cannot_see_it() {
+    let sandbox = Sandbox::new();
+    fuzz(&sandbox, "--tool --for openai-strict --runs 10", &["--", "cat"]);
+    for options in ["--tool --runs 1", "--tool --for anthropic --runs 1"] {
+        let found = finds(&fuzz(&sandbox, options, &["--", "cat"]));
+        assert!(found.contains(&"known refused-by-provider/object-open".into()), "{found:?}");
+    }
+
+    let (sandbox, string) = (Sandbox::new(), r#""type":"string""#);
+    let adds = |keyword| adapter(&sandbox, "", &format!("s/{string}/&,{keyword}/"));
+    hand_in(&sandbox, [case(&format!("{{{string}}}"))]);
+    assert_eq!(finds(&fuzz(&sandbox, "--runs 1", &adds(r#""minLength":1"#))).len(), 1);
+    let replay = |subject: [&str; 3]| {
+        let flags = ["fuzz", "--replay", "--dir=finds", "--format=json"];
+        let run = sandbox.run(&[&flags[..], &subject].concat());
+        (run.status, finds(&run))
+    };
+    let refuses = adapter(&sandbox, "", r#"s/.*/{"refused":true}/"#);
+    assert_eq!(replay(refuses), (2, vec!["known narrowed/minLength".into()]));
+    let (_, found) = replay(adds(r#""pattern":"[^]""#));
+    assert!(found.contains(&"known narrowed/minLength".into()), "{found:?}");
+}
+
+#[test]
 fn a_converter_that_always_throws_is_never_green() {
     let sandbox = Sandbox::new();
     let subject = adapter(&sandbox, "", r#"s/.*/{"error":"no name"}/"#);
@@ -133,12 +157,19 @@ fn each_bug_is_one_find_whatever_shows_it() {
     for (bug, options, properties, causes) in rows {
         let (sandbox, options) = (Sandbox::new(), format!("{options} --runs 1 --allow grew"));
         hand_in(&sandbox, properties.iter().map(|it| case(it)));
-        let Some(run) = python(&sandbox, &EACH.replace("BUG", bug), &options) else { return };
-        assert_eq!(
-            finds(&run),
-            Vec::from_iter(causes.iter().map(|it| format!("new {it}"))),
-            "{bug}"
-        );
+        let night = || python(&sandbox, &EACH.replace("BUG", bug), &options);
+        let Some(run) = night() else { return };
+        let all = |status| Vec::from_iter(causes.iter().map(|it| format!("{status} {it}")));
+        assert_eq!(finds(&run), all("new"), "{bug}");
+
+        // A checkout that has only the accepted finds knows all their inputs.
+        for find in run.json()["finds"].as_array().unwrap() {
+            let id = find["id"].as_str().unwrap();
+            sandbox.run(&["fuzz", "--dir=finds", "--accept", id, "--reason=by design"]);
+        }
+        execute(&sandbox, &["rm", "-r", "finds/finds", "finds/state.json"]);
+        hand_in(&sandbox, properties.iter().map(|it| case(it)));
+        assert_eq!(finds(&night().unwrap()), all("accepted"), "{bug}");
     }
 }
 
@@ -204,9 +235,14 @@ fn the_finds_of_a_frozen_folder_stay_known() {
     execute(&sandbox, &["cp", "-R", frozen, "finds"]);
     sandbox.write("finds/.gitignore", "*\n");
     let cases = r#"*'"uniqueItems":'*) echo '{"error": "no sets", "at": "sets.go:9"}';; *'"multipleOf":'*) exit 3;;"#;
-    let run = fuzz(&sandbox, "", &adapter(&sandbox, cases, DROPS_MAX_LENGTH));
+    let night = || fuzz(&sandbox, "", &adapter(&sandbox, cases, DROPS_MAX_LENGTH));
     let known = ["crashed/multipleOf", "loosened/maxLength", "raised/error@sets.go:9"];
-    assert_eq!((run.status, finds(&run)), (0, known.map(|it| format!("known {it}")).into()));
+    sandbox.run(&["fuzz", "--dir=finds", "--accept", known[1], "--reason=by design"]);
+    for run in [night(), night()] {
+        let statuses = [("accepted", 1), ("known", 0), ("known", 2)];
+        let expected = statuses.map(|(status, at)| format!("{status} {}", known[at]));
+        assert_eq!((run.status, finds(&run)), (0, expected.into()));
+    }
     assert_eq!(execute(&sandbox, &["grep", "!/finds", "finds/.gitignore"]).status, 0);
     let run = fuzz(&sandbox, "--runs 1", &["--", "cat"]);
     assert_eq!(finds(&run), known.map(|it| format!("fixed {it}")));

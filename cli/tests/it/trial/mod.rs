@@ -176,7 +176,9 @@ fn with_a_baseline_only_new_failures_fail() {
     assert_eq!(sandbox.read("toolsieve-trial/junit.xml").matches("<failure").count(), 1);
     assert_eq!(hold("crash", known, &[]).status, 1);
     assert!(hold("sieve", known, &[]).stdout.contains("2 in the baseline no longer fail"));
-    assert!(!hold("brittle", known, &["--fail-on", "hung"]).stdout.contains("no longer fail"));
+    let narrower = hold("brittle", known, &["--fail-on", "hung", "--update-baseline"]);
+    assert!(!narrower.stdout.contains("no longer fail"));
+    assert_eq!(hold("brittle", known, &[]).status, 0);
 
     hold("sieve", "classic/entry-null", &["--update-baseline"]);
     let left: Value = sandbox.read("known.json").parse().unwrap();

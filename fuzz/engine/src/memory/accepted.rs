@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::state::is_plain;
 use crate::{Example, Find, Identity, Role, Status, versioned};
@@ -82,8 +81,7 @@ pub(super) fn apply(path: &Path, finds: &mut Vec<Find>) -> Result<()> {
 pub(super) fn add(path: &Path, find: &Find, reason: &str) -> Result<()> {
     ensure!(find.is_open(), "{} is fixed, so there is nothing to accept", find.id);
     let held = find.cases().filter(|it| !it.example.input.private && !it.is_missing).map(|saved| {
-        let mut example = saved.example.clone();
-        example.failure.evidence = Value::Null;
+        let example = saved.example.clone();
         let text = String::from_utf8(example.input.bytes.clone());
         let bytes = text.map_or_else(|error| Bytes::Other(error.into_bytes()), Bytes::Text);
         Held { role: saved.role, example, bytes }

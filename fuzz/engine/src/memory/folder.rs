@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::{OwnFolder, Purpose, Saved, files};
+use crate::{Input, OwnFolder, Purpose, Saved, files, hash};
 
 /// Marks a folder whose contents derive from other people's lists.
 const PRIVATE_MARK: &str = "PRIVATE";
@@ -138,5 +138,12 @@ impl Folder {
     /// A target's failing inputs that have not been recorded yet.
     pub fn inbox(&self, target: &str) -> PathBuf {
         self.join("inbox").join(target)
+    }
+
+    /// Leaves an input in the inbox for the next run, and says where.
+    pub(super) fn hand_in(&self, input: &Input) -> Result<PathBuf> {
+        let inbox = self.writable(input.private)?.inbox(&input.target);
+        let path = inbox.join(input.form.file(&hash(&input.bytes)));
+        files::write(&path, &input.bytes).map(|()| path)
     }
 }

@@ -63,18 +63,14 @@ fn absorb(finds: &mut Vec<Find>, theirs: Find, status: impl Fn(Status, Status) -
     for saved in theirs.inputs {
         let same = ours.inputs.iter_mut().find(|it| {
             let is_same_file = (it.is_missing || saved.is_missing) && it.file == saved.file;
-            is_same_file
-                || (it.example.input == saved.example.input
-                    && it.example.failure.symptom == saved.example.failure.symptom)
+            is_same_file || (it.example.input == saved.example.input && it.is_twin_of(&saved))
         });
         match same {
             Some(same) if has_the_say => (same.passes, same.role) = (saved.passes, saved.role),
             Some(_) => {}
             None => {
-                let (passes, is_missing) = (saved.passes, saved.is_missing);
-                ours.add(saved.role, saved.example, saved.identity);
-                let added = ours.inputs.last_mut().expect("it has just been added");
-                (added.passes, added.is_missing) = (passes, is_missing);
+                let added = ours.add(saved.role, saved.example, saved.identity);
+                (added.passes, added.is_missing) = (saved.passes, saved.is_missing);
             }
         }
     }

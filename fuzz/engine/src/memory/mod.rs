@@ -17,9 +17,7 @@ pub use self::folder::Folder;
 pub use self::state::{CorpusSize, Night, State};
 use crate::duration::now;
 use crate::find::free_id;
-use crate::{
-    Example, Find, Form, Input, Limits, Mode, Saved, Search, Status, Subject, files, hash, step,
-};
+use crate::{Example, Find, Form, Input, Limits, Mode, Search, Status, Subject, files, step};
 
 /// A folder's finds during one night. Jobs may share it; other processes are kept out.
 pub struct Memory {
@@ -92,7 +90,8 @@ impl Memory {
         named(&lock(&self.state).finds, name).map(|find| find.id.clone())
     }
 
-    /// Runs the failing inputs for `target` that earlier runs had no time for.
+    /// Runs the failing inputs for `target` that earlier runs had no time for. One that cannot be
+    /// judged stays.
     pub fn empty_inbox(&self, subject: &mut dyn Subject, target: &str) -> Result<()> {
         for private in [false, true] {
             for path in files::list(&self.folder.side(private).inbox(target))? {
@@ -102,9 +101,11 @@ impl Memory {
                 let is_json = path.extension().is_some_and(|it| it == "json");
                 let form = if is_json { Form::Json } else { Form::Bytes };
                 let input = Input { form, private, ..Input::new(target, files::read(&path)?) };
-                let failures = subject.run(&input, Mode::Search)?.failures;
-                self.search.meet(subject, input, failures)?;
-                self.take(path);
+                let outcome = subject.run(&input, Mode::Search)?;
+                if outcome.has_judged("") || !outcome.failures.is_empty() {
+                    self.search.meet(subject, input, outcome.failures)?;
+                    self.take(path);
+                }
             }
         }
         Ok(())
@@ -125,9 +126,7 @@ impl Memory {
     pub fn refill_inbox(&self) -> Result<()> {
         let mut taken = std::mem::take(&mut *lock(&self.taken));
         for Example { input, .. } in self.search.unexplained() {
-            let inbox = self.folder.writable(input.private)?.inbox(&input.target);
-            let path = inbox.join(input.form.file(&hash(&input.bytes)));
-            files::write(&path, input.bytes)?;
+            let path = self.folder.hand_in(&input)?;
             taken.retain(|other| *other != path);
         }
         taken.iter().try_for_each(|path| files::remove(path))
@@ -151,9 +150,7 @@ impl Memory {
 impl Find {
     /// Whether the two have an input that fails in one way, and so are one bug.
     fn shares_an_input(&self, other: &Find) -> bool {
-        let key = |it: &Saved| (it.example.input.bytes.clone(), it.example.failure.symptom.clone());
-        let ours: Vec<_> = self.cases().filter(|it| !it.is_missing).map(key).collect();
-        other.cases().any(|it| !it.is_missing && ours.contains(&key(it)))
+        self.cases().any(|ours| other.cases().any(|theirs| ours.is_twin_of(theirs)))
     }
 
     /// Adds a find from elsewhere to `finds`, under another id if its own is taken. Gives its place.

@@ -110,10 +110,13 @@ impl State {
         let mut private = Vec::new();
         for find in &self.finds {
             for saved in find.inputs.iter().filter(|saved| !saved.is_missing) {
-                let path = folder.file_of(&find.id, saved);
-                if !path.exists() {
-                    folder.writable(saved.example.input.private)?;
-                    files::write(&path, &saved.example.input.bytes)?;
+                let (path, input) = (folder.file_of(&find.id, saved), &saved.example.input);
+                let there = path.exists().then(|| files::read(&path)).transpose()?;
+                if there.as_ref() != Some(&input.bytes) {
+                    // A kill, or a state that git has put back, leaves files that no find names.
+                    there.map(|bytes| folder.hand_in(&input.with(bytes))).transpose()?;
+                    folder.writable(input.private)?;
+                    files::write(&path, &input.bytes)?;
                 }
             }
             let is_private =
@@ -202,8 +205,8 @@ impl First {
         for (stem, form, role) in inputs {
             let Some(form) = form else { continue };
             let input = Input { form, private: self.private, ..Input::new(&target, []) };
-            find.add(role, Example { input, failure: failure.clone() }, Identity::default());
-            let saved = find.inputs.last_mut().expect("it has just been added");
+            let saved =
+                find.add(role, Example { input, failure: failure.clone() }, Identity::default());
             (saved.file, saved.passes) = (form.file(stem), self.status == Status::Fixed);
         }
         find

@@ -80,10 +80,12 @@ impl Waiting {
 
 impl State {
     /// The saved inputs that speak for a bug that is still there, each with the id of its find.
+    /// What a missing one needs is not known, so it explains nothing.
     fn failing(&self) -> impl Iterator<Item = (&str, &Saved)> {
         let open = self.finds.iter().filter(|find| find.is_open() && find.unrepeatable.is_none());
         let saved = open.flat_map(|find| find.cases().map(|it| (&*find.id, it)));
-        saved.chain(self.learnt.iter().map(|(id, it)| (&**id, it))).filter(|(_, it)| !it.passes)
+        let all = saved.chain(self.learnt.iter().map(|(id, it)| (&**id, it)));
+        all.filter(|(_, it)| it.still_fails())
     }
 
     pub(super) fn doubt(&self, waiting: &Waiting) -> Doubt {

@@ -87,9 +87,7 @@ impl Search {
         let can_differ = is_further && saved.role == Role::Shrunk && was.place.is_empty();
         let likeness = |it: &Failure| {
             let is_close = it.place == was.place || it.detail == was.detail;
-            // The first format of a find knew only its kind.
-            let is_same = it.symptom == was.symptom || it.kind() == was.symptom;
-            let is_same = is_same
+            let is_same = it.has_symptom_of(was)
                 && (!can_differ || it.symptom != was.symptom || share(&marks(it), &marks(was)));
             (is_same && (is_open || is_close)).then_some((it.cause == was.cause, is_close))
         };

@@ -96,7 +96,7 @@ impl Search {
             return Ok(None);
         }
         // A new process can take seconds, and is not spent on what is known.
-        let is_known = self.state().same_bug(&identify(subject, &shrunk)[0].1, self.now).is_some();
+        let is_known = self.state().same_bug(&identify(subject, &shrunk)[0], self.now).is_some();
         if !is_known && !shrunk.confirm(subject, is_cached)? {
             return self.file_unrepeatable(subject, waiting.example.clone());
         }
@@ -122,7 +122,7 @@ impl Search {
     ) -> Result<String> {
         let mut state = self.state();
         let named = id.and_then(|id| state.finds.iter().position(|find| find.id == id));
-        let known = named.or_else(|| state.same_bug(&cases[0].1, self.now));
+        let known = named.or_else(|| state.same_bug(&cases[0], self.now));
         let index = known.unwrap_or_else(|| state.open(&cases[0].0, self.now));
         state.reopen(index);
         let State { finds, learnt, .. } = &mut *state;
@@ -139,8 +139,9 @@ impl Search {
                 (false, Cost::Run) => MOST_INPUTS,
                 (false, _) => MOST_COSTLY,
             };
-            let is_alike =
-                |it: &&Saved| !it.passes && it.example.failure.kind() == example.failure.kind();
+            let is_alike = |it: &&Saved| {
+                it.still_fails() && it.example.failure.kind() == example.failure.kind()
+            };
             let is_full = find.cases().filter(is_alike).count() >= most;
             if find.lacks(&example, &identity) {
                 find.add(role, example, identity);
@@ -159,7 +160,7 @@ impl Search {
         Ok(state.finds[index].id.clone())
     }
 
-    /// All failures of one kind and place that their input does not repeat are one find.
+    /// Failures that their input does not repeat are one find if they are alike, or of one kind with no place.
     fn file_unrepeatable(
         &self,
         subject: &dyn Subject,
@@ -176,10 +177,15 @@ impl Search {
             failure.cause = format!("{}/unrepeatable", failure.kind());
         }
         let is_it = |find: &Find| {
-            let theirs = find.failure();
+            let Example { input, failure: theirs } = &find.lead().example;
+            // Between two runs the code may move, and the message then stays.
+            let has_moved = find.met == 0
+                && theirs.symptom == failure.symptom
+                && theirs.gist(&input.bytes) == failure.gist(&example.input.bytes);
+            let is_nowhere = theirs.place.is_empty() && failure.place.is_empty();
             find.unrepeatable.is_some()
                 && theirs.kind() == failure.kind()
-                && (find.met == 0 || theirs.place == failure.place)
+                && (is_nowhere || theirs.is_like(failure) || has_moved)
         };
         let known = state.finds.iter().position(is_it);
         let index = known.unwrap_or_else(|| state.open(&example, self.now));
@@ -244,7 +250,7 @@ impl Find {
     /// Whether this input would tell anything that those which still fail do not.
     fn lacks(&self, example: &Example, identity: &Identity) -> bool {
         let Example { input, failure } = example;
-        !self.cases().filter(|saved| !saved.passes).any(|saved| {
+        !self.cases().filter(|saved| saved.still_fails()).any(|saved| {
             saved.example.failure.is_like(failure)
                 && has_all(&identity.needs, &saved.identity.needs)
                 && (input.private || !saved.example.input.private)
@@ -254,13 +260,20 @@ impl Find {
 
 impl State {
     /// The find of a shrunk input with this identity. One that this run has fixed was not, after all.
-    fn same_bug(&self, ours: &Identity, now: u64) -> Option<usize> {
+    fn same_bug(&self, (Example { failure, .. }, ours): &Case, now: u64) -> Option<usize> {
         let is_among = |them: &[String]| share(&ours.marks, them) || share(&ours.hints, them);
+        let is_it = |saved: &Saved| match saved.is_missing {
+            // Only its cause is left, which counts if it names a place or a trigger.
+            true => {
+                saved.example.failure.cause == failure.cause && failure.cause != failure.symptom
+            }
+            false => is_among(&saved.identity.marks),
+        };
         self.finds.iter().position(|find| {
             // The hints of further inputs would draw in what has nothing in common with the first.
             let first = find.cases().next().filter(|_| find.first_seen >= now);
             (find.is_open() || self.before_fix.contains_key(&find.id))
-                && (find.cases().any(|saved| is_among(&saved.identity.marks))
+                && (find.cases().any(is_it)
                     || first.is_some_and(|saved| is_among(&saved.identity.hints)))
         })
     }

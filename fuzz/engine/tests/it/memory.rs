@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::json;
 use tempfile::TempDir;
-use toolsieve_engine::{Example, Failure, Folder, Input, Memory, Mode, Subject, id_of};
+use toolsieve_engine::{Example, Failure, Folder, Input, Memory, Mode, Outcome, Subject, id_of};
 
 use crate::world::{World, bug, limits, lines, night, open, play};
 
@@ -59,6 +59,40 @@ fn nothing_of_a_private_input_is_outside_the_private_side() {
 
     fs::remove_dir_all(folder.join("private")).unwrap();
     assert_eq!(night(&dir, &mut World(vec![]), &[]), ["accepted loosened "]);
+}
+
+#[test]
+fn a_find_whose_input_is_missing_hides_no_other() {
+    let dir = TempDir::new().unwrap();
+    let input = Input { private: true, ..Input::new("t", "a") };
+    let failure = Failure::new("loosened", "");
+    let memory = open(&dir);
+    memory.search.settle(&mut world(), Example { input, failure }).unwrap();
+    memory.end_night(1, true).unwrap();
+    drop(memory);
+    fs::remove_dir_all(dir.path().join("folder/private")).unwrap();
+    let other = &mut World(vec![bug("c", "loosened")]);
+    assert_eq!(night(&dir, other, &["cd"]), ["new loosened c", "known loosened "]);
+}
+
+#[test]
+fn a_file_that_no_find_names_is_tried_again_and_stands_for_no_other() {
+    let dir = TempDir::new().unwrap();
+    night(&dir, &mut world(), &["a"]);
+    fs::remove_file(dir.path().join("folder/state.json")).unwrap();
+    let both = &mut World(vec![bug("a", "loosened"), bug("c", "loosened")]);
+    assert_eq!(night(&dir, both, &["c"]), ["new loosened c"]);
+    // It also outlasts a night that cannot judge it.
+    night(&dir, &mut Stopped, &[]);
+    assert_eq!(night(&dir, both, &[]), ["new loosened a", "known loosened c"]);
+}
+
+struct Stopped;
+
+impl Subject for Stopped {
+    fn run(&mut self, _: &Input, _: Mode) -> anyhow::Result<Outcome> {
+        Ok(Outcome::stopped(None))
+    }
 }
 
 #[test]

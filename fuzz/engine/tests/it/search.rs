@@ -122,6 +122,19 @@ fn an_unrepeatable_find_is_fixed_only_by_a_long_quiet_spell() {
 }
 
 #[test]
+fn an_unrepeatable_find_may_move_but_stands_for_no_other() {
+    let dir = TempDir::new().unwrap();
+    let once = |cause, message| {
+        let mut failure = Some(Failure::new(cause, message));
+        night(&dir, &mut Function(|_: &str, _| Ok(failure.take())), &["a"]).remove(0)
+    };
+    assert_eq!(once("raised/Key@f", "no key"), "new raised/Key@f a");
+    assert_eq!(once("raised/Key@g", "no key"), "known raised/Key@f a");
+    assert_eq!(once("raised/Zero@g", "no key"), "new raised/Zero@g a");
+    assert_eq!(once("raised/Key@h", "cache is cold"), "new raised/Key@h a");
+}
+
+#[test]
 fn a_run_that_does_not_look_for_a_find_does_not_fix_it() {
     let (dir, sound) = (TempDir::new().unwrap(), &mut World(vec![]));
     let mut once = Some(Failure::new("crashed", ""));
