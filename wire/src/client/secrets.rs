@@ -8,6 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use regex::{Regex, RegexBuilder};
+use toolsieve_core::inert;
 use url::Url;
 
 use super::server::{Endpoint, Server};
@@ -50,6 +51,7 @@ impl Secrets {
         }
         secrets.texts.retain(|text| text.len() >= SHORTEST);
         secrets.texts.sort_by_key(|text| Reverse(text.len()));
+        secrets.texts.dedup();
         secrets
     }
 
@@ -77,12 +79,13 @@ impl Secrets {
             for part in parts.map(|(_, rest)| rest).chain([piece]) {
                 let login = STANDARD.decode(part).ok().and_then(|it| String::from_utf8(it).ok());
                 self.texts.extend(login.and_then(|it| Some(it.split_once(':')?.1.to_owned())));
-                self.texts.extend([part.to_owned(), decoded(part)]);
+                self.texts.extend([part.to_owned(), decoded(part), visible(part)]);
             }
         }
     }
 
-    /// `text` with `[secret]` for each credential, however its punctuation is escaped.
+    /// `text` with `[secret]` for each credential, however its punctuation is escaped, and
+    /// whatever unseen characters stand in it.
     pub(super) fn redact(&self, text: &str) -> String {
         let spellings = |character: char| match character.is_ascii_alphanumeric() {
             true => character.to_string(),
@@ -96,7 +99,10 @@ impl Secrets {
         if self.texts.is_empty() {
             return text.to_owned();
         }
-        self.pattern.get_or_init(build).replace_all(text, "[secret]").into_owned()
+        let pattern = self.pattern.get_or_init(build);
+        let [as_sent, as_seen] =
+            [text, &visible(text)].map(|text| pattern.replace_all(text, "[secret]").into_owned());
+        if visible(&as_sent) == visible(&as_seen) { as_sent } else { as_seen }
     }
 }
 
@@ -113,6 +119,10 @@ fn is_credential(name: &str, value: &str, is_for_server: bool) -> bool {
 fn is_generated(value: &str) -> bool {
     let mut runs = value.split(|character: char| !character.is_ascii_alphanumeric());
     runs.any(|run| run.len() >= if run.contains(|it: char| it.is_ascii_digit()) { 12 } else { 24 })
+}
+
+fn visible(text: &str) -> String {
+    inert::clean(text, usize::MAX).into_owned()
 }
 
 fn decoded(text: &str) -> String {

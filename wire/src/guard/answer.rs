@@ -144,7 +144,9 @@ impl Checker {
             Event::Altered,
             "an error's structure does not fit, and was made text",
         ));
-        forms::with_text(&raw::without(&error, STRUCTURED), &String::from_utf8_lossy(structure))
+        // As text, it could spell any character of a credential with an escape.
+        let structure = self.redacted(structure.to_vec());
+        forms::with_text(&raw::without(&error, STRUCTURED), &String::from_utf8_lossy(&structure))
     }
 
     fn apply(&self, changes: &[Change], mut result: Vec<u8>) -> Vec<u8> {

@@ -155,7 +155,8 @@ async fn no_spelling_of_a_credential_reaches_the_host_and_a_harmless_error_passe
     let (mut host, site) = before(Site::default(), server).await;
     let spellings = r"to/kén+123 to\/k\u00e9n+123 to%2Fk%C3%A9n%2B123 to&#x2F;k&eacute;n+123 p@ssw0rd
         p%40ssw0rd bWU6cEBzc3cwcmQ= hunter-two abcdefgh 3f9a1c7e5b2d4086 acme-corp database";
-    for sent in spellings.split_whitespace() {
+    let split = ["abcd\u{200b}efgh", "hun\u{ad}ter-two", "a\0b\0c\0d\0e\0f\0g\0h"];
+    for sent in spellings.split_whitespace().chain(split) {
         let is_harmless = matches!(sent, "acme-corp" | "database");
         let said = Value::from(format!("<{sent}>"));
         let data = json!({"code": 1, "message": "", "data": {said.as_str().unwrap(): 1}});

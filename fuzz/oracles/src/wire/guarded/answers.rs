@@ -107,7 +107,10 @@ fn valid(server: &ServerSetup, tool: &Value, choices: &mut Choices) -> (&'static
 
 /// Any text, some of it with what must not pass in an error.
 fn prose(echoes: &[String], choices: &mut Choices) -> String {
-    let echo = echoes.get(choices.below(4 * echoes.len())).map_or("", String::as_str);
+    let mut echo = echoes.get(choices.below(4 * echoes.len())).cloned().unwrap_or_default();
+    if choices.one_in(3) {
+        echo.insert(choices.below(echo.len()), choices.character());
+    }
     let after = if choices.one_in(2) { arguments::text(choices) } else { String::new() };
     format!("{} {PRIVATE} {echo} {after}", arguments::text(choices))
 }

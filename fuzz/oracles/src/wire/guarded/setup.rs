@@ -183,7 +183,8 @@ impl Credential {
 
     /// Whether it is a secret, and `text` gives it away.
     pub(super) fn is_in(&self, text: &str) -> bool {
-        self.leaks.iter().any(|leak| text.contains(leak))
+        let seen = toolsieve_core::inert::clean(text, usize::MAX);
+        self.leaks.iter().any(|leak| seen.contains(leak))
     }
 }
 
