@@ -450,7 +450,7 @@ codes! {
         "Add `\"additionalProperties\": false`.";
     ExportOptional "export-optional" Export Cosmetic
         "{detail}"
-        "Strict mode wants every property required. Export lets null stand for an absent one, and maps calls back."
+        "Strict mode wants every property required. Export lets null stand for an absent one, and leaves it out of the call."
         "Require the property, and add `null` to its types.";
     ExportMalformed "export-malformed" Export Cosmetic
         "{detail}"

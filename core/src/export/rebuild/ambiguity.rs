@@ -12,7 +12,8 @@ impl Lowering<'_> {
     /// Errs on the side of a finding: only the branches' own level is compared.
     pub(super) fn report_ambiguity(&mut self, root: NodeId) -> Result<(), Obstacle> {
         let strict = self.rules.null_is_absent();
-        let rewritten = rewritten_nodes(&self.graph, strict);
+        self.graph.rewritten = rewritten_nodes(&self.graph, strict);
+        let rewritten = &self.graph.rewritten;
         let mut sites = Vec::new();
         let (mut pending, mut seen) = (vec![root], vec![false; self.graph.nodes.len()]);
         while let Some(node) = pending.pop() {
@@ -109,7 +110,6 @@ fn weight(graph: &Graph, shape: &Shape) -> usize {
         .sum::<usize>()
 }
 
-/// For each node, whether mapping a call back can change something under it.
 fn rewritten_nodes(graph: &Graph, strict: bool) -> Vec<bool> {
     let rewrites = |node: &Node| node.as_shape().is_some_and(|shape| shape.rewrites(strict));
     let mut rewritten: Vec<bool> = graph.nodes.iter().map(rewrites).collect();

@@ -72,7 +72,7 @@ impl Writer<'_> {
         })
     }
 
-    /// Strict mode writes "absent" as null, so null must not mean something else already.
+    /// Strict mode writes "absent" as null, so null must mean the same: it must be the default.
     fn is_nullable(&mut self, edge: &Edge) -> Result<bool, Obstacle> {
         let alternatives = self.graph.alternatives(edge.node, &mut self.budget)?;
         let typed = alternatives.iter().map(|alternative| alternative.shape.types);

@@ -18,6 +18,10 @@ pub(super) struct Graph {
     pub keys: Vec<Key>,
     /// Each edge has a stretch of these. A union can repeat an edge in each branch, so it is small.
     pub annotations: Vec<Clause>,
+    /// For each node, whether mapping a call back can change something under it.
+    pub rewritten: Vec<bool>,
+    /// The union that the root was merged from. Its branches say how a call maps back.
+    pub merged: Option<NodeId>,
 }
 
 /// A property's name, as the provider is shown it and as the server knows it.

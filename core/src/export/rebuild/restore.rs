@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::graph::{Field, Graph, Member, Node, NodeId, Rest, Shape};
 use super::{Budget, Obstacle};
 use crate::IdMap;
-use crate::call::{Cause, Check, Problem};
+use crate::call::{Bound, Cause, Check, Problem};
 use crate::export::report::Quoted;
 use crate::json::NameSet;
 use crate::model::{Canonical, Json, Object, Text, Types};
@@ -34,7 +34,9 @@ pub enum RestoreError {
 
 impl From<RestoreError> for Check {
     fn from(error: RestoreError) -> Check {
-        Check::refused(Problem::new(Cause::Misfit, "", error.to_string()))
+        let is_costly = error == RestoreError::TooCostly;
+        let cause = if is_costly { Cause::Bound(Bound::CheckSteps) } else { Cause::Misfit };
+        Check::refused(Problem::new(cause, "", error.to_string()))
     }
 }
 
@@ -60,11 +62,7 @@ pub(in crate::export) struct CallMap {
 impl CallMap {
     /// `None` if every call maps to itself.
     pub(super) fn new(graph: Graph, root: NodeId, strict: bool) -> Option<CallMap> {
-        let shapes = || graph.nodes.iter().map(Node::as_shape);
-        if !shapes().flatten().any(|shape| shape.rewrites(strict)) {
-            return None;
-        }
-        Some(CallMap { graph, root, strict, positions: OnceLock::new() })
+        graph.rewritten[root].then(|| CallMap { graph, root, strict, positions: OnceLock::new() })
     }
 
     fn position(&self, node: NodeId, shown: &Canonical) -> Option<usize> {
@@ -82,11 +80,28 @@ impl CallMap {
     }
 
     pub(in crate::export) fn restore(&self, arguments: &str) -> Result<String, RestoreError> {
-        let value = Json::parse(arguments.as_bytes()).map_err(RestoreError::Unreadable)?;
-        let budget = Budget(arguments.len().saturating_mul(8).saturating_add(200_000));
-        let mut walk =
-            Walk { map: self, budget, judged: IdMap::default(), unions: IdMap::default() };
-        Ok(walk.restore(self.root, &value)?.to_text_of_about(arguments.len()))
+        let call = Json::parse(arguments.as_bytes()).map_err(RestoreError::Unreadable)?;
+        let mut walk = Walk {
+            map: self,
+            call: std::ptr::null(),
+            budget: Budget(arguments.len().saturating_mul(8).saturating_add(200_000)),
+            judged: IdMap::default(),
+            unions: IdMap::default(),
+        };
+        Ok(walk.restore_through_texts(&call)?.to_text_of_about(arguments.len()))
+    }
+
+    fn root_field(&self, key: &Text) -> Option<&Field> {
+        self.field(self.root, self.graph.nodes[self.root].as_shape()?, key)
+    }
+
+    /// The server's name for an argument, and the node that describes it.
+    fn argument<'a>(&'a self, key: &'a Text) -> Option<(&'a Text, NodeId)> {
+        match (self.root_field(key), &self.graph.nodes[self.root].as_shape()?.rest) {
+            (Some(field), _) => Some((&self.graph.key_of(field).name, field.edge.node)),
+            (None, Rest::Each(edge)) => Some((key, edge.node)),
+            (None, _) => None,
+        }
     }
 
     fn field<'a>(&self, node: NodeId, shape: &'a Shape, key: &Text) -> Option<&'a Field> {
@@ -104,28 +119,72 @@ enum Fit {
     /// It goes wrong so many levels further in. A provider is not shown all levels of a recursion,
     /// so a call that it made rightly may go wrong far down.
     No(u8),
+    /// It lacks a field, for which strict mode would have sent null.
+    Lacking,
     Maybe,
     Yes,
+    /// It is an allowed value, which the model more likely meant than a text that reads the same.
+    Listed,
 }
 
 struct Walk<'a> {
     map: &'a CallMap,
+    /// The arguments as a whole, in which the fields of all the root's branches meet.
+    call: *const Json,
     budget: Budget,
     /// Without it, a recursive union would cost twice as much with each level of the value.
     judged: IdMap<(NodeId, *const Json), Fit>,
-    unions: IdMap<NodeId, Union<'a>>,
+    unions: IdMap<NodeId, Shapes<'a>>,
 }
 
-/// The shapes of a union that has been met.
-struct Union<'a> {
-    shapes: Rc<[(NodeId, &'a Shape)]>,
-    /// What listing them costs, which each use pays.
-    steps: usize,
-}
+type Shapes<'a> = Rc<[(NodeId, &'a Shape)]>;
 
 impl<'a> Walk<'a> {
+    /// An argument that came as JSON text is mapped inside its text, for a repair to decode.
+    fn restore_through_texts(&mut self, call: &Json) -> Result<Json, RestoreError> {
+        let (mut decoded, mut texts) = (Object::new(), HashMap::new());
+        for (key, sent) in call.members() {
+            let text = sent.as_str().filter(|text| text.trim_start().starts_with(['{', '[']));
+            let mut value = sent.clone();
+            if let Some((text, (name, node))) = text.zip(self.map.argument(key))
+                && self.best(node, sent)?.0 == Fit::OtherType
+                && let Ok(parsed) = Json::parse(text.as_bytes())
+            {
+                texts.insert(name, (sent, parsed.clone()));
+                value = parsed;
+            }
+            decoded.push(key.clone(), value);
+        }
+        if texts.is_empty() {
+            return self.restore_call(call);
+        }
+        let encode = |(name, value): &(Text, Json)| match texts.get(name) {
+            Some(&(sent, ref parsed)) if parsed == value => (name.clone(), sent.clone()),
+            Some(_) => (name.clone(), value.to_text().as_str().into()),
+            None => (name.clone(), value.clone()),
+        };
+        Ok(Json::Object(self.restore_call(&decoded.into())?.members().iter().map(encode).collect()))
+    }
+
+    /// By the branch of the root that it fits, or else by all of them merged.
+    fn restore_call(&mut self, call: &Json) -> Result<Json, RestoreError> {
+        self.call = call;
+        if let (Some(union), Json::Object(_)) = (self.map.graph.merged, call)
+            && let (fit, node) = self.best(union, call)?
+            && let Some(shape) = self.map.graph.nodes[node].as_shape()
+            && fit >= Fit::Lacking
+            && shape.members.is_none()
+        {
+            return self.restore_object(node, shape, call);
+        }
+        self.restore(self.map.root, call)
+    }
+
     /// What fits no shape is passed on as it is, for the check against the server's schema.
     fn restore(&mut self, node: NodeId, value: &Json) -> Result<Json, RestoreError> {
+        if !self.map.graph.rewritten[node] {
+            return Ok(value.clone());
+        }
         let is_outermost = self.judged.is_empty();
         let restored = self.restore_value(node, value);
         // All that has been judged lies inside `value`, and is not asked for again.
@@ -173,10 +232,12 @@ impl<'a> Walk<'a> {
     ) -> Result<Json, RestoreError> {
         let mut restored = Object::with_capacity(object.members().len());
         let mut names = NameSet::expecting(object.members().len());
-        let graph = &self.map.graph;
+        let (graph, is_call) = (&self.map.graph, std::ptr::eq(object, self.call));
         for (key, value) in object.members() {
-            let (name, value) = match (self.map.field(node, shape, key), &shape.rest) {
-                (Some(field), _) if self.means_absent(field, value)? => continue,
+            let of_another_branch = || is_call.then(|| self.map.root_field(key))?;
+            let field = self.map.field(node, shape, key).or_else(of_another_branch);
+            let (name, value) = match (field, &shape.rest) {
+                (Some(field), _) if self.means_absent(field, value) => continue,
                 (Some(field), _) => {
                     (&graph.key_of(field).name, self.restore(field.edge.node, value)?)
                 }
@@ -191,9 +252,8 @@ impl<'a> Walk<'a> {
         Ok(restored.into())
     }
 
-    fn means_absent(&mut self, field: &Field, value: &Json) -> Result<bool, Obstacle> {
-        let may_be = self.map.strict && !field.required && *value == Json::Null;
-        Ok(may_be && self.best(field.edge.node, value)?.0 < Fit::Maybe)
+    fn means_absent(&self, field: &Field, value: &Json) -> bool {
+        self.map.strict && !field.required && *value == Json::Null
     }
 
     fn member(
@@ -219,28 +279,26 @@ impl<'a> Walk<'a> {
         }
         let mut best = (Fit::OtherType, node);
         for &(node, shape) in &*self.shapes_of(node)? {
+            self.budget.spend(1)?;
             let fit = self.fit(node, shape, value)?;
             if fit > best.0 {
                 best = (fit, node);
             }
-            if fit == Fit::Yes {
+            // Only a text can be the spelling of another value.
+            if fit == Fit::Listed || (fit == Fit::Yes && value.as_text().is_none()) {
                 break;
             }
         }
         Ok(best)
     }
 
-    fn shapes_of(&mut self, union: NodeId) -> Result<Rc<[(NodeId, &'a Shape)]>, Obstacle> {
-        if let Some(Union { shapes, steps }) = self.unions.get(&union) {
-            self.budget.spend(*steps)?;
+    fn shapes_of(&mut self, union: NodeId) -> Result<Shapes<'a>, Obstacle> {
+        if let Some(shapes) = self.unions.get(&union) {
             return Ok(Rc::clone(shapes));
         }
-        let before = self.budget.0;
         let alternatives = self.map.graph.alternatives(union, &mut self.budget)?;
-        let shapes: Rc<[_]> = alternatives.iter().map(|it| (it.node, it.shape)).collect();
-        self.unions
-            .insert(union, Union { shapes: Rc::clone(&shapes), steps: before - self.budget.0 });
-        Ok(shapes)
+        let shapes = alternatives.iter().map(|it| (it.node, it.shape)).collect();
+        Ok(Rc::clone(self.unions.entry(union).or_insert(shapes)))
     }
 
     fn fit(&mut self, node: NodeId, shape: &'a Shape, value: &Json) -> Result<Fit, Obstacle> {
@@ -249,10 +307,10 @@ impl<'a> Walk<'a> {
         let constrained = shape.constraints.iter().any(|(keyword, _)| applies(keyword));
         let own = if constrained { Fit::Maybe } else { Fit::Yes };
         if let Some(members) = &shape.members {
-            return Ok(if self.member(node, members, value)?.is_some() {
-                own
-            } else {
-                Fit::OtherType
+            return Ok(match self.member(node, members, value)? {
+                Some(_) if constrained => Fit::Maybe,
+                Some(_) => Fit::Listed,
+                None => Fit::OtherType,
             });
         }
         if !shape.types.has(types) {
@@ -276,17 +334,26 @@ impl<'a> Walk<'a> {
 
     /// The worst fit of a part.
     fn fit_parts(&mut self, node: NodeId, shape: &Shape, value: &Json) -> Result<Fit, Obstacle> {
-        let (mut fit, mut required) = (Fit::Yes, 0);
+        let (mut fit, mut required, mut present) = (Fit::Yes, 0, 0);
         for (index, item) in value.items().iter().enumerate() {
             let Some(node) = shape.item(index).filter(|_| fit > Fit::OtherType) else { break };
             fit = fit.min(self.best(node, item)?.0);
         }
-        for (key, value) in value.members() {
+        let (is_call, members) = (std::ptr::eq(value, self.call), value.members().iter());
+        // A tag is quick to judge, and mostly settles it.
+        let is_small =
+            |member: &&(Text, Json)| !matches!(member.1, Json::Array(_) | Json::Object(_));
+        self.budget.spend(members.len() / 8)?;
+        for (key, value) in
+            members.clone().filter(is_small).chain(members.filter(|it| !is_small(it)))
+        {
             self.budget.spend(1 + key.len() / 8)?;
             let field = self.map.field(node, shape, key);
+            present += usize::from(field.is_some());
             required += usize::from(field.is_some_and(|field| field.required));
             fit = fit.min(match (field, &shape.rest) {
-                (Some(field), _) if self.means_absent(field, value)? => Fit::Yes,
+                (Some(field), _) if self.means_absent(field, value) => Fit::Yes,
+                (None, _) if is_call && self.map.strict && *value == Json::Null => Fit::Yes,
                 (Some(Field { edge, .. }), _) | (None, Rest::Each(edge)) => {
                     self.best(edge.node, value)?.0
                 }
@@ -298,8 +365,27 @@ impl<'a> Walk<'a> {
                 return Ok(fit);
             }
         }
+        if !matches!(value, Json::Object(_)) {
+            return Ok(fit);
+        }
         self.budget.spend(shape.fields.len() / 8)?;
-        let lacks_some = required < shape.fields.iter().filter(|field| field.required).count();
-        Ok(if lacks_some && matches!(value, Json::Object(_)) { Fit::OtherType } else { fit })
+        if required < shape.fields.iter().filter(|field| field.required).count() {
+            return Ok(Fit::OtherType);
+        }
+        let is_lacking = self.map.strict && self.shows_more_than(shape, present)?;
+        Ok(if is_lacking { fit.min(Fit::Lacking) } else { fit })
+    }
+
+    /// A field that no value fits is not shown.
+    fn shows_more_than(&mut self, shape: &Shape, fields: usize) -> Result<bool, Obstacle> {
+        let mut shown = 0;
+        for field in shape.fields.iter().take_while(|_| fields < shape.fields.len()) {
+            self.budget.spend(1)?;
+            shown += usize::from(!self.shapes_of(field.edge.node)?.is_empty());
+            if shown > fields {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -30,6 +30,7 @@ impl Lowering<'_> {
                     }
                     shape.fields.push(field);
                 }
+                self.graph.merged = Some(root.node);
                 let what = "the root's alternatives are merged into one object";
                 self.report(Code::ExportFlattened, ROOT, "", what);
                 shape

@@ -74,3 +74,71 @@ fn a_call_that_goes_past_the_cut_in_a_recursion_comes_back() {
     };
     assert_eq!(tool.restore(&call("2".into())).unwrap(), call(2.into()));
 }
+
+fn restored(provider: Provider, keywords: &str, call: Value) -> Value {
+    fitted(provider, keywords).restore(&call.to_string()).unwrap().parse().unwrap()
+}
+
+#[test]
+fn a_strict_call_comes_back_by_the_branch_whose_fields_it_has() {
+    let keywords = r#""required":["a"],"properties":{"a":{"anyOf":[
+        {"type":"object","properties":{"due":{"type":"string"},"tag":{"type":"string"}}},
+        {"type":"object","properties":{"due":{"type":["string","null"]}},"required":["due"]}]}}"#;
+    let back = |a| restored(Provider::OpenAiStrict, keywords, json!({"a": a}))["a"].take();
+    assert_eq!(back(json!({"due": null})), json!({"due": null}));
+    assert_eq!(back(json!({"due": null, "tag": null})), json!({}));
+}
+
+#[test]
+fn a_merged_root_comes_back_by_the_branch_that_its_tag_names() {
+    let keywords = r#""anyOf":[
+        {"required":["op"],"properties":{"op":{"const":"pick"},"v":{"enum":[1]},"n-1":{"type":"number"},
+            "d":{"type":"object","properties":{"due":{"type":"string"}}}}},
+        {"required":["op"],"properties":{"op":{"const":"raw"},"v":{"type":"string"},
+            "d":{"type":"object","properties":{"due":{"type":["string","null"]}},"required":["due"]}}}]"#;
+    let gemini = |call| restored(Provider::Gemini, keywords, call);
+    assert_eq!(gemini(json!({"op": "pick", "v": "1"})), json!({"op": "pick", "v": 1}));
+    assert_eq!(
+        gemini(json!({"op": "raw", "v": "1", "n_1": 2})),
+        json!({"op": "raw", "v": "1", "n-1": 2})
+    );
+    let call = json!({"op": "raw", "v": null, "n-1": null, "d": {"due": null}});
+    assert_eq!(
+        restored(Provider::OpenAiStrict, keywords, call),
+        json!({"op": "raw", "d": {"due": null}})
+    );
+}
+
+#[test]
+fn the_null_of_a_property_whose_default_is_null_is_left_out() {
+    let keywords = r#""maxProperties":1,"properties":{
+        "a":{"type":["string","null"],"default":null},"b":{"type":"string"}}"#;
+    let call = json!({"a": null, "b": "x"});
+    assert_eq!(restored(Provider::OpenAiStrict, keywords, call), json!({"b": "x"}));
+}
+
+#[test]
+fn an_argument_that_came_as_json_text_is_mapped_inside_its_text() {
+    let keywords = r#""properties":{"$a":{"type":"object","properties":{"$top":{}}},"b":{"properties":{"$top":{}}}}"#;
+    let call = json!({"_a": r#"{"_top": 1}"#, "b": r#"{"_top": 1}"#});
+    assert_eq!(
+        restored(Provider::Anthropic, keywords, call),
+        json!({"$a": r#"{"$top":1}"#, "b": r#"{"_top": 1}"#})
+    );
+}
+
+#[test]
+fn a_text_that_spells_an_allowed_value_is_that_value() {
+    let tool =
+        with_property(Provider::Gemini, json!({"anyOf": [{"type": "string"}, {"const": false}]}));
+    assert_eq!(tool.restore(r#"{"a":"false"}"#).unwrap(), r#"{"a":false}"#);
+}
+
+#[test]
+fn a_part_that_needs_no_mapping_costs_nothing() {
+    let branches = Vec::from_iter((0..250).map(|n| json!({"const": format!("c{n}")})));
+    let list = json!({"type": "array", "items": {"anyOf": branches}});
+    let keywords = format!(r#""properties":{}"#, json!({"a-b": list}));
+    let items = vec!["c249"; 5_000];
+    assert_eq!(restored(Provider::Gemini, &keywords, json!({"a_b": items})), json!({"a-b": items}));
+}

@@ -95,6 +95,7 @@ impl Pair<'_> {
         let restored = (self.restore)(call)?;
         let Some(misses) = server.misses(&restored) else { return Ok(Trip::Untried) };
         if misses.is_empty() {
+            self.maps_back_as_text(call, &restored, export)?;
             return Ok(Trip::Whole);
         }
         let is_mapped = self.shown.null_is_absent || self.excuses.has(Code::ExportEncoded);
@@ -112,6 +113,32 @@ impl Pair<'_> {
         Ok(Trip::Unconfirmed)
     }
 
+    /// Some hosts send a structure as JSON text. Once decoded, it must be the server's own too.
+    fn maps_back_as_text(
+        &self,
+        call: &Value,
+        own: &Value,
+        export: &Schema,
+    ) -> Result<(), Violation> {
+        let is_structure = |it: &(&String, &Value)| it.1.is_object() || it.1.is_array();
+        let is_changed = |it: &(&String, &Value)| own.get(it.0).is_some_and(|own| own != it.1);
+        let mut members = call.as_object().into_iter().flatten().filter(is_structure);
+        let Some((key, structure)) = members.find(is_changed) else { return Ok(()) };
+        let mut sent = call.clone();
+        sent[key] = structure.to_string().into();
+        // Where a text may stand, it is the server's as it is.
+        let misses = export.misses(&sent).unwrap_or_default();
+        let is_of_text =
+            |miss: &Miss| matches!(miss.keyword, "pattern" | "minLength" | "maxLength");
+        if misses.is_empty() || misses.iter().any(|miss| miss.any(&is_of_text)) {
+            return Ok(());
+        }
+        let mut restored = (self.restore)(&sent)?;
+        restored[key] = super::parse(restored[key].as_str().unwrap_or("null"))?;
+        ensure!(same(&restored, own), "text-not-mapped", "{}: {sent} is {restored}", self.provider);
+        Ok(())
+    }
+
     fn can_be_made(
         &self,
         value: &Value,
@@ -120,6 +147,14 @@ impl Pair<'_> {
     ) -> Result<Trip, Violation> {
         let Some(calls) = calls_for(self, value) else { return Ok(Trip::Untried) };
         let ambiguous = LazyCell::new(|| self.excuses.parts(Code::ExportAmbiguous, server, value));
+        // Strict mode has one spelling for null and absent. Where null is the default, they agree.
+        let meetings = if self.shown.null_is_absent { server.meetings(value) } else { Vec::new() };
+        let has_null_default = |at: &str| {
+            server.json.pointer(at).and_then(|it| it.get("default")).is_some_and(Value::is_null)
+        };
+        let defaults = Vec::from_iter(meetings.iter().filter(|it| has_null_default(it.0)));
+        let plain = |it: &Value| without_nulls(it, "", &|at| defaults.iter().any(|it| it.1 == at));
+        let meant = &plain(value);
         let (mut came_back, mut is_ambiguous) = (Vec::new(), false);
         for call in &calls {
             let Some(fits) = export.accepts(call) else { return Ok(Trip::Untried) };
@@ -128,20 +163,14 @@ impl Pair<'_> {
             let is_another = |it: &Value| {
                 let is_alike = is_text_for(it, value) || is_text_for(value, it);
                 let is_meant = || server.accepts(it) == Some(true) || is_listed(it, value, server);
-                !same(it, value, true) && is_alike && is_meant()
+                !same(it, value) && is_alike && is_meant()
             };
-            let is_near = |it| {
-                same(
-                    &blanked(it, &ambiguous),
-                    &blanked(value, &ambiguous),
-                    self.shown.null_is_absent,
-                )
-            };
+            let is_near = |it| same(&blanked(&plain(it), &ambiguous), &blanked(meant, &ambiguous));
             is_ambiguous |=
                 restored.as_ref().is_some_and(|it| !ambiguous.is_empty() && is_near(it));
             came_back.extend(restored.filter(|it| !is_another(it)));
         }
-        if came_back.iter().any(|restored| same(restored, value, self.shown.null_is_absent)) {
+        if came_back.iter().any(|restored| same(&plain(restored), meant)) {
             return Ok(Trip::Whole);
         }
         // A call's unknown arguments are refused in any case, so strict mode may close the root.
@@ -163,8 +192,9 @@ impl Pair<'_> {
         let announced = (is_flattened && calls.is_empty())
             || ((is_flattened || !narrowed.is_empty()) && calls.iter().any(misses_only_those));
         // A null that only another branch of a flattened root allowed is read as "absent".
+        let bare = |it| without_nulls(it, "", &|_| true);
         let lost_nulls =
-            |restored| self.shown.null_is_absent && same(restored, &without_nulls(value), true);
+            |restored| self.shown.null_is_absent && same(&bare(restored), &bare(value));
         let cannot_be_sent = came_back.iter().all(lost_nulls);
         if (announced && cannot_be_sent) || is_ambiguous {
             return Ok(Trip::Excused);
@@ -199,33 +229,36 @@ fn blanked(value: &Value, places: &[String]) -> Value {
     blanked
 }
 
-/// Equality as JSON Schema has it. With `null_is_absent`, `restored` may have more nulls: strict
-/// mode sends one for an absent property whose default is null.
-pub(super) fn same(restored: &Value, value: &Value, null_is_absent: bool) -> bool {
-    match (restored, value) {
+/// Equality as JSON Schema has it.
+pub(super) fn same(one: &Value, other: &Value) -> bool {
+    match (one, other) {
         (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
             a.as_f64() == b.as_f64()
         }
         (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b, null_is_absent))
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
         }
         (Value::Object(a), Value::Object(b)) => {
-            let matches = |(key, a): (&String, &Value)| match b.get(key) {
-                Some(b) => same(a, b, null_is_absent),
-                None => null_is_absent && a.is_null(),
-            };
-            a.iter().all(matches) && b.keys().all(|key| a.contains_key(key))
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }
-        _ => restored == value,
+        _ => one == other,
     }
 }
 
-fn without_nulls(value: &Value) -> Value {
+/// The `value` at `place`, less the null members at the places that `drops` picks.
+fn without_nulls(value: &Value, place: &str, drops: &dyn Fn(&str) -> bool) -> Value {
     match value {
-        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        Value::Array(items) => {
+            let places = (0..).map(|index| format!("{place}/{index}"));
+            items.iter().zip(places).map(|(it, at)| without_nulls(it, &at, drops)).collect()
+        }
         Value::Object(members) => {
-            let present = members.iter().filter(|(_, member)| !member.is_null());
-            present.map(|(key, member)| (key.clone(), without_nulls(member))).collect()
+            let member = |(key, it): (&String, &Value)| {
+                let at = place.to_owned() + &schema::step(key);
+                (!(it.is_null() && drops(&at)))
+                    .then(|| (key.clone(), without_nulls(it, &at, drops)))
+            };
+            members.iter().filter_map(member).collect()
         }
         _ => value.clone(),
     }
@@ -240,21 +273,21 @@ fn is_text_for(restored: &Value, value: &Value) -> bool {
         (Value::Object(a), Value::Object(b)) => {
             a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| is_text_for(a, b))
         }
-        _ => same(restored, value, false) || is_text_of(restored, value),
+        _ => same(restored, value) || is_text_of(restored, value),
     }
 }
 
 /// Whether `restored` differs from `value` only by what the server's own schema lists as values.
 fn is_listed(restored: &Value, value: &Value, server: &Schema) -> bool {
     let lists = |at: &Value| {
-        schema::inside(&at["enum"]).chain(at.get("const")).any(|own| same(restored, own, false))
+        schema::inside(&at["enum"]).chain(at.get("const")).any(|own| same(restored, own))
     };
     match (restored, value) {
         (Value::Array(_), Value::Array(_)) | (Value::Object(_), Value::Object(_)) => {
             let mut parts = schema::inside(restored).zip(schema::inside(value));
             parts.all(|(restored, value)| is_listed(restored, value, server))
         }
-        _ => same(restored, value, false) || schema::all(&server.json).into_iter().any(lists),
+        _ => same(restored, value) || schema::all(&server.json).into_iter().any(lists),
     }
 }
 

@@ -122,7 +122,7 @@ pub(super) fn is_text_of(member: &Value, value: &Value) -> bool {
         return percent_encoding::percent_decode_str(text).decode_utf8_lossy()
             == meant.trim_end_matches('_');
     }
-    super::parse(text).is_ok_and(|meant| super::calls::same(&meant, value, false))
+    super::parse(text).is_ok_and(|meant| super::calls::same(&meant, value))
 }
 
 /// Whether `key` could be `name` with other punctuation, cut short, or with a tag at its end.

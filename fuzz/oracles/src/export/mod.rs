@@ -169,7 +169,7 @@ fn round_trip(
             let odd = Json::parse(text.as_bytes()).map(|it| it.spell(Spelling::Contrary));
             let odd = odd.unwrap_or_else(|_| text.clone());
             let again = tool.restore(&odd).ok().and_then(|it| parse(&it).ok());
-            let is_same = again.as_ref().is_some_and(|it| calls::same(it, restored, false));
+            let is_same = again.as_ref().is_some_and(|it| calls::same(it, restored));
             ensure!(
                 is_same || (restored == call && again == parse(&text).ok()),
                 "spelling",
