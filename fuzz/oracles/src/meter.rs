@@ -7,9 +7,8 @@ use std::cell::Cell;
 use std::hint::black_box;
 
 thread_local! {
-    // Signed, because a thread can free what another one allocated.
-    static LIVE: Cell<isize> = const { Cell::new(0) };
-    static PEAK: Cell<isize> = const { Cell::new(0) };
+    // The live bytes and their peak. Signed, because a thread can free what another one allocated.
+    static BYTES: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
 }
 
 /// The system's allocator, metered. Without it, the memory oracle skips every input.
@@ -34,18 +33,22 @@ impl Meter {
 }
 
 fn rise<T>(work: impl FnOnce() -> T) -> usize {
-    let start = LIVE.get();
-    let outer_peak = PEAK.replace(start);
+    let (start, outer_peak) = BYTES.get();
+    BYTES.set((start, start));
     drop(black_box(work()));
-    let peak = PEAK.get();
-    PEAK.set(peak.max(outer_peak));
+    let (live, peak) = BYTES.get();
+    BYTES.set((live, peak.max(outer_peak)));
     peak.abs_diff(start)
 }
 
+#[inline]
 fn record(freed: usize, allocated: usize) {
-    let live = LIVE.get().wrapping_sub_unsigned(freed).wrapping_add_unsigned(allocated);
-    LIVE.set(live);
-    PEAK.set(PEAK.get().max(live));
+    // Unlike `get` and `set`, this is inlined in an incremental build.
+    let _ = BYTES.try_with(|bytes| {
+        let (live, peak) = bytes.get();
+        let live = live.wrapping_sub_unsigned(freed).wrapping_add_unsigned(allocated);
+        bytes.set((live, peak.max(live)));
+    });
 }
 
 // SAFETY: every call goes to `System` unchanged, and `record` neither allocates nor unwinds.

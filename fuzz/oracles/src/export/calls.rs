@@ -166,8 +166,9 @@ impl Pair<'_> {
                 !same(it, value) && is_alike && is_meant()
             };
             let is_near = |it| same(&blanked(&plain(it), &ambiguous), &blanked(meant, &ambiguous));
-            is_ambiguous |=
-                restored.as_ref().is_some_and(|it| !ambiguous.is_empty() && is_near(it));
+            let has_a_shape = |it| self.excuses.leave_a_shape(server, it);
+            is_ambiguous |= !ambiguous.is_empty()
+                && restored.as_ref().is_some_and(|it| is_near(it) && has_a_shape(it));
             came_back.extend(restored.filter(|it| !is_another(it)));
         }
         if came_back.iter().any(|restored| same(&plain(restored), meant)) {
@@ -380,6 +381,21 @@ mod tests {
         let findings = [(Code::ExportAmbiguous, "/properties/a/properties/b")];
         assert_eq!(trip(whole.clone(), any.clone(), &findings), "/loosened-in-silence");
         assert_eq!(trip(any, whole, &findings), "/narrowed-in-silence");
+    }
+
+    #[test]
+    fn a_one_of_that_becomes_any_of_keeps_its_branches() {
+        let own = json!({"oneOf": [{"type": "string"}, {"type": "integer"}]});
+        let shown = json!({"anyOf": [{"type": "string"}, {"type": "number"}]});
+        let findings = [(Code::ExportLoosened, "/properties/a/oneOf")];
+        assert_eq!(trip(own, shown, &findings), "/loosened-in-silence");
+    }
+
+    #[test]
+    fn an_ambiguous_call_must_come_back_in_the_shape_of_some_branch() {
+        let (own, shown) = (json!({"enum": [1]}), json!({"type": "string", "enum": ["1"]}));
+        let findings = [Code::ExportEncoded, Code::ExportAmbiguous].map(|it| (it, "/properties/a"));
+        assert_eq!(trip(own, shown, &findings), "/comes-back-changed");
     }
 
     #[test]

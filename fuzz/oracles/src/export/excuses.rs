@@ -2,10 +2,10 @@
 //!
 //! | Finding | What must still hold |
 //! |---|---|
-//! | `export-loosened` | The export accepts only what the server would without that keyword or subschema. |
+//! | `export-loosened` | The export accepts only what the server would without that keyword or subschema, or with `anyOf` for that `oneOf`. |
 //! | `export-flattened` | Of the values that fit an alternative, it accepts only what the server does. |
 //! | `export-narrowed` | It accepts each of the server's values that does not reach that subschema. |
-//! | `export-ambiguous` | It accepts them all, and only the parts that reach that subschema come back changed. |
+//! | `export-ambiguous` | It accepts them all, and only the parts that reach that subschema come back changed, in the shape of some branch. |
 
 use std::ptr;
 
@@ -83,10 +83,8 @@ impl Excuses {
         value: &Value,
         is_mapped: bool,
     ) -> bool {
-        // Several subschemas may describe one part of the value, and are exported as one.
         let meetings = server.meetings(value);
-        let of = |pointers: &[String]| places(&meetings, pointers.iter().map(String::as_str));
-        let (parts, owners) = (of(&self.schemas), of(&self.owners));
+        let is_loosened = self.loosened(server, &meetings);
         let ambiguous = places(&meetings, self.pointers(Code::ExportAmbiguous));
         let is_flattened = self.has(Code::ExportFlattened);
         let is_announced = |miss: &Miss| {
@@ -94,16 +92,50 @@ impl Excuses {
             let is_shared = miss.pointer == "/required" || is_under(&miss.pointer, "/properties");
             let is_about_the_whole = matches!(miss.keyword, "not" | "oneOf" | "uniqueItems");
             (is_flattened && !is_shared)
-                || self.keywords.iter().any(|keyword| is_under(&miss.pointer, keyword))
-                || parts.iter().chain(&ambiguous).any(|part| is_under(&miss.place, part))
+                || is_loosened(miss)
+                || ambiguous.iter().any(|part| is_under(&miss.place, part))
                 || (is_about_the_whole && ambiguous.iter().any(|part| is_under(part, &miss.place)))
-                || (miss.keyword == "required" && owners.contains(&miss.place))
         };
         let is_excused = |miss: &Miss| match miss.keyword {
             "anyOf" | "oneOf" if is_mapped => miss.any(&is_announced),
             _ => is_announced(miss),
         };
         misses.iter().all(|miss| miss.is_excused(&is_excused))
+    }
+
+    /// Whether `value` has the types, allowed values and required properties of some choice of
+    /// branches. Those tell branches apart, however alike they look.
+    pub(super) fn leave_a_shape(&self, server: &Schema, value: &Value) -> bool {
+        let meetings = server.meetings(value);
+        let is_loosened = self.loosened(server, &meetings);
+        let is_unseen = |miss: &Miss| {
+            let is_of_shape = matches!(miss.keyword, "type" | "const" | "enum" | "required");
+            (miss.branches.is_empty() && !is_of_shape) || is_loosened(miss)
+        };
+        server.misses(value).into_iter().flatten().all(|miss| miss.is_excused(&is_unseen))
+    }
+
+    /// Tells whether `export-loosened` has announced a miss of the value with these `meetings`.
+    fn loosened(&self, server: &Schema, meetings: &[(&str, String)]) -> impl Fn(&Miss) -> bool {
+        // Several subschemas may describe one part of the value, and are exported as one.
+        let of = |pointers: &[String]| places(meetings, pointers.iter().map(String::as_str));
+        let (parts, owners) = (of(&self.schemas), of(&self.owners));
+        move |miss| {
+            let schemas = meetings.iter().filter(|it| it.1 == miss.place);
+            let schemas = schemas.filter_map(|it| server.json.pointer(it.0));
+            let unions = schemas.flat_map(|it| [it.get("anyOf"), it.get("oneOf")]).flatten();
+            // A `oneOf` is left out only beside another union.
+            let is_left_out = |keyword: &String| match keyword.ends_with("/oneOf") {
+                true => {
+                    miss.pointer == *keyword
+                        && (miss.branches.is_empty() || unions.clone().count() > 1)
+                }
+                false => is_under(&miss.pointer, keyword),
+            };
+            self.keywords.iter().any(is_left_out)
+                || parts.iter().any(|part| is_under(&miss.place, part))
+                || (miss.keyword == "required" && owners.contains(&miss.place))
+        }
     }
 
     /// The parts of `value` that the findings with this code may be about.
