@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use regex::{Regex, RegexBuilder};
-use toolsieve_core::inert;
+use toolsieve_text::visibility::is_always_visible;
 use url::Url;
 
 use super::server::{Endpoint, Server};
@@ -122,7 +122,7 @@ fn is_generated(value: &str) -> bool {
 }
 
 fn visible(text: &str) -> String {
-    inert::clean(text, usize::MAX).into_owned()
+    text.chars().filter(|&character| is_always_visible(character)).collect()
 }
 
 fn decoded(text: &str) -> String {

@@ -94,6 +94,8 @@ impl Checker {
     fn result(&self, route: &Route, result: Vec<u8>) -> Vec<u8> {
         let sent = self.apply(&[SURROGATES, ERROR_FLAG], result);
         let has_lost = rpc::is_error(&sent) && mend::loses_a_member(&sent);
+        // Once JSON has been made text, its escapes would hide a credential.
+        let sent = if rpc::is_error(&sent) { self.redacted(sent) } else { sent };
         let result = self.apply(&[SHAPE], sent);
         if !rpc::is_error(&result) {
             return self.apply(&[DEPTH, STRUCTURE, MEDIA], self.checked(route, result));
@@ -144,9 +146,7 @@ impl Checker {
             Event::Altered,
             "an error's structure does not fit, and was made text",
         ));
-        // As text, it could spell any character of a credential with an escape.
-        let structure = self.redacted(structure.to_vec());
-        forms::with_text(&raw::without(&error, STRUCTURED), &String::from_utf8_lossy(&structure))
+        forms::with_text(&raw::without(&error, STRUCTURED), &String::from_utf8_lossy(structure))
     }
 
     fn apply(&self, changes: &[Change], mut result: Vec<u8>) -> Vec<u8> {

@@ -56,8 +56,7 @@ impl Writer<'_> {
     }
 
     fn property(&mut self, field: &Field, level: usize) -> Result<Option<Json>, Obstacle> {
-        let or_null =
-            self.rules.null_is_absent() && !field.required && !self.is_nullable(&field.edge)?;
+        let or_null = self.rules.null_is_absent() && !field.required && !self.is_nullable(field)?;
         Ok(match self.value(&field.edge, level, or_null)? {
             Some(schema) => Some(schema.into()),
             None if self.rules.has("not") => Some(spelled_out(false)),
@@ -72,8 +71,10 @@ impl Writer<'_> {
         })
     }
 
-    /// Strict mode writes "absent" as null, so null must mean the same: it must be the default.
-    fn is_nullable(&mut self, edge: &Edge) -> Result<bool, Obstacle> {
+    /// Strict mode writes "absent" as null, so null must mean the same: it must be the default, and
+    /// nothing may ask for the property to be there.
+    fn is_nullable(&mut self, field: &Field) -> Result<bool, Obstacle> {
+        let edge = &field.edge;
         let alternatives = self.graph.alternatives(edge.node, &mut self.budget)?;
         let typed = alternatives.iter().map(|alternative| alternative.shape.types);
         // A value of any type has an obstacle of its own.
@@ -81,7 +82,8 @@ impl Writer<'_> {
             typed.filter(|&types| types != Types::ALL).any(|types| types.has(Types::NULL));
         let default =
             self.graph.annotations_of(edge).iter().find(|(keyword, _)| &**keyword == "default");
-        if nullable && default.is_none_or(|(_, default)| *default != Json::Null) {
+        let is_default = default.is_some_and(|(_, default)| *default == Json::Null);
+        if nullable && (!is_default || self.graph.key_of(field).is_demanded) {
             return Err(Obstacle::Inexpressible(
                 edge.site,
                 "a property that may be absent as well as null",

@@ -30,6 +30,8 @@ pub(super) struct Key {
     /// One spelling for the whole tool, so that it does not depend on the branch of a union.
     pub shown: Text,
     pub name: Text,
+    /// Whether some part of the tool may ask for it to be there.
+    pub is_demanded: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -22,18 +22,24 @@ impl<'a> Keys<'a> {
         let mut number = |name: &'a Text| {
             let number = numbers.number(name.as_bytes());
             if number == keys.len() {
-                keys.push(Key { shown: name.clone(), name: name.clone() });
+                keys.push(Key { shown: name.clone(), name: name.clone(), is_demanded: false });
             }
             number
         };
+        let (mut required, mut has_conditions) = (Vec::new(), false);
         for site in outline.sites() {
             for property in outline.under(site, Keyword::Properties) {
                 of_site[property] = outline.key(property).map_or(0, &mut number);
             }
-            for name in outline.schema(site).items_of("required").iter().filter_map(Json::as_text) {
-                number(name);
-            }
+            let schema = outline.schema(site);
+            required.extend(
+                schema.items_of("required").iter().filter_map(Json::as_text).map(&mut number),
+            );
+            has_conditions |= rules.null_is_absent()
+                && ["minProperties", "dependentRequired"].iter().any(|it| schema.get(it).is_some());
         }
+        required.into_iter().for_each(|key| keys[key].is_demanded = true);
+        keys.iter_mut().for_each(|key| key.is_demanded |= has_conditions);
         if rules.key.is_some_and(|alphabet| !keys.iter().all(|key| alphabet.admits(&key.name))) {
             let wishes: Vec<&str> = keys.iter().map(|key| key.name.as_str()).collect();
             let spellings = names::of_properties(rules.key, &wishes);

@@ -190,7 +190,7 @@ impl Lowering<'_> {
             draft.described.iter().for_each(|described| schemas.push(described.1));
             unnamed.for_each(|rest| schemas.push(rest.1));
             let edge = self.edge(draft.required_by.unwrap_or(shape.site), &schemas)?;
-            let Key { name, shown } = &self.graph.keys[draft.key];
+            let Key { name, shown, .. } = &self.graph.keys[draft.key];
             let is_respelled = shown != name;
             if is_respelled {
                 let what = format_args!("{} is shown as `{shown}`", Quoted(name));

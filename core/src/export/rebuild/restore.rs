@@ -1,5 +1,6 @@
 //! Maps the arguments of a call to an export back to the server's names and values.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::OnceLock;
@@ -121,10 +122,25 @@ enum Fit {
     No(u8),
     /// It lacks a field, for which strict mode would have sent null.
     Lacking,
-    Maybe,
+    /// So many parts have a bound or a pattern, or are not described.
+    Maybe(Reverse<u16>),
     Yes,
     /// It is an allowed value, which the model more likely meant than a text that reads the same.
     Listed,
+}
+
+impl Fit {
+    const MAYBE: Fit = Fit::Maybe(Reverse(1));
+
+    /// The fit of two parts together.
+    fn and(self, other: Fit) -> Fit {
+        match (self, other) {
+            (Fit::Maybe(one), Fit::Maybe(more)) => {
+                Fit::Maybe(Reverse(one.0.saturating_add(more.0)))
+            }
+            _ => self.min(other),
+        }
+    }
 }
 
 struct Walk<'a> {
@@ -155,7 +171,7 @@ impl<'a> Walk<'a> {
             }
             decoded.push(key.clone(), value);
         }
-        if texts.is_empty() {
+        if texts.is_empty() || self.branch_of(call)?.is_some() {
             return self.restore_call(call);
         }
         let encode = |(name, value): &(Text, Json)| match texts.get(name) {
@@ -168,16 +184,18 @@ impl<'a> Walk<'a> {
 
     /// By the branch of the root that it fits, or else by all of them merged.
     fn restore_call(&mut self, call: &Json) -> Result<Json, RestoreError> {
-        self.call = call;
-        if let (Some(union), Json::Object(_)) = (self.map.graph.merged, call)
-            && let (fit, node) = self.best(union, call)?
-            && let Some(shape) = self.map.graph.nodes[node].as_shape()
-            && fit >= Fit::Lacking
-            && shape.members.is_none()
-        {
-            return self.restore_object(node, shape, call);
+        match self.branch_of(call)? {
+            Some((node, shape)) => self.restore_object(node, shape, call),
+            None => self.restore(self.map.root, call),
         }
-        self.restore(self.map.root, call)
+    }
+
+    fn branch_of(&mut self, call: &Json) -> Result<Option<(NodeId, &'a Shape)>, Obstacle> {
+        self.call = call;
+        let (Some(union), Json::Object(_)) = (self.map.graph.merged, call) else { return Ok(None) };
+        let (fit, node) = self.best(union, call)?;
+        let shape = self.map.graph.nodes[node].as_shape();
+        Ok(shape.filter(|it| fit >= Fit::Lacking && it.members.is_none()).map(|it| (node, it)))
     }
 
     /// What fits no shape is passed on as it is, for the check against the server's schema.
@@ -234,15 +252,14 @@ impl<'a> Walk<'a> {
         let mut names = NameSet::expecting(object.members().len());
         let (graph, is_call) = (&self.map.graph, std::ptr::eq(object, self.call));
         for (key, value) in object.members() {
-            let of_another_branch = || is_call.then(|| self.map.root_field(key))?;
-            let field = self.map.field(node, shape, key).or_else(of_another_branch);
-            let (name, value) = match (field, &shape.rest) {
+            let own = self.map.field(node, shape, key);
+            let field = own.or_else(|| is_call.then(|| self.map.root_field(key))?);
+            let name = field.map_or(key, |field| &graph.key_of(field).name);
+            let value = match (field, &shape.rest) {
                 (Some(field), _) if self.means_absent(field, value) => continue,
-                (Some(field), _) => {
-                    (&graph.key_of(field).name, self.restore(field.edge.node, value)?)
-                }
-                (None, Rest::Each(edge)) => (key, self.restore(edge.node, value)?),
-                (None, _) => (key, value.clone()),
+                (_, Rest::Each(edge)) if own.is_none() => self.restore(edge.node, value)?,
+                (Some(field), _) => self.restore(field.edge.node, value)?,
+                (None, _) => value.clone(),
             };
             if !names.insert(name.as_bytes()) {
                 return Err(RestoreError::GivenTwice(Quoted(name).to_string()));
@@ -305,10 +322,10 @@ impl<'a> Walk<'a> {
         let types = Types::of(value);
         let applies = |keyword: &str| Types::constrained_by(keyword).is_some_and(|t| t.has(types));
         let constrained = shape.constraints.iter().any(|(keyword, _)| applies(keyword));
-        let own = if constrained { Fit::Maybe } else { Fit::Yes };
+        let own = if constrained { Fit::MAYBE } else { Fit::Yes };
         if let Some(members) = &shape.members {
             return Ok(match self.member(node, members, value)? {
-                Some(_) if constrained => Fit::Maybe,
+                Some(_) if constrained => Fit::MAYBE,
                 Some(_) => Fit::Listed,
                 None => Fit::OtherType,
             });
@@ -326,18 +343,18 @@ impl<'a> Walk<'a> {
         let fit = match self.fit_parts(node, shape, value)? {
             Fit::OtherType => Fit::No(0),
             Fit::No(levels) => Fit::No(levels.saturating_add(1)),
-            fit => fit.min(own),
+            fit => fit.and(own),
         };
         self.judged.insert(key, fit);
         Ok(fit)
     }
 
-    /// The worst fit of a part.
+    /// The fit of all the parts together.
     fn fit_parts(&mut self, node: NodeId, shape: &Shape, value: &Json) -> Result<Fit, Obstacle> {
         let (mut fit, mut required, mut present) = (Fit::Yes, 0, 0);
         for (index, item) in value.items().iter().enumerate() {
             let Some(node) = shape.item(index).filter(|_| fit > Fit::OtherType) else { break };
-            fit = fit.min(self.best(node, item)?.0);
+            fit = fit.and(self.best(node, item)?.0);
         }
         let (is_call, members) = (std::ptr::eq(value, self.call), value.members().iter());
         // A tag is quick to judge, and mostly settles it.
@@ -351,14 +368,14 @@ impl<'a> Walk<'a> {
             let field = self.map.field(node, shape, key);
             present += usize::from(field.is_some());
             required += usize::from(field.is_some_and(|field| field.required));
-            fit = fit.min(match (field, &shape.rest) {
+            fit = fit.and(match (field, &shape.rest) {
                 (Some(field), _) if self.means_absent(field, value) => Fit::Yes,
                 (None, _) if is_call && self.map.strict && *value == Json::Null => Fit::Yes,
                 (Some(Field { edge, .. }), _) | (None, Rest::Each(edge)) => {
                     self.best(edge.node, value)?.0
                 }
                 (None, Rest::Free) => Fit::Yes,
-                (None, Rest::Unsaid) if !self.map.strict => Fit::Maybe,
+                (None, Rest::Unsaid) if !self.map.strict => Fit::MAYBE,
                 (None, _) => Fit::OtherType,
             });
             if fit == Fit::OtherType {

@@ -142,3 +142,30 @@ fn a_part_that_needs_no_mapping_costs_nothing() {
     let items = vec!["c249"; 5_000];
     assert_eq!(restored(Provider::Gemini, &keywords, json!({"a_b": items})), json!({"a-b": items}));
 }
+
+#[test]
+fn a_null_that_may_be_asked_for_keeps_a_tool_out_of_strict_mode() {
+    let a = r#""properties":{"a":{"type":["string","null"],"default":null},"b":{"type":"string"}}"#;
+    for asks in [r#""dependentRequired":{"b":["a"]}"#, r#""anyOf":[{},{"required":["a"]}]"#] {
+        let call = json!({"a": null, "b": "x"});
+        assert_eq!(restored(Provider::OpenAiStrict, &format!("{a},{asks}"), call.clone()), call);
+    }
+}
+
+#[test]
+fn of_two_branches_with_bounds_the_one_with_fewer_doubts_wins() {
+    let keywords = r#""anyOf":[
+        {"properties":{"n":{"type":"integer","maximum":9},"v":{"type":"string","minLength":3}}},
+        {"properties":{"n":{"type":"integer","minimum":10},"v":{"enum":[1,2]}}}]"#;
+    let call = json!({"n": 10, "v": "1"});
+    assert_eq!(restored(Provider::Gemini, keywords, call), json!({"n": 10, "v": 1}));
+}
+
+#[test]
+fn a_text_that_its_branch_takes_stays_as_it_is() {
+    let keywords = r#""anyOf":[
+        {"required":["op"],"properties":{"op":{"const":"a"}},"additionalProperties":{"type":"string"}},
+        {"required":["op"],"properties":{"op":{"const":"b"},"v":{"type":"object","properties":{"$t":{}}}}}]"#;
+    let call = json!({"op": "a", "v": r#"{"_t": 1}"#});
+    assert_eq!(restored(Provider::Anthropic, keywords, call.clone()), call);
+}

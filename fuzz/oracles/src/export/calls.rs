@@ -95,7 +95,7 @@ impl Pair<'_> {
         let restored = (self.restore)(call)?;
         let Some(misses) = server.misses(&restored) else { return Ok(Trip::Untried) };
         if misses.is_empty() {
-            self.maps_back_as_text(call, &restored, export)?;
+            self.maps_back_as_text(call, &restored, server, export)?;
             return Ok(Trip::Whole);
         }
         let is_mapped = self.shown.null_is_absent || self.excuses.has(Code::ExportEncoded);
@@ -118,6 +118,7 @@ impl Pair<'_> {
         &self,
         call: &Value,
         own: &Value,
+        server: &Schema,
         export: &Schema,
     ) -> Result<(), Violation> {
         let is_structure = |it: &(&String, &Value)| it.1.is_object() || it.1.is_array();
@@ -134,6 +135,10 @@ impl Pair<'_> {
             return Ok(());
         }
         let mut restored = (self.restore)(&sent)?;
+        // A branch of a flattened root may take it too.
+        if server.accepts(&restored) != Some(false) && restored[key] == sent[key] {
+            return Ok(());
+        }
         restored[key] = super::parse(restored[key].as_str().unwrap_or("null"))?;
         ensure!(same(&restored, own), "text-not-mapped", "{}: {sent} is {restored}", self.provider);
         Ok(())

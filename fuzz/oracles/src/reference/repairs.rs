@@ -339,7 +339,7 @@ impl Rewriter<'_> {
     /// Where a pointer leads in what was sent. An address before it is the root's, or else the
     /// reference is lost or the schema has no statement.
     fn pointer(&self, reference: &Value) -> Option<String> {
-        let fragment = reference.as_str()?.split_once("#/")?.1;
+        let fragment = reference.as_str()?.split_once('#')?.1.strip_prefix('/')?;
         let pointer = percent_encoding::percent_decode_str(fragment).decode_utf8().ok()?;
         Some(format!("/{pointer}")).filter(|pointer| self.sent.pointer(pointer).is_some())
     }

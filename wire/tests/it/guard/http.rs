@@ -155,7 +155,7 @@ async fn no_spelling_of_a_credential_reaches_the_host_and_a_harmless_error_passe
     let (mut host, site) = before(Site::default(), server).await;
     let spellings = r"to/kén+123 to\/k\u00e9n+123 to%2Fk%C3%A9n%2B123 to&#x2F;k&eacute;n+123 p@ssw0rd
         p%40ssw0rd bWU6cEBzc3cwcmQ= hunter-two abcdefgh 3f9a1c7e5b2d4086 acme-corp database";
-    let split = ["abcd\u{200b}efgh", "hun\u{ad}ter-two", "a\0b\0c\0d\0e\0f\0g\0h"];
+    let split = ["abcd\u{200b}efgh", "3f\u{ad}9\u{fe0f}a1c7e5b2d4086", "a\0b\0c\0d\0e\0f\0g\0h"];
     for sent in spellings.split_whitespace().chain(split) {
         let is_harmless = matches!(sent, "acme-corp" | "database");
         let said = Value::from(format!("<{sent}>"));
@@ -175,5 +175,10 @@ async fn no_spelling_of_a_credential_reaches_the_host_and_a_harmless_error_passe
             );
         }
     }
+    let escaped =
+        r#"{"id":"ID","result":{"isError":true,"structuredContent":{"e":"\u0061bcdefgh"}}}"#;
+    site.lock().unwrap().faults.push((200, escaped.to_owned()));
+    let answer = host.call("a", json!({})).await.to_string();
+    assert!(answer.contains("[secret]") && !answer.contains("bcdefgh"), "{answer}");
     assert_has(host.reports(), "altered docs/a: an error held a credential");
 }

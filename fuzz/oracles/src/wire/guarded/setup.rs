@@ -183,7 +183,8 @@ impl Credential {
 
     /// Whether it is a secret, and `text` gives it away.
     pub(super) fn is_in(&self, text: &str) -> bool {
-        let seen = toolsieve_core::inert::clean(text, usize::MAX);
+        let is_unseen = |c: char| toolsieve_judge::text::has_unseen(&format!(" {c}"));
+        let seen = text.replace(|c: char| !matches!(c, ' '..='~') && is_unseen(c), "");
         self.leaks.iter().any(|leak| seen.contains(leak))
     }
 }
