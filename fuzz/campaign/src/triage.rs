@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use toolsieve_engine::{
-    Example, Find, Folder, Form, Limits, Mode, Search, State, Subject, excerpt, files, step,
+    Example, Find, Folder, Form, Limits, Mode, Search, State, Subject, excerpt, files, sealed, step,
 };
 use toolsieve_text::inert;
 
@@ -96,7 +96,7 @@ impl Artifact {
     fn suits(&self, target: &Target) -> bool {
         match &self.target {
             Some(name) => *name == target.name,
-            None => !is_list(&self.path) || target.input != Input::Other,
+            None => !is_list(&self.path) || matches!(target.input, Input::List | Input::Structured),
         }
     }
 
@@ -104,8 +104,10 @@ impl Artifact {
     fn reproduce(&self, fuzzers: &[Fuzzer]) -> Result<Vec<Example>> {
         let form = if is_list(&self.path) { Form::Json } else { Form::Bytes };
         let (bytes, private) = (files::read(&self.path)?, Folder::is_private(&self.path));
-        for target in fuzzers.iter().map(|it| &it.target).filter(|it| self.suits(it)) {
-            let (bytes, target) = (bytes.clone(), target.name.clone());
+        for fuzzer in fuzzers.iter().filter(|it| self.suits(&it.target)) {
+            let bytes =
+                if form == Form::Json { bytes.clone() } else { fuzzer.seal(bytes.clone())? };
+            let target = fuzzer.target.name.clone();
             let input = toolsieve_engine::Input { bytes, target, form, private };
             let failures = Fuzzers::new(fuzzers).run(&input, Mode::Search)?.failures;
             if !failures.is_empty() {
@@ -168,7 +170,7 @@ fn explain(
     list.iter().try_for_each(|list| files::write(&readable, list))?;
 
     println!("\nfails: {} (inputs: {inputs})\n  {}", failure.cause, failure.detail);
-    let bytes = list.as_ref().unwrap_or(&input.bytes);
+    let bytes = list.as_deref().unwrap_or(sealed::split(&input.bytes).0);
     println!("  case, {} bytes: {}", bytes.len(), excerpt(bytes));
     println!("  reproduce: {}", project.reproduce_command(&input.target, &failing));
     if input.private {

@@ -38,6 +38,7 @@ mod failure;
 mod find;
 pub mod manifest;
 mod probe;
+pub mod sealed;
 mod search;
 mod subject;
 

@@ -76,7 +76,9 @@ pub enum Input {
     List,
     /// It is the choices from which the target builds a list.
     Structured,
-    /// It is no list: a history, a stream of frames, a recipe.
+    /// It is the choices from which the target builds something else, such as a history.
+    Choices,
+    /// It is no list, and means what it says: a stream of frames, a recipe.
     Other,
 }
 

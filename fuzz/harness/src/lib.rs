@@ -71,8 +71,7 @@ macro_rules! target {
 
         #[cfg(not(test))]
         libfuzzer_sys::fuzz_target!(init: {
-            option_env!("TOOLSIEVE_CONSTANTS").into_iter().for_each(|it| $crate::learn(it.split('\t')));
-            $crate::start(env!("CARGO_MANIFEST_DIR"), $judge)
+            $crate::start(env!("CARGO_MANIFEST_DIR"), option_env!("TOOLSIEVE_CONSTANTS"), $judge)
         }, |input: &[u8]| {
             $crate::execute(input, $judge)
         });

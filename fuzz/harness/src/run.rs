@@ -7,6 +7,7 @@
 //! | `TOOLSIEVE_FUZZ_DUMP=FILE` | The list that the input stands for is written there. |
 //! | `TOOLSIEVE_FUZZ_AS_LIST=1` | The input is a list, even for a target that builds its own. |
 //! | `TOOLSIEVE_FUZZ_CASES=DIR` | The cases of toolsieve's corpus that fit `-max_len` are written there, and the process ends. |
+//! | `TOOLSIEVE_FUZZ_CONSTANTS=FILE` | The constants of this build, if it has any, are written there, and the process ends. |
 //! | `TOOLSIEVE_FUZZ_SPLIT=DIR` | An input is not judged. Its tools are written there. |
 //! | `TOOLSIEVE_FUZZ_TURNS=1` | The fuzzer works in [turns](crate::turns), and counts each one apart. |
 //! | `TOOLSIEVE_FUZZ_RESUMED=1` | The inputs that it starts from have been examined already. |
@@ -18,8 +19,9 @@ use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 use std::{env, fs, process};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use toolsieve_engine::manifest::Input;
+use toolsieve_engine::sealed;
 use toolsieve_oracles::{Counts, Tally, Violation};
 
 use crate::edges::{self, Edges};
@@ -244,11 +246,28 @@ type Judge = fn(&[u8], &mut Run) -> Result<(), Violation>;
 
 /// Prepares the process for a target of the package in `dir`. [`target!`](crate::target) calls
 /// this once.
-pub fn start(dir: &str, judge: Judge) {
-    if let Err(error) = prepare(dir, judge) {
+pub fn start(dir: &str, constants: Option<&str>, judge: Judge) {
+    if let Err(error) = learn(constants).and_then(|()| prepare(dir, judge)) {
         eprintln!("error: {error:#}");
         process::exit(2);
     }
+}
+
+/// A saved input brings the constants of its own day.
+fn learn(own: Option<&str>) -> Result<()> {
+    if let Some(file) = env::var_os("TOOLSIEVE_FUZZ_CONSTANTS") {
+        own.into_iter().try_for_each(|own| fs::write(&file, own))?;
+        process::exit(0);
+    }
+    let inputs = Vec::from_iter(plain::paths().map(|path| fs::read(path).unwrap_or_default()));
+    let mut saved = Vec::from_iter(inputs.iter().map(|input| sealed::split(input).1));
+    saved.dedup();
+    // A campaign runs only seeds in batches.
+    let is_clear = saved.len() < 2 || env::var_os("TOOLSIEVE_FUZZ_KNOWN").is_some();
+    ensure!(is_clear, "these inputs come from different builds: run them one at a time");
+    let saved = saved.pop().flatten().filter(|_| saved.is_empty()).map(String::from_utf8_lossy);
+    saved.as_deref().or(own).into_iter().for_each(|it| crate::learn(it.split('\t')));
+    Ok(())
 }
 
 fn prepare(dir: &str, judge: Judge) -> Result<()> {
@@ -266,10 +285,11 @@ fn prepare(dir: &str, judge: Judge) -> Result<()> {
     let declared = Declared::find(dir);
     if let Some(file) = env::var_os("RUST_LIBFUZZER_DEBUG_PATH").map(PathBuf::from) {
         let input = fs::read(plain::paths().last().context("no input is named")?)?;
+        let input = sealed::split(&input).0;
         if declared.is_some_and(|it| it.target.input == Input::Structured) {
-            let _ = judge(&input, &mut Run { shown_in: Some(file.clone()), ..Run::default() });
+            let _ = judge(input, &mut Run { shown_in: Some(file.clone()), ..Run::default() });
         }
-        plain::show(&input, &file);
+        plain::show(input, &file);
     }
     plain::complete_arguments(declared.as_ref())?;
     signals::report_overflows(|path| declared.as_ref().map(|it| it.advice(path)));
@@ -299,6 +319,7 @@ pub fn between_inputs() {
 /// Judges one input. A violation ends the process, which makes libFuzzer save the input.
 pub fn execute(input: &[u8], judge: impl FnOnce(&[u8], &mut Run) -> Result<(), Violation>) {
     let mut run = RUN.lock().expect("a panic ends the process");
+    let input = if run.is_replaying() { sealed::split(input).0 } else { input };
     if let Some(dir) = run.split_dir.clone() {
         run.glanced += 1;
         return seeds::write_tools(&dir, run.glanced, input).expect("cannot write the tools");

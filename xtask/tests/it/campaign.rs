@@ -69,6 +69,22 @@ fn the_page_says_how_to_accept_a_find_which_then_needs_no_folder() {
 }
 
 #[test]
+fn a_find_of_choices_keeps_the_constants_that_it_was_drawn_among() {
+    // This bug shows only among the first night's constants.
+    let (stage, night) =
+        (Stage::with_bugs(&["cow clean/hidden"]), NIGHT.replace("bytes", "guarded"));
+    stage.write("bugs.constants", "cow");
+    stage.run(&night).exits(1);
+    stage.write("bugs.constants", "bee");
+    stage.write("bugs.seeds-only", "");
+    stage.run(&night).exits(0);
+    assert_eq!(stage.finds("out"), ["known clean/hidden"]);
+    let id = stage.report("out")["finds"][0]["id"].as_str().unwrap().to_owned();
+    let case = std::fs::read(stage.path(&format!("out/finds/{id}/case.input"))).unwrap();
+    assert_eq!(toolsieve_engine::sealed::split(&case), (&b""[..], Some(&b"cow"[..])));
+}
+
+#[test]
 fn a_panic_that_moves_to_another_line_stays_known() {
     let stage = Stage::with_bugs(&["ant total/panic@core/src/a.rs:7"]);
     stage.run(NIGHT).exits(1);

@@ -21,7 +21,7 @@ impl Stage {
         let stage = Self(tempfile::Builder::new().prefix("a stage ").tempdir().unwrap());
         let stand_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/stand-in.sh");
         fs::create_dir(stage.path("fuzzers")).unwrap();
-        for target in ["bytes", "json"] {
+        for target in ["bytes", "json", "guarded"] {
             std::os::unix::fs::symlink(&stand_in, stage.path("fuzzers").join(target)).unwrap();
         }
         stage.set_bugs(bugs);

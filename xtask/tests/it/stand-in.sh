@@ -32,6 +32,8 @@ judge() {
 
 if [ -n "${TOOLSIEVE_FUZZ_CASES-}" ]; then
   echo '{"tools":[]}' > "$TOOLSIEVE_FUZZ_CASES/case"
+elif [ -n "${TOOLSIEVE_FUZZ_CONSTANTS-}" ]; then
+  [ ! -e "$BUGS.constants" ] || cp "$BUGS.constants" "$TOOLSIEVE_FUZZ_CONSTANTS"
 elif [ -n "${TOOLSIEVE_FUZZ_SPLIT-}" ]; then
   for path; do cp "$path" "$TOOLSIEVE_FUZZ_SPLIT/$(name_of "$path").usable"; done
 elif [ -n "${control-}" ]; then

@@ -18,7 +18,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 pub use toolsieve_engine::manifest::{Input, Target};
 use toolsieve_engine::manifest::{TIMEOUT, flag};
-use toolsieve_engine::{Failure, files, process};
+use toolsieve_engine::{Failure, files, process, sealed};
 
 pub(crate) use self::counts::Counts;
 pub use self::log::{Log, ends_the_process};
@@ -126,6 +126,19 @@ impl Fuzzer {
         let list = folder.path().join("list");
         self.finish(command.env("TOOLSIEVE_FUZZ_DUMP", &list))?;
         list.exists().then(|| files::read(&list)).transpose()
+    }
+
+    /// An input of choices as it is saved: with the constants that give it its meaning.
+    pub(crate) fn seal(&self, input: Vec<u8>) -> Result<Vec<u8>> {
+        let draws = matches!(self.target.input, Input::Structured | Input::Choices);
+        if !draws || sealed::split(&input).1.is_some() {
+            return Ok(input);
+        }
+        let folder = self.temp_dir()?;
+        let (file, mut command) =
+            (folder.path().join("constants"), self.command(RunOptions::default(), folder.path()));
+        self.finish(command.env("TOOLSIEVE_FUZZ_CONSTANTS", &file))?;
+        Ok(sealed::join(&input, file.exists().then(|| files::read(&file)).transpose()?.as_deref()))
     }
 
     /// The command that runs one input, and the folder that holds it.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use toolsieve_engine::{
-    Budget, Cost, Example, Failure, Form, Identity, Input, Mode, Outcome, Shrinker, Subject,
+    Budget, Cost, Example, Failure, Form, Identity, Input, Mode, Outcome, Shrinker, Subject, sealed,
 };
 
 use super::{Fuzzer, RunOptions};
@@ -47,7 +47,7 @@ impl<'a> Fuzzers<'a> {
     fn is_list(&self, input: &Input) -> bool {
         match self.of(input).map(|fuzzer| fuzzer.target.input) {
             Some(super::Input::List) => true,
-            Some(super::Input::Other) => false,
+            Some(super::Input::Choices | super::Input::Other) => false,
             _ => input.form == Form::Json,
         }
     }
@@ -130,8 +130,9 @@ impl Subject for Fuzzers<'_> {
     fn shrinker(&self) -> Shrinker {
         Box::new(|probe| {
             let input = probe.smallest().input.bytes.clone();
-            toolsieve_generators::shrink(&input, SHRINKING.runs, |candidate| {
-                probe.attempt(candidate)
+            let (input, constants) = sealed::split(&input);
+            toolsieve_generators::shrink(input, SHRINKING.runs, |candidate| {
+                probe.attempt(&sealed::join(candidate, constants))
             });
         })
     }

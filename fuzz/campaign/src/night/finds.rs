@@ -30,7 +30,7 @@ impl Campaign<'_> {
         failure: Failure,
         private: bool,
     ) -> Result<()> {
-        let input = Input::new(&fuzzer.target.name, files::read(path)?);
+        let input = Input::new(&fuzzer.target.name, fuzzer.seal(files::read(path)?)?);
         let input = Input { form: Form::Bytes, private, ..input };
         self.memory.search.meet(&mut self.subject(), input, vec![failure])
     }

@@ -184,7 +184,9 @@ impl FindInFull {
             Some(path.with_extension("json")).filter(|list| !lead.is_missing && list.exists());
         let case = match &list {
             Some(list) if input.form == Form::Bytes => Some(files::read(list)?),
-            _ => (!lead.is_missing).then(|| input.bytes.clone()),
+            _ => {
+                (!lead.is_missing).then(|| toolsieve_engine::sealed::split(&input.bytes).0.to_vec())
+            }
         };
         let reproduce = project.reproduce_command(&input.target, &path);
         let mut card = Card::of(find).remark(format_args!("in {}", input.target));

@@ -120,7 +120,9 @@ impl Session {
         for offer in &view {
             let name = self.setup.listed_name(offer.server, offer.name);
             let tool = inside(tools).find(|tool| tool["name"] == name);
-            let tool = tool.ok_or_else(|| Violation::new("tool-not-listed", name))?;
+            let listed = || Value::from_iter(inside(tools).map(|tool| tool["name"].clone()));
+            let lost = || Violation::new("tool-not-listed", format_args!("{name} in {}", listed()));
+            let tool = tool.ok_or_else(lost)?;
             check_tool(&self.setup, *offer, tool)?;
             self.definitions.insert((offer.name, offer.kind), tool.clone());
         }
