@@ -81,7 +81,7 @@ fn a_find_of_choices_keeps_the_constants_that_it_was_drawn_among() {
     assert_eq!(stage.finds("out"), ["known clean/hidden"]);
     let id = stage.report("out")["finds"][0]["id"].as_str().unwrap().to_owned();
     let case = std::fs::read(stage.path(&format!("out/finds/{id}/case.input"))).unwrap();
-    assert_eq!(toolsieve_engine::sealed::split(&case), (&b""[..], Some(&b"cow"[..])));
+    assert_eq!(toolsieve_engine::sealed::split(&case), (&b"{}"[..], Some(&b"cow"[..])));
 }
 
 #[test]
