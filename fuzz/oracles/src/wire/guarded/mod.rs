@@ -198,6 +198,13 @@ impl History<'_> {
         let mut session = Session::start(setup, tools, &self.lock, self.tamper);
         session.servers[0].state().held = slow.then(Vec::new);
         session.greet().await?;
+        // Another guard may just have put back what the lock had lost.
+        for server in 0..tools.len() {
+            let pins = self.lock.borrow().peek(server);
+            if self.sessions.iter().any(|it| it.model.pins.get(&server) == pins.get(&server)) {
+                session.model.absorb(&pins);
+            }
+        }
         if slow && session.setup.is_sole() {
             session.call_early(&mut fork(&mut self.choices)).await?;
         } else if slow {
