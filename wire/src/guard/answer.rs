@@ -95,13 +95,16 @@ impl Checker {
         let sent = self.apply(&[SURROGATES, ERROR_FLAG], result);
         let has_lost = rpc::is_error(&sent) && mend::loses_a_member(&sent);
         // Once JSON has been made text, its escapes would hide a credential.
-        let sent = if rpc::is_error(&sent) { self.redacted(sent) } else { sent };
+        let whole = rpc::is_error(&sent).then(|| raw::get(&sent, STRUCTURED).map(<[u8]>::to_vec));
+        let sent = if whole.is_some() { self.redacted(sent) } else { sent };
+        let is_redacted = whole.is_some_and(|it| it.as_deref() != raw::get(&sent, STRUCTURED));
         let result = self.apply(&[SHAPE], sent);
         if !rpc::is_error(&result) {
             return self.apply(&[DEPTH, STRUCTURE, MEDIA], self.checked(route, result));
         }
         // Each of these can make new text, so the check, which cleans an error, comes last.
-        let error = self.apply(&[DEPTH, STRUCTURE, MEDIA], self.without_misfit(route, result));
+        let error =
+            self.apply(&[DEPTH, STRUCTURE, MEDIA], self.without_misfit(route, result, is_redacted));
         let error = if has_lost { forms::with_text(&error, LEFT_OUT) } else { error };
         self.checked(route, self.redacted(error))
     }
@@ -133,12 +136,13 @@ impl Checker {
 
     /// Some clients hold even an error to the `outputSchema`, and then lose its text. So a
     /// structure that does not fit, or may not once it is cleaned, joins the text.
-    fn without_misfit(&self, route: &Route, error: Vec<u8>) -> Vec<u8> {
+    fn without_misfit(&self, route: &Route, error: Vec<u8>, is_redacted: bool) -> Vec<u8> {
         let structure = raw::get(&error, STRUCTURED).filter(|_| route.has_output_schema);
         let is_misfit = |structure: &&[u8]| {
             let check = route.entry.check_result(&raw::object(&[(STRUCTURED, structure)]));
             let cleaned = clean_error("", Some(structure)).1.map(String::into_bytes);
-            check.is_misfit()
+            is_redacted
+                || check.is_misfit()
                 || self.client.redact(structure).or(cleaned).is_none_or(|it| it != *structure)
         };
         let Some(structure) = structure.filter(is_misfit) else { return error };

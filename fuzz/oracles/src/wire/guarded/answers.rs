@@ -108,8 +108,10 @@ fn valid(server: &ServerSetup, tool: &Value, choices: &mut Choices) -> (&'static
 /// Any text, some of it with what must not pass in an error.
 fn prose(echoes: &[String], choices: &mut Choices) -> String {
     let mut echo = echoes.get(choices.below(4 * echoes.len())).cloned().unwrap_or_default();
-    if choices.one_in(3) {
-        echo.insert(choices.below(echo.len()), choices.character());
+    // Printable ASCII could make another escape.
+    let inserted = choices.one_in(3).then(|| choices.character());
+    if let Some(character) = inserted.filter(|it| !matches!(it, ' '..='~')) {
+        echo.insert(choices.below(echo.len()), character);
     }
     let after = if choices.one_in(2) { arguments::text(choices) } else { String::new() };
     format!("{} {PRIVATE} {echo} {after}", arguments::text(choices))
