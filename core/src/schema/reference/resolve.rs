@@ -14,9 +14,12 @@ use crate::schema::place::{Few, PlaceId, Reference, ReferenceKind, Site};
 use crate::schema::walk::Walker;
 use crate::trace::phase;
 
-/// A short anchor may stand for a pointer of this many bytes. Past it the target is copied, or
-/// many such references would multiply the schema's size.
+/// A short anchor may always stand for a pointer of this many bytes. A longer one must be smaller
+/// than its target, and all of them together smaller than the schema. Otherwise the target is
+/// copied, or many such references would multiply the schema's size.
 const MAX_POINTER_FOR_ANCHOR: usize = 64;
+/// A low guess at the size of a key or a value.
+const BYTES_PER_NODE: usize = 4;
 
 /// What rewriting needs to know about the targets.
 pub(in crate::schema) struct Links {
@@ -71,6 +74,8 @@ struct Resolver<'a> {
     /// One more than the place of each node from the root on; 0 for none.
     place_of_node: Few<PlaceId>,
     copies: IdMap<(NodeId, ScopeId), NodeId>,
+    /// The bytes that are left for long pointers.
+    spare: usize,
 }
 
 impl<'a> Resolver<'a> {
@@ -88,6 +93,7 @@ impl<'a> Resolver<'a> {
             scope_of_place: Few::with_capacity(walker.places.len()),
             place_of_node: Few::new(),
             copies: IdMap::default(),
+            spare: rough_size(walker, walker.root),
         };
         resolver.adopt_places(walker, 0, 0);
         Ok(resolver)
@@ -228,11 +234,12 @@ impl<'a> Resolver<'a> {
     }
 
     fn has_short_pointer(
-        &self,
+        &mut self,
         walker: &mut Walker<'_, '_>,
         target: NodeId,
     ) -> Result<bool, Spent> {
         let (draft, mut hops) = (&walker.work.draft, 0);
+        let most = rough_size(walker, target).min(self.spare).max(MAX_POINTER_FOR_ANCHOR);
         let mut steps = self
             .links
             .ancestry(draft)
@@ -243,8 +250,13 @@ impl<'a> Resolver<'a> {
             Step::Key(key) => left.checked_sub(draft.text(key).len() + 1),
             Step::Index(_) => left.checked_sub(4),
         };
-        let is_short = steps.try_fold(MAX_POINTER_FOR_ANCHOR, spend).is_some();
+        let bytes = steps.try_fold(most, spend).map(|left| most - left);
         drop(steps);
-        walker.work.allowance.spend(hops * price::HOP).map(|()| is_short)
+        self.spare -= bytes.filter(|&it| it > MAX_POINTER_FOR_ANCHOR).unwrap_or(0);
+        walker.work.allowance.spend(hops * price::HOP).map(|()| bytes.is_some())
     }
+}
+
+fn rough_size(walker: &Walker<'_, '_>, node: NodeId) -> usize {
+    BYTES_PER_NODE * (walker.work.draft.after(node) - node) as usize
 }
