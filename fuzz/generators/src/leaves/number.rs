@@ -105,11 +105,37 @@ impl Choices<'_> {
                 digits.to_string() + &"0".repeat(exponent as usize)
             }
             13 if exponent == 0 => format!("{digits}.0"),
-            14 if digits != 0 => format!("{digits}0e{}", exponent - 1),
+            14 if digits != 0 => self.shifted(&number.to_string()),
             14 => "-0".into(),
             15 => format!("{digits}E{exponent:+}"),
             _ => number.to_string(),
         }
+    }
+
+    /// The same number, with its point moved by any distance and an exponent that makes up for it.
+    pub(crate) fn shifted(&mut self, json: &str) -> String {
+        let (digits, exponent) = json.split_once(['e', 'E']).unwrap_or((json, "0"));
+        let (sign, digits) = digits.strip_prefix('-').map_or(("", digits), |rest| ("-", rest));
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        let exponent = i64::from(exponent.parse::<i32>().unwrap_or(0)) - fraction.len() as i64;
+        let digits = [whole, fraction].concat();
+        let (digits, zeros) = (digits.trim_start_matches('0'), "0".repeat(self.size(400)));
+        match self.one_in(2) || digits.is_empty() {
+            true => format!(
+                "{sign}0.{zeros}{digits}0e{}",
+                exponent + (zeros.len() + digits.len()) as i64
+            ),
+            false => format!("{sign}{digits}{zeros}e{}", exponent - zeros.len() as i64),
+        }
+    }
+
+    /// The same number in another notation, or one that is the same up to some precision.
+    pub(crate) fn nearly_as_much(&mut self, json: &str) -> String {
+        if json.contains(['e', 'E']) || self.one_in(4) {
+            return self.shifted(json);
+        }
+        let zeros = "0".repeat(self.below(2) * self.below(30));
+        [json, if json.contains('.') { "" } else { "." }, &zeros, self.pick(&["0", "1"])].concat()
     }
 
     pub(crate) fn decimal(&mut self) -> Number {
@@ -170,5 +196,14 @@ impl Choices<'_> {
 
     fn signed(&mut self, number: Number) -> Number {
         Number { digits: number.digits * self.pick(&[1, 1, -1]), ..number }
+    }
+}
+
+#[test]
+fn a_shifted_number_keeps_its_value() {
+    let mut choices = Choices::from_seed(1);
+    for json in ["0", "-0.025", "120", "1.5E+3", "-7e-30"].repeat(20) {
+        let shifted = choices.shifted(json);
+        assert_eq!(shifted.parse::<f64>(), json.parse(), "{shifted}");
     }
 }

@@ -26,13 +26,10 @@ pub(super) fn change_number(doc: &Document<'_>, node: &Node, choices: &mut Choic
             choices.spell_number(number)
         }
         5 => own.strip_prefix('-').map_or_else(|| format!("-{own}"), Into::into),
-        // The same number, or one that is the same up to some precision.
-        _ => {
-            let zeros = "0".repeat(choices.below(2) * choices.below(30));
-            let point = if own.contains('.') { "" } else { "." };
-            [own, point, &zeros, choices.pick(&["0", "1"])].concat()
-        }
+        _ => own.to_owned(),
     };
+    // Whatever its value, a number can be written in any way.
+    let new = if new == own || choices.one_in(3) { choices.nearly_as_much(&new) } else { new };
     Some(vec![(node.value.clone(), new.into_bytes())])
 }
 

@@ -104,9 +104,13 @@ pub(super) fn add_neighbour(doc: &Document<'_>, all: &Node, choices: &mut Choice
         choices.spell(&name)
     });
     let new = match named {
+        Some(named) if choices.one_in(2) => with_a_near_text(&named, choices).unwrap_or(named),
         Some(named) => named,
         None if entry.kind == Kind::Container => mutate(doc.value(entry), b"", choices),
         // What code takes for the same value.
+        None if super::NUMBER(doc, entry) && choices.one_in(2) => {
+            choices.nearly_as_much(str::from_utf8(doc.value(entry)).ok()?).into_bytes()
+        }
         None if choices.one_in(2) => quote(str::from_utf8(doc.value(entry)).ok()?).into_bytes(),
         None if doc.value(entry).first().is_some_and(u8::is_ascii_digit) => {
             [b"-", doc.value(entry)].concat()
@@ -114,6 +118,15 @@ pub(super) fn add_neighbour(doc: &Document<'_>, all: &Node, choices: &mut Choice
         None => choices.scalar_or_empty().into_bytes(),
     };
     Some(vec![doc.insert(all, &new, choices)])
+}
+
+/// An entry in which one text, other than a type, is nearly what it was.
+fn with_a_near_text(entry: &[u8], choices: &mut Choices<'_>) -> Option<Vec<u8>> {
+    let doc = Document::of(entry);
+    let is_text = |it: &Node| it.kind == Kind::Quoted && it.depth > 0 && doc.key(it) != b"type";
+    let at = doc.pick(choices, is_text)?.value.clone();
+    let near = quote(&choices.nearly(&doc.string(at.clone())?));
+    Some(doc.spliced(vec![(at, near.into_bytes())]))
 }
 
 /// Takes a container to some size: it gets more entries like one of its own, around that one.

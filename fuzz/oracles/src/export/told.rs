@@ -59,14 +59,28 @@ pub(super) fn check(
 }
 
 /// Lists seldom reach a provider's limits. So where strict tools share a quota, the list is sent
-/// many times over.
+/// many times over. A tool goes without its share only if that is too large for what is left.
 pub(super) fn within_quota(definitions: &[&Definition]) -> Result<(), Violation> {
-    let (provider, copies) =
-        (Provider::AnthropicStrict, (0..COPIES).zip(definitions.iter().cycle()));
-    let export = Exporter::new(provider).export(copies.map(|(at, tool)| (format!("t{at}"), *tool)));
-    let request: Value = export.to_json().parse().unwrap_or_default();
-    let shown: Result<Vec<_>, _> = inside(&request).map(|it| rules::unwrap(provider, it)).collect();
-    ensure!(rules::is_within_claudes_quota(&shown?), "quota", "{provider}: {request}");
+    let provider = Provider::AnthropicStrict;
+    let shown = |tools: Vec<&Definition>| -> Result<Vec<_>, _> {
+        let named = tools.into_iter().enumerate().map(|(at, tool)| (format!("t{at}"), tool));
+        let export = Exporter::new(provider).export(named);
+        let tools = export.tools().iter().map(|it| it.as_json().map(super::parse).transpose());
+        tools.map(|it| it?.map(|it| rules::unwrap(provider, &it)).transpose()).collect()
+    };
+    let alone = definitions.iter().take(COPIES).map(|&it| Ok(shown(vec![it])?.pop().flatten()));
+    let alone: Vec<_> = alone.collect::<Result<_, Violation>>()?;
+    let together = shown(definitions.iter().copied().cycle().take(COPIES).collect())?;
+    let mut strict = Vec::new();
+    for (tool, alone) in together.into_iter().zip(alone.iter().cycle()) {
+        let is_strict = tool.as_ref().is_some_and(|it| it.strict);
+        let wanted = if is_strict { tool } else { alone.clone() };
+        let Some(wanted) = wanted.filter(|it| it.strict) else { continue };
+        strict.push(wanted);
+        let has_room = rules::is_within_claudes_quota(&strict);
+        ensure!(has_room == is_strict, "quota", "{provider}: {} in {definitions:?}", strict.len());
+        strict.pop_if(|_| !is_strict);
+    }
     Ok(())
 }
 
