@@ -17,7 +17,7 @@ const FILE_BYTES: usize = 16 << 20;
 const MOST_SERVERS: usize = 256;
 
 /// The servers of the file at `path`, or those of them that `only` names, and every id in it.
-pub(super) fn read(path: &Path, only: &[String]) -> Result<(Vec<Named>, Vec<String>)> {
+pub(super) fn read(path: &Path, only: &[String]) -> Result<(Vec<Named>, Option<Vec<String>>)> {
     let file = files::name(path);
     let text = files::read_text(path, FILE_BYTES)?;
     let parsed =
@@ -28,7 +28,7 @@ pub(super) fn read(path: &Path, only: &[String]) -> Result<(Vec<Named>, Vec<Stri
     let tables = root.map(|root| tables(root, project, path)).unwrap_or_default();
     ensure!(!tables.is_empty(), "{file} has neither `mcpServers` nor `servers` as an object");
 
-    let (mut servers, mut seen) = (Vec::new(), HashSet::new());
+    let (mut servers, mut seen, mut has_guard) = (Vec::new(), HashSet::new(), false);
     let local = project.and_then(|project| project.get_object("mcpServers"));
     let entries = tables.iter().flat_map(|(table, dialect)| {
         let is_overridden = move |id: &str| {
@@ -45,6 +45,7 @@ pub(super) fn read(path: &Path, only: &[String]) -> Result<(Vec<Named>, Vec<Stri
             continue;
         }
         let entry = entry.value.as_object();
+        has_guard |= entry.and_then(starts_guard) == Some(true);
         let excluded = root.map_or(Ok(None), |root| exclusion(root, project, id))?;
         if let Some(why) = excluded.or_else(|| entry.and_then(reason_to_skip)) {
             output::note(format_args!("skipping `{id}`: {why}"));
@@ -59,7 +60,9 @@ pub(super) fn read(path: &Path, only: &[String]) -> Result<(Vec<Named>, Vec<Stri
         bail!("{file} has no server `{missing}`");
     }
     ensure!(!servers.is_empty(), "{file} names no server to ask");
-    Ok((servers, seen.into_iter().map(str::to_owned).collect()))
+    // A guard pins the servers behind it under names that this file does not show.
+    let is_whole = only.is_empty() && !has_guard;
+    Ok((servers, is_whole.then(|| seen.into_iter().map(str::to_owned).collect())))
 }
 
 /// VS Code's `settings.json` has its table under `mcp`. Gemini CLI's has it under `mcpServers`.
@@ -107,12 +110,16 @@ fn reason_to_skip(entry: &Object) -> Option<&'static str> {
     if flag("disabled") == Some(true) || flag("enabled") == Some(false) {
         return Some("it is disabled");
     }
+    starts_guard(entry)?.then_some("it is the guard itself")
+}
+
+fn starts_guard(entry: &Object) -> Option<bool> {
     let line =
         [text(entry, "command").ok()??.to_owned(), list(entry, "args").ok()?.join(" ")].join(" ");
     let words: Vec<&str> = line.split_whitespace().collect();
-    let starts_guard =
+    let is_guard =
         |pair: &[&str]| names::stem(pair[0].as_ref()) == "toolsieve" && pair[1] == "guard";
-    words.windows(2).any(starts_guard).then_some("it is the guard itself")
+    Some(words.windows(2).any(is_guard))
 }
 
 fn server(id: &str, entry: &Object, path: &Path, dialect: Dialect) -> Result<Server> {

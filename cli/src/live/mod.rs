@@ -78,8 +78,7 @@ impl LiveArgs {
         ensure!(self.headers.is_empty() || self.url.is_some(), "--header is for --url");
         ensure!(self.only.is_empty() || self.config.is_some(), "--server is for --config");
         if let Some(path) = &self.config {
-            let (servers, ids) = config::read(path, &self.only)?;
-            return Ok((servers, self.only.is_empty().then_some(ids)));
+            return config::read(path, &self.only);
         }
         let server = match (&self.url, self.command.split_first()) {
             (Some(url), _) => self.at_url(url)?,

@@ -130,6 +130,12 @@ fn a_pinned_server_that_has_left_the_configuration_is_drift() {
     run("pin --config c");
     let diff = run("diff --config c");
     assert_eq!((diff.status, diff.stdout.as_str()), (1, "b: server removed\n"));
+    // A server behind a guard has not left.
+    let guard = json!({"command": "toolsieve", "args": ["guard", "--", "b"]});
+    sandbox.write("g", json!({"servers": {"a": server, "files": guard}}).to_string());
+    assert_eq!(run("diff --config g").status, 0);
+    run("pin --config g --prune");
+    assert_eq!(run("diff --config c").status, 1);
     run("pin --config c --prune");
     assert_eq!(run("diff --config c").status, 0);
 }
