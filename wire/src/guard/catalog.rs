@@ -24,6 +24,8 @@ pub(super) struct Catalog {
     as_sent: Vec<Tool>,
     /// The last word on the server: its problem, or `None` if all is well.
     trouble: Option<Option<String>>,
+    /// Whether there has been a list to compare the next with.
+    has_listed: bool,
     /// What is hidden and has been reported, with the reason.
     hidden: HashSet<(Fingerprint, String)>,
 }
@@ -36,6 +38,7 @@ impl Catalog {
             pins: None,
             as_sent: Vec::new(),
             trouble: None,
+            has_listed: false,
             hidden: HashSet::new(),
         }
     }
@@ -52,8 +55,8 @@ impl Catalog {
             self.as_sent = list.tools().to_vec();
         }
         let trouble = list.problem().map(|problem| problem.message().to_owned());
-        let usual = trouble.is_none() && self.trouble == Some(None);
-        let compared = usual || list.status() == Status::Partial && self.trouble.is_some();
+        let compared = self.has_listed;
+        self.has_listed |= list.status() != Status::Failed;
         self.note(settings, trouble, list.tools().len());
         let changes = self.registry.refresh(&self.server, list, SystemTime::now());
         for change in changes.iter().filter(|_| compared) {

@@ -191,16 +191,24 @@ impl Lock {
         };
         let seconds = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         let listed = holders(list.tools());
-        // Leaving a broken tool out of one list must not restart its stand-in.
+        // Leaving a broken tool out of one list must not restart its stand-in, and a list that was
+        // cut short takes back no change to a pinned tool.
         let absent = pins.pending.iter().filter(|(name, record)| {
-            record.unusable_since.is_some() && !listed.contains_key(name.as_str())
+            let is_unreached = list.status() != Status::Ok && pins.pinned.contains_key(*name);
+            (record.unusable_since.is_some() || is_unreached) && !listed.contains_key(name.as_str())
         });
         let mut pending: Vec<_> =
             absent.map(|(name, record)| (name.clone(), record.clone())).collect();
+        let mut is_mended = false;
         for (name, tool) in listed {
             let (pinned, noted) = (pins.pinned.get(name), pins.pending.get(name));
             let same = |record: &&Record| record.fingerprint == tool.fingerprint();
-            if pinned.filter(same).is_some() {
+            if let Some(pinned) = pinned.filter(same) {
+                // Another policy or a newer toolsieve can use it, so a person may approve it.
+                if pinned.verdict == Verdict::Unusable && tool.verdict() != Verdict::Unusable {
+                    pins.pinned.insert(name.to_owned(), Record::of(tool));
+                    is_mended = true;
+                }
                 continue;
             }
             let noted_as_it_is =
@@ -213,6 +221,7 @@ impl Lock {
             pending.push((name.to_owned(), record));
         }
         std::mem::replace(&mut pins.pending, pending.into_iter().collect()) != pins.pending
+            || is_mended
     }
 
     /// Approves one definition and pins it: the one with `fingerprint`, or else the pending one,

@@ -1,3 +1,4 @@
+use serde_json::json;
 use toolsieve_core::registry::Audience::{Model, Person};
 use toolsieve_core::registry::{Approval, Lock, Reason};
 
@@ -148,4 +149,19 @@ fn escapes_and_spacing_together_stay_within_ten_times_a_tool() {
     let file = lock.to_json();
     assert!((3 * text.len()..=10 * tool.len()).contains(&file.len()), "{}", file.len());
     assert_eq!(Lock::from_json(file.as_bytes()), Ok(lock));
+}
+
+#[test]
+fn a_pin_that_has_become_usable_can_be_approved_and_a_cut_list_keeps_what_is_pending() {
+    let (narrow, wide) = (Host::new("defaults.limits.name_chars = 1"), Host::new(""));
+    let (mut lock, list) = (Lock::new(), json!([usable("long"), usable("b")]).to_string());
+    lock.pin("s", &narrow.read("s", &list));
+    assert!(lock.approve("s", "long", None, Approval::Always).is_err());
+    assert!(lock.observe("s", &wide.read("s", &list), wide.now));
+    assert!(lock.approve("s", "long", None, Approval::Always).is_ok());
+
+    lock.observe("s", &wide.read("s", &json!([described("b", "New.")]).to_string()), wide.now);
+    let cut = format!("[{},", usable("long"));
+    lock.observe("s", &wide.read("s", &cut), wide.now);
+    assert!(lock.is_pending("s", "b"));
 }

@@ -67,7 +67,7 @@ impl Model {
     pub(crate) fn refresh(&mut self, server: usize, listing: &Listing, is_whole: bool) {
         let list = self.read(server, listing);
         if self.is_locked {
-            self.observe(server, listing);
+            self.observe(server, listing, is_whole);
         }
         self.fail(server);
         self.stand_ins.retain(|(at, name), _| {
@@ -113,7 +113,7 @@ impl Model {
         self.pending.retain(|key, _| key.0 != server);
     }
 
-    fn observe(&mut self, server: usize, listing: &Listing) {
+    fn observe(&mut self, server: usize, listing: &Listing, is_whole: bool) {
         if !self.pins.contains_key(&server) {
             return self.pin(server, listing, true);
         }
@@ -123,10 +123,14 @@ impl Model {
             if pin.is_none_or(|pin| pin.kind != kind) {
                 let since = since.filter(|_| pin.is_some() && verdict == Unusable);
                 self.pending.insert(key, (Pin { kind, verdict, approval: None }, since));
+            } else if pin.is_some_and(|pin| pin.verdict == Unusable) {
+                self.set_pin(key, Pin { kind, verdict, approval: None });
             }
         }
-        self.pending
-            .retain(|key, it| key.0 != server || listing.contains_key(&key.1) || it.1.is_some());
+        let is_unreached = |name| !is_whole && self.pins[&server].contains_key(&name);
+        self.pending.retain(|&(of, name), it| {
+            of != server || listing.contains_key(&name) || it.1.is_some() || is_unreached(name)
+        });
     }
 
     /// Tells whether there is such a definition to approve.

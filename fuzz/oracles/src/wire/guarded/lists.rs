@@ -99,9 +99,11 @@ impl Session {
 
     fn check_news(&self, server: usize, listing: &Listing) -> Checked {
         let about = |line: &Value| line["server"] == SERVERS[server];
-        let before =
-            self.model.listed.get(&server).filter(|_| !self.model.failed.contains(&server));
-        let Some(before) = before else { return self.log.expect("listed", about) };
+        let before = self.model.listed.get(&server);
+        if before.is_none() || self.model.failed.contains(&server) {
+            self.log.expect("listed", about)?;
+        }
+        let Some(before) = before else { return Ok(()) };
         for (at, name) in self.setup.pool.names.iter().enumerate() {
             if before.get(&at).map(|it| &it.kind) != listing.get(&at) {
                 self.log.expect("drift", |it| about(it) && it["tool"] == *name)?;
