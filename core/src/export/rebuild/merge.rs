@@ -184,7 +184,8 @@ impl Lowering<'_> {
         shape.fields.reserve_exact(drafts.len());
         let mut schemas = SmallVec::<[SiteId; 2]>::new();
         for draft in &drafts {
-            self.budget.spend(rests.len() * (1 + draft.described.len()))?;
+            // Each of these joins the property's own schemas, to be read and merged with them.
+            self.budget.spend(rests.len() * (6 + draft.described.len()))?;
             let unnamed = rests.iter().filter(|rest| draft.described.iter().all(|d| d.0 != rest.0));
             schemas.clear();
             draft.described.iter().for_each(|described| schemas.push(described.1));
