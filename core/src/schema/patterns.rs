@@ -49,7 +49,7 @@ impl Walker<'_, '_> {
 
     /// Judges the pattern in a key or a value, and respells it if need be.
     fn keep_pattern(&mut self, string: NodeId) -> bool {
-        let bytes = if self.is_in_copy { self.work.draft.token(string).len() } else { 0 };
+        let bytes = if self.is_repeating { self.work.draft.token(string).len() } else { 0 };
         // The whole schema is then refused, so the pattern needs no finding of its own.
         if self.work.allowance.spend(bytes * price::COPIED_PATTERN_BYTE).is_err() {
             return true;

@@ -25,6 +25,8 @@ pub(super) struct Walker<'w, 'a> {
     pub(super) has_loosened: bool,
     /// Whether the walk is in a copy that was made for a reference.
     pub(super) is_in_copy: bool,
+    /// Whether that copy repeats work, and so draws on the allowance.
+    pub(super) is_repeating: bool,
 }
 
 /// The schema object that is being normalised.
@@ -72,6 +74,7 @@ impl<'w, 'a> Walker<'w, 'a> {
             older_contains: Vec::new(),
             has_loosened: false,
             is_in_copy: false,
+            is_repeating: false,
         }
     }
 

@@ -28,6 +28,8 @@ pub(in crate::schema) struct Links {
     pub(super) are_plain: bool,
     /// The original of each copy.
     pub(super) originals: NodeMap<NodeId>,
+    /// For a target inside a copy, how far it lies from its original.
+    pub(super) shifts: NodeMap<NodeId>,
 }
 
 impl Links {
@@ -76,6 +78,8 @@ struct Resolver<'a> {
     copies: IdMap<(NodeId, ScopeId), NodeId>,
     /// The bytes that are left for long pointers.
     spare: usize,
+    /// The bytes that may still be walked for the first time, from a place that holds no schemas.
+    unwalked: usize,
 }
 
 impl<'a> Resolver<'a> {
@@ -89,11 +93,13 @@ impl<'a> Resolver<'a> {
                 are_plain: true,
                 ancestry: OnceCell::new(),
                 originals: NodeMap::default(),
+                shifts: NodeMap::default(),
             },
             scope_of_place: Few::with_capacity(walker.places.len()),
             place_of_node: Few::new(),
             copies: IdMap::default(),
             spare: rough_size(walker, walker.root),
+            unwalked: walker.work.draft.compact_bytes,
         };
         resolver.adopt_places(walker, 0, 0);
         Ok(resolver)
@@ -125,14 +131,13 @@ impl<'a> Resolver<'a> {
     fn run(mut self, walker: &mut Walker<'_, 'a>) -> Result<Links, Code> {
         walker.is_in_copy = true;
         // Copies add references as this goes.
-        let mut next = 0;
+        let (mut next, mut unwalked) = (0, Vec::new());
         while let Some(&reference) = walker.references.get(next) {
             match self.find(walker, reference) {
-                Ok(target) => {
-                    let node = self.addressable(walker, reference, &target)?;
-                    let place = self.place_of_node[(node - walker.root) as usize].checked_sub(1);
-                    walker.references[next].target = Some((node, place));
+                Ok(target) if walker.work.draft.has(target.node, Flag::Schema) => {
+                    self.link(walker, next, &target)?;
                 }
+                Ok(target) => unwalked.push((next, target)),
                 Err(Code::RefTooCostly) => return Err(Code::RefTooCostly),
                 Err(code) => {
                     walker.work.drop_value(code, reference.value);
@@ -140,8 +145,26 @@ impl<'a> Resolver<'a> {
                 }
             }
             next += 1;
+            if next == walker.references.len() {
+                // The outer of two comes first, in whatever order their references stand.
+                unwalked.sort_by_key(|(_, target): &(_, Target)| target.node);
+                unwalked.drain(..).try_for_each(|(at, target)| self.link(walker, at, &target))?;
+            }
         }
         Ok(self.links)
+    }
+
+    #[inline]
+    fn link(
+        &mut self,
+        walker: &mut Walker<'_, 'a>,
+        at: usize,
+        target: &Target,
+    ) -> Result<(), Code> {
+        let node = self.addressable(walker, walker.references[at], target)?;
+        let place = self.place_of_node[(node - walker.root) as usize].checked_sub(1);
+        walker.references[at].target = Some((node, place));
+        Ok(())
     }
 
     fn find(&mut self, walker: &mut Walker<'_, 'a>, reference: Reference) -> Result<Target, Code> {
@@ -216,12 +239,16 @@ impl<'a> Resolver<'a> {
             return Ok(copy);
         }
         self.links.are_plain = false;
+        if let Some(inside) = self.inside_a_copy(walker, target, scope)? {
+            return Ok(inside);
+        }
         let bytes = walker.work.draft.compact_len(target.node);
         let values = (walker.work.draft.after(target.node) - target.node) as usize;
-        walker
-            .work
-            .allowance
-            .spend(price::COPY + values * price::COPIED_VALUE + bytes * price::COPIED_BYTE)?;
+        walker.is_repeating =
+            walker.work.draft.has(target.node, Flag::Schema) || bytes > self.unwalked;
+        let repeated = values * price::COPIED_VALUE + bytes * price::COPIED_BYTE;
+        self.unwalked -= if walker.is_repeating { 0 } else { bytes };
+        walker.work.allowance.spend(price::COPY + usize::from(walker.is_repeating) * repeated)?;
         let copy = walker.work.copy(target.node);
         self.copies.insert((target.node, scope), copy);
         self.links.originals.insert(copy, target.node);
@@ -231,6 +258,28 @@ impl<'a> Resolver<'a> {
         );
         self.adopt_places(walker, target.resource, scope);
         Ok(copy)
+    }
+
+    /// The target's place in the nearest copy around it, if the reference spells out the way there.
+    fn inside_a_copy(
+        &mut self,
+        walker: &mut Walker<'_, '_>,
+        target: &Target,
+        scope: ScopeId,
+    ) -> Result<Option<NodeId>, Spent> {
+        if !target.is_spelled_out || self.copies.is_empty() {
+            return Ok(None);
+        }
+        let (draft, mut hops) = (&walker.work.draft, 0);
+        let around = self.links.ancestry(draft).steps_up(draft, target.node).inspect(|_| hops += 1);
+        let mut shifts = around.filter_map(|(it, _)| Some(self.copies.get(&(it, scope))? - it));
+        let shift = shifts.next().filter(|shift| {
+            let place = self.place_of_node[(target.node + shift - walker.root) as usize];
+            place > 0 && self.scope_of_place[place as usize - 1] == scope
+        });
+        drop(shifts);
+        shift.into_iter().for_each(|it| self.links.shifts.insert(target.node + it, it));
+        walker.work.allowance.spend(hops * price::HOP).map(|()| shift.map(|it| target.node + it))
     }
 
     fn has_short_pointer(

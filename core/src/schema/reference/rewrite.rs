@@ -93,14 +93,17 @@ impl<'l, 'a> Layout<'l, 'a> {
     fn pointer(&mut self, target: NodeId) -> String {
         let draft = self.draft;
         let (mut base, mut steps) = (self.root, SmallVec::<[_; 8]>::new());
-        // Copies lie beyond the entry's own nodes.
-        let mut is_lost = target >= draft.after(0);
+        // Copies lie beyond the entry's own nodes, and a way through one is that through its original.
+        let shift = self.links.shifts.get(target).copied().unwrap_or(0);
+        let mut is_lost = target - shift >= draft.after(0);
         for (node, step) in self
             .links
             .ancestry(draft)
-            .steps_up(draft, target)
+            .steps_up(draft, target - shift)
             .take_while(|&(node, _)| node != self.root)
         {
+            let node = node + shift;
+            let step = if let Step::Key(key) = step { Step::Key(key + shift) } else { step };
             if self.moved.get(node).is_some() {
                 base = node;
                 break;

@@ -37,8 +37,8 @@ fn recursion_does_not_excuse_doubling_on_one_value() {
 fn copies_addresses_and_patterns_draw_on_one_allowance() {
     let pattern = format!("{}{}", "(a".repeat(25), "b)*".repeat(25));
     let part = json!({"allOf": vec![json!({"pattern": pattern}); 20]});
-    let copied = json!({"x": part, "$ref": "#/x"});
-    assert!(!codes(&with_input(json!({"$defs": {"a": part}}))).contains(&"ref-too-costly"));
+    let copied = json!({"x": {"y": part}, "allOf": [{"$ref": "#/x"}, {"$ref": "#/x/y"}]});
+    assert!(!codes(&with_input(json!({"x": part, "$ref": "#/x"}))).contains(&"ref-too-costly"));
     assert!(codes(&with_input(copied.clone())).contains(&"ref-too-costly"));
 
     let id = format!("https://a.invalid/{}", "a/".repeat(200));
