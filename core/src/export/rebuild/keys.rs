@@ -36,7 +36,9 @@ impl<'a> Keys<'a> {
                 schema.items_of("required").iter().filter_map(Json::as_text).map(&mut number),
             );
             has_conditions |= rules.null_is_absent()
-                && ["minProperties", "dependentRequired"].iter().any(|it| schema.get(it).is_some());
+                && ["minProperties", "dependentRequired", "if"]
+                    .iter()
+                    .any(|it| schema.get(it).is_some());
         }
         required.into_iter().for_each(|key| keys[key].is_demanded = true);
         keys.iter_mut().for_each(|key| key.is_demanded |= has_conditions);

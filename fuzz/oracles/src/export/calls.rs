@@ -176,7 +176,15 @@ impl Pair<'_> {
                 && restored.as_ref().is_some_and(|it| is_near(it) && has_a_shape(it));
             came_back.extend(restored.filter(|it| !is_another(it)));
         }
-        if came_back.iter().any(|restored| same(&plain(restored), meant)) {
+        let lacks_nothing = |restored: &Value| {
+            let is_lack =
+                |it: &str| matches!(it, "required" | "dependentRequired" | "minProperties");
+            let is_other = |miss: &Miss| miss.branches.is_empty() && !is_lack(miss.keyword);
+            server.misses(restored).into_iter().flatten().all(|miss| miss.is_excused(&is_other))
+        };
+        let is_back =
+            |it: &Value| same(it, value) || (same(&plain(it), meant) && lacks_nothing(it));
+        if came_back.iter().any(is_back) {
             return Ok(Trip::Whole);
         }
         // A call's unknown arguments are refused in any case, so strict mode may close the root.
