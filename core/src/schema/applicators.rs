@@ -75,10 +75,11 @@ impl Walker<'_, '_> {
         let site = current.inside(keyword, map);
         let mut entries = self.work.draft.children(map);
         while let Some(value) = entries.next(&self.work.draft) {
-            if self.work.spoils_annotation(value - 1) {
+            // One whose name cannot stay may still be a target, with identifiers of its own.
+            let is_spoiled = self.work.spoils_annotation(value - 1);
+            self.schema(value, site);
+            if is_spoiled {
                 self.work.draft.remove(value);
-            } else {
-                self.schema(value, site);
             }
         }
     }
