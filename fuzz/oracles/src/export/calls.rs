@@ -12,7 +12,7 @@ use toolsieve_core::export::Provider;
 
 use super::encode::{calls_for, is_text_of};
 use super::excuses::Excuses;
-use super::rules::{Shown, takes_key};
+use super::rules::{Shown, keys, takes_key};
 use crate::values::{Source, UNCONFIRMED};
 use crate::{Tally, Violation, ensure};
 use toolsieve_judge::{Miss, Schema, schema, text};
@@ -76,19 +76,22 @@ impl Pair<'_> {
                 _ => calls.extend(calls_for(self, value).into_iter().flatten()),
             }
         }
-        let is_as_shown = |call: &Value| {
-            let objects = text::descendants(call).into_iter().filter_map(Value::as_object);
-            !renames || objects.flatten().all(|(key, _)| takes_key(self.provider, key))
-        };
         let mut seen = HashSet::new();
         for call in &calls {
-            if export.accepts(call) == Some(true) && is_as_shown(call) && seen.insert(call) {
+            if export.accepts(call) == Some(true) && self.is_as_shown(call) && seen.insert(call) {
                 trips.push(self.maps_back(call, &server, &export)?);
             }
         }
         tally.skip_many("under a finding's pointer", usize::from(trips.contains(&Trip::Excused)));
         tally.skip_many(UNCONFIRMED, usize::from(trips.contains(&Trip::Unconfirmed)));
         if trips.contains(&Trip::Whole) { tally.pass() } else { tally.skip("no call fits") }
+    }
+
+    /// Whether a model could have sent its keys. A server's own name may tell no branch apart.
+    fn is_as_shown(&self, call: &Value) -> bool {
+        let objects = text::descendants(call).into_iter().filter_map(Value::as_object);
+        !self.excuses.has(Code::ExportEncoded)
+            || objects.flatten().all(|(key, _)| takes_key(self.provider, key))
     }
 
     fn maps_back(&self, call: &Value, server: &Schema, export: &Schema) -> Result<Trip, Violation> {
@@ -99,7 +102,17 @@ impl Pair<'_> {
             return Ok(Trip::Whole);
         }
         let is_mapped = self.shown.null_is_absent || self.excuses.has(Code::ExportEncoded);
-        if self.excuses.cover(&misses, server, &restored, is_mapped) {
+        // A call that only a loosened part admits may fit no branch, and then keeps its shown keys.
+        let names = |root| {
+            let all = schema::all(root).into_iter();
+            HashSet::<&str>::from_iter(all.flat_map(|at| keys(at, "properties")))
+        };
+        let is_unmapped = || {
+            let made_up = &names(&export.json) - &names(&server.json);
+            let objects = text::descendants(&restored).into_iter().filter_map(Value::as_object);
+            self.excuses.loosen_a_part() && objects.flatten().any(|it| made_up.contains(&**it.0))
+        };
+        if self.excuses.cover(&misses, server, &restored, is_mapped) || is_unmapped() {
             return Ok(Trip::Excused);
         }
         ensure!(
@@ -171,7 +184,8 @@ impl Pair<'_> {
                 !same(it, value) && is_alike && is_meant()
             };
             let is_near = |it| same(&blanked(&plain(it), &ambiguous), &blanked(meant, &ambiguous));
-            let has_a_shape = |it| self.excuses.leave_a_shape(server, it);
+            let has_a_shape =
+                |it| !self.is_as_shown(call) || self.excuses.leave_a_shape(server, it);
             is_ambiguous |= !ambiguous.is_empty()
                 && restored.as_ref().is_some_and(|it| is_near(it) && has_a_shape(it));
             came_back.extend(restored.filter(|it| !is_another(it)));

@@ -69,6 +69,11 @@ impl Excuses {
         self.pointers(code).next().is_some()
     }
 
+    /// Whether some subschema is loosened as a whole.
+    pub(super) fn loosen_a_part(&self) -> bool {
+        !self.schemas.is_empty()
+    }
+
     pub(super) fn pointers(&self, code: Code) -> impl Iterator<Item = &str> {
         self.findings.iter().filter(move |found| found.0 == code).map(|found| found.1.as_str())
     }

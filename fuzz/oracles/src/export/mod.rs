@@ -217,16 +217,22 @@ fn round_trip(
     Ok(())
 }
 
-/// Whether reading `schema` in 64 bits changes how two of its numbers compare. An export keeps
-/// every digit, and the values here do not.
+/// Whether reading `schema` in 64 bits changes how two of its numbers compare, or makes a fraction
+/// whole. An export keeps every digit, and the values here do not.
 fn merges_numbers(schema: &str) -> bool {
     let Ok(json) = Json::parse(schema.as_bytes()) else { return false };
+    let whole = Schema::of(&json!({"type": "integer"}));
     let (mut unread, mut near) = (vec![&json], HashMap::new());
     while let Some(part) = unread.pop() {
         unread.extend(part.children());
         let Json::Atom(text) = part else { continue };
         let Ok(double) = text.parse::<f64>() else { continue };
         let (exact, read) = (part.to_exact(), part.to_value());
+        let is_whole =
+            |it: &Value| whole.as_ref().is_ok_and(|whole| whole.accepts(it) == Some(true));
+        if exact.as_ref().is_some_and(|exact| is_whole(exact) != is_whole(&read)) {
+            return true;
+        }
         let first = &*near.entry(double.to_bits()).or_insert((exact.clone(), read.clone()));
         let is_same = || {
             Schema::of(&json!({"const": first.1})).is_ok_and(|it| it.accepts(&read) == Some(true))
