@@ -241,6 +241,8 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         return Ok(if page.has_news() { Exit::Found } else { Exit::Failed });
     }
     ensure!(!is_all_refused, "the converter refused every schema, so nothing was tested");
+    let has_no_finds = args.replay.is_some() && night.memory.search.finds().is_empty();
+    ensure!(!has_no_finds, "nothing was tested: the folder has no find to replay");
     let whence = if args.base.is_some() { " from both this folder and --base" } else { "" };
     ensure!(
         !page.is_untested,

@@ -218,7 +218,7 @@ pub(super) fn sink(doc: &Document<'_>, root: &Node, choices: &mut Choices<'_>) -
     let around = fill(r#"{"type":"object","properties":{"a":@}}"#, &wrapper(choices)?);
     // With an address of its own, its references lead where they did.
     let refers = str::from_utf8(doc.value(root)).ok()?.contains(r##""#"##);
-    let address = refers.then(|| doc.insert(root, br#""$id":"urn:sunk""#, choices));
+    let address = refers.then(|| doc.insert(root, br#""$id":"urn:schema:sunk""#, choices));
     Some(surround(root, &around)?.into_iter().chain(address).collect())
 }
 

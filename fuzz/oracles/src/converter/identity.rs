@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use toolsieve_engine::{Failure, Identity};
-use toolsieve_judge::schema::{holds_by_name, holds_schemas, in_any_dialect, step};
+use toolsieve_judge::schema::{all, holds_by_name, holds_schemas, in_any_dialect, step};
 use toolsieve_judge::{Schema, is_constraint};
 
 use super::PASSED_ON;
@@ -171,6 +171,9 @@ pub fn identify(schema: &Value, failure: &Failure, sources: &[String]) -> Identi
             holds_schemas(keyword) && keyword != "properties" && !DEFINITIONS.contains(&keyword);
         (is_holder && !edit.starts_with('+')).then(|| format!("rewrites {keyword} {is_merged}"))
     };
+    // A property can be lost for its schema, or for a name that shrinking could not make plain.
+    let names = all(schema).into_iter().flat_map(|it| members(&it["properties"]));
+    let for_name = harmful.contains("-properties") && { names }.any(|(name, _)| name.len() != 1);
     let blamed = harmful.get(&format!("+{}", symptom.rsplit(' ').next().unwrap_or_default()));
     let only_holds = |it: &str| holds_schemas(it) || it.starts_with("$ref") || it.is_empty();
     marks.extend(blamed.or(harmful.first().filter(|_| harmful.len() == 1)).map(|edit| {
@@ -180,6 +183,7 @@ pub fn identify(schema: &Value, failure: &Failure, sources: &[String]) -> Identi
         let is_apart = !is_addition && name.contains("$ref");
         of_any_shape.filter(|_| !is_apart).unwrap_or_else(|| format!("{edit} for {name}"))
     }));
+    marks.iter_mut().filter(|_| for_name).for_each(|mark| mark.push_str(" for its name"));
     let hints = match failure.kind() {
         _ if name.starts_with("keyword-as-") => vec![format!("trips over {name}")],
         // Code that does not expect a form trips over it in many places, and one line may stand in several.
@@ -224,6 +228,20 @@ pub fn identify(schema: &Value, failure: &Failure, sources: &[String]) -> Identi
 fn a_schema_with_a_name_is_not_taken_for_a_tool() {
     let schema = serde_json::json!({"type": "object", "name": "a", "required": ["b"]});
     assert!(edits(&schema, &schema).is_empty());
+}
+
+#[test]
+fn a_property_that_is_lost_for_its_name_is_another_bug() {
+    use serde_json::json;
+
+    let marks = |name: &str, kind: &str| {
+        let schema = json!({"type": "object", "properties": {name: {"type": kind}}});
+        let output = json!({"type": "object", "properties": {}});
+        let evidence = json!({"output": output, "value": {name: 1}});
+        identify(&schema, &Failure::new("loosened/type", "").with_evidence(evidence), &[]).marks
+    };
+    assert_eq!(marks("a", "object")[0], marks("b", "array")[0]);
+    assert!(marks("valueOf", "string").iter().all(|it| !marks("a", "object").contains(it)));
 }
 
 #[test]
