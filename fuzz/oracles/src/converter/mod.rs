@@ -119,6 +119,7 @@ impl Judge {
     /// Judges the converter's `answer` to `schema`, trying `values` beside those that it makes up.
     pub fn judge(&self, schema: &Value, values: &[Value], answer: &Value) -> Verdict {
         let (schema, answer) = (&*self.seen(schema), &*self.seen(answer));
+        let answer = &*reading::with_exact_integers(answer, schema);
         let is_open_api = self.terms.as_ref().is_some_and(|terms| terms.is_open_api);
         let read = if self.whole_tool { Output::of_tool } else { Output::of_schema };
         let output = read(answer, is_open_api);

@@ -3,8 +3,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 use toolsieve_judge::schema::{is_ecmascript, patterns};
+use toolsieve_judge::text::descendants;
+use toolsieve_judge::value::replacing;
 use toolsieve_judge::{Schema, Unread, with_ample_stack};
 
 use super::shape::known_keyword;
@@ -50,4 +54,23 @@ pub(super) fn fault(unread: &Unread) -> Option<Fault> {
     };
     let message = format!("the converter gave a schema that {unread}");
     Some(Fault { keyword, ..Fault::new(Kind::Invalid, rule, message, None) })
+}
+
+/// A double that is exactly an integer of `schema` has lost nothing, though the shortest decimal
+/// that it is printed as may be another number.
+pub(super) fn with_exact_integers<'a>(answer: &'a Value, schema: &Value) -> Cow<'a, Value> {
+    let double = |it: &Value| it.as_f64().filter(|double| double.abs() > 2f64.powi(53));
+    let is_exact = |it: &&Value| {
+        let integer = it.as_number().and_then(serde_json::Number::as_i128);
+        integer.is_some() && integer == double(it).map(|double| double as i128)
+    };
+    let own = descendants(schema);
+    let integers = Vec::from_iter(own.iter().copied().filter(is_exact));
+    let exact = |it: &Value| integers.iter().find(|own| it.is_f64() && own.as_f64() == it.as_f64());
+    match integers.is_empty() {
+        true => Cow::Borrowed(answer),
+        false => Cow::Owned(replacing(answer, &mut |it| {
+            exact(it).filter(|_| !own.contains(&it)).map(|&own| own.clone())
+        })),
+    }
 }

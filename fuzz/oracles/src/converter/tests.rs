@@ -172,3 +172,12 @@ fn googles_spelling_is_read_as_a_schema() {
     let judge = of_tools();
     assert_eq!(["1", "2"].map(|most| causes(&judge, &schema, &answer(most)).len()), [0, 1]);
 }
+
+#[test]
+fn a_bound_that_becomes_a_double_is_a_find_only_if_that_rounds_it() {
+    for (bound, finds) in [(i64::MIN, 0), (i64::MIN + 1, 1)] {
+        let at_most = |bound: Value| with(json!({"type": "integer", "maximum": bound}));
+        let [schema, output] = [bound.into(), (bound as f64).into()].map(at_most);
+        assert_eq!(causes(&Judge::default(), &schema, &output).len(), finds, "{bound}");
+    }
+}
