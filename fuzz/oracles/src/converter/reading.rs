@@ -1,9 +1,8 @@
 //! Whether something is a schema, and if not, which fault that is.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::rc::Rc;
-
-use std::borrow::Cow;
 
 use serde_json::{Value, json};
 use toolsieve_judge::schema::{is_ecmascript, patterns};
