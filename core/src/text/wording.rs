@@ -54,7 +54,7 @@ const RULES: &[Rule] = &[
 /// No rule matches fewer bytes.
 const SHORTEST: usize = 7;
 /// How many bytes a rule's words may lie from its rare word.
-const REACH: usize = 80;
+const REACH: usize = 100;
 const MAX_STEPS: usize = u64::BITS as usize;
 
 struct Step {

@@ -230,7 +230,7 @@ fn merges_numbers(schema: &str) -> bool {
         let (exact, read) = (part.to_exact(), part.to_value());
         let is_whole =
             |it: &Value| whole.as_ref().is_ok_and(|whole| whole.accepts(it) == Some(true));
-        if exact.as_ref().is_some_and(|exact| is_whole(exact) != is_whole(&read)) {
+        if exact.as_ref().is_none_or(|exact| is_whole(exact) != is_whole(&read)) {
             return true;
         }
         let first = &*near.entry(double.to_bits()).or_insert((exact.clone(), read.clone()));
