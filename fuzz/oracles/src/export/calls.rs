@@ -4,7 +4,7 @@
 //! server accepts can be made. A finding excuses only what lies under its pointer.
 
 use std::cell::{LazyCell, OnceCell};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 use toolsieve_core::Code;
@@ -30,6 +30,8 @@ pub(super) struct Pair<'a> {
     pub(super) source: &'a Source,
     /// The server's values, which are the same for each provider.
     pub(super) values: &'a OnceCell<Vec<Value>>,
+    /// Every property name of the server's, once it is asked for.
+    pub(super) names: OnceCell<BTreeSet<&'a str>>,
     pub(super) restore: &'a dyn Fn(&Value) -> Result<Value, Violation>,
 }
 
@@ -356,6 +358,7 @@ mod tests {
             excuses: Excuses::new(&server["inputSchema"], findings),
             source: &Source::default(),
             values: &OnceCell::new(),
+            names: OnceCell::new(),
             restore: &|call| Ok(call.clone()),
         };
         pair.check(&mut Tally::default()).err().map(|v| v.cause()).unwrap_or_default()

@@ -22,8 +22,10 @@ pub(super) fn calls_for(pair: &Pair<'_>, value: &Value) -> Option<Vec<Value>> {
     if !renames && !shown.null_is_absent {
         return Some(vec![value.clone()]);
     }
-    let schemas = schema::all(&pair.server["inputSchema"]).into_iter();
-    let names = schemas.flat_map(|at| keys(at, "properties").chain(required(at))).collect();
+    let names = pair.names.get_or_init(|| {
+        let schemas = schema::all(&pair.server["inputSchema"]).into_iter();
+        schemas.flat_map(|at| keys(at, "properties").chain(required(at))).collect()
+    });
     Encoder { provider, shown, names, renames, steps: 2_000 }.spellings(&shown.schema, value)
 }
 
@@ -31,7 +33,7 @@ struct Encoder<'a> {
     provider: Provider,
     shown: &'a Shown,
     /// Every property name of the server's.
-    names: BTreeSet<&'a str>,
+    names: &'a BTreeSet<&'a str>,
     /// Whether the export says that it spells some names or values differently.
     renames: bool,
     steps: usize,

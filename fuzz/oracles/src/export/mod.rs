@@ -197,6 +197,7 @@ fn round_trip(
         excuses: Excuses::new(&server["inputSchema"], findings),
         source,
         values,
+        names: OnceCell::new(),
         restore: &restore,
     };
     with_ample_stack(|| pair.check(tally))?;
