@@ -148,7 +148,10 @@ pub(super) fn most_tools(provider: Provider) -> usize {
 pub(super) fn is_within_claudes_quota(tools: &[Shown]) -> bool {
     let strict = || tools.iter().filter(|tool| tool.strict);
     let all = || strict().flat_map(|tool| schema::all(&tool.schema));
-    let optional = |at| keys(at, "properties").filter(|key| !required(at).contains(key)).count();
+    let optional = |at| {
+        let required = required(at);
+        keys(at, "properties").filter(|key| !required.contains(key)).count()
+    };
     strict().count() <= 20
         && all().map(optional).sum::<usize>() <= 24
         && all().filter(|at| has(at, "anyOf") || at["type"].is_array()).count() <= 16
