@@ -22,6 +22,9 @@ const STATE: f64 = 8.0;
 pub(crate) const COMPILE_AUTOMATON: f64 = 60_000.0;
 const COMPILE_STATE: f64 = 200.0;
 const STATE_BYTES: f64 = 32.0;
+/// An anchored pattern may also get a table with a row for each state, up to a limit.
+const ROW_BYTES: f64 = 1024.0;
+const TABLE_BYTES: f64 = 1024.0 * 1024.0;
 
 pub(crate) struct Estimated {
     translated: String,
@@ -55,7 +58,8 @@ impl Estimated {
         budget.spend(
             (copies * (automata * COMPILE_AUTOMATON + whole.states * COMPILE_STATE)) as u64,
         )?;
-        budget.hold((copies * (CACHE_BYTES as f64 + whole.states * STATE_BYTES)) as u64);
+        let table = (whole.states * ROW_BYTES).min(TABLE_BYTES);
+        budget.hold((copies * (CACHE_BYTES as f64 + table + whole.states * STATE_BYTES)) as u64);
         let cost = match items.iter().rposition(|item| Shape::of(item, false).backtracks) {
             None => Cost::Automaton { width: whole.width },
             Some(last) => Cost::Backtracking {
