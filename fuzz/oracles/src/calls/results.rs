@@ -8,7 +8,7 @@ use toolsieve_generators::Choices;
 use super::reference::Reference;
 use super::{Served, edited};
 use crate::{Tally, Violation, ensure};
-use toolsieve_judge::schema::{self, inside};
+use toolsieve_judge::schema::inside;
 use toolsieve_judge::text;
 
 /// The limit `result_bytes` of the strict server.
@@ -82,15 +82,14 @@ fn structured(served: &Served, output: &Reference, tally: &mut Tally) -> Result<
         let check = of(served.lax, &result);
         output.compare(&check, &value, &result, tally)?;
         warned(&result, &check)?;
-        // The judge's copy of the schema is rounded too. But it divides a double's shortest
+        // The judge's copy of the schema is rounded too. But it reads a double as its shortest
         // decimal, which from 2^53 on is another whole number.
         let is_sparse =
-            |it: &&Value| it.is_f64() && it.as_f64().map(f64::abs) >= Some(2f64.powi(53));
-        let divides_another = || {
-            schema::all(&output.schema.json).iter().any(|it| it.get("multipleOf").is_some())
-                && text::descendants(&value).iter().any(is_sparse)
-        };
-        if causes(&check) == [Cause::InexactNumber] && !divides_another() {
+            |it: &Value| it.is_f64() && it.as_f64().map(f64::abs) >= Some(2f64.powi(53));
+        let has_sparse = |it: &Value| text::descendants(it).into_iter().any(is_sparse);
+        if causes(&check) == [Cause::InexactNumber]
+            && !(has_sparse(&value) || has_sparse(&output.schema.json))
+        {
             let is_replaced = check.replacement().is_some();
             let is_wrong = output.schema.accepts(&value) == Some(is_replaced)
                 && output.schema.confirms(&value, is_replaced);

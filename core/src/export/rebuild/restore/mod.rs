@@ -143,7 +143,7 @@ impl<'a> Walk<'a> {
             }
             decoded.push(key.clone(), value);
         }
-        if texts.is_empty() || self.branch_of(call)?.is_some() {
+        if texts.is_empty() || self.is_described(call)? {
             return self.restore_call(call);
         }
         let encode = |(name, value): &(Text, Json)| match texts.get(name) {
@@ -152,6 +152,14 @@ impl<'a> Walk<'a> {
             None => (name.clone(), value.clone()),
         };
         Ok(Json::Object(self.restore_call(&decoded.into())?.members().iter().map(encode).collect()))
+    }
+
+    /// Whether a branch of the root fits the call as it is, and describes each text in it.
+    fn is_described(&mut self, call: &Json) -> Result<bool, Obstacle> {
+        let Some((node, shape)) = self.branch_of(call)? else { return Ok(false) };
+        let mut texts = call.members().iter().filter(|(_, value)| value.as_text().is_some());
+        Ok(matches!(shape.rest, Rest::Each(_))
+            || texts.all(|(key, _)| self.map.field(node, shape, key).is_some()))
     }
 
     /// By the branch of the root that it fits, or else by all of them merged.
