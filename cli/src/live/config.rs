@@ -16,7 +16,8 @@ use crate::{files, output};
 const FILE_BYTES: usize = 16 << 20;
 const MOST_SERVERS: usize = 256;
 
-/// The servers of the file at `path`, or those of them that `only` names, and every id in it.
+/// The servers of the file at `path`, or those of them that `only` names, and every id in it
+/// if those are all the servers that there are.
 pub(super) fn read(path: &Path, only: &[String]) -> Result<(Vec<Named>, Option<Vec<String>>)> {
     let file = files::name(path);
     let text = files::read_text(path, FILE_BYTES)?;

@@ -100,8 +100,11 @@ impl Secrets {
             return text.to_owned();
         }
         let pattern = self.pattern.get_or_init(build);
-        let [as_sent, as_seen] =
-            [text, &visible(text)].map(|text| pattern.replace_all(text, "[secret]").into_owned());
+        let redact = |text: &str| pattern.replace_all(text, "[secret]").into_owned();
+        if text.chars().all(is_always_visible) {
+            return redact(text);
+        }
+        let (as_sent, as_seen) = (redact(text), redact(&visible(text)));
         if visible(&as_sent) == visible(&as_seen) { as_sent } else { as_seen }
     }
 }

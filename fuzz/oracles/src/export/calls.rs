@@ -112,9 +112,11 @@ impl Pair<'_> {
         let is_unmapped = || {
             let made_up = &names(&export.json) - &names(&server.json);
             let objects = text::descendants(&restored).into_iter().filter_map(Value::as_object);
-            self.excuses.loosen_a_part() && objects.flatten().any(|it| made_up.contains(&**it.0))
+            objects.flatten().any(|it| made_up.contains(&**it.0))
         };
-        if self.excuses.cover(&misses, server, &restored, is_mapped) || is_unmapped() {
+        if self.excuses.cover(&misses, server, &restored, is_mapped)
+            || (self.excuses.loosen_a_part() && is_unmapped())
+        {
             return Ok(Trip::Excused);
         }
         ensure!(

@@ -130,18 +130,16 @@ type Shapes<'a> = Rc<[(NodeId, &'a Shape)]>;
 impl<'a> Walk<'a> {
     /// An argument that came as JSON text is mapped inside its text, for a repair to decode.
     fn restore_through_texts(&mut self, call: &Json) -> Result<Json, RestoreError> {
-        let (mut decoded, mut texts) = (Object::new(), HashMap::new());
-        for (key, sent) in call.members() {
+        let (mut decoded, mut texts) = (None, HashMap::new());
+        for (at, (key, sent)) in call.members().iter().enumerate() {
             let text = sent.as_str().filter(|text| text.trim_start().starts_with(['{', '[']));
-            let mut value = sent.clone();
             if let Some((text, (name, node))) = text.zip(self.map.argument(key))
                 && self.best(node, sent)?.0 == Fit::OtherType
                 && let Ok(parsed) = Json::parse(text.as_bytes())
             {
                 texts.insert(name, (sent, parsed.clone()));
-                value = parsed;
+                decoded.get_or_insert_with(|| call.members().to_vec())[at].1 = parsed;
             }
-            decoded.push(key.clone(), value);
         }
         if texts.is_empty() || self.is_described(call)? {
             return self.restore_call(call);
@@ -151,7 +149,8 @@ impl<'a> Walk<'a> {
             Some(_) => (name.clone(), value.to_text().as_str().into()),
             None => (name.clone(), value.clone()),
         };
-        Ok(Json::Object(self.restore_call(&decoded.into())?.members().iter().map(encode).collect()))
+        let decoded = Json::Object(decoded.unwrap_or_default().into());
+        Ok(Json::Object(self.restore_call(&decoded)?.members().iter().map(encode).collect()))
     }
 
     /// Whether a branch of the root fits the call as it is, and describes each text in it.
